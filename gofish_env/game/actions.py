@@ -1,0 +1,63 @@
+"""Asks as numbers: action `(k - 1) * num_ranks + rank` asks the player `k` seats to the left."""
+
+import numpy as np
+
+from gofish_env.checks import brief, whole_number
+from gofish_env.game.compiling import compiled
+from gofish_env.game.play import may_ask
+from gofish_env.game.rules import Rules
+from gofish_env.game.state import Array, TableRecord, left_of
+
+
+def to_action(rules: Rules, mover: int, target: int, rank: int) -> int:
+    return ((target - mover) % rules.num_players - 1) * rules.num_ranks + rank
+
+
+def to_ask(rules: Rules, mover: int, action: int) -> tuple[int, int]:
+    others_skipped, rank = divmod(action, rules.num_ranks)
+    return (mover + others_skipped + 1) % rules.num_players, rank
+
+
+@compiled
+def split_action(table: TableRecord, action: int) -> tuple[int, int]:
+    """`to_ask`, for compiled code."""
+    others_skipped = np.uint8(action) // np.uint8(table.rules.num_ranks)
+    rank = action - int(others_skipped) * table.rules.num_ranks
+    return left_of(table, table.current, np.int64(others_skipped) + 1), rank
+
+
+@compiled
+def count_actions(table: TableRecord) -> int:
+    return int((table.rules.num_players - 1) * table.rules.num_ranks)
+
+
+@compiled
+def write_mask(table: TableRecord, hand: Array, seat: int, mask: Array) -> None:
+    ranks = table.rules.num_ranks
+    to_move = seat == table.current and not table.over
+    for places in range(1, table.rules.num_players):
+        target = left_of(table, seat, places)
+        row = mask[(places - 1) * ranks :]
+        for rank in range(ranks):
+            row[rank] = to_move & may_ask(table, hand, target, rank)
+
+
+def checked_action(action: object, num_actions: int) -> int:
+    if type(action) is int and 0 <= action < num_actions:
+        return action
+    return whole_number("an action", action, 0, num_actions - 1)
+
+
+def checked_actions(actions: object, count: int, num_actions: int) -> Array:
+    """`count` actions as int64, or a ValueError that names the first bad row."""
+    try:
+        array = np.asarray(actions)
+    except ValueError:
+        array = np.array(actions, dtype=object)
+    if array.shape != (count,):
+        found = f"shape {array.shape}" if array.ndim else brief(actions)
+        raise ValueError(f"expected {count} actions, in shape ({count},), not {found}")
+    if array.dtype.kind not in "iu" or array.min() < 0 or array.max() >= num_actions:
+        for row, action in enumerate(actions if isinstance(actions, list | tuple) else array):
+            whole_number(f"the action in row {row}", action, 0, num_actions - 1)
+    return array.astype(np.int64)

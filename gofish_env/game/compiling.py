@@ -1,0 +1,80 @@
+"""The two decorators behind all compiled code."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar, cast
+
+import numba
+from numba.core import config, types
+from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.registry import CPUDispatcher
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without Numba's runtime, arrays cost no reference counts, and compiled code cannot allocate.
+_OPTIONS = {"error_model": "numpy", "_nrt": False}
+_NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+class _Unoptimised(JITCodeLibrary):
+    """Code that each kernel optimises once. Numba would do so at every level of the call tree."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+
+class _InlinedCompiler(Compiler):
+    def compile_extra(self, func: Any) -> Any:
+        self.state.library = _Unoptimised(self.state.targetctx.codegen(), func.__qualname__)
+        return super().compile_extra(func)
+
+
+class _Inlined(CPUDispatcher):
+    """Compiles once for integers of every width, where Numba would compile once for each."""
+
+    def get_call_template(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
+        narrow = types.Integer | types.IntEnumMember
+        wide = tuple(types.int64 if isinstance(a, narrow) else types.unliteral(a) for a in args)
+        return super().get_call_template(wide, kws)
+
+    def __call__(self, *args: Any) -> NoReturn:
+        raise TypeError(f"{self.py_func.__name__} can only be called from compiled code")
+
+
+def compiled(function: Function) -> Function:
+    """Mark a function that other compiled code calls. It is inlined into each kernel."""
+    options = _OPTIONS | _NO_WRAPPERS | {"nopython": True, "forceinline": True}
+    return cast(
+        Function, _Inlined(function, targetoptions=options, pipeline_class=_InlinedCompiler)
+    )
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls: on first use, without the GIL, cached on disk.
+
+    Kernels check no bounds, so their callers validate every index first.
+    """
+    dispatcher: Any = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # Numba found no writable folder: run uncached.
+        disk = FunctionCache(function)
+        # Numba's own stamp covers one file, which would leave a cached bot on old rules.
+        disk._cache_file._source_stamp = _fingerprint()
+        dispatcher._cache = disk
+    return cast(Function, dispatcher)
+
+
+@cache
+def _fingerprint() -> str:
+    """A hash of everything that can end up inside a kernel."""
+    game = Path(__file__).parent
+    digest = hashlib.sha256(repr(getattr(config, "BOUNDSCHECK", None)).encode())
+    for path in sorted(game.parent.glob("*/*.py")):
+        source = path.read_bytes()
+        if path.parent == game or __name__.encode() in source:
+            digest.update(source)
+    return digest.hexdigest()

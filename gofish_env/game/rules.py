@@ -1,0 +1,141 @@
+"""The options of the game, and its presets."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from numbers import Integral
+from typing import Any, Self
+
+from gofish_env.checks import brief, one_of, true_or_false, whole_number
+
+SUITS = 4
+MAX_RANKS = 13
+MAX_PLAYERS = 6
+FULL_DECK = SUITS * MAX_RANKS
+LONGEST_GAME = 100_000
+
+# name: (hand size at two players, at three, at more; other options)
+PRESETS: dict[str, tuple[tuple[int, int, int], dict[str, Any]]] = {
+    "standard": ((7, 7, 5), {}),
+    "quick": ((7, 5, 5), {"end": "first_out"}),
+    "play_to_end": ((7, 5, 5), {}),
+    "pairs": ((7, 7, 7), {"book_size": 2}),
+    "authors": ((7, 7, 5), {"pond": False}),
+}
+
+
+def _preset_hand_size(name: str, num_players: object) -> int:
+    players = whole_number("num_players", num_players, 2, MAX_PLAYERS)
+    return PRESETS[name][0][min(players, 4) - 2]
+
+
+@dataclass(frozen=True, init=False)
+class Rules:
+    """One way to play Go Fish. `docs/rules.md` explains each option."""
+
+    num_players: int
+    num_ranks: int
+    hand_size: int
+    book_size: int
+    pond: bool
+    give: str
+    lucky_draw: bool
+    refill: str
+    end: str
+    max_asks: int
+
+    def __init__(
+        self,
+        num_players: int = 2,
+        *,
+        num_ranks: int = MAX_RANKS,
+        hand_size: int | None = None,
+        book_size: int = 4,
+        pond: bool = True,
+        give: str = "all",
+        lucky_draw: bool = True,
+        refill: str = "immediate",
+        end: str = "all_books",
+        max_asks: int = 1000,
+    ) -> None:
+        if hand_size is None:
+            hand_size = _preset_hand_size("standard", num_players)
+        if not isinstance(book_size, Integral) or book_size not in (2, 4):
+            raise ValueError(f"book_size must be 4 or 2, not {brief(book_size)}")
+        vars(self).update(
+            num_players=whole_number("num_players", num_players, 2, MAX_PLAYERS),
+            num_ranks=whole_number("num_ranks", num_ranks, 2, MAX_RANKS),
+            hand_size=whole_number("hand_size", hand_size, 1, FULL_DECK),
+            book_size=int(book_size),
+            pond=true_or_false("pond", pond),
+            give=one_of("give", give, ("all", "one")),
+            lucky_draw=true_or_false("lucky_draw", lucky_draw),
+            refill=one_of("refill", refill, ("immediate", "on_turn")),
+            end=one_of("end", end, ("all_books", "first_out")),
+            max_asks=whole_number("max_asks", max_asks, 1, LONGEST_GAME),
+        )
+        if self.cards_dealt > self.deck_size:
+            raise ValueError(
+                f"a deck of {self.deck_size} cards cannot cover {self.num_players} hands of "
+                f"{self.hand_size}; lower hand_size or raise num_ranks"
+            )
+        if self.num_players == 2 and self.cards_dealt == self.deck_size:
+            raise ValueError(
+                "two players without a pond is no game: every ask succeeds and seat 0 always "
+                "wins; play with three or more, or leave cards in the pond"
+            )
+
+    @classmethod
+    def preset(cls, name: str, num_players: int = 2, **overrides: Any) -> Self:
+        """A named set of rules, with any option overridden."""
+        options = PRESETS[one_of("rules", name, PRESETS)][1]
+        deal = {"num_players": num_players, "hand_size": _preset_hand_size(name, num_players)}
+        return cls(**_known_options(deal | options | overrides))
+
+    @property
+    def deck_size(self) -> int:
+        return SUITS * self.num_ranks
+
+    @property
+    def cards_dealt(self) -> int:
+        return self.num_players * self.hand_size if self.pond else self.deck_size
+
+    @property
+    def num_actions(self) -> int:
+        return (self.num_players - 1) * self.num_ranks
+
+
+def _known_options(options: Mapping[str, Any]) -> Mapping[str, Any]:
+    for name in options:
+        one_of("rules option", name, [field.name for field in fields(Rules)])
+    return options
+
+
+def rules_from_json(options: object) -> Rules:
+    if not isinstance(options, dict):
+        raise ValueError(f"field 'rules' must be an object, not {brief(options)}")
+    _known_options(options)
+    return Rules(**{field.name: options[field.name] for field in fields(Rules)})
+
+
+def resolve_rules(rules: Rules | str, num_players: int | None = None) -> Rules:
+    """What the `rules` and `num_players` arguments of an environment or a match mean together."""
+    if not isinstance(rules, Rules):
+        return Rules.preset(rules, 2 if num_players is None else num_players)
+    if num_players not in (None, rules.num_players):
+        raise ValueError(
+            f"num_players={brief(num_players)} contradicts rules for {rules.num_players} players; "
+            "give only one of them"
+        )
+    return rules
+
+
+def describe_rules(rules: Rules) -> str:
+    """For example "pairs, 4 players", or "standard, 2 players, give=one"."""
+
+    def differences(name: str) -> list[str]:
+        base = vars(Rules()) | {"num_players": rules.num_players} | PRESETS[name][1]
+        base["hand_size"] = _preset_hand_size(name, rules.num_players)
+        return [f"{key}={value}" for key, value in vars(rules).items() if value != base[key]]
+
+    nearest = min(PRESETS, key=lambda name: len(differences(name)))
+    return ", ".join([nearest, f"{rules.num_players} players", *differences(nearest)])
