@@ -1,0 +1,1 @@
+"""Policies: the protocol, the ladder of bots, and networks run in NumPy."""

@@ -1,0 +1,99 @@
+"""An observation, recast as what the rank-shared network reads.
+
+Written once for NumPy and torch: `xp` is either module. Each group is a stack of planes, one a
+feature. Small counts go in as thresholds (more than 0, more than 1, ...), which train far better
+than their values do.
+"""
+
+from typing import Any, NamedTuple
+
+from gofish_env.game.observation import read_observation
+from gofish_env.game.rules import Rules
+
+Tensor = Any  # a NumPy array or a torch tensor
+
+_FITTING_ROUNDS = 4
+
+
+class Features(NamedTuple):
+    asks: Tensor  # [feature, batch, opponent, rank]
+    ranks: Tensor  # [feature, batch, rank]
+    opponents: Tensor  # [feature, batch, opponent]
+    table: Tensor  # [feature, batch]
+
+
+def describe(xp: Any, observation: Tensor, rules: Rules, encoding: str, belief: bool) -> Features:
+    seen = read_observation(observation, rules, encoding)
+    hand, sizes, pond = seen["hand"], seen["hand_sizes"], seen["pond_size"]
+    asks: list[Tensor] = []
+    ranks = [*_above(hand, 0, 1, 2), hand == rules.book_size - 1, *_above(seen["in_play"], 0, 2)]
+    opponents, table = _opponents(xp, seen, rules), _table(xp, seen, rules)
+    if encoding == "recent":
+        for name in ("asked", "denied", "gave", "took"):
+            asks += _above(seen[name][:, 1:], 0, 1)
+            ranks += _above(seen[name][:, 0], 0, 1)
+    else:
+        known, possible = seen["known"], seen["possible"]
+        unknown = sizes - known.sum(-1)
+        openness = possible / unknown.clip(1)[:, :, None]
+        elsewhere = known[:, 1:].sum(1)
+        unseen = seen["in_play"] - hand - elsewhere
+        asks += [*_above(known[:, 1:], 0, 1, 2), *_above(possible[:, 1:], 0, 1), openness[:, 1:]]
+        asks.append(possible[:, 1:] / 8)
+        ranks += [*_above(known[:, 0], 0, 1, 2), hand > known[:, 0], openness[:, 0]]
+        ranks += [*_above(possible[:, 0], 0, 1, 3), *_above(unseen, 0, 1, 2)]
+        ranks += _above(elsewhere, 0, 1, 2)
+        opponents += [unknown[:, 1:] / 8, unknown[:, 1:] > 0]
+        table += [unknown[:, 0] / 8, unknown[:, 1:].sum(1) / 16]
+        if belief:
+            share = _whereabouts(possible[:, 1:], unknown[:, 1:], unseen, pond)
+            hit = xp.where(known[:, 1:] > 0, 1.0, 1 - (1 - share).clip(0) ** unseen[:, None])
+            best, in_pond = xp.amax(hit, 1), (1 - share.sum(1)) * unseen
+            asks += [hit, share * unseen[:, None], hit - best[:, None], hit * (hand > 0)[:, None]]
+            ranks += [best, in_pond / 2, 4 * in_pond / pond.clip(1)[:, None]]
+            table.append(xp.amax(best * (hand > 0), 1))
+    return Features(*(_stack(xp, group) for group in (asks, ranks, opponents, table)))
+
+
+def _opponents(xp: Any, seen: dict[str, Tensor], rules: Rules) -> list[Tensor]:
+    sizes, books = seen["hand_sizes"][:, 1:], seen["books"]
+    places = xp.ones_like(sizes).cumsum(1)
+    lead = (books[:, 1:] - books[:, :1]) / 4
+    order = [places == 1, places == rules.num_players - 1, places / 5]
+    return [sizes / 8, *_above(sizes, 0, 1, 2), lead, *order]
+
+
+def _table(xp: Any, seen: dict[str, Tensor], rules: Rules) -> list[Tensor]:
+    pond, books, size = seen["pond_size"], seen["books"], seen["hand_sizes"][:, 0]
+    left = seen["in_play"].sum(1) / rules.book_size
+    lead = books[:, 0] - xp.amax(books[:, 1:], 1)
+    options = (
+        1 / (rules.num_players - 1),
+        rules.num_players == 2,
+        rules.book_size == 2,
+        rules.end == "first_out",
+    )
+    return [
+        *(pond / 32, *_above(pond, 0, 1, 3, 7, 15), size / 8, *_above(size, 1, 2)),
+        *(left / 13, lead / 4, lead / (left + 1), books[:, 0] / 8),
+        *(xp.ones_like(pond) * float(option) for option in options),
+    ]
+
+
+def _whereabouts(possible: Tensor, unknown: Tensor, unseen: Tensor, pond: Tensor) -> Tensor:
+    """[batch, opponent, rank]: the chance that a given unseen card of the rank is in that hand."""
+    hands, pool = possible, pond[:, None] + 0 * unseen
+    for _ in range(_FITTING_ROUNDS):
+        scale = unseen / (hands.sum(1) + pool + 1e-6)
+        hands, pool = hands * scale[:, None], pool * scale
+        hands = hands * (unknown / (hands.sum(2) + 1e-6))[:, :, None]
+        pool = pool * (pond / (pool.sum(1) + 1e-6))[:, None]
+    return hands / (hands.sum(1) + pool + 1e-6)[:, None]
+
+
+def _above(counts: Tensor, *levels: int) -> list[Tensor]:
+    return [counts > level for level in levels]
+
+
+def _stack(xp: Any, planes: list[Tensor]) -> Tensor:
+    return xp.stack([xp.asarray(plane, dtype=xp.float32) for plane in planes])

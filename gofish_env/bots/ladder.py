@@ -1,0 +1,59 @@
+"""The scripted bots as policies."""
+
+from itertools import product
+
+import numpy as np
+
+from gofish_env.bots.policy import Policy, Turns
+from gofish_env.bots.scratch import blank_scratch
+from gofish_env.bots.scripted import TIE, Style, estimate_hits, score_asks
+from gofish_env.game.state import Array
+
+_MOST_FACTS_TO_ENUMERATE = 10
+
+
+class ScriptedBot(Policy):
+    """Environments and the arena run it inside their kernels; `act` serves everything else."""
+
+    def __init__(self, name: str, style: Style, recall: float = 1.0) -> None:
+        self.name, self.style, self.recall = name, style, recall
+
+    def _contents(self) -> object:
+        return [self.style.name, self.recall]
+
+    def act(self, turns: Turns) -> Array:
+        return turns.sample(_share_of_best(_scores(turns, self.style, self.recall)))
+
+    def probabilities(self, turns: Turns) -> Array | None:
+        remembering = _scores(turns, self.style, 1.0)
+        if self.recall == 1:
+            return _share_of_best(remembering)
+        forgetting = _scores(turns, self.style, 0.0)
+        facts = np.flatnonzero((remembering != forgetting).any(axis=0))
+        if len(facts) > _MOST_FACTS_TO_ENUMERATE:
+            return None
+        chances = np.zeros_like(remembering)
+        for recalled in product((False, True), repeat=len(facts)):
+            scores = forgetting.copy()
+            scores[:, facts] = np.where(recalled, remembering[:, facts], forgetting[:, facts])
+            weight = np.where(recalled, self.recall, 1 - self.recall).prod()
+            chances += weight * _share_of_best(scores)
+        return chances
+
+
+def hit_chances(turns: Turns) -> Array:
+    """[row, action]: `belief`'s estimate of the chance that each legal ask succeeds."""
+    scratch = blank_scratch(len(turns))
+    estimate_hits(turns._tables, turns._hands, scratch)
+    return scratch["scores"][:, : turns.rules.num_actions]
+
+
+def _scores(turns: Turns, style: Style, recall: float) -> Array:
+    scratch = blank_scratch(len(turns))
+    score_asks(int(style), recall, turns._tables, turns._hands, turns._streams, scratch)
+    return scratch["scores"][:, : turns.rules.num_actions]
+
+
+def _share_of_best(scores: Array) -> Array:
+    best = scores > scores.max(axis=1, keepdims=True) - TIE
+    return np.asarray(best / best.sum(axis=1, keepdims=True))

@@ -1,0 +1,46 @@
+"""The bots that have names. A name's play never changes: a new way to play gets a new version."""
+
+import re
+from pathlib import Path
+
+from gofish_env.bots.ladder import ScriptedBot
+from gofish_env.bots.policy import Policy
+from gofish_env.bots.scripted import Style
+from gofish_env.bots.search import DEFAULT_BUDGET, MAX_BUDGET, SearchBot
+from gofish_env.bots.trained import load_network
+from gofish_env.checks import whole_number
+
+SCRIPTED_BOTS = ("random", "greedy", "forgetful", "memory", "belief", "discreet")
+BOTS = (*SCRIPTED_BOTS, "search", "champion")
+DEFAULT_RECALL = 0.5
+
+_NAME = re.compile(rf"({'|'.join(BOTS)})(?:-v0)?(?::(.*))?")
+
+
+def named_bot(name: str) -> Policy | None:
+    """The bot that `memory`, `memory-v0` or `forgetful:0.3` stands for; None for other text."""
+    match = _NAME.fullmatch(name)
+    if not match:
+        return None
+    bot, setting = match.groups()
+    if bot == "forgetful":
+        return ScriptedBot(name, Style.MEMORY, _recall(setting))
+    if bot == "search":
+        budget = DEFAULT_BUDGET if setting is None else setting
+        budget = int(budget) if str(budget).isdecimal() else budget
+        return SearchBot(name, whole_number("search's budget", budget, 1, MAX_BUDGET))
+    if setting is not None:
+        raise ValueError(f"{bot} takes no setting, so {name!r} names no policy")
+    if bot == "champion":
+        return load_network(Path(__file__).with_name("champion-v0.npz"), name)
+    return ScriptedBot(name, Style[bot.upper()])
+
+
+def _recall(setting: str | None) -> float:
+    try:
+        recall = DEFAULT_RECALL if setting is None else float(setting)
+    except ValueError:
+        recall = -1.0
+    if not 0 <= recall <= 1:
+        raise ValueError(f"recall must be from 0 to 1, as in forgetful:0.3, not {setting!r}")
+    return recall
