@@ -1,0 +1,1 @@
+"""PettingZoo, Gymnasium and batched adapters. No rule of the game lives here."""

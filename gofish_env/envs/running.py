@@ -1,0 +1,48 @@
+"""How a batch is run: on how many threads, and into which arrays."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from gofish_env.checks import true_or_false, whole_number
+from gofish_env.game.state import Array
+
+MAX_THREADS = 256
+_FEWEST_ROWS_A_THREAD = 256  # Below this, waking a thread costs more than it saves.
+
+
+class Runner:
+    def __init__(self, threads: int, reuse_buffers: bool) -> None:
+        self.threads = whole_number("threads", threads, 1, MAX_THREADS)
+        self.reuse_buffers = true_or_false("reuse_buffers", reuse_buffers)
+        self.buffers: dict[str, Array] = {}
+
+    def buffer(self, name: str, shape: tuple[int, ...], dtype: Any) -> Array:
+        if not self.reuse_buffers:
+            return np.empty(shape, dtype)
+        if name not in self.buffers:
+            self.buffers[name] = np.empty(shape, dtype)
+        return self.buffers[name]
+
+    def run(self, work: Callable[[int, int], int], rows: int) -> list[int]:
+        """Call `work(start, stop)` on slices that cover the rows, and return what each did."""
+        parts = min(self.threads, rows // _FEWEST_ROWS_A_THREAD)
+        if parts < 2:
+            return [work(0, rows)]
+        edges = [rows * part // parts for part in range(parts + 1)]
+        helpers = _helpers(os.getpid())
+        others = [helpers.submit(work, *edges[part : part + 2]) for part in range(1, parts)]
+        try:
+            return [work(*edges[:2]), *(other.result() for other in others)]
+        finally:
+            wait(others)
+
+
+@cache
+def _helpers(process: int) -> ThreadPoolExecutor:
+    """One pool a process, because threads do not survive a fork."""
+    return ThreadPoolExecutor(MAX_THREADS, thread_name_prefix=f"gofish-{process}")
