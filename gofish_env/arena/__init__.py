@@ -1,0 +1,1 @@
+"""Matches between policies, their statistics, and reports."""

@@ -1,0 +1,60 @@
+"""Several policies on the same deals: a paired comparison, and a summary over training seeds."""
+
+from collections.abc import Sequence
+from math import inf, sqrt
+from statistics import fmean, variance
+
+from gofish_env.arena.evaluating import arrange
+from gofish_env.arena.match import UNITS
+from gofish_env.arena.results import Comparison, Summary
+from gofish_env.arena.scoring import Scorecard
+from gofish_env.arena.statistics import Tally, t_estimate
+from gofish_env.arena.workers import Progress, play_matches, score
+from gofish_env.bots.loading import Opponents, PolicyLike
+from gofish_env.game.rules import Rules
+
+
+def compare(
+    first: PolicyLike,
+    second: PolicyLike,
+    opponents: Opponents = "random",
+    num_players: int | None = None,
+    games: int = 10_000,
+    seed: int = 0,
+    *,
+    rules: Rules | str | None = None,
+    workers: int = 1,
+    progress: Progress | None = None,
+) -> Comparison:
+    """How much more `first` wins than `second`, with an interval over the deals they share."""
+    matches = arrange([first, second], opponents, num_players, games, seed, rules)
+    cards = [Scorecard(match) for match in matches]
+    gap = Tally(UNITS * matches[0].rules.num_players, -1, 1)
+    for _, played in play_matches(cards, workers, progress):
+        gap.add((played[0].shares - played[1].shares).sum(axis=0))
+    difference, low, high = gap.estimate()
+    return Comparison((cards[0].result(), cards[1].result()), difference, (low, high))
+
+
+def summarize(
+    policies: Sequence[PolicyLike],
+    opponents: Opponents = "random",
+    num_players: int | None = None,
+    games: int = 10_000,
+    seed: int = 0,
+    *,
+    rules: Rules | str | None = None,
+    workers: int = 1,
+    progress: Progress | None = None,
+) -> Summary:
+    """The mean win share of one policy from each training seed, with an interval over seeds."""
+    if not isinstance(policies, list | tuple) or len(policies) < 2:
+        raise ValueError("a summary needs a list of two or more policies, one for each seed")
+    matches = arrange(policies, opponents, num_players, games, seed, rules)
+    results = score(matches, workers, progress)
+    shares = [result.win_share for result in results]
+    # Runs on shared deals share their luck, which the spread between them does not show.
+    luck = fmean(((result.interval[1] - result.interval[0]) / 2) ** 2 for result in results)
+    mean, low, high = t_estimate(fmean(shares), variance(shares), len(shares), -inf, inf)
+    reach = sqrt(((high - low) / 2) ** 2 + luck)
+    return Summary(tuple(results), mean, (max(mean - reach, 0.0), min(mean + reach, 1.0)))

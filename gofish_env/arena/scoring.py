@@ -1,0 +1,46 @@
+"""From the games of a match to its Result, in constant memory."""
+
+from collections import Counter
+
+from gofish_env.arena.match import UNITS, Match, Played
+from gofish_env.arena.results import Result
+from gofish_env.arena.statistics import Tally
+
+
+class Scorecard:
+    """Games on one deal are not independent, so each deal's mean is one sample."""
+
+    def __init__(self, match: Match) -> None:
+        self.match = match
+        players, books = match.rules.num_players, match.rules.deck_size // match.rules.book_size
+        self.share = Tally(UNITS * players, 0, 1)
+        self.lead = Tally(UNITS * players, -books, books)
+        self.seats = [Tally(UNITS, 0, 1) for _ in range(players)]
+        self.counts: Counter[str] = Counter()
+
+    def add(self, played: Played) -> None:
+        self.share.add(played.shares.sum(axis=0))
+        self.lead.add(played.leads.sum(axis=0))
+        for tally, shares in zip(self.seats, played.shares, strict=True):
+            tally.add(shares)
+        self.counts.update(played.counts)
+
+    def result(self) -> Result:
+        match, players = self.match, len(self.seats)
+        share = self.share.estimate()
+        # With a fresh deal for each game, and the seats still rotated, these would simply add.
+        independent = sum(tally.variance for tally in self.seats) / players**2
+        return Result(
+            policy=match.lineup[0].name,
+            opponents=tuple(policy.name for policy in match.lineup[1:]),
+            networks={policy.name: policy._mode for policy in match.lineup[::-1] if policy._mode},
+            rules=match.rules,
+            seed=match.seed,
+            games=match.deals * players,
+            win_share=share.mean,
+            interval=(share.low, share.high),
+            book_margin=self.lead.estimate(),
+            by_seat=tuple(tally.estimate() for tally in self.seats),
+            variance_saved=1 - self.share.variance / independent if independent else None,
+            **self.counts,
+        )

@@ -1,0 +1,61 @@
+"""A seat for anything that reads text and writes text, such as a language model."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from gofish_env.bots.policy import Policy, TurnError, Turns, guarded, source_of
+from gofish_env.checks import brief, whole_number
+from gofish_env.display.parsing import UnclearAskError, parse_ask
+from gofish_env.display.prompt import write_prompt
+from gofish_env.display.scene import seat_names
+from gofish_env.game.actions import to_action, to_ask
+
+
+class TextPolicy(Policy):
+    _reads_history = True
+
+    def __init__(self, function: Callable[[str], str], name: str, tries: int) -> None:
+        self.function, self.name, self.tries = function, name, tries
+
+    def _contents(self) -> object:
+        return [source_of(self.function), self.tries]
+
+    def act(self, turns: Turns) -> list[int]:
+        fallbacks = turns.sample(turns.action_mask).tolist()
+        actions = (self._converse(turns, row) for row in range(len(turns)))
+        return [fallbacks[row] if action is None else action for row, action in enumerate(actions)]
+
+    def _converse(self, turns: Turns, row: int) -> int | None:
+        view, rules = turns.views[row], turns.rules
+        actions = np.flatnonzero(turns.action_mask[row]).tolist()
+        legal = [to_ask(rules, view.seat, action) for action in actions]
+        prompt, complaint = write_prompt(view, turns._histories[row], legal), ""
+        for _ in range(self.tries):
+            reply = guarded(self, row, self.function, prompt + complaint)
+            if not isinstance(reply, str):
+                raise TurnError(f"policy {self.name!r} returned {brief(reply)}, not text", row)
+            last_line = reply.strip().rpartition("\n")[2]
+            try:
+                ask = parse_ask(last_line, seat_names(rules), view.seat, {t for t, _ in legal})
+            except UnclearAskError as error:
+                turns._unreadable[row] += 1
+                complaint = f"\nYour last reply could not be read. {error}\n"
+                continue
+            if ask in legal:
+                return to_action(rules, view.seat, *ask)
+            turns._illegal[row] += 1
+            complaint = "\nYour last reply was not one of the legal asks.\n"
+        return None
+
+
+def text_policy(function: Callable[[str], str], name: str | None = None, tries: int = 2) -> Policy:
+    """Seat a function from prompt to reply. The ask is read from the reply's last line.
+
+    A reply that is unreadable or illegal is counted, and the function is told why. After `tries`
+    of them in one turn, a random legal ask is played for it.
+    """
+    if not callable(function):
+        raise ValueError(f"a text policy is a function from str to str, not {brief(function)}")
+    name = name or getattr(function, "__name__", type(function).__name__)
+    return TextPolicy(function, str(name), whole_number("tries", tries, 1, 100))

@@ -1,0 +1,122 @@
+"""Every entrant against a table of every other, all on the same deals."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import asdict
+from functools import partial
+from itertools import permutations
+from pathlib import Path
+
+import numpy as np
+
+from gofish_env.arena.evaluating import count_deals, table_for
+from gofish_env.arena.match import UNITS, Match
+from gofish_env.arena.ratings import BLOCKS, FEWEST_DEALS, rate
+from gofish_env.arena.results import Result, Standing, Tournament
+from gofish_env.arena.saving import result_from_json, result_to_json
+from gofish_env.arena.scoring import Scorecard
+from gofish_env.arena.statistics import Estimate
+from gofish_env.arena.workers import Progress, play_matches
+from gofish_env.bots.loading import PolicyLike, fitted, load_policy
+from gofish_env.bots.policy import Policy
+from gofish_env.checks import brief, seed_or_entropy
+from gofish_env.files import PathLike, read_json, reading, stamped, write_json
+from gofish_env.game.rules import Rules
+from gofish_env.game.state import Array
+
+PAIRING_VERSION = 1
+
+
+def tournament(
+    entrants: Sequence[PolicyLike] | Mapping[str, PolicyLike],
+    num_players: int | None = None,
+    games: int = 10_000,
+    seed: int = 0,
+    *,
+    rules: Rules | str | None = None,
+    workers: int = 1,
+    checkpoint: PathLike | None = None,
+    progress: Progress | None = None,
+) -> Tournament:
+    """`games` is for each pairing. Pairings are kept in the folder `checkpoint`, and reused."""
+    policies = _load_entrants(entrants)
+    table = table_for(policies, rules, num_players)
+    deals, seed = count_deals(games, table), seed_or_entropy(seed)
+    if deals < FEWEST_DEALS:
+        raise ValueError(
+            f"ratings need at least {FEWEST_DEALS * table.num_players} games a pairing"
+        )
+    policies = [fitted(policy, table) for policy in policies]
+    pairs = list(permutations(range(len(policies)), 2))
+    wins, results = np.zeros((BLOCKS, len(policies), len(policies))), []
+
+    def report(finished: int, done: int, total: int) -> None:
+        if progress:
+            progress(finished * total + done, len(pairs) * total)
+
+    for number, (one, many) in enumerate(pairs):
+        lineup = (policies[one], *[policies[many]] * (table.num_players - 1))
+        match = Match(table, lineup, deals, seed)
+        result, wins[:, one, many] = _pairing(match, workers, checkpoint, partial(report, number))
+        results.append(result)
+    ratings = rate(wins, deals, table.num_players, seed)
+    standings = [
+        _standing(policy.name, rating, results)
+        for policy, rating in zip(policies, ratings, strict=True)
+    ]
+    return Tournament(tuple(results), tuple(sorted(standings, key=lambda s: -s.rating.mean)))
+
+
+def _load_entrants(entrants: Sequence[PolicyLike] | Mapping[str, PolicyLike]) -> list[Policy]:
+    if not isinstance(entrants, list | tuple | Mapping) or len(entrants) < 2:
+        raise ValueError(
+            f"a tournament needs a list of two or more entrants, not {brief(entrants)}"
+        )
+    if isinstance(entrants, Mapping):
+        policies = [copy(load_policy(entrant)) for entrant in entrants.values()]
+        for policy, name in zip(policies, entrants, strict=True):
+            policy.name = str(name)
+    else:
+        policies = [load_policy(entrant) for entrant in entrants]
+    names = [policy.name for policy in policies]
+    for name in names:
+        if names.count(name) > 1:
+            raise ValueError(f"two entrants are called {name!r}; each needs a name of its own")
+    return policies
+
+
+def _pairing(
+    match: Match, workers: int, checkpoint: PathLike | None, progress: Progress
+) -> tuple[Result, Array]:
+    """The pairing's result, and its wins in each block of deals."""
+    path = None if checkpoint is None else Path(checkpoint, f"pairing-{_key(match)}.json")
+    if path and path.exists():
+        with reading(path, "pairing"):
+            saved = read_json(path, "pairing", PAIRING_VERSION)
+            result = result_from_json(saved["result"])
+            progress(result.games, result.games)
+            return result, np.array(saved["wins"], np.int64).reshape(BLOCKS) / UNITS
+    card, wins = Scorecard(match), np.zeros(BLOCKS, np.int64)
+    for first, (played,) in play_matches([card], workers, progress):
+        shares = played.shares.sum(axis=0)
+        np.add.at(wins, (first + np.arange(len(shares))) % BLOCKS, shares)
+    result = card.result()
+    if path:
+        fields = {"result": result_to_json(result), "wins": wins.tolist()}
+        write_json(path, stamped("pairing", PAIRING_VERSION, fields))
+    return result, wins / UNITS
+
+
+def _key(match: Match) -> str:
+    """Changes with the table, the deals, and what the policies are, and not just their names."""
+    players = [[policy.name, policy._mode, policy._contents()] for policy in match.lineup[:2]]
+    facts = [asdict(match.rules), match.deals, match.seed, players]
+    text = json.dumps(facts, sort_keys=True, default=lambda array: array.tobytes().hex())
+    return hashlib.sha256(text.encode()).hexdigest()[:24]
+
+
+def _standing(name: str, rating: Estimate, results: Sequence[Result]) -> Standing:
+    worst = min((each for each in results if each.policy == name), key=lambda r: r.win_share)
+    return Standing(name, rating, worst.against, Estimate(worst.win_share, *worst.interval))
