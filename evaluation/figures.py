@@ -1,0 +1,33 @@
+"""Shared by the scripts in this folder: each writes its table straight into the docs."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from gofish_env.arena.results import Result
+from gofish_env.files import write_text
+
+ROOT = Path(__file__).resolve().parent.parent
+DOCS = ROOT / "docs"
+REPORTING_SEED = 2026  # Nothing was tuned on this seed.
+
+
+def share(result: Result) -> str:
+    low, high = result.interval
+    return f"{100 * result.win_share:.1f} ± {100 * (high - low) / 2:.1f}"
+
+
+def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+
+
+def publish(page: str, name: str, text: str) -> None:
+    """Print the text, and put it between the page's `<!-- name -->` and `<!-- /name -->`."""
+    print(text, flush=True)
+    path, (start, end) = DOCS / page, (f"<!-- {name} -->", f"<!-- /{name} -->")
+    block = f"{start}\n{text}\n{end}"
+    updated, found = re.subn(f"(?s){start}.*{end}", lambda _: block, path.read_text("utf-8"))
+    if not found:
+        raise SystemExit(f"{path} has no {start} block")
+    write_text(path, updated)

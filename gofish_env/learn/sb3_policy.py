@@ -1,0 +1,67 @@
+"""The rank-shared network as a policy class for MaskablePPO."""
+
+from typing import Any
+
+from gymnasium import spaces
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.type_aliases import Schedule
+from torch import Tensor, nn
+
+from gofish_env.game.observation import encoding_of
+from gofish_env.game.rules import Rules, resolve_rules
+from gofish_env.learn.network import RankSharedNetwork
+
+
+class RankSharedPolicy(MaskableActorCriticPolicy):
+    """Give it `policy_kwargs={"rules": env.rules}`, and `"design"` for the network's options."""
+
+    def __init__(
+        self,
+        observation_space: spaces.Space[Any],
+        action_space: spaces.Space[Any],
+        lr_schedule: Schedule,
+        rules: Rules | str = "standard",
+        design: dict[str, Any] | None = None,
+        **options: Any,
+    ) -> None:
+        self._rules, self._design = resolve_rules(rules), design or {}
+        super().__init__(observation_space, action_space, lr_schedule, **options)
+
+    @property
+    def network(self) -> RankSharedNetwork:
+        network: Any = self.mlp_extractor.network
+        return network  # type: ignore[no-any-return]
+
+    def _build(self, lr_schedule: Schedule) -> None:
+        try:
+            encoding = encoding_of(self.observation_space.shape, self._rules)
+        except ValueError as error:
+            raise ValueError(f"{error}; pass policy_kwargs={{'rules': env.rules}}") from None
+        network = RankSharedNetwork(self._rules, observation=encoding, **self._design)
+        # The network ends in logits and a value. SB3's dense heads would break its symmetry.
+        heads: Any = (_Heads(network), nn.Identity(), nn.Identity())
+        self.mlp_extractor, self.action_net, self.value_net = heads
+        settings = {"lr": lr_schedule(1), **self.optimizer_kwargs}
+        self.optimizer = self.optimizer_class(self.parameters(), **settings)
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        ours = {"rules": self._rules, "design": self._design}
+        return super()._get_constructor_parameters() | ours
+
+
+class _Heads(nn.Module):
+    """The network, behind the methods of SB3's MlpExtractor."""
+
+    def __init__(self, network: RankSharedNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, observation: Tensor) -> tuple[Tensor, Tensor]:
+        logits, values = self.network(observation)
+        return logits, values[:, None]
+
+    def forward_actor(self, observation: Tensor) -> Tensor:
+        return self.forward(observation)[0]
+
+    def forward_critic(self, observation: Tensor) -> Tensor:
+        return self.forward(observation)[1]

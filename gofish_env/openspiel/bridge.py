@@ -1,0 +1,148 @@
+"""The `pyspiel.Game`. It is registered as "gofish_env", with the fields of Rules as parameters."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pyspiel
+
+from gofish_env.game.actions import to_ask
+from gofish_env.game.cards import PLURALS, SINGULARS
+from gofish_env.game.game import Game
+from gofish_env.game.rules import MAX_PLAYERS, SUITS, Rules, resolve_rules
+from gofish_env.openspiel.position import Position
+
+_PRESET_HAND = 0  # OpenSpiel's parameters cannot be None.
+_TYPE = pyspiel.GameType(
+    short_name="gofish_env",
+    long_name="Go Fish (gofish_env)",
+    dynamics=pyspiel.GameType.Dynamics.SEQUENTIAL,
+    chance_mode=pyspiel.GameType.ChanceMode.EXPLICIT_STOCHASTIC,
+    information=pyspiel.GameType.Information.IMPERFECT_INFORMATION,
+    utility=pyspiel.GameType.Utility.ZERO_SUM,
+    reward_model=pyspiel.GameType.RewardModel.TERMINAL,
+    max_num_players=MAX_PLAYERS,
+    min_num_players=2,
+    provides_information_state_string=True,
+    provides_information_state_tensor=False,
+    provides_observation_string=False,
+    provides_observation_tensor=False,
+    parameter_specification=asdict(Rules()) | {"hand_size": _PRESET_HAND},
+)
+
+
+class GoFishGame(pyspiel.Game):
+    def __init__(self, params: dict[str, Any] | None = None) -> None:
+        params = params or {}
+        self.rules = rules = Rules(**params | {"hand_size": params.get("hand_size") or None})
+        info = pyspiel.GameInfo(
+            num_distinct_actions=rules.num_actions,
+            max_chance_outcomes=max(rules.num_ranks, SUITS + 1),
+            num_players=rules.num_players,
+            min_utility=-1 / (rules.num_players - 1),
+            max_utility=1.0,
+            utility_sum=0.0,
+            max_game_length=rules.max_asks,
+        )
+        super().__init__(_TYPE, info, params)
+
+    def new_initial_state(self) -> "GoFishState":
+        return GoFishState(self)
+
+    def max_chance_nodes_in_history(self) -> int:
+        return self.rules.num_players * self.rules.num_ranks + self.rules.deck_size
+
+    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "_Observer":
+        return _Observer()
+
+
+class GoFishState(pyspiel.State):
+    def __init__(self, game: GoFishGame) -> None:
+        super().__init__(game)
+        self.position = Position(game.rules)
+
+    @property
+    def table(self) -> Game:
+        """The engine's game, at a decision or at the end. Undrawn cards are in no set order."""
+        if self.position.game is None:
+            raise ValueError("the deal is not finished")
+        return self.position.game
+
+    def current_player(self) -> int:
+        if self.position.is_chance:
+            return int(pyspiel.PlayerId.CHANCE)
+        return int(pyspiel.PlayerId.TERMINAL) if self.table.over else self.table.current
+
+    def is_terminal(self) -> bool:
+        return not self.position.is_chance and self.table.over
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        return self.position.chances()
+
+    def returns(self) -> list[float]:
+        """The environments' "win" reward."""
+        players = self.position.rules.num_players
+        winners = self.table.winners if self.is_terminal() else ()
+        shares = [
+            (seat in winners) / len(winners) if winners else 1 / players for seat in range(players)
+        ]
+        return [(players * share - 1) / (players - 1) for share in shares]
+
+    def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "GoFishState":
+        """A state that `player` cannot tell from this one, drawn without regard to hidden cards."""
+        world, rules = self.table.resample(player, int(sampler() * 2**53)), self.position.rules
+        deck, state = world.deck, self.get_game().new_initial_state()
+        for seat in range(rules.num_players):
+            hand = deck[seat : rules.cards_dealt : rules.num_players]
+            for rank in range(rules.num_ranks):
+                state.apply_action(hand.count(rank))
+        pond, actions = iter(deck[rules.cards_dealt :]), list(reversed(world._actions))
+        while actions or state.is_chance_node():
+            state.apply_action(next(pond) if state.is_chance_node() else actions.pop())
+        assert isinstance(state, GoFishState)
+        return state
+
+    def _legal_actions(self, player: int) -> list[int]:
+        return [int(action) for action in np.flatnonzero(self.table._observe(player)[1])]
+
+    def _apply_action(self, action: int) -> None:
+        if action not in (legal := self.legal_actions()):
+            raise ValueError(f"action {action} is not legal here; choose from {legal}")
+        self.position = self.position.after(action)
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        if player != pyspiel.PlayerId.CHANCE:
+            target, rank = to_ask(self.position.rules, player, action)
+            return f"ask {target} for {PLURALS[rank]}"
+        return f"deal {action}" if self.position.is_dealing else f"draw {SINGULARS[action]}"
+
+    def __str__(self) -> str:
+        position = self.position
+        settled = f"dealt {position.dealt}, drawn {position.drawn}, pending {position.pending}"
+        return "\n".join([settled, *position.heard])
+
+
+class _Observer:
+    """Information states as strings: all that the seat has seen and heard, in order."""
+
+    tensor = None
+
+    def __init__(self) -> None:
+        self.dict: dict[str, Any] = {}
+
+    def set_from(self, state: GoFishState, player: int) -> None:
+        """There is no tensor to set."""
+
+    def string_from(self, state: GoFishState, player: int) -> str:
+        return state.position.heard[player] if state.position.heard else f"seat {player}"
+
+
+def load_game(rules: Rules | str = "standard", num_players: int | None = None) -> GoFishGame:
+    game: GoFishGame = pyspiel.load_game(
+        _TYPE.short_name, asdict(resolve_rules(rules, num_players))
+    )
+    return game
+
+
+pyspiel.register_game(_TYPE, GoFishGame)

@@ -1,0 +1,103 @@
+"""A node of the game tree, in which chance settles each card only when it is needed.
+
+The engine plays from a whole deck. So a move is tried with the unsettled cards in any order; if
+it turns out to draw one of them, the node is a chance node, and the move is tried again after it.
+"""
+
+from dataclasses import dataclass, replace
+from math import comb
+from typing import Any, Self
+
+from gofish_env.display.text import symbols
+from gofish_env.game.cards import SYMBOLS
+from gofish_env.game.events import FROM_THE_POND, Event
+from gofish_env.game.game import Game
+from gofish_env.game.rules import SUITS, Rules
+
+
+@dataclass(frozen=True, slots=True)
+class Position:
+    """Hands are dealt as a count of each rank in turn, since their order would only add nodes."""
+
+    rules: Rules
+    dealt: tuple[int, ...] = ()  # seat 0's count of each rank, then seat 1's, ...
+    drawn: tuple[int, ...] = ()  # the pond's cards that are settled
+    game: Game | None = None  # as of the last decision; never changed once it is here
+    pending: int | None = None  # an action that waits for a card to be settled
+    heard: tuple[str, ...] = ()  # each seat's information state as of the last decision
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self
+
+    @property
+    def is_chance(self) -> bool:
+        return self.game is None or self.pending is not None
+
+    @property
+    def is_dealing(self) -> bool:
+        return len(self.dealt) < self.rules.num_players * self.rules.num_ranks
+
+    def chances(self) -> list[tuple[int, float]]:
+        """How many of the next rank the next hand gets; after the deal, which rank is drawn."""
+        spare = self._spare()
+        if not self.is_dealing:
+            return [(rank, count / sum(spare)) for rank, count in enumerate(spare) if count]
+        seat, rank = divmod(len(self.dealt), self.rules.num_ranks)
+        size = len(range(seat, self.rules.cards_dealt, self.rules.num_players))
+        wanted, later = size - sum(self._hand(seat)), sum(spare[rank + 1 :])
+        ways = [comb(spare[rank], n) * comb(later, wanted - n) for n in range(wanted + 1)]
+        return [(count, way / sum(ways)) for count, way in enumerate(ways) if way]
+
+    def after(self, action: int) -> "Position":
+        if self.is_dealing:
+            following = replace(self, dealt=(*self.dealt, action))
+        elif self.is_chance:
+            following = replace(self, drawn=(*self.drawn, action))
+        else:
+            following = replace(self, pending=action)
+        return following if following.is_dealing else following._tried()
+
+    def _tried(self) -> "Position":
+        rules, deck = self.rules, self._deck()
+        if self.game is None or self.pending is None:
+            game = Game(rules, seed=0, deck=deck)
+            events, top = game.history(), rules.cards_dealt
+        else:
+            game, top = self.game.copy(), rules.deck_size - self.game.pond_size
+            game._games["deck"][0, : rules.deck_size] = deck
+            events = game._act(self.pending)
+        if rules.deck_size - game.pond_size > rules.cards_dealt + len(self.drawn):
+            return self
+        seats = range(rules.num_players)
+        heard = self.heard or [f"seat {s} dealt {symbols(self._cards(s))}" for s in seats]
+        heard = tuple(heard[seat] + _shorthand(events, deck[top:], seat) for seat in seats)
+        return replace(self, game=game, pending=None, heard=heard)
+
+    def _hand(self, seat: int) -> tuple[int, ...]:
+        return self.dealt[seat * self.rules.num_ranks :][: self.rules.num_ranks]
+
+    def _cards(self, seat: int) -> list[int]:
+        return [rank for rank, count in enumerate(self._hand(seat)) for _ in range(count)]
+
+    def _spare(self) -> list[int]:
+        ranks = self.rules.num_ranks
+        return [SUITS - sum(self.dealt[r::ranks]) - self.drawn.count(r) for r in range(ranks)]
+
+    def _deck(self) -> list[int]:
+        deck = [0] * self.rules.cards_dealt
+        for seat in range(self.rules.num_players):
+            deck[seat :: self.rules.num_players] = self._cards(seat)
+        unsettled = [rank for rank, count in enumerate(self._spare()) for _ in range(count)]
+        return [*deck, *self.drawn, *unsettled]
+
+
+def _shorthand(events: list[Event], pond: list[int], viewer: int) -> str:
+    """The events as the viewer hears them."""
+    cards, text = iter(pond), ""
+    for event in events:
+        card = next(cards) if event.kind in FROM_THE_POND else None
+        rank = card if card is not None and event.seat == viewer else event.rank
+        text += f"; {event.seat} {event.kind}" + ("" if rank is None else f" {SYMBOLS[rank]}")
+        if event.target is not None:
+            text += f" of {event.target} got {event.count}"
+    return text

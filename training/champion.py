@@ -1,0 +1,243 @@
+"""The recipe for `champion`: one network, trained by PPO on every preset and table size.
+
+    python training/champion.py --out runs/champion
+
+Each update plays a few tables drawn from the mix below, against a scripted bot or against itself.
+The flags select the other designs that were tried; `evaluation/designs.py` compares them.
+"""
+
+import argparse
+import csv
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from gofish_env import GameBatch, Rules, evaluate
+from gofish_env.learn import RankSharedNetwork
+
+GAMES, HORIZON, TABLES_AN_UPDATE, MINIBATCHES = 512, 32, 2, 32
+REWARD = {"win": 0.5, "books": 0.2}
+GAE_LAMBDA, CLIP = 0.8, 0.2
+
+# Each opponent's share of a table's games, at two players and at more. Self-play keeps the
+# network hard to exploit, but alone it barely beats `memory`.
+DUEL = {"self": 6, "memory": 12, "forgetful": 1, "discreet": 0.5, "random": 0.5, "greedy": 0.5}
+CROWD = {"self": 3, "discreet": 5, "memory": 1.5, "belief": 0.5}
+# (preset, players): the table's share of training. play_to_end is standard but at three players.
+TABLES = {
+    ("standard", 2): 48,
+    ("standard", 4): 14,
+    **{("standard", players): 2 for players in (3, 5, 6)},
+    ("play_to_end", 3): 1,
+    **{(preset, players): 2.5 for preset in ("quick", "pairs") for players in range(2, 7)},
+    **{("authors", players): 2 for players in range(3, 7)},
+}
+
+
+@dataclass
+class Rollout:
+    rules: Rules
+    observations: Tensor
+    masks: Tensor
+    hidden: Tensor
+    actions: Tensor
+    log_chances: Tensor
+    advantages: Tensor
+    returns: Tensor
+
+
+class Table:
+    """A batch of games. In self-play the learner has every seat; against a bot, only one."""
+
+    def __init__(self, rules: Rules, opponent: str, seed: int) -> None:
+        self.rules, self.self_play = rules, opponent == "self"
+        self.games: Any
+        if self.self_play:
+            self.games = GameBatch(rules, GAMES, seed, reward=REWARD)
+            self.observation, self.mask, self.seat, *_ = self.games.reset()
+        else:
+            options = {"rules": rules, "opponents": opponent, "reward": REWARD}
+            self.games = gym.make_vec("GoFish-v0", GAMES, autoreset_mode="SameStep", **options)
+            self.observation, info = self.games.reset(seed=seed)
+            self.mask, self.seat = info["action_mask"], info["seat"]
+
+    def step(self, actions: Tensor) -> tuple[Tensor, Tensor]:
+        """Returns rewards [game, seat], and which games ended."""
+        if self.self_play:
+            step = self.games.step(actions.numpy())
+            self.observation, self.mask, self.seat, rewards, terminated, truncated, _ = step
+        else:
+            self.observation, reward, terminated, truncated, info = self.games.step(actions.numpy())
+            rewards = reward[:, None] * (self.seat[:, None] == np.arange(self.rules.num_players))
+            self.mask, self.seat = info["action_mask"], info["seat"]
+        return torch.tensor(rewards, dtype=torch.float32), torch.tensor(terminated | truncated)
+
+    def hidden_hands(self) -> Tensor:
+        """[game, rank, 2]: how many of each rank the mover and all the others really hold."""
+        players, ranks = self.rules.num_players, self.rules.num_ranks
+        hands = self.games.state()[:, : players * ranks].reshape(GAMES, players, ranks)
+        own = hands[np.arange(GAMES), self.seat]
+        return torch.tensor(np.stack([own, hands.sum(1) - own], -1))
+
+
+class Agent(nn.Module):
+    """The network, and if asked, a correction to its value from the cards that it cannot see."""
+
+    def __init__(self, args: argparse.Namespace) -> None:
+        super().__init__()
+        self.network = RankSharedNetwork(
+            None, width=args.width, depth=args.depth, attention=args.attention, belief=args.belief
+        )
+        self.peek = (
+            nn.Sequential(nn.Linear(25, 32), nn.ReLU(), nn.Linear(32, 1)) if args.peek else None
+        )
+
+    def forward(
+        self, rules: Rules, observation: Tensor, mask: Tensor, hidden: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        logits, value = self.network(observation, rules)
+        if self.peek:
+            splits = nn.functional.one_hot((5 * hidden[..., 0] + hidden[..., 1]).long(), 25)
+            value = value + self.peek(splits.float().mean(1))[:, 0]
+        return logits.masked_fill(mask == 0, -1e9).log_softmax(-1), value
+
+
+@torch.no_grad()
+def collect(agent: Agent, table: Table) -> Rollout:
+    steps = []
+    for _ in range(HORIZON):
+        observation, mask, seat = map(torch.tensor, (table.observation, table.mask, table.seat))
+        hidden = table.hidden_hands() if agent.peek else torch.zeros(GAMES)
+        log_chances, value = agent(table.rules, observation, mask, hidden)
+        action = torch.multinomial(log_chances.exp(), 1)
+        log_chance = log_chances.gather(1, action)[:, 0]
+        outcome = table.step(action[:, 0])
+        steps.append((observation, mask, hidden, action, log_chance, value, seat, *outcome))
+    *seen, values, seats, rewards, ended = map(torch.stack, zip(*steps, strict=True))
+    advantages, usable = advantages_by_seat(values, seats, rewards, ended)
+    return Rollout(table.rules, *(x[usable] for x in (*seen, advantages, advantages + values)))
+
+
+def advantages_by_seat(
+    values: Tensor, seats: Tensor, rewards: Tensor, ended: Tensor
+) -> tuple[Tensor, Tensor]:
+    """GAE along each seat's own moves. A move whose sequel is past the horizon is unusable."""
+    rows = torch.arange(GAMES)
+    advantages, usable = torch.zeros_like(values), torch.zeros_like(ended)
+    ahead = torch.zeros_like(rewards[0])  # [game, seat]: the lambda-return from here on
+    known = torch.zeros_like(ahead, dtype=torch.bool)
+    for step in reversed(range(HORIZON)):
+        ahead = rewards[step] + ahead * ~ended[step, :, None]
+        known |= ended[step, :, None]
+        mover = rows, seats[step]
+        usable[step] = known[mover]
+        advantages[step] = (ahead[mover] - values[step]) * usable[step]
+        ahead[mover], known[mover] = values[step] + GAE_LAMBDA * advantages[step], True
+    return advantages, usable
+
+
+def ppo_loss(agent: Agent, rollout: Rollout, rows: Tensor, entropy_bonus: float) -> Tensor:
+    seen = rollout.observations[rows], rollout.masks[rows], rollout.hidden[rows]
+    log_chances, values = agent(rollout.rules, *seen)
+    ratio = (log_chances.gather(1, rollout.actions[rows])[:, 0] - rollout.log_chances[rows]).exp()
+    advantage = rollout.advantages[rows] / rollout.advantages.std()
+    gain = torch.min(ratio * advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * advantage)
+    entropy = -(log_chances.exp() * log_chances).sum(-1)
+    error = (values - rollout.returns[rows]) ** 2
+    return torch.mean(error - gain - entropy_bonus * entropy)
+
+
+def make_tables(args: argparse.Namespace, random: np.random.Generator) -> tuple[list[Table], Any]:
+    tables, weights = [], []
+    for (preset, players), weight in TABLES.items():
+        if args.duel_only and (preset, players) != ("standard", 2):
+            continue
+        mix = DUEL if players == 2 else CROWD
+        for opponent, share in mix.items():
+            tables.append(
+                Table(Rules.preset(preset, players), opponent, int(random.integers(2**62)))
+            )
+            weights.append(weight * share / sum(mix.values()))
+    return tables, np.array(weights) / sum(weights)
+
+
+def train(args: argparse.Namespace) -> Agent:
+    torch.set_num_threads(args.threads)
+    torch.set_flush_denormal(True)
+    torch.manual_seed(args.seed)
+    random = np.random.default_rng(args.seed)
+    agent = Agent(args)
+    optimizer = torch.optim.Adam(agent.parameters(), betas=(0.9, 0.99), eps=1e-5, fused=True)
+    tables, weights = make_tables(args, random)
+    steps_an_update = GAMES * HORIZON * TABLES_AN_UPDATE
+    updates, started = max(1, args.steps // steps_an_update), time.process_time()
+    curve = []
+    for update in range(1, updates + 1):
+        left = 1 - (update - 1) / updates
+        optimizer.param_groups[0]["lr"] = args.learning_rate * left
+        entropy_bonus = args.last_entropy + left * (args.first_entropy - args.last_entropy)
+        drawn = random.choice(len(tables), TABLES_AN_UPDATE, p=weights)
+        rollouts = [collect(agent, tables[index]) for index in drawn]
+        splits = [torch.randperm(len(each.actions)).tensor_split(MINIBATCHES) for each in rollouts]
+        for minibatch in zip(*splits, strict=True):
+            optimizer.zero_grad()
+            for rollout, rows in zip(rollouts, minibatch, strict=True):
+                loss = ppo_loss(agent, rollout, rows, entropy_bonus) / TABLES_AN_UPDATE
+                loss.backward()  # type: ignore[no-untyped-call]
+            nn.utils.clip_grad_norm_(agent.parameters(), 1.0)
+            optimizer.step()
+        if args.out and (update % 50 == 0 or update == updates):
+            curve.append(progress(agent, update * steps_an_update, time.process_time() - started))
+            save(agent, curve, args.out)
+    return agent
+
+
+def progress(agent: Agent, steps: int, seconds: float) -> dict[str, float]:
+    """Win shares on seed 1, which no published table uses."""
+    point = {"steps": steps, "cpu_seconds": round(seconds)}
+    for opponent, players in ("memory", 2), ("discreet", 4):
+        result = evaluate(agent.network.as_policy(), opponent, players, games=2000, seed=1)
+        point[f"{opponent}_{players}"] = round(result.win_share, 4)
+    print(point, flush=True)
+    return point
+
+
+def save(agent: Agent, curve: list[dict[str, float]], out: Path) -> None:
+    agent.network.save(out / "policy.npz")
+    with (out / "curve.draft").open("w", newline="") as file:
+        writer = csv.DictWriter(file, list(curve[0]), lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(curve)
+    (out / "curve.draft").replace(out / "curve.csv")
+
+
+def options() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, help="a new folder for policy.npz and curve.csv")
+    parser.add_argument("--steps", type=int, default=48_000_000)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--width", type=int, default=40)
+    parser.add_argument("--depth", type=int, default=1)
+    parser.add_argument("--attention", action=argparse.BooleanOptionalAction, default=True)
+    parser.add_argument("--belief", action=argparse.BooleanOptionalAction, default=True)
+    parser.add_argument("--peek", action=argparse.BooleanOptionalAction, default=True)
+    parser.add_argument("--learning-rate", type=float, default=3e-3)
+    parser.add_argument("--first-entropy", type=float, default=0.02)
+    parser.add_argument("--last-entropy", type=float, default=0.003)
+    parser.add_argument("--duel-only", action="store_true", help="standard two-player games only")
+    return parser
+
+
+if __name__ == "__main__":
+    arguments = options().parse_args()
+    if arguments.out and arguments.out.exists():
+        raise SystemExit(f"{arguments.out} already exists; choose another --out")
+    policy = train(arguments).network.as_policy("champion")
+    print(evaluate(policy, "memory", games=20_000, seed=1))
