@@ -1,0 +1,3 @@
+from gofish_env.cli.main import main
+
+main()

@@ -1,0 +1,69 @@
+"""`gofish eval`."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from gofish_env.cli import options
+
+if TYPE_CHECKING:
+    from gofish_env.arena.results import Finding
+
+
+def evaluate(
+    policies: Annotated[list[str], Argument(metavar="POLICY...", help=options.POLICY_HELP)],
+    opponents: Annotated[
+        list[str] | None,
+        Option(
+            help="a,b plays a match against each; a+b seats both at one table.",
+            show_default="each scripted bot",
+        ),
+    ] = None,
+    players: options.Players = None,
+    preset: options.Preset = None,
+    games: options.Games = 10_000,
+    seed: options.Seed = 0,
+    paired: Annotated[bool, Option("--compare", help="Pair two policies on their deals.")] = False,
+    over_seeds: Annotated[
+        bool, Option("--summarize", help="The policies are training seeds of one method.")
+    ] = False,
+    argmax: options.Argmax = False,
+    observation: options.Observation = "tracked",
+    workers: options.Workers = 1,
+    ray: options.Ray = None,
+    json: options.Json = None,
+    csv: options.Csv = None,
+    html: options.Html = None,
+    force: options.Force = False,
+) -> None:
+    """Score policies against opponents, with 95% intervals.
+
+    Unless told otherwise, a trained policy plays the table that it was trained on.
+    """
+    from gofish_env.arena.comparing import compare, summarize
+    from gofish_env.arena.evaluating import evaluate
+    from gofish_env.bots.loading import load_policy
+    from gofish_env.bots.names import SCRIPTED_BOTS
+    from gofish_env.cli.output import Reports, backend, progress_bar
+
+    if paired and (over_seeds or len(policies) != 2):
+        raise ValueError("--compare takes exactly two policies, and cannot go with --summarize")
+    reports = Reports(force, json=json, csv=csv, html=html)
+    tables = [options.split(table, "+") for table in options.listed(opponents) or SCRIPTED_BOTS]
+    names = dict.fromkeys([*policies, *(name for table in tables for name in table)])
+    loaded = {name: load_policy(name, argmax=argmax, observation=observation) for name in names}
+    entrants = [loaded[name] for name in policies]
+    findings: list[Finding] = []
+    with backend(ray, workers):
+        for number, table in enumerate(tables, start=1):
+            others = [loaded[name] for name in table] if len(table) > 1 else loaded[table[0]]
+            with progress_bar(f"Table {number} of {len(tables)}") as progress:
+                match = others, players, games, seed
+                how: dict[str, Any] = {"rules": preset, "workers": workers, "progress": progress}
+                if paired:
+                    findings.append(compare(entrants[0], entrants[1], *match, **how))
+                elif over_seeds:
+                    findings.append(summarize(entrants, *match, **how))
+                else:
+                    findings += [evaluate(entrant, *match, **how) for entrant in entrants]
+    reports.publish(findings)

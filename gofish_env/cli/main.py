@@ -1,0 +1,67 @@
+"""The entry point, which turns a user's mistake into one line and an exit code."""
+
+import sys
+import warnings
+from typing import Annotated, Any
+
+import typer
+
+from gofish_env.cli.eval import evaluate
+from gofish_env.cli.exploit import exploit
+from gofish_env.cli.play import play
+from gofish_env.cli.replay import replay
+from gofish_env.cli.tournament import tournament
+from gofish_env.cli.train import train
+from gofish_env.cli.watch import watch
+from gofish_env.errors import MissingExtraError
+from gofish_env.version import __version__
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(train)
+app.command("eval")(evaluate)
+for command in (tournament, exploit, play, watch, replay):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def gofish(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Go Fish for reinforcement learning: train, benchmark, watch and play."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    with warnings.catch_warnings():
+        warnings.showwarning = _show_warning
+        try:
+            app(_with_json_target(sys.argv[1:] if arguments is None else arguments), "gofish")
+        except (ValueError, MissingExtraError, OSError) as error:
+            _complain("error", error)
+            raise SystemExit(1) from None
+
+
+def _with_json_target(arguments: list[str]) -> list[str]:
+    """A bare --json means standard output. Typer has no option whose value is optional."""
+    following = [*arguments[1:], "--"]
+    return [
+        "--json=-" if argument == "--json" and after.startswith("--") else argument
+        for argument, after in zip(arguments, following, strict=False)
+    ]
+
+
+def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
+    _complain("warning", message)
+
+
+def _complain(kind: str, message: object) -> None:
+    from gofish_env.display.text import printable
+
+    print(f"{kind}:", "\n".join(map(printable, str(message).splitlines())), file=sys.stderr)

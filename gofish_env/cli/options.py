@@ -1,0 +1,51 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+POLICY_HELP = "A bot's name, a policy.npz, an SB3 .zip, or module:attribute."
+
+Players = Annotated[int | None, Option(help="Seats at the table, 2 to 6.", show_default=False)]
+Preset = Annotated[
+    str | None,
+    Option("--rules", help="standard, quick, play_to_end, pairs or authors.", show_default=False),
+]
+Games = Annotated[int, Option(help="Games a match, rounded up to whole deals.")]
+Seed = Annotated[int, Option(help="The same seed gives the same result.")]
+FreshSeed = Annotated[int | None, Option(help="Repeat a deal.", show_default="a fresh one")]
+Argmax = Annotated[
+    bool, Option("--argmax", help="Networks take their best ask, and do not sample.")
+]
+Observation = Annotated[str, Option(help="What a plain function is shown: tracked or recent.")]
+Workers = Annotated[int, Option(help="Processes to split the games over.")]
+Ray = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run the workers on Ray: 'local', or an address.")
+]
+Json = Annotated[
+    Path | None, Option("--json", metavar="[FILE]", help="Write JSON; print it if given no file.")
+]
+Csv = Annotated[Path | None, Option("--csv", metavar="FILE", help="Write a row for each match.")]
+Html = Annotated[Path | None, Option("--html", metavar="FILE", help="Write a report with plots.")]
+Force = Annotated[bool, Option("--force", help="Replace files that already exist.")]
+SaveRecord = Annotated[Path | None, Option(metavar="FILE", help="Save the game's record.")]
+Gif = Annotated[Path | None, Option(metavar="FILE", help="Export the game as an animation.")]
+Viewer = Annotated[
+    int | None, Option("--seat", help="Show only what this seat knew.", show_default="every hand")
+]
+
+
+def split(text: str, separator: str) -> list[str]:
+    """The names in a list such as "memory,greedy". A file's path is never split."""
+    try:
+        if Path(text).exists():
+            return [text]
+    except OSError:
+        pass
+    return [name.strip() for name in text.split(separator)]
+
+
+def listed(texts: list[str] | None) -> list[str]:
+    """The names given by an option that may be repeated, or hold several between commas."""
+    return [name for text in texts or [] for name in split(text, ",")]

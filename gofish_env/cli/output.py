@@ -1,0 +1,83 @@
+"""Progress bars, tables and result files."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Column, Table
+from rich.text import Text
+
+from gofish_env.arena import workers as arena_workers
+from gofish_env.arena.cluster import LOCAL, ray_cluster
+from gofish_env.arena.results import Finding
+from gofish_env.arena.saving import export
+from gofish_env.arena.tables import TextTable, footnotes, tables_for
+from gofish_env.checks import require_extra, whole_number
+from gofish_env.display.text import printable
+from gofish_env.files import check_writable, write_text
+
+STANDARD_OUTPUT = Path("-")
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[arena_workers.Progress]:
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def backend(ray: str | None, workers: int) -> AbstractContextManager[None]:
+    if ray is None:
+        return nullcontext()
+    whole_number("with --ray, --workers", workers, 2, arena_workers.MAX_WORKERS)
+    return ray_cluster(ray, workers if ray == LOCAL else None)
+
+
+def show_table(table: TextTable) -> None:
+    """Cells are plain text, never markup, and are folded but never cut."""
+    console = Console() if sys.stdout.isatty() or "COLUMNS" in os.environ else Console(width=200)
+    columns = [
+        Column(Text(printable(name)), justify="right" if place else "left", overflow="fold")
+        for place, name in enumerate(table.header)
+    ]
+    grid = Table(
+        *columns, box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False, show_edge=False
+    )
+    for row in table.rows:
+        grid.add_row(*(Text(printable(cell)) for cell in row))
+    console.print(Text(table.title, style="bold"), grid, "", sep="\n")
+
+
+def show(findings: Sequence[Finding]) -> None:
+    for table in tables_for(findings):
+        show_table(table)
+    for note in footnotes(findings):
+        print(printable(note))
+
+
+class Reports:
+    """The files that a command was asked for. They are checked before any game is played."""
+
+    def __init__(self, force: bool, **paths: Path | None) -> None:
+        self.paths = {form: path for form, path in paths.items() if path}
+        if "html" in self.paths:
+            require_extra("report", "--html", "matplotlib")
+        check_writable([path for path in self.paths.values() if path != STANDARD_OUTPUT], force)
+
+    def publish(self, findings: Sequence[Finding]) -> None:
+        for form, path in self.paths.items():
+            if path == STANDARD_OUTPUT:
+                print(export(findings, form), end="")
+            else:
+                write_text(path, export(findings, form))
+        if STANDARD_OUTPUT not in self.paths.values():
+            show(findings)

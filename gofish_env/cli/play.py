@@ -1,0 +1,96 @@
+"""`gofish play`."""
+
+from itertools import count
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from gofish_env.checks import MAX_SEED, seed_or_entropy
+from gofish_env.cli import options
+from gofish_env.files import check_writable
+from gofish_env.game.rules import describe_rules, resolve_rules
+
+BOT_NAMES = ("Bob", "Carol", "Dave", "Erin", "Frank", "Grace", "Heidi")
+
+
+def play(
+    opponents: Annotated[
+        list[str] | None,
+        Option(
+            help="One policy for all other seats, or one each, as a,b.", show_default="champion"
+        ),
+    ] = None,
+    players: options.Players = None,
+    preset: options.Preset = None,
+    names: Annotated[
+        list[str] | None,
+        Option(help="The people at this terminal, as Ann,Raj.", show_default="You"),
+    ] = None,
+    seed: options.FreshSeed = None,
+    scores: Annotated[Path | None, Option(metavar="FILE", help="Keep the score pad here.")] = None,
+    save: Annotated[
+        Path | None, Option(metavar="FILE", help="Save the last game's record.")
+    ] = None,
+    force: options.Force = False,
+) -> None:
+    """Play at the terminal. The first ask moves one seat to the left each game."""
+    from gofish_env.bots.loading import fitted, load_policy
+    from gofish_env.bots.sitting import Sitting
+    from gofish_env.cli.score_pad import ScorePad
+    from gofish_env.cli.table import COMMANDS, Quit, Table
+    from gofish_env.cli.terminal import Terminal
+    from gofish_env.display.text import YOU
+    from gofish_env.game.game import Game
+    from gofish_env.game.record import save_record
+
+    people, bots = _checked_names(options.listed(names) or [YOU]), options.listed(opponents)
+    seats = max(2, len(people) + len(bots)) if players is None else players
+    rules = resolve_rules(preset or "standard", seats)
+    spare = seats - len(people)
+    if spare < len(bots):
+        raise ValueError(f"{seats} seats are too few for {', '.join(people + bots)}")
+    if len(bots) < 2:
+        bots = (bots or ["champion"]) * spare
+    if len(bots) != spare:
+        raise ValueError(f"give one opponent, or one for each of the {spare} other seats")
+    loaded = {bot: fitted(load_policy(bot), rules) for bot in dict.fromkeys(bots)}
+    taken = {person.casefold() for person in people}
+    called = people + [name for name in BOT_NAMES if name.casefold() not in taken][:spare]
+    policies = [None] * len(people) + [loaded[bot] for bot in bots]
+    labels = [f"{n} ({p.name})" if p else n for n, p in zip(called, policies, strict=True)]
+    first_seed, pad, terminal = seed_or_entropy(seed), ScorePad(scores), Terminal()
+    check_writable([save], force)
+
+    terminal.say(f"Go Fish: {describe_rules(rules)}. At the table: {', '.join(labels)}.", "bold")
+    terminal.say(['Ask as in "7", "sevens" or "Bob, any jacks?".', COMMANDS, ""])
+    try:
+        for number in count():
+            order = [(seat + number) % seats for seat in range(seats)]
+            deal = (first_seed + number) % (MAX_SEED + 1)
+            game, sitting = Game(rules, deal), Sitting([policies[place] for place in order], deal)
+            seated = [labels[place] for place in order]
+            try:
+                Table(game, [called[place] for place in order], sitting, terminal, pad).play()
+            finally:
+                if game.over:
+                    pad.add(game, seated)
+                if save and (game.over or number == 0):
+                    save_record(game, save, seated)
+            terminal.say([*pad.lines(), ""])
+            if terminal.read("Play again? [y/N] ").casefold() not in ("y", "yes"):
+                break
+    except (Quit, EOFError, KeyboardInterrupt):
+        if len(people) > 1:
+            terminal.clear()
+        terminal.say()
+    terminal.say("Thanks for playing.")
+
+
+def _checked_names(names: list[str]) -> list[str]:
+    for name in names:
+        if not name.isalpha() or len(name) > 16:
+            raise ValueError(f"a name is one word of up to 16 letters, not {name!r}")
+    if len({name.casefold() for name in names}) < len(names):
+        raise ValueError("each person needs a name of their own")
+    return names

@@ -1,0 +1,35 @@
+"""`gofish replay`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from gofish_env.checks import whole_number
+from gofish_env.cli import options
+from gofish_env.files import check_writable
+
+
+def replay(
+    file: Annotated[Path, Argument(help="A game's record.")],
+    viewer: options.Viewer = None,
+    policy: Annotated[str | None, Option(help="Show what this policy would have asked.")] = None,
+    gif: options.Gif = None,
+    force: options.Force = False,
+) -> None:
+    """Step through a saved game."""
+    from gofish_env.bots.loading import fitted, load_policy
+    from gofish_env.cli.showing import export_gif, show_game
+    from gofish_env.game.record import load_record
+
+    record = load_record(file)
+    rules = record.game.rules
+    if viewer is not None:
+        whole_number("--seat", viewer, 0, rules.num_players - 1)
+    adviser = None if policy is None else fitted(load_policy(policy, argmax=True), rules)
+    check_writable([gif], force)
+    if gif:
+        export_gif(record, viewer, gif)
+        print(f"Saved {gif}.")
+    else:
+        show_game(record, viewer, adviser, None)

@@ -1,0 +1,62 @@
+"""A finished game, shown ask by ask."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from gofish_env.bots.policy import Policy
+from gofish_env.bots.sitting import Sitting
+from gofish_env.cli.terminal import Terminal
+from gofish_env.display.scene import Scene
+from gofish_env.display.text import narrate, notes, printable, seat_lines, status
+from gofish_env.game.cards import PLURALS
+from gofish_env.game.record import Record, positions
+
+
+def distinct_names(players: Sequence[str]) -> list[str]:
+    """Names for one table: a repeated one gets its seat's number."""
+    return [
+        printable(f"{name} {seat}" if players.count(name) > 1 else name)
+        for seat, name in enumerate(players)
+    ]
+
+
+def export_gif(record: Record, viewer: int | None, path: Path) -> None:
+    from gofish_env.display.picture import save_gif
+
+    names = distinct_names(record.players)
+    save_gif([Scene.of(game, viewer, names) for game in positions(record.game)], path)
+
+
+def show_game(
+    record: Record, viewer: int | None, adviser: Policy | None, delay: float | None
+) -> None:
+    """At a terminal, wait `delay` seconds between asks, or for Enter if that is None."""
+    terminal, names = Terminal(), distinct_names(record.players)
+    history, told = record.game.history(viewer), 0
+    advice = Sitting([adviser] * len(names), seed=0)
+    for move, game in enumerate(positions(record.game)):
+        scene, heard = Scene.of(game, viewer, names), int(game._table["num_events"])
+        terminal.say(f"Move {move}" if move else "The deal", "bold")
+        terminal.say(narrate(event, names) for event in history[told:heard])
+        terminal.say(seat_lines(scene), "cyan")
+        told = heard
+        if viewer is not None:
+            terminal.say(f"  Heard of {line}" for line in notes(game.view(viewer), names))
+        if adviser and not game.over and viewer in (None, game.current):
+            target, rank = advice.choose(game)
+            terminal.say(f"{adviser.name} would ask {names[target]} for {PLURALS[rank]}.", "yellow")
+        terminal.say([status(scene, names), ""])
+        if terminal.interactive and game is not record.game and not _wait(terminal, delay):
+            return
+
+
+def _wait(terminal: Terminal, delay: float | None) -> bool:
+    """Whether to go on."""
+    if delay is not None:
+        time.sleep(delay)
+        return True
+    try:
+        return terminal.read("Enter for the next ask, q to stop. ").casefold() not in ("q", "quit")
+    except EOFError:
+        return False

@@ -1,0 +1,63 @@
+"""`gofish tournament`."""
+
+import hashlib
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from gofish_env.cli import options
+
+
+def tournament(
+    entrants: Annotated[
+        list[str] | None, Argument(help=options.POLICY_HELP, show_default="the scripted bots")
+    ] = None,
+    players: options.Players = None,
+    preset: options.Preset = None,
+    games: options.Games = 10_000,
+    seed: options.Seed = 0,
+    argmax: options.Argmax = False,
+    observation: options.Observation = "tracked",
+    workers: options.Workers = 1,
+    ray: options.Ray = None,
+    checkpoint: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Keep pairings here.", show_default="in runs/ until the end"),
+    ] = None,
+    json: options.Json = None,
+    csv: options.Csv = None,
+    html: options.Html = None,
+    force: options.Force = False,
+) -> None:
+    """Play every entrant against every other, and rate them. Run it again to resume."""
+    from gofish_env.arena.tournament import tournament
+    from gofish_env.bots.loading import load_policy
+    from gofish_env.bots.names import SCRIPTED_BOTS
+    from gofish_env.cli.output import Reports, backend, progress_bar
+
+    reports = Reports(force, json=json, csv=csv, html=html)
+    names = options.listed(entrants) or SCRIPTED_BOTS
+    policies = [load_policy(name, argmax=argmax, observation=observation) for name in names]
+    key = hashlib.sha256(repr((names, players, preset, games, seed, argmax)).encode()).hexdigest()
+    folder = checkpoint or Path("runs", f"unfinished-tournament-{key[:12]}")
+    try:
+        with backend(ray, workers), progress_bar("Games") as progress:
+            outcome = tournament(
+                *(policies, players, games, seed),
+                rules=preset,
+                workers=workers,
+                checkpoint=folder,
+                progress=progress,
+            )
+    except KeyboardInterrupt:
+        print(f"Stopped. The same command resumes from the pairings in {folder}.", file=sys.stderr)
+        raise
+    reports.publish([outcome])
+    if checkpoint is None:
+        shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):
+            folder.parent.rmdir()
