@@ -3,18 +3,30 @@
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from statistics import median
+
+from scipy.stats import binom
 
 from gofish_env.arena.results import Result
 from gofish_env.files import write_text
 
 ROOT = Path(__file__).resolve().parent.parent
 DOCS = ROOT / "docs"
+WORKERS = 2
 REPORTING_SEED = 2026  # Nothing was tuned on this seed.
 
 
 def share(result: Result) -> str:
     low, high = result.interval
     return f"{100 * result.win_share:.1f} ± {100 * (high - low) / 2:.1f}"
+
+
+def median_interval(samples: Iterable[float], style: str) -> str:
+    """The median, with a distribution-free interval of at least 95% from the sorted samples."""
+    ordered = sorted(samples)
+    left_out = max(int(binom.ppf(0.025, len(ordered), 0.5)) - 1, 0)
+    values = median(ordered), ordered[left_out], ordered[-1 - left_out]
+    return "{} ({} to {})".format(*map(style.format, values))
 
 
 def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

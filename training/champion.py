@@ -22,16 +22,16 @@ from gofish_env import GameBatch, Rules, evaluate
 from gofish_env.learn import RankSharedNetwork
 
 GAMES, HORIZON, TABLES_AN_UPDATE, MINIBATCHES = 512, 32, 2, 32
-REWARD = {"win": 0.5, "books": 0.2}
-GAE_LAMBDA, CLIP = 0.8, 0.2
+REWARD = {"win": 0.5, "books": 0.1}
+GAE_LAMBDA, CLIP = 0.55, 0.2
 
 # Each opponent's share of a table's games, at two players and at more. Self-play keeps the
 # network hard to exploit, but alone it barely beats `memory`.
-DUEL = {"self": 6, "memory": 12, "forgetful": 1, "discreet": 0.5, "random": 0.5, "greedy": 0.5}
+DUEL = {"self": 4, "memory": 14, "forgetful": 0.5, "discreet": 0.5, "random": 0.5, "greedy": 0.5}
 CROWD = {"self": 3, "discreet": 5, "memory": 1.5, "belief": 0.5}
 # (preset, players): the table's share of training. play_to_end is standard but at three players.
 TABLES = {
-    ("standard", 2): 48,
+    ("standard", 2): 64,
     ("standard", 4): 14,
     **{("standard", players): 2 for players in (3, 5, 6)},
     ("play_to_end", 3): 1,
@@ -62,7 +62,7 @@ class Table:
             self.games = GameBatch(rules, GAMES, seed, reward=REWARD)
             self.observation, self.mask, self.seat, *_ = self.games.reset()
         else:
-            options = {"rules": rules, "opponents": opponent, "reward": REWARD}
+            options: dict[str, Any] = {"rules": rules, "opponents": opponent, "reward": REWARD}
             self.games = gym.make_vec("GoFish-v0", GAMES, autoreset_mode="SameStep", **options)
             self.observation, info = self.games.reset(seed=seed)
             self.mask, self.seat = info["action_mask"], info["seat"]
@@ -189,7 +189,7 @@ def train(args: argparse.Namespace) -> Agent:
             optimizer.zero_grad()
             for rollout, rows in zip(rollouts, minibatch, strict=True):
                 loss = ppo_loss(agent, rollout, rows, entropy_bonus) / TABLES_AN_UPDATE
-                loss.backward()  # type: ignore[no-untyped-call]
+                loss.backward()
             nn.utils.clip_grad_norm_(agent.parameters(), 1.0)
             optimizer.step()
         if args.out and (update % 50 == 0 or update == updates):
@@ -200,7 +200,7 @@ def train(args: argparse.Namespace) -> Agent:
 
 def progress(agent: Agent, steps: int, seconds: float) -> dict[str, float]:
     """Win shares on seed 1, which no published table uses."""
-    point = {"steps": steps, "cpu_seconds": round(seconds)}
+    point: dict[str, float] = {"steps": steps, "cpu_seconds": round(seconds)}
     for opponent, players in ("memory", 2), ("discreet", 4):
         result = evaluate(agent.network.as_policy(), opponent, players, games=2000, seed=1)
         point[f"{opponent}_{players}"] = round(result.win_share, 4)
@@ -220,17 +220,17 @@ def save(agent: Agent, curve: list[dict[str, float]], out: Path) -> None:
 def options() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, help="a new folder for policy.npz and curve.csv")
-    parser.add_argument("--steps", type=int, default=48_000_000)
+    parser.add_argument("--steps", type=int, default=22_000_000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--width", type=int, default=40)
     parser.add_argument("--depth", type=int, default=1)
-    parser.add_argument("--attention", action=argparse.BooleanOptionalAction, default=True)
+    parser.add_argument("--attention", action=argparse.BooleanOptionalAction, default=False)
     parser.add_argument("--belief", action=argparse.BooleanOptionalAction, default=True)
     parser.add_argument("--peek", action=argparse.BooleanOptionalAction, default=True)
-    parser.add_argument("--learning-rate", type=float, default=3e-3)
-    parser.add_argument("--first-entropy", type=float, default=0.02)
-    parser.add_argument("--last-entropy", type=float, default=0.003)
+    parser.add_argument("--learning-rate", type=float, default=2e-3)
+    parser.add_argument("--first-entropy", type=float, default=0.05)
+    parser.add_argument("--last-entropy", type=float, default=0.0)
     parser.add_argument("--duel-only", action="store_true", help="standard two-player games only")
     return parser
 

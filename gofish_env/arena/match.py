@@ -12,12 +12,11 @@ from threadpoolctl import threadpool_limits
 
 from gofish_env.bots.policy import Policy, TurnError
 from gofish_env.bots.scratch import blank_scratch
-from gofish_env.bots.seating import Seating, place_to_move, play_scripted
+from gofish_env.bots.seating import NO_ACTION, Seating, place_to_move, play_on
 from gofish_env.errors import PolicyError
 from gofish_env.game.compiling import kernel
 from gofish_env.game.episode import (
     MAX_REFUSALS,
-    attempt,
     book_lead,
     seed_games,
     start_game,
@@ -142,9 +141,9 @@ def _advance(
         if dealing:
             start_game(game)
             game.learner = choices[place]
-        elif not attempt(game, choices[place], MAX_REFUSALS, log):
+        action = NO_ACTION if dealing else choices[place]
+        if not play_on(game, action, MAX_REFUSALS, scripts, log, scratch[0]):
             illegal[place_to_move(game)] += 1
-        play_scripted(game, scripts, log, scratch[0])
 
 
 @kernel

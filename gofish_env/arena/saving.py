@@ -30,7 +30,7 @@ _KINDS = {Result: "match", Comparison: "comparison", Summary: "summary", Tournam
 
 def save_results(results: Finding | Sequence[Finding], path: PathLike) -> None:
     """Write what the arena returned, or a list of it, as .json, .csv or .html."""
-    findings = list(results) if isinstance(results, list | tuple) else [results]
+    findings: list[Any] = list(results) if isinstance(results, list | tuple) else [results]
     if not findings or not all(type(finding) in _KINDS for finding in findings):
         raise ValueError(f"expected what evaluate or tournament returns, not {brief(results)}")
     write_text(path, export(findings, Path(path).suffix.lower().removeprefix(".")))
@@ -69,7 +69,7 @@ def result_to_json(value: Any) -> Any:
 
 
 def result_from_json(saved: dict[str, Any]) -> Result:
-    rebuilt = {
+    rebuilt: dict[str, Any] = {
         "opponents": tuple(saved["opponents"]),
         "rules": rules_from_json(saved["rules"]),
         "interval": tuple(saved["interval"]),
@@ -100,7 +100,7 @@ def _standing_from_json(saved: dict[str, Any]) -> Standing:
 def _csv(results: Sequence[Result]) -> str:
     rows = [_csv_row(result) for result in results]
     text = io.StringIO()
-    writer = csv.DictWriter(text, list(max(rows, key=len)))
+    writer = csv.DictWriter(text, list(dict.fromkeys(column for row in rows for column in row)))
     writer.writeheader()
     writer.writerows(rows)
     return text.getvalue()

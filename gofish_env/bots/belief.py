@@ -7,7 +7,7 @@ is read into which ask a player chose, so this is an estimate and not an exact p
 """
 
 from gofish_env.bots.scratch import ScratchRecord
-from gofish_env.game.compiling import compiled
+from gofish_env.game.compiling import compiled, compiled_apart
 from gofish_env.game.state import RANK_SLOTS, Array, TableRecord, left_of
 
 _ROUNDS = 8
@@ -76,7 +76,7 @@ def _share_out(table: TableRecord, seat: int, weights: Array, by_age: Array, row
         row[rank] *= by_age[table.window[seat, rank]]
 
 
-@compiled
+@compiled_apart
 def write_hit_chances(table: TableRecord, hand: Array, scratch: ScratchRecord) -> None:
     """Fill `scratch.scores` by action, with 0 for the ranks that the mover does not hold."""
     fit_weights(table, hand, scratch)

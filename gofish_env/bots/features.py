@@ -73,8 +73,11 @@ def _table(xp: Any, seen: dict[str, Tensor], rules: Rules) -> list[Tensor]:
         rules.book_size == 2,
         rules.end == "first_out",
     )
+    # Who is to move when the pond runs dry often takes all the books that are left.
+    laps = [pond % rules.num_players == remainder for remainder in (0, 1)]
     return [
-        *(pond / 32, *_above(pond, 0, 1, 3, 7, 15), size / 8, *_above(size, 1, 2)),
+        *(lap & (pond <= near) for lap in laps for near in (6, 14, rules.deck_size)),
+        *(pond / 32, *_above(pond, 0, 1, 2, 3, 5, 7, 11, 15, 23), size / 8, *_above(size, 1, 2)),
         *(left / 13, lead / 4, lead / (left + 1), books[:, 0] / 8),
         *(xp.ones_like(pond) * float(option) for option in options),
     ]

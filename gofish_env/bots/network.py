@@ -47,6 +47,7 @@ class Design:
             "opponent_from_table": (narrow, wide),
             "opponent_query": (narrow, narrow),
             "rank_query": (narrow + 1, wide),
+            "rank_value": (1, wide),
             "critic": (2 * wide, 2 * wide),
             "value": (1, 2 * wide),
         }
@@ -84,7 +85,7 @@ def think(design: Design, backend: Backend, features: Features) -> tuple[Tensor,
     table = embed("table", features.table) + dense("table_from_opponents", _mean(opponents, 1))
     table = relu(table)
     for block in range(design.depth):
-        table = table + relu(dense(f"pool{block}", xp.concatenate([table, _mean(ranks, 1)], -1)))
+        table = table + relu(dense(f"pool{block}", xp.concatenate([table, ranks.sum(1) / 4], -1)))
         update = dense(f"mix{block}", ranks) + dense(f"spread{block}", table)[:, None]
         if design.attention:
             keys, half = dense(f"keys{block}", ranks), design.width // 2
@@ -95,8 +96,10 @@ def think(design: Design, backend: Backend, features: Features) -> tuple[Tensor,
     by_rank = dense("rank_query", ranks)[:, None]
     query = by_rank[..., 1:] + dense("opponent_query", opponents)[:, :, None]
     logits = (asks * query).sum(-1) + by_rank[..., 0]
-    summary = relu(dense("critic", xp.concatenate([table, _mean(ranks, 1)], -1)))
-    return logits.reshape(len(logits), -1), dense("value", summary)[:, 0]
+    summary = relu(dense("critic", xp.concatenate([table, ranks.sum(1) / 4], -1)))
+    # Each rank is a book to be won, so most of a position's worth is a sum over ranks.
+    value = dense("value", summary) + dense("rank_value", ranks).sum(1) / 4
+    return logits.reshape(len(logits), -1), value[:, 0]
 
 
 def _mean(tokens: Tensor, axis: int) -> Tensor:

@@ -89,7 +89,7 @@ class Turns:
         for name, value in vars(part).items():
             if isinstance(value, np.ndarray):
                 vars(part)[name] = value.take(rows, axis=0)
-        part._encoding = policy.encoding
+        part._encoding, part.memory = policy.encoding, part.memory[:, :0]
         return part
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from gofish_env.bots.belief import write_hit_chances
 from gofish_env.bots.scratch import ScratchRecord
 from gofish_env.game.actions import count_actions
-from gofish_env.game.compiling import compiled, kernel
+from gofish_env.game.compiling import compiled, compiled_apart, kernel
 from gofish_env.game.play import may_ask, seats_with_cards
 from gofish_env.game.rules import MAX_RANKS, SUITS
 from gofish_env.game.state import RANK_SLOTS, Array, TableRecord, left_of
@@ -43,7 +43,7 @@ def scripted_action(
     return pick_best(scratch.scores[: count_actions(table)], luck)
 
 
-@compiled
+@compiled_apart
 def write_scores(
     style: int, recall: float, table: TableRecord, hand: Array, luck: Array, scratch: ScratchRecord
 ) -> None:

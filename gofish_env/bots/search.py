@@ -1,7 +1,9 @@
 """`search`: try the likeliest asks in worlds sampled from the view, and play them out.
 
 Every candidate meets the same worlds and the same luck, so the noise that they share cancels.
-After each round the worse half is dropped. Simulated players see only the table and their own hand.
+After each round the worse half is dropped. `memory`'s own choice gets a head start, because the
+noise that is left exceeds most real differences.
+Simulated players see only the table and their own hand.
 """
 
 import numpy as np
@@ -20,6 +22,7 @@ from gofish_env.game.streams import below, offspring, uniform
 DEFAULT_BUDGET = 1000
 MAX_BUDGET = 1_000_000
 CANDIDATES = 4
+HEAD_START = 0.3  # books a rollout
 HORIZON = 200  # A rollout that circles is scored by its books so far.
 SAMPLING_TRIES = 50
 
@@ -68,6 +71,7 @@ def _search(
     fit_weights(table, hand, scratch[1])
     for candidate in range(count):
         leads[candidate] = 0.0
+    favourite = actions[0]
     rounds = 1 if count <= 2 else 2
     while count > 1:
         for _ in range(max(1, budget // (rounds * count))):
@@ -75,6 +79,7 @@ def _search(
                 continue
             for candidate in range(count):
                 worlds[1] = worlds[0]
+                leads[candidate] += HEAD_START * (actions[candidate] == favourite)
                 leads[candidate] += _roll_out(worlds[1], int(actions[candidate]), scratch[2])
         _sort_by_lead(actions, leads, count)
         count = (count + 1) // 2
@@ -85,14 +90,15 @@ def _search(
 def _shortlist(
     table: TableRecord, hand: Array, luck: Array, scratch: ScratchRecord, actions: Array
 ) -> int:
-    """Fill `actions` with the asks that `discreet` likes best, and return how many there are."""
+    """Fill `actions` with `memory`'s ask, then `discreet`'s best. Returns how many there are."""
+    favourite = scripted_action(Style.MEMORY, 1.0, table, hand, luck, scratch)
     write_scores(Style.DISCREET, 1.0, table, hand, luck, scratch)
     scores = scratch.scores[: count_actions(table)]
     legal = 0
     for action in range(len(scores)):
         legal += scores[action] > ILLEGAL
     for candidate in range(min(legal, CANDIDATES)):
-        best = pick_best(scores, luck)
+        best = pick_best(scores, luck) if candidate else favourite
         actions[candidate], scores[best] = best, ILLEGAL
     return min(legal, CANDIDATES)
 

@@ -8,12 +8,13 @@ from gofish_env.bots.ladder import ScriptedBot
 from gofish_env.bots.policy import Policy, TurnError, Turns, consult
 from gofish_env.bots.scratch import ScratchRecord
 from gofish_env.bots.scripted import Style, scripted_action
-from gofish_env.game.compiling import compiled
+from gofish_env.game.compiling import compiled, compiled_apart
 from gofish_env.game.episode import attempt
 from gofish_env.game.game import Game
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array, GameRecord, left_of
 
+NO_ACTION = -1
 _SCRIPT = np.dtype([("style", "i8"), ("recall", "f8")], align=True)
 
 
@@ -88,14 +89,20 @@ def place_to_move(game: GameRecord) -> int:
     return left_of(game.table, game.table.current, game.table.rules.num_players - game.learner)
 
 
-@compiled
-def play_scripted(game: GameRecord, scripts: Array, log: Array, scratch: ScratchRecord) -> None:
-    """Play on until the game is over, or it is the turn of someone who is not a scripted bot."""
+@compiled_apart
+def play_on(
+    game: GameRecord, action: int, patience: int, scripts: Array, log: Array, scratch: ScratchRecord
+) -> bool:
+    """Play the action, if any, then the scripted bots that follow. False if it was refused."""
     table = game.table
     while not table.over:
-        script = scripts[place_to_move(game)]
-        if script.style == Style.NOT_SCRIPTED:
-            return
-        hand, luck = game.hands[table.current], game.luck[table.current :]
-        action = scripted_action(script.style, script.recall, table, hand, luck, scratch)
-        attempt(game, action, 1, log)
+        if action == NO_ACTION:
+            script = scripts[place_to_move(game)]
+            if script.style == Style.NOT_SCRIPTED:
+                break
+            hand, luck = game.hands[table.current], game.luck[table.current :]
+            action = scripted_action(script.style, script.recall, table, hand, luck, scratch)
+        if not attempt(game, action, patience, log):
+            return False
+        action = NO_ACTION
+    return True

@@ -13,6 +13,7 @@ from gofish_env.cli import options
 from gofish_env.game.rules import describe_rules, resolve_rules
 
 if TYPE_CHECKING:
+    from gofish_env.arena.results import Result
     from gofish_env.learn.settings import Settings
 
 STEPS = 3_000_000
@@ -71,7 +72,8 @@ def train(
         print(f"Stopped. To continue: gofish train --resume --out {out}", file=sys.stderr)
         raise
     print(f"Saved policy.npz and model.zip after {run.trainer.steps:,} steps.\n", flush=True)
-    policy.name, results = out.resolve().name, []
+    policy.name = out.resolve().name
+    results: list[Result] = []
     with progress_bar("Scoring") as progress:
         for bot in SCRIPTED_BOTS:
             progress(len(results), len(SCRIPTED_BOTS))

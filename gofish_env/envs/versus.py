@@ -7,14 +7,14 @@ import numpy as np
 
 from gofish_env.bots.loading import Opponents, load_opponents
 from gofish_env.bots.scratch import blank_scratch
-from gofish_env.bots.seating import Seating, play_scripted
+from gofish_env.bots.seating import NO_ACTION, Seating, play_on
 from gofish_env.checks import true_or_false, whole_number
 from gofish_env.envs.running import Runner
 from gofish_env.envs.self_play import ILLEGAL, NEVER_STARTS, TERMINATED, TRUNCATED
 from gofish_env.envs.terms import MAX_DEALS, Reward, Seeds, Tables, never_starts
 from gofish_env.game.actions import write_mask
 from gofish_env.game.compiling import compiled, kernel
-from gofish_env.game.episode import MAX_REFUSALS, attempt, pay, start_game
+from gofish_env.game.episode import MAX_REFUSALS, pay, start_game
 from gofish_env.game.log import turn_page
 from gofish_env.game.observation import write_observation
 from gofish_env.game.rules import Rules, resolve_rules
@@ -115,6 +115,7 @@ class Versus:
     def _play_round(
         self, games: Array, logs: Array, rows: Array, actions: Array, outcome: Outcome
     ) -> int:
+        setting: tuple[Array, Array, int, bool]
         setting = (self.tables.terms, self.seating.scripts, self.seat, self.same_step)
 
         def work(start: int, stop: int) -> int:
@@ -152,13 +153,14 @@ def _advance(
         table = game.table
         dealing, learners_move = table.over, table.current == game.learner
         patience = term.patience if learners_move else MAX_REFUSALS
-        if not dealing and not attempt(game, actions[place], patience, log):
-            illegal += 1
-            flags[ILLEGAL, row] |= learners_move
+        action = NO_ACTION if dealing else actions[place]
         while True:
             if dealing and not _deal_again(game, log, seat):
                 return NEVER_STARTS
-            play_scripted(game, scripts, log, scratch[0])
+            if not play_on(game, action, patience, scripts, log, scratch[0]):
+                illegal += 1
+                flags[ILLEGAL, row] |= learners_move
+            action = NO_ACTION
             if not table.over and table.current != game.learner:
                 break
             if game.deals and table.over:  # The learner never got to move.

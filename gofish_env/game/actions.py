@@ -21,9 +21,9 @@ def to_ask(rules: Rules, mover: int, action: int) -> tuple[int, int]:
 @compiled
 def split_action(table: TableRecord, action: int) -> tuple[int, int]:
     """`to_ask`, for compiled code."""
-    others_skipped = np.uint8(action) // np.uint8(table.rules.num_ranks)
-    rank = action - int(others_skipped) * table.rules.num_ranks
-    return left_of(table, table.current, np.int64(others_skipped) + 1), rank
+    others_skipped = int(np.uint8(action) // np.uint8(table.rules.num_ranks))  # the fast division
+    rank = action - others_skipped * table.rules.num_ranks
+    return left_of(table, table.current, others_skipped + 1), rank
 
 
 @compiled

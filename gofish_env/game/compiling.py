@@ -1,4 +1,4 @@
-"""The two decorators behind all compiled code."""
+"""The decorators behind all compiled code."""
 
 import hashlib
 from collections.abc import Callable
@@ -21,20 +21,31 @@ _OPTIONS = {"error_model": "numpy", "_nrt": False}
 _NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
-class _Unoptimised(JITCodeLibrary):
-    """Code that each kernel optimises once. Numba would do so at every level of the call tree."""
+class _LinkOnly(JITCodeLibrary):
+    """Code that exists only to be linked into kernels.
+
+    Numba would optimise it, and make machine code of it, again at every level of the call tree.
+    """
 
     def _optimize_final_module(self) -> None:
-        pass
+        self._shared_module = self._final_module.clone()  # the copy that callers link
+        _set_linkage(self._shared_module, "linkonce_odr")
+        _set_linkage(self._final_module, "available_externally")  # so that none is emitted
 
 
-class _InlinedCompiler(Compiler):
+def _set_linkage(module: Any, linkage: str) -> None:
+    for function in module.functions:
+        if not function.is_declaration and function.linkage.name != "internal":
+            function.linkage = linkage
+
+
+class _InnerCompiler(Compiler):
     def compile_extra(self, func: Any) -> Any:
-        self.state.library = _Unoptimised(self.state.targetctx.codegen(), func.__qualname__)
+        self.state.library = _LinkOnly(self.state.targetctx.codegen(), func.__qualname__)
         return super().compile_extra(func)
 
 
-class _Inlined(CPUDispatcher):
+class _Inner(CPUDispatcher):
     """Compiles once for integers of every width, where Numba would compile once for each."""
 
     def get_call_template(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
@@ -47,11 +58,18 @@ class _Inlined(CPUDispatcher):
 
 
 def compiled(function: Function) -> Function:
-    """Mark a function that other compiled code calls. It is inlined into each kernel."""
-    options = _OPTIONS | _NO_WRAPPERS | {"nopython": True, "forceinline": True}
-    return cast(
-        Function, _Inlined(function, targetoptions=options, pipeline_class=_InlinedCompiler)
-    )
+    """Mark a function that other compiled code calls. It is inlined into its callers."""
+    return _inner(function, inline=True)
+
+
+def compiled_apart(function: Function) -> Function:
+    """As `compiled`, for a function so large that inlining it would slow compilation down."""
+    return _inner(function, inline=False)
+
+
+def _inner(function: Function, inline: bool) -> Function:
+    options = _OPTIONS | _NO_WRAPPERS | {"nopython": True, "forceinline": inline}
+    return cast(Function, _Inner(function, targetoptions=options, pipeline_class=_InnerCompiler))
 
 
 def kernel(function: Function) -> Function:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gofish_env.game.actions import split_action
-from gofish_env.game.compiling import compiled
+from gofish_env.game.compiling import compiled, compiled_apart
 from gofish_env.game.log import write_action
 from gofish_env.game.play import ask, deal, may_ask
 from gofish_env.game.rules import MAX_PLAYERS, SUITS
@@ -13,7 +13,7 @@ from gofish_env.game.streams import below, offspring
 MAX_REFUSALS = 100
 
 
-@compiled
+@compiled_apart
 def start_game(game: GameRecord) -> None:
     """Shuffle and deal, and give each seat a fresh stream of luck."""
     for seat in range(MAX_PLAYERS):

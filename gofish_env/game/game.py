@@ -105,8 +105,7 @@ class Game:
     def legal_asks(self) -> list[tuple[int, int]]:
         """Each (target seat, rank) that the mover may ask, in the order of their actions."""
         mover = self.current
-        _, mask = self._observe(mover)
-        return [to_ask(self.rules, mover, action) for action in np.flatnonzero(mask).tolist()]
+        return [to_ask(self.rules, mover, action) for action in self._legal_actions()]
 
     def ask(self, target: int, rank: int) -> list[Event]:
         """Play one ask for the mover, and return the events that the whole table heard."""
@@ -163,6 +162,10 @@ class Game:
         first = int(table["num_events"])
         _play(self._games, self._logs, action)
         return events_since(table, first)
+
+    def _legal_actions(self) -> list[int]:
+        actions: list[int] = self._observe(self.current)[1].nonzero()[0].tolist()
+        return actions
 
     def _observe(self, seat: int) -> tuple[Array, Array]:
         observation = np.empty(observation_size(self.rules, "tracked"), np.float32)

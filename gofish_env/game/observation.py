@@ -8,7 +8,7 @@ import numpy as np
 
 from gofish_env.checks import one_of
 from gofish_env.game.actions import write_mask
-from gofish_env.game.compiling import compiled, kernel
+from gofish_env.game.compiling import compiled, compiled_apart, kernel
 from gofish_env.game.rules import MAX_RANKS, SUITS, Rules, describe_rules
 from gofish_env.game.state import RECENT_EVENTS, Array, EventKind, TableRecord, left_of
 
@@ -107,7 +107,7 @@ def _put(out: Array, at: int, row: Array, count: int) -> int:
     return at + count
 
 
-@compiled
+@compiled_apart
 def _put_recent_asks(table: TableRecord, viewer: int, out: Array) -> None:
     seats, ranks = table.rules.num_players, table.rules.num_ranks
     plane = seats * ranks

@@ -25,7 +25,8 @@ class Record(NamedTuple):
 def save_record(game: Game | Record, path: PathLike, players: Sequence[str] | None = None) -> None:
     """Save a game, finished or not. A record shows the whole deck."""
     if isinstance(game, Record):
-        game, players = game.game, players or game.players
+        players = players or game.players
+        game = game.game
     rules, forfeiter = checked_game(game).rules, int(game._games["forfeiter"][0])
     if players is None:
         players = [f"Player {seat}" for seat in range(rules.num_players)]

@@ -105,7 +105,10 @@ def _breaches(deck: Array, bounds: tuple[Array, ...], seat: int, rank: int) -> i
         received += 1
         count += deck[place] == rank
         breaches += (deck[place] == rank) & (barred[place] == rank)
-        breaches += (count < fewest[seat, rank, received]) | (count > most[seat, rank, received])
+        # Go on as if mended, so that one card out of place counts once and not at every bound.
+        mended = min(max(count, fewest[seat, rank, received]), most[seat, rank, received])
+        breaches += abs(mended - count)
+        count = mended
     return breaches
 
 

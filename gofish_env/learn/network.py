@@ -35,8 +35,10 @@ class RankSharedNetwork(nn.Module):
         self.layers = nn.ModuleDict()
         for name, (outputs, inputs) in self._design.layers().items():
             self.layers[name] = layer = nn.Linear(inputs, outputs)
-            # Small queries start the policy off uniform.
-            nn.init.orthogonal_(layer.weight, gain=0.01 if name.endswith("query") else 1.0)
+            # The policy starts off uniform, and the value at zero.
+            nn.init.orthogonal_(
+                layer.weight, gain=0.01 if name.endswith(("query", "value")) else 1.0
+            )
             nn.init.zeros_(layer.bias)
 
     def forward(self, observation: Tensor, rules: Rules | None = None) -> tuple[Tensor, Tensor]:

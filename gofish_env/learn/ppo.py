@@ -16,8 +16,10 @@ from gofish_env.learn.vec_env import make_vec_env
 
 GAMES, HORIZON, MINIBATCHES = 512, 32, 16
 LEARNING_RATE = 4e-3
-REWARD = {"win": 0.5, "books": 0.2}
-WIDTH = 32
+REWARD = {"win": 0.5, "books": 0.1}
+DESIGN = {"width": 32}
+# It falls to zero. With less, the policy settles on taking every sure hit before it finds better.
+ENTROPY_BONUS = 0.11
 
 
 class Trainer:
@@ -46,9 +48,9 @@ class Trainer:
             batch_size=games * HORIZON // MINIBATCHES,
             n_epochs=1,
             gamma=1.0,
-            gae_lambda=0.85,
-            ent_coef=0.01,
-            policy_kwargs={"rules": rules, "design": {"width": WIDTH}},
+            gae_lambda=0.5,
+            vf_coef=1.0,
+            policy_kwargs={"rules": rules, "design": DESIGN},
             # SB3 seeds game i with seed + i, so neighbouring seeds would share their deals.
             seed=int(np.random.SeedSequence([seed, done]).generate_state(1)[0]),
             device="cpu",
@@ -62,9 +64,14 @@ class Trainer:
 
     def learn(self, between_updates: Callable[[int], object]) -> None:
         """Train to the end, calling back with the steps so far whenever the model is at rest."""
+
+        def at_rest(done: int) -> None:
+            self.model.ent_coef = ENTROPY_BONUS * (1 - done / self.steps)
+            between_updates(done)
+
         left = self.steps - self.model.num_timesteps
         if left > 0:
-            self.model.learn(left, _AtRest(between_updates), reset_num_timesteps=False)
+            self.model.learn(left, _AtRest(at_rest), reset_num_timesteps=False)
 
 
 class _AtRest(BaseCallback):

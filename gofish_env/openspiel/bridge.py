@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
 import pyspiel
 
 from gofish_env.game.actions import to_ask
@@ -35,7 +34,8 @@ _TYPE = pyspiel.GameType(
 class GoFishGame(pyspiel.Game):
     def __init__(self, params: dict[str, Any] | None = None) -> None:
         params = params or {}
-        self.rules = rules = Rules(**params | {"hand_size": params.get("hand_size") or None})
+        options: dict[str, Any] = params | {"hand_size": params.get("hand_size") or None}
+        self.rules = rules = Rules(**options)
         info = pyspiel.GameInfo(
             num_distinct_actions=rules.num_actions,
             max_chance_outcomes=max(rules.num_ranks, SUITS + 1),
@@ -81,13 +81,7 @@ class GoFishState(pyspiel.State):
         return self.position.chances()
 
     def returns(self) -> list[float]:
-        """The environments' "win" reward."""
-        players = self.position.rules.num_players
-        winners = self.table.winners if self.is_terminal() else ()
-        shares = [
-            (seat in winners) / len(winners) if winners else 1 / players for seat in range(players)
-        ]
-        return [(players * share - 1) / (players - 1) for share in shares]
+        return self.position.returns()
 
     def resample_from_infostate(self, player: int, sampler: Callable[[], float]) -> "GoFishState":
         """A state that `player` cannot tell from this one, drawn without regard to hidden cards."""
@@ -104,7 +98,7 @@ class GoFishState(pyspiel.State):
         return state
 
     def _legal_actions(self, player: int) -> list[int]:
-        return [int(action) for action in np.flatnonzero(self.table._observe(player)[1])]
+        return self.position.legal_actions()
 
     def _apply_action(self, action: int) -> None:
         if action not in (legal := self.legal_actions()):

@@ -48,6 +48,19 @@ class Position:
         ways = [comb(spare[rank], n) * comb(later, wanted - n) for n in range(wanted + 1)]
         return [(count, way / sum(ways)) for count, way in enumerate(ways) if way]
 
+    def legal_actions(self) -> list[int]:
+        assert self.game is not None
+        return self.game._legal_actions()
+
+    def returns(self) -> list[float]:
+        """The environments' "win" reward."""
+        players = self.rules.num_players
+        winners = self.game.winners if self.game and not self.is_chance else ()
+        if not winners:
+            return [0.0] * players
+        shares = [(seat in winners) / len(winners) for seat in range(players)]
+        return [(players * share - 1) / (players - 1) for share in shares]
+
     def after(self, action: int) -> "Position":
         if self.is_dealing:
             following = replace(self, dealt=(*self.dealt, action))

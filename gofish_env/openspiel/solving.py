@@ -1,7 +1,5 @@
 """The exact best response to a policy, on a deck small enough to walk."""
 
-from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +8,11 @@ import pyspiel
 from gofish_env.bots.loading import PolicyLike, fitted, load_policy
 from gofish_env.bots.policy import Policy, Turns, consult, guarded
 from gofish_env.errors import PolicyError
-from gofish_env.game.game import Game
 from gofish_env.game.rules import Rules, describe_rules
-from gofish_env.game.state import GAME, Array
-from gofish_env.openspiel.bridge import load_game
-from gofish_env.openspiel.position import Position
+from gofish_env.game.state import Array
+from gofish_env.openspiel.tree import expand
 
-MAX_RANKS = 3
+MAX_RANKS, MAX_POND = 3, 6  # Each two more cards in the pond multiply the tree by five or more.
 SMALL_DECK = Rules(num_ranks=3, hand_size=3)
 SAMPLES = 200
 
@@ -30,46 +26,28 @@ class Exploitability(NamedTuple):
 
 
 def exploitability(policy: PolicyLike, rules: Rules = SMALL_DECK) -> Exploitability:
-    if rules.num_players != 2 or rules.num_ranks > MAX_RANKS or rules.give != "all":
+    small = rules.num_ranks <= MAX_RANKS and rules.deck_size - rules.cards_dealt <= MAX_POND
+    if rules.num_players != 2 or rules.give != "all" or not small:
         raise ValueError(
             f"{describe_rules(rules)} is too large to solve exactly; the limit is two players, "
-            f"{MAX_RANKS} ranks and give='all'"
+            f"{MAX_RANKS} ranks, a pond of {MAX_POND} cards and give='all'"
         )
     player = fitted(load_policy(policy), rules)
     if player.memory_size or player._reads_history:
         raise PolicyError(f"{player.name} keeps a memory; exact play needs a policy of views alone")
-    names, games = _information_states(rules)
-    chances, exact = _chances(player, rules, games)
+    tree = expand(rules)
+    chances, exact = _chances(player, rules, tree.records)
     table = {
-        name: [(action, chance) for action, chance in enumerate(row) if not np.isnan(chance)]
-        for name, row in zip(names, chances.tolist(), strict=True)
+        name: list(enumerate(row[~np.isnan(row)].tolist()))
+        for name, row in zip(tree.names, chances, strict=True)
     }
-    game = load_game(rules)
+    start = tree.game.new_initial_state()
     values = [
-        pyspiel.TabularBestResponse(game, seat, table).value_from_state(game.new_initial_state())
+        pyspiel.TabularBestResponse(tree.game, seat, table).value_from_state(start)
         for seat in range(2)
     ]
     shares = tuple((value + 1) / 2 for value in values)
     return Exploitability(sum(shares) / 2, shares, exact)
-
-
-@lru_cache(maxsize=1)
-def _information_states(rules: Rules) -> tuple[list[str], Array]:
-    """Each state's name, and the record of one game that is in it."""
-    found = {name: game._games.tobytes() for name, game in _decisions(Position(rules))}
-    return list(found), np.frombuffer(b"".join(found.values()), GAME)
-
-
-def _decisions(position: Position) -> Iterator[tuple[str, Game]]:
-    game = position.game
-    if game is None or position.is_chance:
-        actions = [outcome for outcome, _ in position.chances()]
-    else:
-        actions = np.flatnonzero(game._observe(game.current)[1]).tolist()
-        if actions:
-            yield position.heard[game.current], game
-    for action in actions:
-        yield from _decisions(position.after(action))
 
 
 def _chances(policy: Policy, rules: Rules, games: Array) -> tuple[Array, bool]:

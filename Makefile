@@ -1,0 +1,54 @@
+# Each target builds the virtual environment that it needs, at the versions in constraints.txt.
+PYTHON ?= python3
+PIP_INSTALL = -m pip install --quiet --constraint constraints.txt
+BIN = .venv/bin
+# Optional flags for `make train`, as in: make train ARGS="--players 4"
+ARGS ?=
+
+.PHONY: train test lint test-all test-bounds test-oldest
+
+train: .venv/train
+	$(BIN)/gofish train $(ARGS)
+
+test: .venv/dev
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Also: a short form of every recipe, and installs from a wheel and from git.
+test-all: test .venv/recipes .venv-rllib/ready
+	$(BIN)/pytest -q -m slow
+
+# Compiled code checks no bounds, so run the tests once on a build that does.
+test-bounds: .venv/dev
+	cache=$$(mktemp -d) && trap 'rm -rf "$$cache"' EXIT && \
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$$cache $(BIN)/pytest -q -n 2 --dist loadfile \
+		tests/game tests/bots tests/envs tests/arena tests/test_secrecy.py
+
+# The core install alone, with the oldest Gymnasium and PettingZoo that pyproject.toml allows.
+test-oldest: .venv-oldest/ready
+	.venv-oldest/bin/pytest -q -n 2 --dist loadfile tests/envs tests/test_secrecy.py
+
+.venv/bin/python:
+	$(PYTHON) -m venv .venv
+
+.venv/train .venv/dev: .venv/%: pyproject.toml constraints.txt | .venv/bin/python
+	$(BIN)/python $(PIP_INSTALL) --editable ".[$*]"
+	touch $@
+
+.venv/recipes: .venv/dev
+	$(BIN)/python $(PIP_INSTALL) --editable ".[tianshou,torchrl]"
+	touch $@
+
+# These two need an older Gymnasium or PettingZoo than constraints.txt names.
+.venv-rllib/ready: PACKAGES = ".[rllib]"
+.venv-oldest/ready: PACKAGES = ".[test]" gymnasium==1.2.2 pettingzoo==1.27.0
+.venv-rllib/ready .venv-oldest/ready: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(@D)
+	grep -vE '^(gymnasium|pettingzoo)==' constraints.txt > $(@D)/constraints.txt
+	$(@D)/bin/python -m pip install --quiet --constraint $(@D)/constraints.txt --editable $(PACKAGES)
+	touch $@

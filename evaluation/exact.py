@@ -1,0 +1,44 @@
+"""Exact exploitability of each bot, and CFR's convergence, at two players and three ranks.
+
+python evaluation/exact.py [bots] [cfr]
+"""
+
+import sys
+from time import perf_counter
+
+import pyspiel
+from figures import markdown, publish
+
+from gofish_env.bots.names import BOTS
+from gofish_env.openspiel import exploitability
+from gofish_env.openspiel.solving import SMALL_DECK
+from gofish_env.openspiel.tree import expand
+
+ITERATIONS = (1, 3, 10, 30, 100)
+
+
+def bots() -> str:
+    rows = []
+    for bot in BOTS:
+        found = exploitability(bot, SMALL_DECK)
+        shares = [f"{share:.2%}" for share in (found.win_share, *found.by_seat)]
+        rows.append([f"`{bot}`", *shares, "exact" if found.exact else "sampled policy"])
+    return markdown(["Policy", "Best response wins", "From seat 0", "From seat 1", ""], rows)
+
+
+def cfr() -> str:
+    game, nodes, states, _ = expand(SMALL_DECK)
+    solver, rows, started = pyspiel.CFRPlusSolver(game), [], perf_counter()
+    for iteration in range(1, ITERATIONS[-1] + 1):
+        solver.evaluate_and_update_policy()
+        if iteration in ITERATIONS:
+            gain = pyspiel.exploitability(game, solver.average_policy())
+            rows.append([iteration, f"{(1 + gain) / 2:.3%}", f"{perf_counter() - started:.0f}"])
+    table = markdown(["Iterations", "Best response wins", "Seconds"], rows)
+    return f"{table}\n\nThe tree has {nodes:,} nodes and {len(states):,} information states."
+
+
+if __name__ == "__main__":
+    parts = {"bots": bots, "cfr": cfr}
+    for name in sys.argv[1:] or parts:
+        publish("exploitability.md", name, parts[name]())

@@ -1,0 +1,108 @@
+"""Memory, scaling and start-up. Run it on a quiet machine.
+
+python evaluation/footprint.py
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import tracemalloc
+from collections.abc import Callable
+from time import perf_counter
+
+import pyspiel
+from figures import REPORTING_SEED, markdown, median_interval, publish
+from speed import batch_steps, peer
+
+import gofish_env
+
+REPEATS = 7
+FIRST_STEPS = {
+    "`gym.make`": "e = gymnasium.make('GoFish-v0'); e.reset(); e.step(0)",
+    "`gofish_env.env`": "e = gofish_env.env(); e.reset(); e.last(); e.step(0)",
+    "`GameBatch`": "e = gofish_env.GameBatch(); e.step(e.reset().action_mask.argmax(1))",
+}
+
+
+def scaling(games: int) -> list[str]:
+    steps = max(60, 1_000_000 // games)
+    rates = [batch_steps(2, REPORTING_SEED + repeat, games, steps) for repeat in range(REPEATS)]
+    tracemalloc.start()
+    batch = gofish_env.GameBatch(num_games=games, seed=REPORTING_SEED)
+    batch.reset()
+    state = tracemalloc.get_traced_memory()[0]
+    step, sizes = batch.reset(), []
+    for asks in (10, 30_000_000 // games):
+        for _ in range(asks):
+            step = batch.step(step.action_mask.argmax(1))
+        sizes.append(tracemalloc.get_traced_memory()[0])
+    tracemalloc.stop()
+    nanoseconds = median_interval([1e9 / rate for rate in rates], "{:.0f}")
+    return [f"{games:,}", nanoseconds, *(f"{size / games:,.0f}" for size in (state, *sizes))]
+
+
+def seconds_to_run(code: str, cache: str) -> float:
+    started = perf_counter()
+    command = [sys.executable, "-c", f"import gymnasium, gofish_env; {code}"]
+    subprocess.run(command, env=os.environ | {"NUMBA_CACHE_DIR": cache}, check=True)
+    return perf_counter() - started
+
+
+def start_up(name: str, code: str) -> list[str]:
+    cold, warm = [], []
+    for _ in range(3):
+        with tempfile.TemporaryDirectory() as cache:
+            cold.append(seconds_to_run(code, cache))
+            warm += [seconds_to_run(code, cache) for _ in range(3)]
+    spans = (f"{sorted(t)[len(t) // 2]:.2f} ({min(t):.2f} to {max(t):.2f})" for t in (cold, warm))
+    return [name, *spans]
+
+
+def timed(work: Callable[[], object]) -> float:
+    started = perf_counter()
+    work()
+    return perf_counter() - started
+
+
+def peer_plays(games: int) -> None:
+    bots = [pyspiel.make_uniform_random_bot(seat, REPORTING_SEED + seat) for seat in range(2)]
+    for number in range(games):
+        pyspiel.evaluate_bots(peer(2).new_initial_state(), bots, number)
+
+
+def we_play(games: int) -> None:
+    gofish_env.evaluate("memory", "random", games=games, seed=REPORTING_SEED)
+
+
+def peak_megabytes(games: int) -> str:
+    tracemalloc.start()
+    we_play(games)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return f"{peak / 1e6:.1f} MB"
+
+
+def a_million_games() -> str:
+    """In ten interleaved parts a side, which give the ratio its interval."""
+    we_play(1000)
+    parts = [(timed(lambda: we_play(10**5)), timed(lambda: peer_plays(10**5))) for _ in range(10)]
+    ours, theirs = map(sum, zip(*parts, strict=True))
+    ratio = median_interval([peers / own for own, peers in parts], "{:.1f}")
+    header = ["`memory` v `random`", "OpenSpiel, random", "Ratio", "Our peak at 100,000 games"]
+    row = [f"{ours:.1f} s", f"{theirs:.1f} s", ratio, peak_megabytes(10**5), peak_megabytes(10**6)]
+    return markdown([*header, "At 1,000,000"], [row])
+
+
+if __name__ == "__main__":
+    header = [
+        "Games",
+        "ns an ask",
+        "State, bytes a game",
+        "With one step's arrays",
+        "30M asks later",
+    ]
+    publish("speed.md", "scaling", markdown(header, map(scaling, (1000, 10_000, 100_000))))
+    rows = [start_up(name, code) for name, code in FIRST_STEPS.items()]
+    publish("speed.md", "start-up", markdown(["First step of", "Cold, s", "Warm, s"], rows))
+    publish("speed.md", "million", a_million_games())

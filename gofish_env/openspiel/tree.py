@@ -1,0 +1,49 @@
+"""The bridge's whole tree as an extensive-form game, which OpenSpiel walks without Python."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyspiel
+
+from gofish_env.game.rules import Rules
+from gofish_env.game.state import GAME, Array
+from gofish_env.openspiel.position import Position
+
+
+class Tree(NamedTuple):
+    game: Any  # a pyspiel game, whose action n is a state's nth legal ask
+    nodes: int
+    names: list[str]  # OpenSpiel's name for each information state
+    records: Array  # the record of one game in each
+
+
+@lru_cache(maxsize=1)
+def expand(rules: Rules) -> Tree:
+    """Written out in Gambit's .efg format, which lists the nodes depth first."""
+    lines: list[str] = []
+    numbers: list[dict[str, int]] = [{}, {}]  # each seat counts its own information states
+    names, records = [], []
+    stack = [Position(rules)]
+    while stack:
+        position = stack.pop()
+        if position.game is None or position.is_chance:
+            chances = position.chances()
+            actions = [outcome for outcome, _ in chances]
+            branches = " ".join(f'"{n}" {chance!r}' for n, (_, chance) in enumerate(chances))
+            lines.append(f'c "" {len(lines) + 1} "" {{ {branches} }} 0')
+        elif actions := position.legal_actions():
+            seat = position.game.current
+            own, heard = numbers[seat], position.heard[seat]
+            if heard not in own:
+                own[heard] = len(own) + 1
+                names.append(f"{seat}-{seat}-{own[heard]}-")
+                records.append(position.game._games.tobytes())
+            branches = " ".join(f'"{n}"' for n in range(len(actions)))
+            lines.append(f'p "" {seat + 1} {own[heard]} "" {{ {branches} }} 0')
+        else:
+            returns = " ".join(map(str, position.returns()))
+            lines.append(f't "" {len(lines) + 1} "" {{ {returns} }}')
+        stack += [position.after(action) for action in reversed(actions)]
+    game = pyspiel.load_efg_game("\n".join(['EFG 2 R "Go Fish" { "0" "1" } ""', *lines, ""]))
+    return Tree(game, len(lines), names, np.frombuffer(b"".join(records), GAME))

@@ -1,0 +1,105 @@
+import csv
+import shutil
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+
+from gofish_env import compare, evaluate, load_results, save_results, summarize, tournament
+from gofish_env.arena.match import Match
+from gofish_env.arena.ratings import BLOCKS, rate
+from tests.support import SAMPLES
+
+BOTS = ["random", "greedy", "memory"]
+HOSTILE = ["<script>alert(1)</script>", "=1+1", "$\\frac{$ [red]魚\x1b[2J"]
+
+
+def test_the_cross_table_is_every_match_and_the_worst_case_its_lowest():
+    outcome = tournament(BOTS, 4, games=1000, seed=2)
+    assert len(outcome.results) == 6
+    assert outcome.result("greedy", "memory") == evaluate("greedy", "memory", 4, 1000, 2)
+    assert outcome.standings[0].policy == "memory"
+    for standing in outcome.standings:
+        own = [result.win_share for result in outcome.results if result.policy == standing.policy]
+        assert standing.worst_case.mean == min(own)
+        assert standing.rating.low < standing.rating.mean < standing.rating.high
+    assert tournament(BOTS, 4, games=1000, seed=2, workers=2) == outcome
+
+
+@pytest.mark.parametrize("players", [2, 5])
+def test_ratings_recover_known_strengths(players):
+    elo = np.array([-150.0, 0.0, 150.0])
+    strength = 10 ** (elo / 400)
+    shares = strength[:, None] / (strength[:, None] + (players - 1) * strength)
+    wins = np.random.default_rng(0).binomial(100 * players, shares, (BLOCKS, 3, 3))
+    ratings = rate(wins, 100 * BLOCKS, players, seed=0)
+    assert [rating.mean for rating in ratings] == pytest.approx(elo, abs=4)
+    assert all(1 < rating.high - rating.low < 8 for rating in ratings)
+
+
+def test_an_interrupted_tournament_resumes_from_the_pairings_it_finished(tmp_path, monkeypatch):
+    def interrupt(done, total):
+        if done > 0.7 * total:
+            raise KeyboardInterrupt
+
+    expected = tournament(BOTS, games=60)
+    with pytest.raises(KeyboardInterrupt):
+        tournament(BOTS, games=60, checkpoint=tmp_path, progress=interrupt)
+    played, play = [], Match.play
+    monkeypatch.setattr(Match, "play", lambda *args: played.append(args) or play(*args))
+    assert tournament(BOTS, games=60, checkpoint=tmp_path) == expected
+    assert len(played) == 2
+
+
+def test_a_checkpoint_is_not_reused_for_another_policy_of_the_same_name(tmp_path):
+    first = tournament({"a": "random", "b": "memory"}, games=200, checkpoint=tmp_path)
+    second = tournament({"a": "greedy", "b": "memory"}, games=200, checkpoint=tmp_path)
+    assert first != second == tournament({"a": "greedy", "b": "memory"}, games=200)
+
+
+def test_stored_pairings_are_still_found_and_read(tmp_path, monkeypatch):
+    folder = shutil.copytree(SAMPLES / "pairings-v1", tmp_path / "pairings")
+    expected = tournament(["random", "memory"], games=20)
+    monkeypatch.delattr(Match, "play")
+    assert tournament(["random", "memory"], games=20, checkpoint=folder) == expected
+
+
+@pytest.mark.parametrize(
+    ("entrants", "message"),
+    [(["memory"], "two or more"), ("memory", "two or more"), (["memory"] * 2, "name of its own")],
+)
+def test_a_field_that_cannot_be_rated_is_refused(entrants, message):
+    with pytest.raises(ValueError, match=message):
+        tournament(entrants)
+
+
+def test_every_kind_of_result_survives_json_and_the_stored_sample_still_reads(tmp_path):
+    findings = [
+        evaluate("memory", games=20),
+        compare("memory", "greedy", games=20),
+        summarize(["memory", "greedy"], games=20),
+        tournament(["random", "memory"], games=20),
+    ]
+    save_results(findings, tmp_path / "results.json")
+    assert load_results(tmp_path / "results.json") == findings
+    stored = load_results(SAMPLES / "results-v1.json")
+    assert stored[:3] == findings[:3] and stored[3].results == findings[3].results
+    assert [standing.policy for standing in stored[3].standings] == ["memory", "random"]
+
+
+def test_names_stay_text_in_html_and_csv(tmp_path):
+    pytest.importorskip("matplotlib")
+    outcome = tournament(dict(zip(HOSTILE, BOTS, strict=True)), games=20)
+    save_results(outcome, tmp_path / "report.html")
+    tags, text, page = [], [], HTMLParser()
+    page.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
+    page.handle_data = text.append
+    page.feed((tmp_path / "report.html").read_text("utf-8"))
+    assert HOSTILE[0] in text and not {"script", "link"} & {tag for tag, _ in tags}
+    assert [more["src"][:15] for tag, more in tags if tag == "img"] == ["data:image/png;"] * 2
+
+    save_results(outcome, tmp_path / "table.csv")
+    with (tmp_path / "table.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    assert {row["policy"] for row in rows} == {HOSTILE[0], "'=1+1", HOSTILE[2]}
+    assert [float(row["win_share"]) for row in rows] == [r.win_share for r in outcome.results]

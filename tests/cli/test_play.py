@@ -1,0 +1,99 @@
+import json
+import shutil
+
+import pytest
+
+from gofish_env import Game, Rules, load_record
+from gofish_env.bots.loading import load_policy
+from gofish_env.bots.sitting import Sitting
+from gofish_env.cli.score_pad import ScorePad
+from gofish_env.cli.table import Table
+from gofish_env.cli.terminal import Terminal
+from gofish_env.game.cards import PLURALS, SYMBOLS
+from tests.support import SAMPLES, hand
+
+GAME = Game(Rules(3), seed=0)
+HELD, NOT_HELD = GAME.hands[0].argmax(), GAME.hands[0].argmin()
+PLAY = "play --players 3 --seed 0 --opponents memory"
+
+
+def test_an_ask_for_a_rank_not_held_is_refused_and_costs_nothing(gofish, tmp_path):
+    code, out, _ = gofish(f"{PLAY} --save game.json", f"bob {PLURALS[NOT_HELD]}\n")
+    assert code == 0 and f"You hold no {PLURALS[NOT_HELD]}" in out
+    assert load_record(tmp_path / "game.json").game.history() == []
+
+
+def test_a_rank_alone_gets_a_question_and_a_name_answers_it(gofish):
+    out = gofish(PLAY, f"{PLURALS[HELD]}\nCAROL\nquit\n")[1]
+    assert "Ask whom" in out and f"You ask Carol for {PLURALS[HELD]}" in out
+
+
+def test_hint_notes_and_junk_leave_the_turn_with_the_player(gofish):
+    code, out, _ = gofish(PLAY, b"hint\nnotes\nrules\nhelp\n\xff\xfe\x1b[2J\n\n")
+    assert code == 0 and "The champion would ask" in out and "Bob: nothing heard" in out
+    assert "\x1b" not in out and "You ask" not in out
+
+
+def test_a_run_of_games_adds_to_the_stored_score_pad_within_80_columns(gofish, tmp_path):
+    pad = shutil.copy(SAMPLES / "scores-v1.json", tmp_path / "pad.json")
+    every_ask = "".join(f"{name} {rank}\n" for name in ("bob", "carol") for rank in SYMBOLS)
+    code, out, _ = gofish(f"{PLAY} --scores pad.json --save last.json", every_ask * 60)
+    game, scores = load_record(tmp_path / "last.json").game, json.loads(pad.read_text())["players"]
+    assert code == 0 and game.over and max(map(len, out.splitlines())) <= 80
+    assert scores["You"] == {
+        "games": 3,
+        "wins": 1 + (0 in game.winners),
+        "books": 13 + game.books[0],
+    }
+    assert "Bob draws a card." in out and "You draw a card." not in out
+    assert out.count("hand:") == out.count("> 0 You")
+
+
+def test_a_damaged_score_pad_is_left_alone(gofish, tmp_path):
+    (tmp_path / "pad.json").write_text("[1, 2")
+    assert "cannot read the score pad" in gofish("play --scores pad.json")[2]
+    assert (tmp_path / "pad.json").read_text() == "[1, 2"
+
+
+class Screens(Terminal):
+    """Plays each person's first legal ask, and keeps what was shown between clearings."""
+
+    def __init__(self, game):
+        self.game, self.screens = game, [[]]
+
+    def say(self, lines="", style=None):
+        self.screens[-1] += [lines] if isinstance(lines, str) else lines
+
+    def clear(self):
+        self.screens.append([])
+
+    def read(self, prompt):
+        self.say(prompt)
+        if "ask" not in prompt:
+            return ""
+        assert f"      hand: {hand(self.game, self.game.current)}" in self.screens[-1]
+        target, rank = self.game.legal_asks()[0]
+        return f"player {target} {PLURALS[rank]}"
+
+
+def test_people_who_share_a_terminal_never_share_a_screen():
+    game = Game(Rules.preset("quick", 3), seed=0)
+    terminal, sitting = Screens(game), Sitting([None, None, load_policy("memory")], 0)
+    Table(game, ["Ann", "Raj", "Bob"], sitting, terminal, ScorePad(None)).play()
+    *private, last = terminal.screens
+    assert len(private) > 10 and not any("hand:" in line for line in last)
+    for prompt, *lines in private:
+        owner = prompt.partition(", press Enter")[0]
+        assert {line.split()[2] for line in lines if line.startswith(">")} == {owner}
+        secret = [line for line in lines if " draws a" in line and "a card" not in line]
+        assert all(line.startswith(owner) or "catch" in line for line in secret)
+
+
+@pytest.mark.parametrize("stop", [KeyboardInterrupt, EOFError])
+def test_ctrl_c_and_the_end_of_input_leave_cleanly(gofish, monkeypatch, stop):
+    def read(terminal, prompt):
+        raise stop
+
+    monkeypatch.setattr(Terminal, "read", read)
+    code, out, err = gofish("play")
+    assert (code, err) == (0, "") and "Bob (champion)" in out and "Thanks for playing" in out

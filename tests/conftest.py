@@ -1,0 +1,32 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def gofish(capsys, monkeypatch, tmp_path):
+    """Run the command in a scratch folder: gofish("eval memory", typed="...") -> code, out, err."""
+    import io
+    import shlex
+
+    from gofish_env.cli.main import main
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("COLUMNS", raising=False)
+
+    def run(line, typed=""):
+        typed = typed if isinstance(typed, bytes) else typed.encode()
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(typed), encoding="utf-8"))
+        with pytest.raises(SystemExit) as stop:
+            main(shlex.split(line))
+        return stop.value.code, *capsys.readouterr()
+
+    return run

@@ -1,0 +1,88 @@
+"""The disk cache, start-up, and other processes."""
+
+import multiprocessing
+import shutil
+
+import numpy as np
+import pytest
+
+from gofish_env import GameBatch, Rules, evaluate
+from gofish_env.game.play import ask
+from gofish_env.game.state import GAME
+from tests.support import ROOT, python, some_legal
+
+BOT_SCORES = """
+import gofish_env
+from gofish_env.bots.scripted import score_asks
+game = gofish_env.Game(seed=0)
+target, rank = gofish_env.choose("greedy", game, seed=0)
+print(gofish_env.__file__, game.hands[0, rank] > 0, sum(score_asks.stats.cache_hits.values()))
+"""
+
+
+@pytest.fixture
+def install(tmp_path):
+    ignored = shutil.ignore_patterns("__pycache__")
+    return shutil.copytree(ROOT / "gofish_env", tmp_path / "gofish_env", ignore=ignored)
+
+
+def test_editing_the_rules_cannot_leave_a_cached_bot_on_the_old_ones(install):
+    def run():
+        home, *found = python("-c", BOT_SCORES, cwd=install.parent).split()
+        assert home.startswith(str(install))
+        return found
+
+    assert run() == ["True", "0"]
+    assert run() == ["True", "1"]
+    rules = install / "game" / "play.py"
+    rules.write_text(rules.read_text().replace("(hand[rank] > 0)", "(hand[rank] == 0)"))
+    assert run() == ["False", "0"]
+
+
+def test_an_install_with_no_writable_folder_runs_uncached(install):
+    # Files stand where the cache's folders would go, which stops even root from making them.
+    for package in [install, *install.glob("*/")]:
+        (package / "__pycache__").touch()
+    blocked = install / "__pycache__" / "home"
+    homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), blocked)
+    code = "import gofish_env; print(gofish_env.Game(seed=0).pond_size)"
+    assert python("-c", code, cwd=install.parent, **homes) == "38\n"
+    assert not list(install.rglob("*.nbi"))
+
+
+def test_import_and_help_load_nothing_heavy_and_compile_nothing():
+    code = """
+import sys, gofish_env
+from gofish_env.cli.main import main
+for command in ([], ["train"], ["eval"], ["play"]):
+    try:
+        main([*command, "--help"])
+    except SystemExit as stop:
+        assert not stop.code
+print(sorted({"torch", "matplotlib", "numba", "scipy"} & set(sys.modules)))
+"""
+    assert python("-c", code).endswith("[]\n")
+
+
+def threaded_steps():
+    batch = GameBatch(Rules(3), 600, seed=0, threads=2)
+    step = batch.reset()
+    for _ in range(20):
+        step = batch.step(some_legal(step.observation, step.action_mask))
+    return step.observation, evaluate("memory", games=100).win_share
+
+
+@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
+def test_every_start_method_works_after_threads_have_run(method):
+    expected = threaded_steps()
+    with multiprocessing.get_context(method).Pool(1) as pool:
+        np.testing.assert_equal(pool.apply_async(threaded_steps).get(timeout=200), expected)
+
+
+def test_calling_an_inner_function_from_python_is_an_error_and_no_crash():
+    with pytest.raises(TypeError, match="only be called from compiled code"):
+        ask(None, 0, 0)
+
+
+def test_a_games_state_is_under_a_kilobyte():
+    assert GAME.itemsize <= 1000

@@ -1,0 +1,64 @@
+from collections import Counter
+from itertools import permutations
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.stats import chisquare
+
+from gofish_env import Game, IllegalAskError, Rules
+from tests.support import TWO, A, any_rules, played, position, seeds
+
+
+@settings(max_examples=300)
+@given(any_rules(), seeds, st.integers(0, 80))
+def test_a_seat_cannot_tell_a_resampled_world_from_the_true_one(rules, seed, asks):
+    game, seat = played(rules, seed, asks), seed % rules.num_players
+    world = game.resample(seat, seed)
+    assert world.view(seat) == game.view(seat)
+    assert world.history(seat) == game.history(seat)
+    assert (world.over, world.winners) == (game.over, game.winners)
+
+
+@given(any_rules(), seeds, st.integers(0, 40))
+def test_a_resampled_world_owes_nothing_to_the_true_hidden_cards(rules, seed, asks):
+    game, seat = played(rules, seed, asks), seed % rules.num_players
+    other = game.resample(seat, seed + 1)
+    assert game.resample(seat, 7).deck == other.resample(seat, 7).deck
+
+
+def test_resampling_changes_the_hidden_cards_and_leaves_the_game_alone():
+    game = played(Rules(4), asks=10)
+    deck = game.deck
+    assert len({game.resample(0, seed).hands.tobytes() for seed in range(20)}) == 20
+    assert game.deck == deck
+
+
+def test_every_deck_that_fits_is_about_equally_likely():
+    game = position("A 2", "2 3", pond="3 A", num_ranks=3)
+    asks = [(1, A), (0, TWO), (0, TWO)]
+    for ask in asks:
+        game.ask(*ask)
+    deck, unseen = game.deck, [1, 3, *range(5, 12)]
+    fitting = Counter()
+    for cards in set(permutations(deck[place] for place in unseen)):
+        for place, card in zip(unseen, cards, strict=True):
+            deck[place] = card
+        world = Game(game.rules, deck=deck)
+        try:
+            for ask in asks:
+                world.ask(*ask)
+        except IllegalAskError:
+            continue
+        if world.history(0) == game.history(0):
+            fitting[cards[:4]] += 1
+    decks = [game.resample(0, seed).deck for seed in range(1500)]
+    drawn = Counter(tuple(deck[place] for place in unseen[:4]) for deck in decks)
+    assert len(fitting) > 5 and set(drawn) == set(fitting)
+    expected = [len(decks) * count / fitting.total() for count in fitting.values()]
+    assert chisquare([drawn[cards] for cards in fitting], expected).pvalue > 0.001
+
+
+def test_resample_checks_its_seat():
+    with pytest.raises(ValueError, match="seat must be"):
+        Game().resample(2, 0)

@@ -1,0 +1,50 @@
+"""The package as users install it, away from the checkout."""
+
+import subprocess
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.support import ROOT, python
+
+pytestmark = pytest.mark.slow
+
+
+def wheel(folder):
+    python("-m", "build", "--outdir", folder)
+    (built,) = folder.glob("*.whl")
+    with zipfile.ZipFile(built) as archive:
+        names = archive.namelist()
+    assert {"gofish_env/py.typed", "gofish_env/bots/champion-v0.npz"} < set(names)
+    assert all(name.startswith("gofish_env") for name in names)
+    return built
+
+
+def git_url(folder):
+    return f"git+{ROOT.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [wheel, git_url])
+def test_every_command_runs_from_an_install(source, tmp_path):
+    home = tmp_path / "venv"
+    venv.create(home, with_pip=True)
+    there = {"executable": home / "bin" / "python", "cwd": tmp_path}
+    python("-m", "pip", "install", "--no-deps", source(tmp_path / "dist"), **there)
+    # The dependencies are borrowed from this environment, behind the fresh install on the path.
+    packages = next(home.glob("lib/*/site-packages"))
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    found = python("-c", "import gofish_env; print(gofish_env.__file__)", **there)
+    assert Path(found.strip()).is_relative_to(packages)
+
+    for line, expected in {
+        "train --steps 2000 --games 20 --out run": "Win share",
+        "eval run/policy.npz --opponents champion --games 20": "champion",
+        "watch --save game.json": "Move 1",
+        "replay game.json --gif game.gif": "Saved",
+        "play": "The champion would ask",
+    }.items():
+        command = [home / "bin" / "gofish", *line.split()]
+        assert expected in subprocess.check_output(command, cwd=tmp_path, input="hint\n", text=True)

@@ -1,0 +1,98 @@
+"""Changing the cards that a seat has not seen changes nothing that it gets."""
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+import gofish_env
+from gofish_env import Rules, choose, load_policy, text_policy
+from gofish_env.bots.loading import turn_in
+from gofish_env.bots.names import SCRIPTED_BOTS
+from gofish_env.display.text import narrate, notes
+from tests.support import any_rules, played, seeds
+
+PLAYERS = [load_policy(name) for name in (*SCRIPTED_BOTS, "search:20", "champion")]
+
+
+@st.composite
+def twins(draw):
+    """Two games in progress that differ only in what the mover has not seen."""
+    game = played(draw(any_rules()), draw(seeds), draw(st.integers(0, 30)))
+    assume(not game.over)
+    twin = game.resample(game.current, draw(seeds))
+    assume((twin.hands != game.hands).any())
+    return game, twin
+
+
+def given_to(seat, game, **options):
+    """Everything that an AEC environment hands one seat, from the deal to this position."""
+    env, agent = gofish_env.env(rules=game.rules, viewer=seat, **options), f"player_{seat}"
+    env.reset(options={"deck": game.deck})
+    seen = []
+    for action in game._actions:
+        seen.append((env.observe(agent), env.rewards[agent], env.infos[agent]))
+        env.step(action)
+    return seen, env.last(), env.render()
+
+
+@given(twins(), st.sampled_from(["tracked", "recent"]))
+def test_no_observation_mask_reward_info_or_text_changes(pair, observation):
+    options = {"observation": observation, "reward": "books", "render_mode": "ansi"}
+    np.testing.assert_equal(*(given_to(pair[0].current, game, **options) for game in pair))
+
+
+@settings(max_examples=15)
+@given(twins())
+def test_no_picture_changes(pair):
+    frames = [given_to(game.current, game, render_mode="rgb_array")[-1] for game in pair]
+    assert np.array_equal(*frames)
+
+
+@given(twins())
+def test_no_view_narration_note_or_prompt_changes(pair):
+    def told(game):
+        seat, names, prompts = game.current, list("abcdef"), []
+        choose(text_policy(lambda prompt: prompts.append(prompt) or ""), game)
+        story = [narrate(event, names) for event in game.history(seat)]
+        return game.view(seat), story, notes(game.view(seat), names), prompts
+
+    assert told(pair[0]) == told(pair[1])
+
+
+@given(twins(), seeds)
+def test_no_bots_choice_changes(pair, seed):
+    for player in PLAYERS:
+        assert choose(player, pair[0], seed) == choose(player, pair[1], seed), player
+
+
+@given(twins())
+def test_not_even_the_private_parts_of_a_turn_change(pair):
+    first, second = (vars(turn_in(game, PLAYERS[0], seed=0)) for game in pair)
+    np.testing.assert_equal(first, second)
+
+
+@pytest.mark.parametrize("bot", SCRIPTED_BOTS)
+def test_a_compiled_opponent_asks_the_same_and_the_learner_is_told_the_same(bot):
+    game = played(Rules(3), asks=0)
+
+    def opening(seat, deck):
+        env = gym.make("GoFish-v0", num_players=3, opponents=bot, seat=seat, render_mode="ansi")
+        return env.reset(seed=5, options={"deck": deck}), env.render(), env.unwrapped.game
+
+    for seed in range(5):
+        deck = game.resample(0, seed).deck
+        first, second = (opening(1, cards)[-1].history()[0] for cards in (game.deck, deck))
+        assert (first.target, first.rank) == (second.target, second.rank)
+        np.testing.assert_equal(opening(0, game.deck)[:2], opening(0, deck)[:2])
+
+
+def test_the_twins_can_be_told_apart_by_a_critic_or_a_spectator():
+    game = played(Rules(3), asks=5)
+    seen = []
+    for deck in game.deck, game.resample(0, 0).deck:
+        env = gofish_env.env(3, render_mode="ansi", viewer="spectator")
+        env.reset(options={"deck": deck})
+        seen.append((env.state().tolist(), env.render()))
+    assert seen[0][0] != seen[1][0] and seen[0][1] != seen[1][1]
