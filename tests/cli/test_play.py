@@ -29,7 +29,7 @@ def test_a_rank_alone_gets_a_question_and_a_name_answers_it(gofish):
 
 
 def test_hint_notes_and_junk_leave_the_turn_with_the_player(gofish):
-    code, out, _ = gofish(PLAY, b"hint\nnotes\nrules\nhelp\n\xff\xfe\x1b[2J\n\n")
+    code, out, _ = gofish(PLAY, b"hint\nnotes\nrules\nhelp\n\xff\xfe\x1b[H\n\n")
     assert code == 0 and "The champion would ask" in out and "Bob: nothing heard" in out
     assert "\x1b" not in out and "You ask" not in out
 

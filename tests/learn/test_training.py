@@ -112,7 +112,7 @@ def test_a_seat_keeps_one_member_of_the_pool_for_a_whole_game():
 
     members, met = [Extreme(min), Extreme(max)], []
     env = gym.make("GoFish-v0", opponents=Pool(members))
-    for seed in range(8):
+    for seed in range(20):
         for member in members:
             member.turns = 0
         (_, info), over = env.reset(seed=seed), False
