@@ -44,9 +44,9 @@ test-oldest: .venv-oldest/ready
 	$(BIN)/python $(PIP_INSTALL) --editable ".[tianshou,torchrl]"
 	touch $@
 
-# These two need an older Gymnasium or PettingZoo than constraints.txt names.
+# These two need older versions than constraints.txt names.
 .venv-rllib/ready: PACKAGES = ".[rllib]"
-.venv-oldest/ready: PACKAGES = ".[test]" gymnasium==1.2.2 pettingzoo==1.27.0
+.venv-oldest/ready: PACKAGES = ".[test]" gymnasium==1.2.2 pettingzoo==1.28.0
 .venv-rllib/ready .venv-oldest/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(@D)
 	grep -vE '^(gymnasium|pettingzoo)==' constraints.txt > $(@D)/constraints.txt

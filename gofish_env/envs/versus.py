@@ -115,12 +115,12 @@ class Versus:
     def _play_round(
         self, games: Array, logs: Array, rows: Array, actions: Array, outcome: Outcome
     ) -> int:
-        setting: tuple[Array, Array, int, bool]
         setting = (self.tables.terms, self.seating.scripts, self.seat, self.same_step)
 
         def work(start: int, stop: int) -> int:
-            moves = rows[start:stop], actions[start:stop]
-            return _advance(games, logs, *moves, *setting, blank_scratch(), tuple(outcome))
+            some_rows, their_actions = rows[start:stop], actions[start:stop]
+            scratch, outputs = blank_scratch(), tuple(outcome)
+            return _advance(games, logs, some_rows, their_actions, *setting, scratch, outputs)
 
         illegal = self.runner.run(work, len(rows))
         if NEVER_STARTS in illegal:
