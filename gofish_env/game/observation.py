@@ -9,8 +9,16 @@ import numpy as np
 from gofish_env.checks import one_of
 from gofish_env.game.actions import write_mask
 from gofish_env.game.compiling import compiled, compiled_apart, kernel
-from gofish_env.game.rules import MAX_RANKS, SUITS, Rules, describe_rules
-from gofish_env.game.state import RECENT_EVENTS, Array, EventKind, TableRecord, left_of
+from gofish_env.game.rules import SUITS, Rules, describe_rules
+from gofish_env.game.state import (
+    RANK_SLOTS,
+    RECENT_EVENTS,
+    Array,
+    EventKind,
+    TableRecord,
+    left_of,
+    row_width,
+)
 
 ENCODINGS = ("tracked", "recent")
 
@@ -75,9 +83,9 @@ def read_observation(observation: Any, rules: Rules, encoding: str = "tracked") 
 
 @compiled
 def write_observation(table: TableRecord, hand: Array, seat: int, recent: bool, out: Array) -> None:
-    seats, ranks = table.rules.num_players, table.rules.num_ranks
-    at = _put(out, 0, hand, ranks)
-    at = _put(out, at, table.in_play, ranks)
+    seats = table.rules.num_players
+    at = _put(table, out, 0, hand)
+    at = _put(table, out, at, table.in_play)
     for places in range(seats):
         other = left_of(table, seat, places)
         out[at + places] = table.hand_sizes[other]
@@ -89,22 +97,23 @@ def write_observation(table: TableRecord, hand: Array, seat: int, recent: bool, 
         _put_recent_asks(table, seat, out[at:])
         return
     for places in range(seats):
-        at = _put(out, at, table.known[left_of(table, seat, places)], ranks)
+        at = _put(table, out, at, table.known[left_of(table, seat, places)])
     for places in range(seats):
-        at = _put(out, at, table.possible[left_of(table, seat, places)], ranks)
+        at = _put(table, out, at, table.possible[left_of(table, seat, places)])
 
 
 @compiled
-def _put(out: Array, at: int, row: Array, count: int) -> int:
-    """Write the start of the row at `at`, and return where it ends."""
-    # An unsigned index spares Numba's test for a negative one; a fixed count lets LLVM unroll.
-    if count == MAX_RANKS:
-        for index in range(MAX_RANKS):
+def _put(table: TableRecord, out: Array, at: int, row: Array) -> int:
+    """Write a row of ranks at `at`, and return where it ends."""
+    # A whole padded row is one vector instruction, and the next field overwrites the padding.
+    # An unsigned index spares Numba's test for a negative one.
+    if at + RANK_SLOTS <= len(out):
+        for index in range(row_width(table)):
             out[np.uint64(at + index)] = row[index]
     else:
-        for index in range(count):
+        for index in range(table.rules.num_ranks):
             out[np.uint64(at + index)] = row[index]
-    return at + count
+    return at + int(table.rules.num_ranks)
 
 
 @compiled_apart
