@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import median
 
+from joblib import cpu_count
 from scipy.stats import binom
 
 from gofish_env.arena.results import Result
@@ -12,7 +13,7 @@ from gofish_env.files import write_text
 
 ROOT = Path(__file__).resolve().parent.parent
 DOCS = ROOT / "docs"
-WORKERS = 2
+WORKERS = max(1, cpu_count() // 2)  # Figures do not depend on it.
 REPORTING_SEED = 2026  # Nothing was tuned on this seed.
 
 

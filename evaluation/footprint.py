@@ -1,4 +1,4 @@
-"""Memory, scaling and start-up. Run it on a quiet machine.
+"""Memory, scaling and start-up.
 
 python evaluation/footprint.py
 """

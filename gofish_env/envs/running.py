@@ -13,6 +13,7 @@ from gofish_env.game.state import Array
 
 MAX_THREADS = 256
 _FEWEST_ROWS_A_THREAD = 256  # Below this, waking a thread costs more than it saves.
+_MOST_ROWS_A_SLICE = 4096
 
 
 class Runner:
@@ -33,11 +34,16 @@ class Runner:
         parts = min(self.threads, rows // _FEWEST_ROWS_A_THREAD)
         if parts < 2:
             return [work(0, rows)]
-        edges = [rows * part // parts for part in range(parts + 1)]
-        helpers = _helpers(os.getpid())
-        others = [helpers.submit(work, *edges[part : part + 2]) for part in range(1, parts)]
+        # Threads take slices as they come free, so one that wakes late holds nobody up.
+        size = min(rows // parts, _MOST_ROWS_A_SLICE)
+        starts = iter(range(0, rows, size))
+
+        def take_slices() -> list[int]:
+            return [work(start, min(start + size, rows)) for start in starts]
+
+        others = [_helpers(os.getpid()).submit(take_slices) for _ in range(parts - 1)]
         try:
-            return [work(*edges[:2]), *(other.result() for other in others)]
+            return [*take_slices(), *(done for other in others for done in other.result())]
         finally:
             wait(others)
 

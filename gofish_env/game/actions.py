@@ -61,7 +61,10 @@ def checked_actions(actions: object, count: int, num_actions: int) -> Array:
     if array.shape != (count,):
         found = f"shape {array.shape}" if array.ndim else brief(actions)
         raise ValueError(f"expected {count} actions, in shape ({count},), not {found}")
-    if array.dtype.kind not in "iu" or array.min() < 0 or array.max() >= num_actions:
-        for row, action in enumerate(actions if isinstance(actions, list | tuple) else array):
-            whole_number(f"the action in row {row}", action, 0, num_actions - 1)
+    if array.dtype.kind in "iu":
+        unsigned = array.astype(np.uint64)  # so that one test catches negative actions too
+        if unsigned.item(unsigned.argmax()) < num_actions:
+            return unsigned.view(np.int64)
+    for row, action in enumerate(actions if isinstance(actions, list | tuple) else array):
+        whole_number(f"the action in row {row}", action, 0, num_actions - 1)
     return array.astype(np.int64)
