@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from pathlib import Path
 
 from rich import box
@@ -35,11 +35,14 @@ def progress_bar(label: str) -> Iterator[arena_workers.Progress]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def backend(ray: str | None, workers: int) -> AbstractContextManager[None]:
-    if ray is None:
-        return nullcontext()
-    whole_number("with --ray, --workers", workers, 2, arena_workers.MAX_WORKERS)
-    return ray_cluster(ray, workers if ray == LOCAL else None)
+@contextmanager
+def backend(ray: str | None, workers: int) -> Iterator[None]:
+    """Where the games run. What Ray or a policy prints meanwhile is kept out of the results."""
+    with redirect_stdout(sys.stderr), ExitStack() as stack:
+        if ray is not None:
+            whole_number("with --ray, --workers", workers, 2, arena_workers.MAX_WORKERS)
+            stack.enter_context(ray_cluster(ray, workers if ray == LOCAL else None))
+        yield
 
 
 def show_table(table: TextTable) -> None:

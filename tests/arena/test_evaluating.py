@@ -97,11 +97,12 @@ def elsewhere(observation, mask, home=os.getpid()):
 alone = g.tournament(["champion", "memory"], games=200)
 with g.ray_cluster(num_cpus=2):
     import ray
-    print([node["NodeManagerAddress"] for node in ray.nodes()])
-    print(g.tournament(["champion", "memory"], games=200, workers=2) == alone)
-    print(g.evaluate(elsewhere, games=10, workers=2).games)
+    addresses = [node["NodeManagerAddress"] for node in ray.nodes()]
+    same = g.tournament(["champion", "memory"], games=200, workers=2) == alone
+    games = g.evaluate(elsewhere, games=10, workers=2).games
+print(f"{addresses} {same} {games}")
 """
-    assert python("-c", code).endswith("['127.0.0.1']\nTrue\n10\n")
+    assert "['127.0.0.1'] True 10" in python("-c", code)  # Ray prints notices of its own.
 
 
 @pytest.mark.parametrize("workers", [1, 2])
