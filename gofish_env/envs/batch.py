@@ -80,16 +80,15 @@ class GameBatch:
 
     def _advance(self, actions: Array) -> Step:
         tables, buffer, count = self._tables, self._runner.buffer, self._tables.count
-        outputs = (
-            buffer("observation", (count, tables.size), np.float32),
-            buffer("mask", (count, tables.num_actions), np.int8),
-            buffer("seat", (count,), np.int64),
-            buffer("rewards", (count, tables.rules.num_players), np.float32),
-            buffer("flags", (3, count), bool),
-        )
+        observations = buffer("observation", (count, tables.size), np.float32)
+        masks = buffer("mask", (count, tables.num_actions), np.int8)
+        seats = buffer("seat", (count,), np.int64)
+        rewards = buffer("rewards", (count, tables.rules.num_players), np.float32)
+        flags = buffer("flags", (3, count), bool)
+        outputs = observations, masks, seats, rewards, flags
         work = partial(step_rows, tables.games, tables.logs, actions, tables.terms, outputs)
         illegal = self._runner.run(work, count)
         if NEVER_STARTS in illegal:
             raise never_starts(tables.games)
         tables.count_illegal(sum(illegal))
-        return Step(*outputs[:-1], *outputs[-1])
+        return Step(observations, masks, seats, rewards, flags[0], flags[1], flags[2])

@@ -1,9 +1,11 @@
 """How a batch is run: on how many threads, and into which arrays."""
 
 import os
+import weakref
+from collections import defaultdict, deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +15,8 @@ from gofish_env.game.state import Array
 
 MAX_THREADS = 256
 _FEWEST_ROWS_A_THREAD = 256  # Below this, waking a thread costs more than it saves.
-_MOST_ROWS_A_SLICE = 4096
+_MOST_ROWS_A_SLICE = 2048
+_FEWEST_ROWS_TO_RECYCLE = 4096  # The allocator recycles smaller arrays itself.
 
 
 class Runner:
@@ -21,13 +24,26 @@ class Runner:
         self.threads = whole_number("threads", threads, 1, MAX_THREADS)
         self.reuse_buffers = true_or_false("reuse_buffers", reuse_buffers)
         self.buffers: dict[str, Array] = {}
+        self.spares: dict[str, deque[Array]] = defaultdict(partial(deque, maxlen=1))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Runner, (self.threads, self.reuse_buffers)
 
     def buffer(self, name: str, shape: tuple[int, ...], dtype: Any) -> Array:
-        if not self.reuse_buffers:
+        """An array to fill. A name must always come with the same shape and type."""
+        if self.reuse_buffers:
+            if name not in self.buffers:
+                self.buffers[name] = np.empty(shape, dtype)
+            return self.buffers[name]
+        if shape[0] < _FEWEST_ROWS_TO_RECYCLE:
             return np.empty(shape, dtype)
-        if name not in self.buffers:
-            self.buffers[name] = np.empty(shape, dtype)
-        return self.buffers[name]
+        # New pages cost a third as much as the step itself, so take back an array's memory once
+        # the caller has dropped it. The memoryview makes its views hold on to it, not the memory.
+        spare = self.spares[name]
+        memory = spare.pop() if spare else np.empty(shape, dtype)
+        array = np.asarray(memory.data)
+        weakref.finalize(array, spare.append, memory)
+        return array
 
     def run(self, work: Callable[[int, int], int], rows: int) -> list[int]:
         """Call `work(start, stop)` on slices that cover the rows, and return what each did."""

@@ -18,7 +18,7 @@ from gofish_env.game.compiling import kernel
 from gofish_env.game.episode import MAX_REFUSALS, is_legal, seed_games
 from gofish_env.game.game import Game
 from gofish_env.game.log import blank_logs, previous_game
-from gofish_env.game.observation import upper_bounds
+from gofish_env.game.observation import ENCODINGS, upper_bounds
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array, blank_games
 
@@ -50,7 +50,7 @@ class Tables:
         self.rules, self.count, self.encoding = rules, count, observation
         self.on_illegal = one_of("on_illegal", on_illegal, ("refuse", "forfeit", "raise"))
         self.keep_games = true_or_false("keep_games", keep_games)
-        self.recent = one_of("observation", observation, ("tracked", "recent")) == "recent"
+        self.recent = one_of("observation", observation, ENCODINGS) == "recent"
         self.high = upper_bounds(rules, observation)
         self.size, self.num_actions = len(self.high), rules.num_actions
         patience = 1 if on_illegal == "forfeit" else MAX_REFUSALS

@@ -88,7 +88,7 @@ class Versus:
             buffer("mask", (count, tables.num_actions), np.int8),
             np.zeros(count),
             np.zeros((3, count), bool),
-            np.empty((count * self.same_step, tables.size), np.float32),
+            buffer("final", (count * self.same_step, tables.size), np.float32),
         )
         if self.seating.callers:
             illegal = self._play_rounds(games, logs, actions, outcome)

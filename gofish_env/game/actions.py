@@ -4,7 +4,6 @@ import numpy as np
 
 from gofish_env.checks import brief, whole_number
 from gofish_env.game.compiling import compiled
-from gofish_env.game.play import may_ask
 from gofish_env.game.rules import MAX_RANKS, Rules
 from gofish_env.game.state import Array, TableRecord, left_of
 
@@ -37,13 +36,14 @@ def write_mask(table: TableRecord, hand: Array, seat: int, mask: Array) -> None:
     to_move = seat == table.current and not table.over
     for places in range(1, table.rules.num_players):
         target = left_of(table, seat, places)
-        start = (places - 1) * ranks
+        may_be_asked = to_move & (table.hand_sizes[target] > 0)
+        row = mask[(places - 1) * ranks :]
         if ranks == MAX_RANKS:  # A fixed count lets LLVM unroll the usual case.
             for rank in range(MAX_RANKS):
-                mask[np.uint64(start + rank)] = to_move & may_ask(table, hand, target, rank)
+                row[rank] = may_be_asked & (hand[rank] > 0)
         else:
             for rank in range(ranks):
-                mask[start + rank] = to_move & may_ask(table, hand, target, rank)
+                row[rank] = may_be_asked & (hand[rank] > 0)
 
 
 def checked_action(action: object, num_actions: int) -> int:

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any, NoReturn, TypeVar, cast
 
 import numba
-from numba.core import config, types
+from numba.core import config, ir, types
 from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.registry import CPUDispatcher
+from numba.core.typed_passes import NopythonRewrites
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -39,7 +41,39 @@ def _set_linkage(module: Any, linkage: str) -> None:
             function.linkage = linkage
 
 
-class _InnerCompiler(Compiler):
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _NoNegativeIndexes(FunctionPass):
+    """Reads array indexes as unsigned, which spares every access a test and an addition."""
+
+    _name = "gofish_no_negative_indexes"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for node, signature in list(state.calltypes.items()):
+            indexes = isinstance(node, ir.SetItem) or getattr(node, "op", None) == "getitem"
+            if indexes and isinstance(signature.args[0], types.Array):
+                array, index, *value = state.calltypes.pop(node).args
+                state.calltypes[node] = signature.replace(args=(array, _unsigned(index), *value))
+        return True
+
+
+def _unsigned(index: Any) -> Any:
+    if isinstance(index, types.BaseTuple):
+        return types.BaseTuple.from_types([_unsigned(part) for part in index])
+    return types.uintp if isinstance(index, types.Integer) else index
+
+
+class _Compiler(Compiler):
+    def define_pipelines(self) -> Any:
+        (pipeline,) = super().define_pipelines()
+        pipeline.add_pass_after(_NoNegativeIndexes, NopythonRewrites)
+        pipeline.finalize()
+        return [pipeline]
+
+
+class _InnerCompiler(_Compiler):
     def compile_extra(self, func: Any) -> Any:
         self.state.library = _LinkOnly(self.state.targetctx.codegen(), func.__qualname__)
         return super().compile_extra(func)
@@ -77,7 +111,9 @@ def kernel(function: Function) -> Function:
 
     Kernels check no bounds, so their callers validate every index first.
     """
-    dispatcher: Any = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    dispatcher: Any = numba.njit(
+        nogil=True, no_cfunc_wrapper=True, pipeline_class=_Compiler, **_OPTIONS
+    )(function)
     with suppress(RuntimeError):  # Numba found no writable folder: run uncached.
         disk = FunctionCache(function)
         # Numba's own stamp covers one file, which would leave a cached bot on old rules.

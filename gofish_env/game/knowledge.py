@@ -22,12 +22,12 @@ def hear_holds(table: TableRecord, seat: int, rank: int, count: int) -> None:
     """The seat has shown that it holds at least `count` cards of the rank."""
     while table.known[seat, rank] < count:
         table.known[seat, rank] += 1
-        table.possible[seat, rank] -= 1
         age = table.window[seat, rank]
         for other in range(row_width(table)):
             window = np.int8(table.window[seat, other] - (table.window[seat, other] >= age))
             table.window[seat, other] = window
-            table.possible[seat, other] = min(table.possible[seat, other], window)
+            possible = np.int8(table.possible[seat, other] - (np.int8(other) == np.int8(rank)))
+            table.possible[seat, other] = min(possible, window)
     hear_no_book(table, seat, rank)
 
 

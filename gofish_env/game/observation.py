@@ -106,13 +106,12 @@ def write_observation(table: TableRecord, hand: Array, seat: int, recent: bool, 
 def _put(table: TableRecord, out: Array, at: int, row: Array) -> int:
     """Write a row of ranks at `at`, and return where it ends."""
     # A whole padded row is one vector instruction, and the next field overwrites the padding.
-    # An unsigned index spares Numba's test for a negative one.
     if at + RANK_SLOTS <= len(out):
         for index in range(row_width(table)):
-            out[np.uint64(at + index)] = row[index]
+            out[at + index] = row[index]
     else:
         for index in range(table.rules.num_ranks):
-            out[np.uint64(at + index)] = row[index]
+            out[at + index] = row[index]
     return at + int(table.rules.num_ranks)
 
 

@@ -115,6 +115,19 @@ def test_buffers_are_reused_only_when_asked():
     np.testing.assert_equal(steps[-1], run_batch(GameBatch(Rules(), 3, seed=0), 5)[-1])
 
 
+@pytest.mark.parametrize("keep", [lambda array: array, lambda array: array[5:][::2].T, memoryview])
+def test_a_large_batch_takes_back_only_memory_that_nobody_can_see(keep):
+    batch = GameBatch(Rules(), 5000, seed=0)
+    step = batch.reset()
+    kept, copies = [keep(array) for array in step], [np.array(keep(array)) for array in step]
+    addresses = set()
+    for _ in range(6):
+        step = batch.step(step.action_mask.argmax(1))
+        addresses.add(step.observation.ctypes.data)
+    np.testing.assert_equal([np.asarray(array) for array in kept], copies)
+    assert len(addresses) == 2
+
+
 @pytest.mark.parametrize("mode", MODES)
 def test_what_a_step_returned_is_never_changed_and_may_be_changed_freely(mode):
     envs = vector(6, rules=SHORT_GAMES[0], autoreset_mode=mode)
