@@ -77,6 +77,13 @@ def win_share(game: GameRecord, seat: int) -> float:
 
 
 @compiled
+def win_reward(game: GameRecord, seat: int) -> float:
+    """1 for a sole win, and scaled so that the table's rewards sum to zero."""
+    players = game.table.rules.num_players
+    return float((players * win_share(game, seat) - 1) / (players - 1))
+
+
+@compiled
 def book_lead(table: TableRecord, seat: int) -> float:
     """The seat's books less the mean of the others'."""
     players = table.rules.num_players
@@ -98,7 +105,7 @@ def pay(game: GameRecord, seat: int, per_win: float, per_book: float) -> float:
     if game.forfeiter != NOBODY:
         earned += -1.0 if seat == game.forfeiter else 1 / (players - 1)
     elif table.over and not table.truncated:
-        earned += per_win * (players * win_share(game, seat) - 1) / (players - 1)
+        earned += per_win * win_reward(game, seat)
     due: float = earned - game.paid[seat]
     game.paid[seat] = earned
     return due

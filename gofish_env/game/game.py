@@ -8,13 +8,12 @@ import numpy as np
 
 from gofish_env.checks import brief, seed_or_entropy, whole_number
 from gofish_env.errors import IllegalAskError
-from gofish_env.game.actions import to_action, to_ask
+from gofish_env.game.actions import to_action, to_ask, write_mask
 from gofish_env.game.cards import PLURALS, stack_deck
 from gofish_env.game.compiling import kernel
 from gofish_env.game.episode import MAX_REFUSALS, attempt, seed_games, start_game, win_share
 from gofish_env.game.events import FROM_THE_POND, Event, events_since
 from gofish_env.game.log import actions_so_far, blank_logs
-from gofish_env.game.observation import observation_size, observe
 from gofish_env.game.resample import resample_deck
 from gofish_env.game.rules import Rules, resolve_rules
 from gofish_env.game.state import Array, TableRecord, blank_games, clone
@@ -164,14 +163,10 @@ class Game:
         return events_since(table, first)
 
     def _legal_actions(self) -> list[int]:
-        actions: list[int] = self._observe(self.current)[1].nonzero()[0].tolist()
-        return actions
-
-    def _observe(self, seat: int) -> tuple[Array, Array]:
-        observation = np.empty(observation_size(self.rules, "tracked"), np.float32)
         mask = np.empty(self.rules.num_actions, np.int8)
-        observe(self._games, seat, False, observation, mask)
-        return observation, mask
+        _write_movers_mask(self._games, mask)
+        actions: list[int] = mask.nonzero()[0].tolist()
+        return actions
 
     def _checked_seat(self, seat: int) -> int:
         return whole_number("seat", seat, 0, self.rules.num_players - 1)
@@ -201,6 +196,12 @@ def _start(games: Array) -> None:
 @kernel
 def _play(games: Array, logs: Array, action: int) -> None:
     attempt(games[0], action, MAX_REFUSALS, logs[0])
+
+
+@kernel
+def _write_movers_mask(games: Array, mask: Array) -> None:
+    table = games[0].table
+    write_mask(table, games[0].hands[table.current], table.current, mask)
 
 
 @kernel

@@ -10,9 +10,12 @@ from typing import Any, Self
 
 from gofish_env.display.text import symbols
 from gofish_env.game.cards import SYMBOLS
+from gofish_env.game.compiling import kernel
+from gofish_env.game.episode import win_reward
 from gofish_env.game.events import FROM_THE_POND, Event
 from gofish_env.game.game import Game
 from gofish_env.game.rules import SUITS, Rules
+from gofish_env.game.state import Array
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,12 +57,10 @@ class Position:
 
     def returns(self) -> list[float]:
         """The environments' "win" reward."""
-        players = self.rules.num_players
-        winners = self.game.winners if self.game and not self.is_chance else ()
-        if not winners:
-            return [0.0] * players
-        shares = [(seat in winners) / len(winners) for seat in range(players)]
-        return [(players * share - 1) / (players - 1) for share in shares]
+        seats = range(self.rules.num_players)
+        if self.game is None or self.is_chance or not self.game.winners:
+            return [0.0 for _ in seats]
+        return [_win_reward(self.game._games, seat) for seat in seats]
 
     def after(self, action: int) -> "Position":
         if self.is_dealing:
@@ -102,6 +103,11 @@ class Position:
             deck[seat :: self.rules.num_players] = self._cards(seat)
         unsettled = [rank for rank, count in enumerate(self._spare()) for _ in range(count)]
         return [*deck, *self.drawn, *unsettled]
+
+
+@kernel
+def _win_reward(games: Array, seat: int) -> float:
+    return win_reward(games[0], seat)
 
 
 def _shorthand(events: list[Event], pond: list[int], viewer: int) -> str:

@@ -2,6 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 
 from gofish_env import Game, Rules, read_observation
+from gofish_env.game.observation import observation_size, observe
 from tests.support import FIVE, TWO, A, K, any_rules, position, random_play, seeds
 
 
@@ -58,8 +59,10 @@ def test_a_view_counts_seats_from_its_own():
 @given(any_rules(), seeds)
 def test_the_tracked_observation_is_the_view_by_field_name(rules, seed):
     seat = seed % rules.num_players
+    observation = np.empty(observation_size(rules, "tracked"), np.float32)
     for game in random_play(Game(rules, seed=seed), seed):
-        fields, view = read_observation(game._observe(seat)[0], rules), game.view(seat)
+        observe(game._games, seat, False, observation, np.empty(rules.num_actions, np.int8))
+        fields, view = read_observation(observation, rules), game.view(seat)
         assert fields.pop("to_move").tolist() == [
             place == view.to_move for place in range(rules.num_players)
         ]
