@@ -74,7 +74,7 @@ def curve() -> str:
     with (ROOT / "training" / "champion-v0-curve.csv").open() as file:
         points = [{name: float(text) for name, text in row.items()} for row in csv.DictReader(file)]
     figure = Figure(figsize=(8, 2.8), layout="constrained")
-    panels = {"memory_2": "v memory, 2 players", "discreet_4": "v discreet, 4 players"}
+    panels = {"memory_2": "v memory, 2 players", "belief_4": "v belief, 4 players"}
     for axes, (column, title) in zip(figure.subplots(1, 2), panels.items(), strict=True):
         axes.plot([p["steps"] / 1e6 for p in points], [100 * p[column] for p in points], ".-")
         axes.axhline(100 / int(column[-1]), color="grey", linestyle=":")

@@ -11,16 +11,16 @@ from joblib import Parallel, delayed
 
 from gofish_env import evaluate
 
-BASE = "--duel-only --steps 1000000 --width 32 --no-attention --no-peek --learning-rate 3e-3"
+BASE = "--duel-only --first-self-play 1 --steps 3000000 --width 40 --depth 1 --learning-rate 3e-3"
 TUNING_SEED = 1
-OPPONENTS = ("memory", "discreet", "random")
+OPPONENTS = ("memory", "belief", "discreet", "random")
 DESIGNS = {
-    "width 32, one block": "",
+    "width 40, one block": "",
     "width 64": "--width 64",
     "two blocks": "--depth 2",
     "attention across ranks": "--attention",
     "no belief features": "--no-belief",
-    "critic sees the hands": "--peek",
+    "critic blind to the hands": "--no-peek",
     "entropy 0.1 throughout": "--first-entropy 0.1 --last-entropy 0.1",
     "no entropy bonus": "--first-entropy 0",
 }
@@ -32,7 +32,7 @@ def trial(name: str, flags: str) -> list[str]:
     agent = recipe["train"](recipe["options"]().parse_args(f"{BASE} {flags}".split()))
     seconds = time.process_time() - started
     policy = agent.network.as_policy()
-    shares = [share(evaluate(policy, bot, games=10_000, seed=TUNING_SEED)) for bot in OPPONENTS]
+    shares = [share(evaluate(policy, bot, games=20_000, seed=TUNING_SEED)) for bot in OPPONENTS]
     print(name, shares, round(seconds), flush=True)
     return [name, *shares, f"{seconds:.0f}"]
 

@@ -13,7 +13,7 @@ from gofish_env.files import write_text
 
 ROOT = Path(__file__).resolve().parent.parent
 DOCS = ROOT / "docs"
-WORKERS = max(1, cpu_count() // 2)  # Figures do not depend on it.
+WORKERS = cpu_count()  # Figures do not depend on it.
 REPORTING_SEED = 2026  # Nothing was tuned on this seed.
 
 

@@ -27,17 +27,23 @@ GAE_LAMBDA, CLIP = 0.55, 0.2
 
 # Each opponent's share of a table's games, at two players and at more. Self-play keeps the
 # network hard to exploit, but alone it barely beats `memory`.
-DUEL = {"self": 4, "memory": 14, "forgetful": 0.5, "discreet": 0.5, "random": 0.5, "greedy": 0.5}
-CROWD = {"self": 3, "discreet": 5, "memory": 1.5, "belief": 0.5}
+DUEL = {"self": 9, "memory": 10, "belief": 0.8, "discreet": 0.4, "forgetful": 0.4, "random": 0.4}
+CROWD = {"self": 2, "belief": 5, "discreet": 2, "memory": 1}
 # (preset, players): the table's share of training. play_to_end is standard but at three players.
+# The large tables of pairs and authors get more, because `belief` is hardest to match there.
 TABLES = {
-    ("standard", 2): 64,
-    ("standard", 4): 14,
+    ("standard", 2): 46,
+    ("standard", 4): 7,
     **{("standard", players): 2 for players in (3, 5, 6)},
     ("play_to_end", 3): 1,
-    **{(preset, players): 2.5 for preset in ("quick", "pairs") for players in range(2, 7)},
-    **{("authors", players): 2 for players in range(3, 7)},
+    **{("quick", players): 1.6 for players in range(2, 7)},
+    **{("pairs", players): 4 for players in range(2, 7)},
+    **{("authors", players): players - 1.5 for players in range(3, 7)},
 }
+# A crowd has more asks to choose from, and the duel's full bonus would keep its play diffuse.
+CROWD_ENTROPY = 0.3
+# Self-play reaches its full share at this point of the run, once `memory`'s habits are learned.
+SELF_PLAY_RAMP = 0.7
 
 
 @dataclass
@@ -150,21 +156,19 @@ def ppo_loss(agent: Agent, rollout: Rollout, rows: Tensor, entropy_bonus: float)
     gain = torch.min(ratio * advantage, ratio.clamp(1 - CLIP, 1 + CLIP) * advantage)
     entropy = -(log_chances.exp() * log_chances).sum(-1)
     error = (values - rollout.returns[rows]) ** 2
-    return torch.mean(error - gain - entropy_bonus * entropy)
+    scale = 1 if rollout.rules.num_players == 2 else CROWD_ENTROPY
+    return torch.mean(error - gain - scale * entropy_bonus * entropy)
 
 
-def make_tables(args: argparse.Namespace, random: np.random.Generator) -> tuple[list[Table], Any]:
-    tables, weights = [], []
-    for (preset, players), weight in TABLES.items():
-        if args.duel_only and (preset, players) != ("standard", 2):
-            continue
-        mix = DUEL if players == 2 else CROWD
+def shares_of_training(duel_only: bool, self_play: float) -> dict[tuple[str, int, str], float]:
+    """By (preset, players, opponent), with self-play scaled down to `self_play` of its weight."""
+    shares = {}
+    for (preset, players), weight in ({("standard", 2): 1} if duel_only else TABLES).items():
+        mix = dict(DUEL if players == 2 else CROWD)
+        mix["self"] *= self_play
         for opponent, share in mix.items():
-            tables.append(
-                Table(Rules.preset(preset, players), opponent, int(random.integers(2**62)))
-            )
-            weights.append(weight * share / sum(mix.values()))
-    return tables, np.array(weights) / sum(weights)
+            shares[preset, players, opponent] = weight * share / sum(mix.values())
+    return {table: share / sum(shares.values()) for table, share in shares.items()}
 
 
 def train(args: argparse.Namespace) -> Agent:
@@ -174,7 +178,10 @@ def train(args: argparse.Namespace) -> Agent:
     random = np.random.default_rng(args.seed)
     agent = Agent(args)
     optimizer = torch.optim.Adam(agent.parameters(), betas=(0.9, 0.99), eps=1e-5, fused=True)
-    tables, weights = make_tables(args, random)
+    tables = [
+        Table(Rules.preset(preset, players), opponent, int(random.integers(2**62)))
+        for preset, players, opponent in shares_of_training(args.duel_only, 1)
+    ]
     steps_an_update = GAMES * HORIZON * TABLES_AN_UPDATE
     updates, started = max(1, args.steps // steps_an_update), time.process_time()
     curve = []
@@ -182,7 +189,9 @@ def train(args: argparse.Namespace) -> Agent:
         left = 1 - (update - 1) / updates
         optimizer.param_groups[0]["lr"] = args.learning_rate * left
         entropy_bonus = args.last_entropy + left * (args.first_entropy - args.last_entropy)
-        drawn = random.choice(len(tables), TABLES_AN_UPDATE, p=weights)
+        self_play = np.interp(1 - left, [0, SELF_PLAY_RAMP], [args.first_self_play, 1])
+        shares = list(shares_of_training(args.duel_only, float(self_play)).values())
+        drawn = random.choice(len(tables), TABLES_AN_UPDATE, p=shares)
         rollouts = [collect(agent, tables[index]) for index in drawn]
         splits = [torch.randperm(len(each.actions)).tensor_split(MINIBATCHES) for each in rollouts]
         for minibatch in zip(*splits, strict=True):
@@ -192,7 +201,7 @@ def train(args: argparse.Namespace) -> Agent:
                 loss.backward()
             nn.utils.clip_grad_norm_(agent.parameters(), 1.0)
             optimizer.step()
-        if args.out and (update % 50 == 0 or update == updates):
+        if args.out and (update % 64 == 0 or update == updates):
             curve.append(progress(agent, update * steps_an_update, time.process_time() - started))
             save(agent, curve, args.out)
     return agent
@@ -201,7 +210,7 @@ def train(args: argparse.Namespace) -> Agent:
 def progress(agent: Agent, steps: int, seconds: float) -> dict[str, float]:
     """Win shares on seed 1, which no published table uses."""
     point: dict[str, float] = {"steps": steps, "cpu_seconds": round(seconds)}
-    for opponent, players in ("memory", 2), ("discreet", 4):
+    for opponent, players in ("memory", 2), ("belief", 4):
         result = evaluate(agent.network.as_policy(), opponent, players, games=2000, seed=1)
         point[f"{opponent}_{players}"] = round(result.win_share, 4)
     print(point, flush=True)
@@ -220,17 +229,18 @@ def save(agent: Agent, curve: list[dict[str, float]], out: Path) -> None:
 def options() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, help="a new folder for policy.npz and curve.csv")
-    parser.add_argument("--steps", type=int, default=22_000_000)
+    parser.add_argument("--steps", type=int, default=44_000_000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--width", type=int, default=40)
-    parser.add_argument("--depth", type=int, default=1)
+    parser.add_argument("--width", type=int, default=48)
+    parser.add_argument("--depth", type=int, default=2)
     parser.add_argument("--attention", action=argparse.BooleanOptionalAction, default=False)
     parser.add_argument("--belief", action=argparse.BooleanOptionalAction, default=True)
     parser.add_argument("--peek", action=argparse.BooleanOptionalAction, default=True)
     parser.add_argument("--learning-rate", type=float, default=2e-3)
     parser.add_argument("--first-entropy", type=float, default=0.05)
     parser.add_argument("--last-entropy", type=float, default=0.0)
+    parser.add_argument("--first-self-play", type=float, default=0.15, help="of its full share")
     parser.add_argument("--duel-only", action="store_true", help="standard two-player games only")
     return parser
 
