@@ -15,7 +15,7 @@ from gofish_env import Policy, Rules, Turns, evaluate, read_observation
 from gofish_env.learn import RankSharedNetwork
 
 RULES, OPPONENT = Rules(4), "memory"
-STEPS, GAMES, HORIZON, MINIBATCHES = 1_000_000, 256, 32, 16
+STEPS, GAMES, HORIZON, MINIBATCHES = 3_000_000, 256, 32, 16
 CELL = 8  # numbers that the recurrent learner carries for each seat and rank
 LEARNERS = {
     "`tracked`": ("tracked", False),
