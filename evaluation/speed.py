@@ -110,7 +110,7 @@ def peer_playouts(players: int, seed: int) -> float:
     return asks / seconds
 
 
-large_batch = partial(batch_steps, games=100_000, steps=12)
+large_batch = partial(batch_steps, games=100_000, steps=30)
 # name: (ours, the other side, the target ratio)
 PATHS: dict[str, tuple[Rate, Rate, float]] = {
     "AEC loop v Shimmy": (our_aec, shimmy_aec, 20),
