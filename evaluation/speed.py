@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pyspiel
 from figures import DOCS, REPORTING_SEED, markdown, median_interval, publish
+from joblib import Parallel, delayed
 from matplotlib.figure import Figure
 from shimmy import OpenSpielCompatibilityV0
 
@@ -111,12 +112,20 @@ def peer_playouts(players: int, seed: int) -> float:
 
 
 large_batch = partial(batch_steps, games=100_000, steps=30)
+
+
+def two_processes(players: int, seed: int) -> float:
+    """The most that this machine's second core can add: two batches that share nothing."""
+    return float(sum(Parallel(2)(delayed(large_batch)(players, seed) for _ in range(2))))
+
+
 # name: (ours, the other side, the target ratio)
-PATHS: dict[str, tuple[Rate, Rate, float]] = {
+PATHS: dict[str, tuple[Rate, Rate, float | None]] = {
     "AEC loop v Shimmy": (our_aec, shimmy_aec, 20),
     "GameBatch v pyspiel loop": (partial(batch_steps, games=1024, steps=400), pyspiel_loop, 25),
     "evaluate v evaluate_bots": (our_playouts, peer_playouts, 6),
     "Two threads v one": (partial(large_batch, threads=2), large_batch, 1.6),
+    "Two processes v one": (two_processes, large_batch, None),
 }
 
 
@@ -146,7 +155,7 @@ def main() -> None:
             rates[path, players] = pairs = np.array(runs[1:])  # The first pair warms both up.
             medians = [f"{rate / 1000:,.1f}k" for rate in np.median(pairs, axis=0)]
             ratio = median_interval(pairs[:, 0] / pairs[:, 1], "{:.3g}")
-            rows.append([path, players, *medians, ratio, target if players < 6 else ""])
+            rows.append([path, players, *medians, ratio, target if target and players < 6 else ""])
     header = ["Path", "Players", "Asks a second", "Beside", "Ratio (95% interval)", "Target"]
     publish("speed.md", "speed", markdown(header, rows))
     plot(rates)

@@ -15,7 +15,7 @@ from gofish_env.game.state import Array
 
 MAX_THREADS = 256
 _FEWEST_ROWS_A_THREAD = 256  # Below this, waking a thread costs more than it saves.
-_MOST_ROWS_A_SLICE = 2048
+_MOST_ROWS_A_SLICE = 1024
 _FEWEST_ROWS_TO_RECYCLE = 4096  # The allocator recycles smaller arrays itself.
 
 
