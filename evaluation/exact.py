@@ -18,12 +18,15 @@ ITERATIONS = (1, 3, 10, 30, 100)
 
 
 def bots() -> str:
-    rows = []
+    rows, started = [], perf_counter()
+    expand(SMALL_DECK)
+    seconds = perf_counter() - started
     for bot in BOTS:
         found = exploitability(bot, SMALL_DECK)
         shares = [f"{share:.2%}" for share in (found.win_share, *found.by_seat)]
         rows.append([f"`{bot}`", *shares, "exact" if found.exact else "sampled policy"])
-    return markdown(["Policy", "Best response wins", "From seat 0", "From seat 1", ""], rows)
+    table = markdown(["Policy", "Best response wins", "From seat 0", "From seat 1", ""], rows)
+    return f"{table}\n\nCopying the tree into OpenSpiel took {seconds:.0f} seconds."
 
 
 def cfr() -> str:

@@ -30,9 +30,8 @@ def scaling(games: int) -> list[str]:
     rates = [batch_steps(2, REPORTING_SEED + repeat, games, steps) for repeat in range(REPEATS)]
     tracemalloc.start()
     batch = gofish_env.GameBatch(num_games=games, seed=REPORTING_SEED)
-    batch.reset()
-    state = tracemalloc.get_traced_memory()[0]
     step, sizes = batch.reset(), []
+    state = tracemalloc.get_traced_memory()[0] - sum(array.nbytes for array in step)
     for asks in (10, 30_000_000 // games):
         for _ in range(asks):
             step = batch.step(step.action_mask.argmax(1))
@@ -99,7 +98,7 @@ if __name__ == "__main__":
         "Games",
         "ns an ask",
         "State, bytes a game",
-        "With one step's arrays",
+        "With the steps' arrays",
         "30M asks later",
     ]
     publish("speed.md", "scaling", markdown(header, map(scaling, (1000, 10_000, 100_000))))

@@ -1,14 +1,18 @@
 """The recipe for `champion`: one network, trained by PPO on every preset and table size.
 
-    python training/champion.py --out runs/champion
+    python training/champion.py --out runs/base
+    python training/champion.py --out runs/champion --start-from runs/base --steps 14000000 \\
+        --learning-rate 1.2e-3 --first-entropy 0.04 --first-self-play 0.25 --last-self-play 0.25
 
 Each update plays a few tables drawn from the mix below, against a scripted bot or against itself.
+The first stage ends hard to exploit, and the second widens its margin over `memory`.
 The flags select the other designs that were tried; `evaluation/designs.py` compares them.
 """
 
 import argparse
 import csv
 import time
+from ast import literal_eval
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,7 +22,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from gofish_env import GameBatch, Rules, evaluate
+from gofish_env import GameBatch, Rules, evaluate, load_policy
 from gofish_env.learn import RankSharedNetwork
 
 GAMES, HORIZON, TABLES_AN_UPDATE, MINIBATCHES = 512, 32, 2, 32
@@ -42,7 +46,7 @@ TABLES = {
 }
 # A crowd has more asks to choose from, and the duel's full bonus would keep its play diffuse.
 CROWD_ENTROPY = 0.3
-# Self-play reaches its full share at this point of the run, once `memory`'s habits are learned.
+# Self-play's share moves from its first value to its last over this part of the run.
 SELF_PLAY_RAMP = 0.7
 
 
@@ -100,6 +104,10 @@ class Agent(nn.Module):
         self.network = RankSharedNetwork(
             None, width=args.width, depth=args.depth, attention=args.attention, belief=args.belief
         )
+        if args.start_from:
+            earlier: Any = load_policy(args.start_from)
+            weights = {name: torch.tensor(array) for name, array in earlier.weights.items()}
+            self.network.layers.load_state_dict(weights)
         self.peek = (
             nn.Sequential(nn.Linear(25, 32), nn.ReLU(), nn.Linear(32, 1)) if args.peek else None
         )
@@ -184,12 +192,15 @@ def train(args: argparse.Namespace) -> Agent:
     ]
     steps_an_update = GAMES * HORIZON * TABLES_AN_UPDATE
     updates, started = max(1, args.steps // steps_an_update), time.process_time()
-    curve = []
+    curve = read_curve(args.start_from) if args.start_from else []
+    earlier = curve[-1] if curve else {"steps": 0, "cpu_seconds": 0}
     for update in range(1, updates + 1):
         left = 1 - (update - 1) / updates
         optimizer.param_groups[0]["lr"] = args.learning_rate * left
         entropy_bonus = args.last_entropy + left * (args.first_entropy - args.last_entropy)
-        self_play = np.interp(1 - left, [0, SELF_PLAY_RAMP], [args.first_self_play, 1])
+        self_play = np.interp(
+            1 - left, [0, SELF_PLAY_RAMP], [args.first_self_play, args.last_self_play]
+        )
         shares = list(shares_of_training(args.duel_only, float(self_play)).values())
         drawn = random.choice(len(tables), TABLES_AN_UPDATE, p=shares)
         rollouts = [collect(agent, tables[index]) for index in drawn]
@@ -202,7 +213,9 @@ def train(args: argparse.Namespace) -> Agent:
             nn.utils.clip_grad_norm_(agent.parameters(), 1.0)
             optimizer.step()
         if args.out and (update % 64 == 0 or update == updates):
-            curve.append(progress(agent, update * steps_an_update, time.process_time() - started))
+            steps = int(earlier["steps"]) + update * steps_an_update
+            seconds = earlier["cpu_seconds"] + time.process_time() - started
+            curve.append(progress(agent, steps, seconds))
             save(agent, curve, args.out)
     return agent
 
@@ -217,6 +230,11 @@ def progress(agent: Agent, steps: int, seconds: float) -> dict[str, float]:
     return point
 
 
+def read_curve(folder: Path) -> list[dict[str, float]]:
+    with (folder / "curve.csv").open() as file:
+        return [{name: literal_eval(row[name]) for name in row} for row in csv.DictReader(file)]
+
+
 def save(agent: Agent, curve: list[dict[str, float]], out: Path) -> None:
     agent.network.save(out / "policy.npz")
     with (out / "curve.draft").open("w", newline="") as file:
@@ -229,6 +247,7 @@ def save(agent: Agent, curve: list[dict[str, float]], out: Path) -> None:
 def options() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, help="a new folder for policy.npz and curve.csv")
+    parser.add_argument("--start-from", type=Path, help="the folder of an earlier stage")
     parser.add_argument("--steps", type=int, default=44_000_000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=1)
@@ -241,6 +260,7 @@ def options() -> argparse.ArgumentParser:
     parser.add_argument("--first-entropy", type=float, default=0.05)
     parser.add_argument("--last-entropy", type=float, default=0.0)
     parser.add_argument("--first-self-play", type=float, default=0.15, help="of its full share")
+    parser.add_argument("--last-self-play", type=float, default=1.0)
     parser.add_argument("--duel-only", action="store_true", help="standard two-player games only")
     return parser
 

@@ -145,7 +145,7 @@ def test_a_cut_off_policy_file_is_refused(length, tmp_path):
 
 
 def test_the_champion_is_frozen_and_small():
-    assert hashlib.sha256(CHAMPION.read_bytes()).hexdigest().startswith("a0a01c95328c36e0")
+    assert hashlib.sha256(CHAMPION.read_bytes()).hexdigest().startswith("c524d47897a1bab2")
     assert CHAMPION.stat().st_size < 2_000_000
 
 
