@@ -82,7 +82,7 @@ def curve() -> str:
     with replacing(DOCS / "images" / "champion.png") as file:
         figure.savefig(file, format="png", dpi=110)
     steps, minutes = points[-1]["steps"], points[-1]["cpu_seconds"] / 60
-    return f"The two stages ran {steps:,.0f} steps from seed 0, in {minutes:.0f} minutes on one core."
+    return f"In all, it ran {steps:,.0f} steps from seed 0, in {minutes:.0f} minutes on one core."
 
 
 if __name__ == "__main__":

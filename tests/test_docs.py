@@ -38,7 +38,7 @@ def test_python_samples_run_in_order(page, tmp_path, monkeypatch):
 
 @pages_with("sh")
 def test_commands_run_in_order(page, gofish):
-    for line in "".join(samples(page, "sh")).splitlines():
+    for line in "".join(samples(page, "sh")).replace("\\\n", "").splitlines():
         program, *words = shlex.split(line, comments=True)
         if program == "gofish":
             smaller = SMALLER.get(words[0], "") + " --ranks 2 --hand-size 2" * ("--exact" in words)
@@ -55,4 +55,5 @@ def test_links_lead_somewhere_and_no_figure_is_missing(page):
     text = page.read_text("utf-8")
     for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
         assert (page.parent / target).exists(), target
-    assert not re.search(r"<!-- ([\w-]+) -->\s*<!-- /\1 -->", text)
+    for _, block in re.findall(r"(?s)<!-- ([\w-]+) -->(.*?)<!-- /\1 -->", text):
+        assert re.search(r"\d", block), f"no figure in {block!r}"
