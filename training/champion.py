@@ -5,7 +5,7 @@
         --learning-rate 1.2e-3 --first-entropy 0.04 --first-self-play 0.25 --last-self-play 0.25
 
 Each update plays a few tables drawn from the mix below, against a scripted bot or against itself.
-The first stage ends hard to exploit, and the second widens its margin over `memory`.
+The first stage works up to much self-play, and the second widens the margin over `memory`.
 The flags select the other designs that were tried; `evaluation/designs.py` compares them.
 """
 
@@ -221,7 +221,7 @@ def train(args: argparse.Namespace) -> Agent:
 
 
 def progress(agent: Agent, steps: int, seconds: float) -> dict[str, float]:
-    """Win shares on seed 1, which no published table uses."""
+    """Win shares on seed 1, the tuning seed."""
     point: dict[str, float] = {"steps": steps, "cpu_seconds": round(seconds)}
     for opponent, players in ("memory", 2), ("belief", 4):
         result = evaluate(agent.network.as_policy(), opponent, players, games=2000, seed=1)
@@ -269,5 +269,7 @@ if __name__ == "__main__":
     arguments = options().parse_args()
     if arguments.out and arguments.out.exists():
         raise SystemExit(f"{arguments.out} already exists; choose another --out")
+    if arguments.start_from and not (arguments.start_from / "curve.csv").is_file():
+        raise SystemExit(f"{arguments.start_from} holds no earlier stage: it has no curve.csv")
     policy = train(arguments).network.as_policy("champion")
     print(evaluate(policy, "memory", games=20_000, seed=1))
