@@ -127,8 +127,8 @@ def _fingerprint() -> str:
     """A hash of everything that can end up inside a kernel."""
     game = Path(__file__).parent
     digest = hashlib.sha256(repr(getattr(config, "BOUNDSCHECK", None)).encode())
-    for path in sorted(game.parent.glob("*/*.py")):
+    for path in sorted(game.parent.rglob("*.py")):
         source = path.read_bytes()
-        if path.parent == game or __name__.encode() in source:
+        if path.is_relative_to(game) or __name__.encode() in source:
             digest.update(source)
     return digest.hexdigest()

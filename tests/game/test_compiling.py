@@ -39,6 +39,20 @@ def test_editing_the_rules_cannot_leave_a_cached_bot_on_the_old_ones(install):
     assert run() == ["False", "0"]
 
 
+def test_editing_compiled_code_in_a_deeper_folder_reaches_its_callers(install):
+    deep = install / "bots" / "more" / "deep.py"
+    deep.parent.mkdir()
+    header = "from gofish_env.game.compiling import compiled, kernel\n"
+    (install / "bots" / "caller.py").write_text(
+        f"{header}from gofish_env.bots.more.deep import inner\n"
+        "@kernel\ndef outer():\n    return inner()\n"
+    )
+    for answer in "1", "22":
+        deep.write_text(f"{header}@compiled\ndef inner():\n    return {answer}\n")
+        code = "from gofish_env.bots.caller import outer; print(outer())"
+        assert python("-c", code, cwd=install.parent).strip() == answer
+
+
 def test_an_install_with_no_writable_folder_runs_uncached(install):
     # Files stand where the cache's folders would go, which stops even root from making them.
     for package in [install, *install.glob("*/")]:
