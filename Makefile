@@ -27,7 +27,7 @@ test-all: test .venv/recipes .venv-rllib/ready
 test-bounds: .venv/dev
 	cache=$$(mktemp -d) && trap 'rm -rf "$$cache"' EXIT && \
 	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$$cache $(BIN)/pytest -q -n 2 --dist loadfile \
-		tests/game tests/bots tests/envs tests/arena tests/test_secrecy.py
+		tests/game tests/bots tests/policies tests/envs tests/arena tests/test_secrecy.py
 
 # The core install alone, with the oldest Gymnasium and PettingZoo that pyproject.toml allows.
 test-oldest: .venv-oldest/ready

@@ -14,10 +14,10 @@ from typing import Any
 from figures import REPORTING_SEED, markdown, publish, share
 
 from gofish_env import Rules, evaluate
-from gofish_env.bots.loading import PolicyLike
-from gofish_env.bots.names import SCRIPTED_BOTS
+from gofish_env.bots.registry import SCRIPTED_BOTS
 from gofish_env.cli.train import STEPS
 from gofish_env.learn.settings import Settings
+from gofish_env.policies.loading import PolicyLike
 
 GAMES = 20_000
 TRAINING_SEEDS = (3, 4, 5)  # The settings were tuned on other seeds.

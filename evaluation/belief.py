@@ -11,13 +11,13 @@ from figures import REPORTING_SEED, markdown, publish
 
 from gofish_env import Game, GameBatch, Rules, load_policy
 from gofish_env.bots.ladder import hit_chances
-from gofish_env.bots.loading import turn_in
-from gofish_env.bots.policy import Turns
 from gofish_env.game.actions import split_action
 from gofish_env.game.compiling import kernel
 from gofish_env.game.episode import is_legal, start_game
 from gofish_env.game.play import ask
 from gofish_env.game.state import Array, blank_games
+from gofish_env.policies.loading import turn_in
+from gofish_env.policies.policy import Turns
 
 GAMES, ASKS_A_GAME, SMALL_GAMES = 4000, 100, 300
 BANDS = (0, 0.001, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.999, 1.001)
@@ -27,7 +27,7 @@ BELIEF = load_policy("belief")
 def targets_hold(games: Array, rules: Rules) -> Array:
     """[game, action]: whether that ask would succeed."""
     seats = (
-        games["table"]["current"][:, None] + np.arange(1, rules.num_players)
+        games["public"]["current"][:, None] + np.arange(1, rules.num_players)
     ) % rules.num_players
     hands = games["hands"][np.arange(len(games))[:, None], seats, : rules.num_ranks]
     return np.asarray(hands.reshape(len(games), -1) > 0)
@@ -73,7 +73,7 @@ def play_in_all(games: Array, action: int, legal: Array) -> None:
         if action < 0:
             start_game(game)
         elif legal[row]:
-            target, rank = split_action(game.table, action)
+            target, rank = split_action(game.public, action)
             ask(game, target, rank)
 
 
@@ -82,12 +82,12 @@ def errors_in_one_game(rules: Rules, dealt: Array, seed: int) -> list[float]:
     game, random = Game(rules, seed), np.random.default_rng(seed)
     seat, worlds, errors = seed % rules.num_players, dealt, []
     while not game.over:
-        truth, heard = game._games[0], int(game._table["num_events"])
+        truth, heard = game._games[0], int(game._public["num_events"])
         same_hand = (worlds["hands"][:, seat] == truth["hands"][seat]).all(1)
-        same_talk = (worlds["table"]["events"][:, :heard] == truth["table"]["events"][:heard]).all(
-            (1, 2)
-        )
-        worlds = worlds[same_hand & same_talk & (worlds["table"]["num_events"] == heard)]
+        same_talk = (
+            worlds["public"]["events"][:, :heard] == truth["public"]["events"][:heard]
+        ).all((1, 2))
+        worlds = worlds[same_hand & same_talk & (worlds["public"]["num_events"] == heard)]
         turns = turn_in(game, BELIEF, seed)
         legal = np.flatnonzero(turns.action_mask[0])
         if game.current == seat:

@@ -10,7 +10,7 @@ from figures import DOCS, REPORTING_SEED, ROOT, markdown, publish, share
 from matplotlib.figure import Figure
 
 from gofish_env import Rules, evaluate, load_policy
-from gofish_env.bots.names import SCRIPTED_BOTS
+from gofish_env.bots.registry import SCRIPTED_BOTS
 from gofish_env.files import replacing
 from gofish_env.game.rules import PRESETS
 

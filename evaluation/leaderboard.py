@@ -6,7 +6,7 @@ python evaluation/leaderboard.py
 from figures import REPORTING_SEED, WORKERS, markdown, publish, share
 
 from gofish_env import Rules, evaluate, tournament
-from gofish_env.bots.names import SCRIPTED_BOTS
+from gofish_env.bots.registry import SCRIPTED_BOTS
 from gofish_env.game.rules import PRESETS
 
 ENTRANTS = (*SCRIPTED_BOTS, "champion")

@@ -14,19 +14,19 @@ if TYPE_CHECKING:
     from gofish_env import learn as learn
     from gofish_env import openspiel as openspiel
     from gofish_env.arena.cluster import ray_cluster
-    from gofish_env.arena.comparing import compare, summarize
-    from gofish_env.arena.evaluating import evaluate
-    from gofish_env.arena.replaying import arena_game
-    from gofish_env.arena.saving import load_results, save_results
-    from gofish_env.arena.text_seat import text_policy
+    from gofish_env.arena.comparison import compare, summarize
+    from gofish_env.arena.evaluation import evaluate
+    from gofish_env.arena.replay import arena_game
+    from gofish_env.arena.result_files import load_results, save_results
     from gofish_env.arena.tournament import tournament
-    from gofish_env.bots.loading import choose, load_policy
-    from gofish_env.bots.policy import Policy, Turns
     from gofish_env.envs.aec import env, parallel_env, raw_env
     from gofish_env.envs.batch import GameBatch
     from gofish_env.game.game import Game
     from gofish_env.game.observation import read_observation
     from gofish_env.game.record import load_record, save_record
+    from gofish_env.policies.loading import choose, load_policy
+    from gofish_env.policies.policy import Policy, Turns
+    from gofish_env.policies.text import text_policy
 
 __all__ = [
     "Game",
@@ -60,14 +60,14 @@ __all__ = [
 # Loaded on first use, so that importing the package pays for neither Numba nor SciPy.
 _HOMES = {
     "arena.cluster": ("ray_cluster",),
-    "arena.comparing": ("compare", "summarize"),
-    "arena.evaluating": ("evaluate",),
-    "arena.replaying": ("arena_game",),
-    "arena.saving": ("load_results", "save_results"),
-    "arena.text_seat": ("text_policy",),
+    "arena.comparison": ("compare", "summarize"),
+    "arena.evaluation": ("evaluate",),
+    "arena.replay": ("arena_game",),
+    "arena.result_files": ("load_results", "save_results"),
+    "policies.text": ("text_policy",),
     "arena.tournament": ("tournament",),
-    "bots.loading": ("choose", "load_policy"),
-    "bots.policy": ("Policy", "Turns"),
+    "policies.loading": ("choose", "load_policy"),
+    "policies.policy": ("Policy", "Turns"),
     "envs.aec": ("env", "parallel_env", "raw_env"),
     "envs.batch": ("GameBatch",),
     "game.game": ("Game",),

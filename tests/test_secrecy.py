@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 import gofish_env
 from gofish_env import Rules, choose, load_policy, text_policy
-from gofish_env.bots.loading import turn_in
-from gofish_env.bots.names import SCRIPTED_BOTS
+from gofish_env.bots.registry import SCRIPTED_BOTS
 from gofish_env.display.text import narrate, notes
+from gofish_env.policies.loading import turn_in
 from tests.support import any_rules, played, seeds
 
 PLAYERS = [load_policy(name) for name in (*SCRIPTED_BOTS, "search:20", "champion")]

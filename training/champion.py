@@ -62,7 +62,7 @@ class Rollout:
     returns: Tensor
 
 
-class Table:
+class Batch:
     """A batch of games. In self-play the learner has every seat; against a bot, only one."""
 
     def __init__(self, rules: Rules, opponent: str, seed: int) -> None:
@@ -123,7 +123,7 @@ class Agent(nn.Module):
 
 
 @torch.no_grad()
-def collect(agent: Agent, table: Table) -> Rollout:
+def collect(agent: Agent, table: Batch) -> Rollout:
     steps = []
     for _ in range(HORIZON):
         observation, mask, seat = map(torch.tensor, (table.observation, table.mask, table.seat))
@@ -187,7 +187,7 @@ def train(args: argparse.Namespace) -> Agent:
     agent = Agent(args)
     optimizer = torch.optim.Adam(agent.parameters(), betas=(0.9, 0.99), eps=1e-5, fused=True)
     tables = [
-        Table(Rules.preset(preset, players), opponent, int(random.integers(2**62)))
+        Batch(Rules.preset(preset, players), opponent, int(random.integers(2**62)))
         for preset, players, opponent in shares_of_training(args.duel_only, 1)
     ]
     steps_an_update = GAMES * HORIZON * TABLES_AN_UPDATE

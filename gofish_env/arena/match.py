@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from gofish_env.bots.policy import Policy, TurnError
-from gofish_env.bots.scratch import blank_scratch
-from gofish_env.bots.seating import NO_ACTION, Seating, place_to_move, play_on
+from gofish_env.bots.workspace import blank_workspaces
+from gofish_env.envs.lineup import NO_ACTION, Seating, place_to_move, play_on
 from gofish_env.errors import PolicyError
 from gofish_env.game.compiling import kernel
 from gofish_env.game.episode import (
@@ -25,6 +24,7 @@ from gofish_env.game.episode import (
 from gofish_env.game.log import blank_logs
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import NOBODY, Array, blank_games
+from gofish_env.policies.policy import Policy, TurnError
 
 # Shares and book leads are whole numbers of these units, so that sums are exact in any order.
 UNITS = 60
@@ -58,8 +58,8 @@ class Match:
         counts = {
             "asks": games["learner_asks"].sum(),
             "hits": games["learner_hits"].sum(),
-            "table_asks": games["table"]["num_asks"].sum(),
-            "cut_off": games["table"]["truncated"].sum(),
+            "table_asks": games["public"]["num_asks"].sum(),
+            "cut_off": games["public"]["truncated"].sum(),
             "forfeits": (games["forfeiter"] != NOBODY).sum(),
             "illegal_asks": seating.illegal[0],
             "unreadable_replies": seating.unreadable[0],
@@ -78,7 +78,7 @@ class Match:
         games, seating = blank_games(rules, len(seats)), Seating(rules, self.lineup, len(seats))
         logs = blank_logs(rules, len(games), keep_logs or seating.needs_logs)
         seed_games(games, np.tile(seeds, rules.num_players))
-        setting = (seating.scripts, seating.illegal, blank_scratch())
+        setting = (seating.scripts, seating.illegal, blank_workspaces())
         _advance(games, logs, np.arange(len(games)), seats, True, *setting)
         if not seating.callers:
             return games, logs, seating
@@ -89,7 +89,7 @@ class Match:
         except TurnError as error:
             where = f"deals {first} to {first + count - 1}"
             if error.row is not None:
-                deal, mover = error.row % count, games["table"]["current"][error.row]
+                deal, mover = error.row % count, games["public"]["current"][error.row]
                 where = f"deal {first + deal}, which is Game(seed={seeds[deal]}), in seat {mover}"
             again = f"seed={self.seed}, games={self.deals * rules.num_players}"
             raise PolicyError(f"{error} ({where}; reproduce with {again})") from error.__cause__
@@ -133,7 +133,7 @@ def _advance(
     dealing: bool,
     scripts: Array,
     illegal: Array,
-    scratch: Array,
+    workspace: Array,
 ) -> None:
     """Start each row with the policy in seat `choices`, or play action `choices`; then the bots."""
     for place in range(len(rows)):
@@ -142,7 +142,7 @@ def _advance(
             start_game(game)
             game.learner = choices[place]
         action = NO_ACTION if dealing else choices[place]
-        if not play_on(game, action, MAX_REFUSALS, scripts, log, scratch[0]):
+        if not play_on(game, action, MAX_REFUSALS, scripts, log, workspace[0]):
             illegal[place_to_move(game)] += 1
 
 
@@ -151,4 +151,4 @@ def _score(games: Array, shares: Array, leads: Array) -> None:
     for row in range(len(games)):
         game = games[row]
         shares[row] = round(UNITS * win_share(game, game.learner))
-        leads[row] = round(UNITS * book_lead(game.table, game.learner))
+        leads[row] = round(UNITS * book_lead(game.public, game.learner))

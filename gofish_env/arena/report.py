@@ -12,9 +12,9 @@ from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from gofish_env.arena.formatting import Grid, footnotes, grids_for, match_grids
 from gofish_env.arena.results import Finding, Result, Tournament, matches_in
 from gofish_env.arena.statistics import Estimate
-from gofish_env.arena.tables import TextTable, footnotes, match_tables, tables_for
 from gofish_env.display.text import printable
 from gofish_env.version import __version__
 
@@ -40,12 +40,12 @@ def html_report(findings: Sequence[Finding]) -> str:
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         plots = [_heat_map(results, tournaments)]
         plots += [_ratings(each) for each in tournaments] or [_shares(results)]
-    pairings = match_tables(matches_in(tournaments)) if tournaments else []
+    pairings = match_grids(matches_in(tournaments)) if tournaments else []
     body = [
         *(f"<p>{_text(note)}</p>" for note in footnotes(findings)),
-        *map(_table, tables_for(findings)),
+        *map(_html_grid, grids_for(findings)),
         *plots,
-        *map(_table, pairings),
+        *map(_html_grid, pairings),
         f"<p>Made by gofish_env {__version__}.</p>",
     ]
     return (
@@ -60,12 +60,12 @@ def _text(text: str) -> str:
     return escape(printable(text))
 
 
-def _table(table: TextTable) -> str:
+def _html_grid(grid: Grid) -> str:
     def line(tag: str, cells: Sequence[str]) -> str:
         return "<tr>" + "".join(f"<{tag}>{_text(cell)}</{tag}>" for cell in cells) + "</tr>\n"
 
-    rows = line("th", table.header) + "".join(line("td", row) for row in table.rows)
-    return f"<h2>{_text(table.title)}</h2><div><table>{rows}</table></div>"
+    rows = line("th", grid.header) + "".join(line("td", row) for row in grid.rows)
+    return f"<h2>{_text(grid.title)}</h2><div><table>{rows}</table></div>"
 
 
 def _heat_map(results: Sequence[Result], tournaments: Sequence[Tournament]) -> str:

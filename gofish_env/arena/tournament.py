@@ -11,20 +11,20 @@ from pathlib import Path
 
 import numpy as np
 
-from gofish_env.arena.evaluating import count_deals, table_for
+from gofish_env.arena.evaluation import count_deals, rules_for
 from gofish_env.arena.match import UNITS, Match
 from gofish_env.arena.ratings import BLOCKS, FEWEST_DEALS, rate
+from gofish_env.arena.result_files import result_from_json, result_to_json
 from gofish_env.arena.results import Result, Standing, Tournament
-from gofish_env.arena.saving import result_from_json, result_to_json
-from gofish_env.arena.scoring import Scorecard
+from gofish_env.arena.scorecard import Scorecard
 from gofish_env.arena.statistics import Estimate
 from gofish_env.arena.workers import Progress, play_matches
-from gofish_env.bots.loading import PolicyLike, fitted, load_policy
-from gofish_env.bots.policy import Policy
 from gofish_env.checks import brief, seed_or_entropy
 from gofish_env.files import PathLike, read_json, reading, stamped, write_json
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array
+from gofish_env.policies.loading import PolicyLike, checked_for, load_policy
+from gofish_env.policies.policy import Policy
 
 PAIRING_VERSION = 1
 
@@ -42,13 +42,13 @@ def tournament(
 ) -> Tournament:
     """`games` is for each pairing. Pairings are kept in the folder `checkpoint`, and reused."""
     policies = _load_entrants(entrants)
-    table = table_for(policies, rules, num_players)
-    deals, seed = count_deals(games, table), seed_or_entropy(seed)
+    rules = rules_for(policies, rules, num_players)
+    deals, seed = count_deals(games, rules), seed_or_entropy(seed)
     if deals < FEWEST_DEALS:
         raise ValueError(
-            f"ratings need at least {FEWEST_DEALS * table.num_players} games a pairing"
+            f"ratings need at least {FEWEST_DEALS * rules.num_players} games a pairing"
         )
-    policies = [fitted(policy, table) for policy in policies]
+    policies = [checked_for(policy, rules) for policy in policies]
     pairs = list(permutations(range(len(policies)), 2))
     wins, results = np.zeros((BLOCKS, len(policies), len(policies))), []
 
@@ -57,11 +57,11 @@ def tournament(
             progress(finished * total + done, len(pairs) * total)
 
     for number, (one, many) in enumerate(pairs):
-        lineup = (policies[one], *[policies[many]] * (table.num_players - 1))
-        match = Match(table, lineup, deals, seed)
+        lineup = (policies[one], *[policies[many]] * (rules.num_players - 1))
+        match = Match(rules, lineup, deals, seed)
         result, wins[:, one, many] = _pairing(match, workers, checkpoint, partial(report, number))
         results.append(result)
-    ratings = rate(wins, deals, table.num_players, seed)
+    ratings = rate(wins, deals, rules.num_players, seed)
     standings = [
         _standing(policy.name, rating, results)
         for policy, rating in zip(policies, ratings, strict=True)

@@ -8,7 +8,7 @@ import joblib
 
 from gofish_env.arena.match import Match, Played
 from gofish_env.arena.results import Result
-from gofish_env.arena.scoring import Scorecard
+from gofish_env.arena.scorecard import Scorecard
 from gofish_env.checks import whole_number
 
 Progress: TypeAlias = Callable[[int, int], object]  # games played, games in all

@@ -1,1 +1,1 @@
-"""Policies: the protocol, the ladder of bots, and networks run in NumPy."""
+"""The named bots: scripted ones, the belief model that some of them use, and search."""

@@ -1,4 +1,4 @@
-"""An estimate of the chance that each ask succeeds, from the table's list and one hand.
+"""An estimate of the chance that each ask succeeds, from public knowledge and one hand.
 
 Each rank gets a weight, and each unknown card is taken to be one of the ranks open to it, in
 proportion to their weights. The weights are rescaled until each rank's expected count matches
@@ -6,94 +6,94 @@ its unseen cards (iterative proportional fitting). Cards are treated as independ
 is read into which ask a player chose, so this is an estimate and not an exact posterior.
 """
 
-from gofish_env.bots.scratch import ScratchRecord
+from gofish_env.bots.workspace import Workspace
 from gofish_env.game.compiling import compiled, compiled_apart
-from gofish_env.game.state import RANK_SLOTS, Array, TableRecord, left_of
+from gofish_env.game.state import RANK_SLOTS, Array, PublicRecord, left_of
 
 _ROUNDS = 8
 _TINY = 1e-9
 
 
 @compiled
-def count_unseen(table: TableRecord, hand: Array, rank: int) -> int:
+def count_unseen(public: PublicRecord, hand: Array, rank: int) -> int:
     """Cards of the rank that the mover cannot place."""
-    unseen: int = table.in_play[rank] - hand[rank]
-    for places in range(1, table.rules.num_players):
-        unseen -= table.known[left_of(table, table.current, places), rank]
+    unseen: int = public.in_play[rank] - hand[rank]
+    for places in range(1, public.rules.num_players):
+        unseen -= public.known[left_of(public, public.current, places), rank]
     return unseen
 
 
 @compiled
-def count_unknown(table: TableRecord, seat: int) -> int:
-    unknown: int = table.hand_sizes[seat]
+def count_unknown(public: PublicRecord, seat: int) -> int:
+    unknown: int = public.hand_sizes[seat]
     for rank in range(RANK_SLOTS):
-        unknown -= table.known[seat, rank]
+        unknown -= public.known[seat, rank]
     return unknown
 
 
 @compiled
-def fit_weights(table: TableRecord, hand: Array, scratch: ScratchRecord) -> None:
-    """Fill `scratch.weights` by rank, and `scratch.scores` with each ask's mean unknown cards."""
-    ranks = table.rules.num_ranks
-    unseen, weights, placed = scratch.unseen, scratch.weights, scratch.placed
-    expected, by_age = scratch.scores, scratch.by_age
+def fit_weights(public: PublicRecord, hand: Array, workspace: Workspace) -> None:
+    """Fill the workspace's `weights` by rank, and `scores` with each ask's mean unknown cards."""
+    ranks = public.rules.num_ranks
+    unseen, weights, placed = workspace.unseen, workspace.weights, workspace.placed
+    expected, by_age = workspace.scores, workspace.by_age
     for rank in range(ranks):
-        unseen[rank] = weights[rank] = count_unseen(table, hand, rank)
+        unseen[rank] = weights[rank] = count_unseen(public, hand, rank)
     for _ in range(_ROUNDS):
         total = _TINY
         for rank in range(ranks):
             total += weights[rank]
         for rank in range(ranks):
-            placed[rank] = _TINY + table.pond_size * weights[rank] / total
-        for places in range(1, table.rules.num_players):
+            placed[rank] = _TINY + public.pond_size * weights[rank] / total
+        for places in range(1, public.rules.num_players):
             row = expected[(places - 1) * ranks :]
-            _share_out(table, left_of(table, table.current, places), weights, by_age, row)
+            _share_out(public, left_of(public, public.current, places), weights, by_age, row)
             for rank in range(ranks):
                 placed[rank] += row[rank]
         for rank in range(ranks):
             weights[rank] *= unseen[rank] / placed[rank]
-    for places in range(1, table.rules.num_players):
+    for places in range(1, public.rules.num_players):
         for rank in range(ranks):
             expected[(places - 1) * ranks + rank] *= unseen[rank] / placed[rank]
 
 
 @compiled
-def _share_out(table: TableRecord, seat: int, weights: Array, by_age: Array, row: Array) -> None:
+def _share_out(public: PublicRecord, seat: int, weights: Array, by_age: Array, row: Array) -> None:
     """Split each of the seat's unknown cards among the ranks whose window it is in."""
-    unknown = count_unknown(table, seat)
+    unknown = count_unknown(public, seat)
     for age in range(unknown + 1):
         by_age[age] = 0.0
-    for rank in range(table.rules.num_ranks):
-        window = table.window[seat, rank]
-        row[rank] = weights[rank] * table.possible[seat, rank] / max(window, 1)
+    for rank in range(public.rules.num_ranks):
+        window = public.window[seat, rank]
+        row[rank] = weights[rank] * public.possible[seat, rank] / max(window, 1)
         by_age[window] += row[rank]
     for age in range(unknown - 1, 0, -1):  # the weight of all ranks open to a card of this age
         by_age[age] += by_age[age + 1]
     by_age[0] = 0.0
     for age in range(1, unknown + 1):  # the share of the cards up to this age, per unit of weight
         by_age[age] = by_age[age - 1] + 1 / (by_age[age] + _TINY)
-    for rank in range(table.rules.num_ranks):
-        row[rank] *= by_age[table.window[seat, rank]]
+    for rank in range(public.rules.num_ranks):
+        row[rank] *= by_age[public.window[seat, rank]]
 
 
 @compiled_apart
-def write_hit_chances(table: TableRecord, hand: Array, scratch: ScratchRecord) -> None:
-    """Fill `scratch.scores` by action, with 0 for the ranks that the mover does not hold."""
-    fit_weights(table, hand, scratch)
-    ranks, chances = table.rules.num_ranks, scratch.scores
+def write_hit_chances(public: PublicRecord, hand: Array, workspace: Workspace) -> None:
+    """Fill `workspace.scores` by action, with 0 for the ranks that the mover does not hold."""
+    fit_weights(public, hand, workspace)
+    ranks, chances = public.rules.num_ranks, workspace.scores
     for rank in range(ranks):
-        unseen = int(scratch.unseen[rank])
-        for places in range(1, table.rules.num_players):
+        unseen = int(workspace.unseen[rank])
+        for places in range(1, public.rules.num_players):
             action = (places - 1) * ranks + rank
-            target = left_of(table, table.current, places)
+            target = left_of(public, public.current, places)
             if not hand[rank]:
                 chances[action] = 0.0
-            elif table.known[target, rank]:
+            elif public.known[target, rank]:
                 chances[action] = 1.0
-            elif table.rules.book_size == 2:  # No hand holds two, so the mean is the chance.
+            elif public.rules.book_size == 2:  # No hand holds two, so the mean is the chance.
                 chances[action] = min(chances[action], 1.0)
             else:
-                chances[action] = _any_among(table.possible[target, rank], unseen, chances[action])
+                chances[action] = _any_among(public.possible[target, rank], unseen, chances[action])
 
 
 @compiled

@@ -4,10 +4,10 @@ from itertools import product
 
 import numpy as np
 
-from gofish_env.bots.policy import Policy, Turns
-from gofish_env.bots.scratch import blank_scratch
 from gofish_env.bots.scripted import TIE, Style, estimate_hits, score_asks
+from gofish_env.bots.workspace import blank_workspaces
 from gofish_env.game.state import Array
+from gofish_env.policies.policy import Policy, Turns
 
 _MOST_FACTS_TO_ENUMERATE = 10
 
@@ -43,15 +43,15 @@ class ScriptedBot(Policy):
 
 def hit_chances(turns: Turns) -> Array:
     """[row, action]: `belief`'s estimate of the chance that each legal ask succeeds."""
-    scratch = blank_scratch(len(turns))
-    estimate_hits(turns._tables, turns._hands, scratch)
-    return scratch["scores"][:, : turns.rules.num_actions]
+    workspace = blank_workspaces(len(turns))
+    estimate_hits(turns._publics, turns._hands, workspace)
+    return workspace["scores"][:, : turns.rules.num_actions]
 
 
 def _scores(turns: Turns, style: Style, recall: float) -> Array:
-    scratch = blank_scratch(len(turns))
-    score_asks(int(style), recall, turns._tables, turns._hands, turns._streams, scratch)
-    return scratch["scores"][:, : turns.rules.num_actions]
+    workspace = blank_workspaces(len(turns))
+    score_asks(int(style), recall, turns._publics, turns._hands, turns._streams, workspace)
+    return workspace["scores"][:, : turns.rules.num_actions]
 
 
 def _share_of_best(scores: Array) -> Array:

@@ -8,12 +8,12 @@ from enum import IntEnum
 import numpy as np
 
 from gofish_env.bots.belief import write_hit_chances
-from gofish_env.bots.scratch import ScratchRecord
+from gofish_env.bots.workspace import Workspace
 from gofish_env.game.actions import count_actions
 from gofish_env.game.compiling import compiled, compiled_apart, kernel
 from gofish_env.game.play import may_ask, seats_with_cards
 from gofish_env.game.rules import MAX_RANKS, SUITS
-from gofish_env.game.state import RANK_SLOTS, Array, TableRecord, left_of
+from gofish_env.game.state import RANK_SLOTS, Array, PublicRecord, left_of
 from gofish_env.game.streams import below, uniform
 
 ILLEGAL = -np.inf
@@ -34,63 +34,73 @@ class Style(IntEnum):
 
 @compiled
 def scripted_action(
-    style: int, recall: float, table: TableRecord, hand: Array, luck: Array, scratch: ScratchRecord
+    style: int,
+    recall: float,
+    public: PublicRecord,
+    hand: Array,
+    policy_rng: Array,
+    workspace: Workspace,
 ) -> int:
     """The bot's ask. `luck` is the mover's stream."""
     if style == Style.RANDOM:
-        return _random_action(table, hand, luck)
-    write_scores(style, recall, table, hand, luck, scratch)
-    return pick_best(scratch.scores[: count_actions(table)], luck)
+        return _random_action(public, hand, policy_rng)
+    write_scores(style, recall, public, hand, policy_rng, workspace)
+    return pick_best(workspace.scores[: count_actions(public)], policy_rng)
 
 
 @compiled_apart
 def write_scores(
-    style: int, recall: float, table: TableRecord, hand: Array, luck: Array, scratch: ScratchRecord
+    style: int,
+    recall: float,
+    public: PublicRecord,
+    hand: Array,
+    policy_rng: Array,
+    workspace: Workspace,
 ) -> None:
-    ranks = table.rules.num_ranks
+    ranks = public.rules.num_ranks
     if style >= Style.BELIEF:
-        write_hit_chances(table, hand, scratch)
-    for places in range(1, table.rules.num_players):
-        target = left_of(table, table.current, places)
-        row = scratch.scores[(places - 1) * ranks :]
+        write_hit_chances(public, hand, workspace)
+    for places in range(1, public.rules.num_players):
+        target = left_of(public, public.current, places)
+        row = workspace.scores[(places - 1) * ranks :]
         for rank in range(ranks):
-            if not may_ask(table, hand, target, rank):
+            if not may_ask(public, hand, target, rank):
                 row[rank] = ILLEGAL
             elif style == Style.RANDOM:
                 row[rank] = 0
             elif style >= Style.BELIEF:
-                row[rank] = _belief_score(style, table, hand, rank, row[rank])
-            elif style == Style.MEMORY and (recall == 1 or uniform(luck, 0) < recall):
-                row[rank] = hand[rank] + SUITS * _verdict(table, target, rank)
+                row[rank] = _belief_score(style, public, hand, rank, row[rank])
+            elif style == Style.MEMORY and (recall == 1 or uniform(policy_rng, 0) < recall):
+                row[rank] = hand[rank] + SUITS * _verdict(public, target, rank)
             else:
                 row[rank] = hand[rank]
 
 
 @compiled
-def _verdict(table: TableRecord, target: int, rank: int) -> int:
+def _verdict(public: PublicRecord, target: int, rank: int) -> int:
     """1 for an ask known to succeed, -1 for one known to fail, otherwise 0."""
-    if table.known[target, rank]:
+    if public.known[target, rank]:
         return 1
-    return 0 if table.possible[target, rank] else -1
+    return 0 if public.possible[target, rank] else -1
 
 
 @compiled
-def _belief_score(style: int, table: TableRecord, hand: Array, rank: int, chance: float) -> float:
+def _belief_score(style: int, public: PublicRecord, hand: Array, rank: int, chance: float) -> float:
     score: float = chance * hand[rank]
-    if style == Style.DISCREET and table.pond_size and table.known[table.current, rank]:
+    if style == Style.DISCREET and public.pond_size and public.known[public.current, rank]:
         return score + DISCRETION
     return score
 
 
 @compiled
-def pick_best(scores: Array, luck: Array) -> int:
+def pick_best(scores: Array, policy_rng: Array) -> int:
     best = ILLEGAL
     for action in range(len(scores)):
         best = max(best, scores[action])
     ties = 0
     for action in range(len(scores)):
         ties += scores[action] > best - TIE
-    pick, seen, choice = below(luck, 0, ties), 0, 0
+    pick, seen, choice = below(policy_rng, 0, ties), 0, 0
     for action in range(len(scores)):
         seen += scores[action] > best - TIE
         choice += seen <= pick
@@ -98,31 +108,31 @@ def pick_best(scores: Array, luck: Array) -> int:
 
 
 @compiled
-def _random_action(table: TableRecord, hand: Array, luck: Array) -> int:
+def _random_action(public: PublicRecord, hand: Array, policy_rng: Array) -> int:
     """A uniform legal ask: a rank and a target, counted out with no branch to mispredict."""
     held = 0
     for rank in range(RANK_SLOTS):
         held += hand[rank] > 0
-    pick, seen, rank = below(luck, 0, held), 0, 0
+    pick, seen, rank = below(policy_rng, 0, held), 0, 0
     for candidate in range(MAX_RANKS):
         seen += hand[candidate] > 0
         rank += seen <= pick
-    pick, seen, others_skipped = below(luck, 0, seats_with_cards(table) - 1), 0, 0
-    for places in range(1, table.rules.num_players):
-        seen += table.hand_sizes[left_of(table, table.current, places)] > 0
+    pick, seen, others_skipped = below(policy_rng, 0, seats_with_cards(public) - 1), 0, 0
+    for places in range(1, public.rules.num_players):
+        seen += public.hand_sizes[left_of(public, public.current, places)] > 0
         others_skipped += seen <= pick
-    return int(others_skipped * table.rules.num_ranks + rank)
+    return int(others_skipped * public.rules.num_ranks + rank)
 
 
 @kernel
 def score_asks(
-    style: int, recall: float, tables: Array, hands: Array, luck: Array, scratch: Array
+    style: int, recall: float, publics: Array, hands: Array, policy_rng: Array, workspace: Array
 ) -> None:
-    for row in range(len(tables)):
-        write_scores(style, recall, tables[row], hands[row], luck[row:], scratch[row])
+    for row in range(len(publics)):
+        write_scores(style, recall, publics[row], hands[row], policy_rng[row:], workspace[row])
 
 
 @kernel
-def estimate_hits(tables: Array, hands: Array, scratch: Array) -> None:
-    for row in range(len(tables)):
-        write_hit_chances(tables[row], hands[row], scratch[row])
+def estimate_hits(publics: Array, hands: Array, workspace: Array) -> None:
+    for row in range(len(publics)):
+        write_hit_chances(publics[row], hands[row], workspace[row])

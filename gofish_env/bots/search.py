@@ -3,21 +3,21 @@
 Every candidate meets the same worlds and the same luck, so the noise that they share cancels.
 After each round the worse half is dropped. `memory`'s own choice gets a head start, because the
 noise that is left exceeds most real differences.
-Simulated players see only the table and their own hand.
+Simulated players see only the public record and their own hand.
 """
 
 import numpy as np
 
 from gofish_env.bots.belief import count_unknown, count_unseen, fit_weights
-from gofish_env.bots.policy import Policy, Turns
-from gofish_env.bots.scratch import ScratchRecord, blank_scratch
 from gofish_env.bots.scripted import ILLEGAL, Style, pick_best, scripted_action, write_scores
+from gofish_env.bots.workspace import Workspace, blank_workspaces
 from gofish_env.game.actions import count_actions, split_action
 from gofish_env.game.compiling import compiled, kernel
 from gofish_env.game.episode import book_lead
 from gofish_env.game.play import ask
-from gofish_env.game.state import GAME, RANK_SLOTS, Array, GameRecord, TableRecord, left_of
+from gofish_env.game.state import GAME, RANK_SLOTS, Array, GameRecord, PublicRecord, left_of
 from gofish_env.game.streams import below, offspring, uniform
+from gofish_env.policies.policy import Policy, Turns
 
 DEFAULT_BUDGET = 1000
 MAX_BUDGET = 1_000_000
@@ -37,18 +37,18 @@ class SearchBot(Policy):
         return self.budget
 
     def act(self, turns: Turns) -> Array:
-        worlds, scratch = np.zeros(2, GAME), blank_scratch(3)
+        worlds, workspace = np.zeros(2, GAME), blank_workspaces(3)
         tally = np.empty((2, CANDIDATES))
         # One call a row, so that Ctrl-C is heard between decisions.
         return np.array(
             [
                 _search(
-                    turns._tables[row:],
+                    turns._publics[row:],
                     hand,
                     turns._streams[row:],
                     self.budget,
                     worlds,
-                    scratch,
+                    workspace,
                     tally,
                 )
                 for row, hand in enumerate(turns._hands)
@@ -58,29 +58,29 @@ class SearchBot(Policy):
 
 @kernel
 def _search(
-    tables: Array,
+    publics: Array,
     hand: Array,
-    luck: Array,
+    policy_rng: Array,
     budget: int,
     worlds: Array,
-    scratch: Array,
+    workspace: Array,
     tally: Array,
 ) -> int:
-    table, (actions, leads) = tables[0], (tally[0], tally[1])
-    count = _shortlist(table, hand, luck, scratch[0], actions)
-    fit_weights(table, hand, scratch[1])
+    public, (actions, leads) = publics[0], (tally[0], tally[1])
+    count = _shortlist(public, hand, policy_rng, workspace[0], actions)
+    fit_weights(public, hand, workspace[1])
     for candidate in range(count):
         leads[candidate] = 0.0
     favourite = actions[0]
     rounds = 1 if count <= 2 else 2
     while count > 1:
         for _ in range(max(1, budget // (rounds * count))):
-            if not _sample_world(table, hand, luck, scratch[1], worlds[0]):
+            if not _sample_world(public, hand, policy_rng, workspace[1], worlds[0]):
                 continue
             for candidate in range(count):
                 worlds[1] = worlds[0]
                 leads[candidate] += HEAD_START * (actions[candidate] == favourite)
-                leads[candidate] += _roll_out(worlds[1], int(actions[candidate]), scratch[2])
+                leads[candidate] += _roll_out(worlds[1], int(actions[candidate]), workspace[2])
         _sort_by_lead(actions, leads, count)
         count = (count + 1) // 2
     return int(actions[0])
@@ -88,17 +88,17 @@ def _search(
 
 @compiled
 def _shortlist(
-    table: TableRecord, hand: Array, luck: Array, scratch: ScratchRecord, actions: Array
+    public: PublicRecord, hand: Array, policy_rng: Array, workspace: Workspace, actions: Array
 ) -> int:
     """Fill `actions` with `memory`'s ask, then `discreet`'s best. Returns how many there are."""
-    favourite = scripted_action(Style.MEMORY, 1.0, table, hand, luck, scratch)
-    write_scores(Style.DISCREET, 1.0, table, hand, luck, scratch)
-    scores = scratch.scores[: count_actions(table)]
+    favourite = scripted_action(Style.MEMORY, 1.0, public, hand, policy_rng, workspace)
+    write_scores(Style.DISCREET, 1.0, public, hand, policy_rng, workspace)
+    scores = workspace.scores[: count_actions(public)]
     legal = 0
     for action in range(len(scores)):
         legal += scores[action] > ILLEGAL
     for candidate in range(min(legal, CANDIDATES)):
-        best = pick_best(scores, luck) if candidate else favourite
+        best = pick_best(scores, policy_rng) if candidate else favourite
         actions[candidate], scores[best] = best, ILLEGAL
     return min(legal, CANDIDATES)
 
@@ -113,45 +113,45 @@ def _sort_by_lead(actions: Array, leads: Array, count: int) -> None:
 
 
 @compiled
-def _roll_out(world: GameRecord, action: int, scratch: ScratchRecord) -> float:
-    table = world.table
-    searcher = table.current
+def _roll_out(world: GameRecord, action: int, workspace: Workspace) -> float:
+    public = world.public
+    searcher = public.current
     for _ in range(HORIZON):
-        target, rank = split_action(table, action)
+        target, rank = split_action(public, action)
         ask(world, target, rank)
-        if table.over:
+        if public.over:
             break
-        hand, luck = world.hands[table.current], world.luck[table.current :]
-        action = scripted_action(Style.MEMORY, 1.0, table, hand, luck, scratch)
-    return book_lead(table, searcher)
+        hand, policy_rng = world.hands[public.current], world.policy_rng[public.current :]
+        action = scripted_action(Style.MEMORY, 1.0, public, hand, policy_rng, workspace)
+    return book_lead(public, searcher)
 
 
 @compiled
 def _sample_world(
-    table: TableRecord, hand: Array, luck: Array, belief: ScratchRecord, world: GameRecord
+    public: PublicRecord, hand: Array, policy_rng: Array, belief: Workspace, world: GameRecord
 ) -> bool:
-    """Deal the unseen cards in a way that fits the table's list. False if no try did."""
-    world.table = table
+    """Deal the unseen cards in a way that fits public knowledge. False if no try did."""
+    world.public = public
     spare = belief.placed
     for _ in range(SAMPLING_TRIES):
-        for rank in range(table.rules.num_ranks):
-            spare[rank] = count_unseen(table, hand, rank)
+        for rank in range(public.rules.num_ranks):
+            spare[rank] = count_unseen(public, hand, rank)
         fits = True
-        for places in range(1, table.rules.num_players):
-            seat = left_of(table, table.current, places)
-            fits = fits and _sample_hand(table, seat, luck, belief, world.hands[seat])
+        for places in range(1, public.rules.num_players):
+            seat = left_of(public, public.current, places)
+            fits = fits and _sample_hand(public, seat, policy_rng, belief, world.hands[seat])
         if fits:
             break
     else:
         return False
     for rank in range(RANK_SLOTS):
-        world.hands[table.current, rank] = hand[rank]
-    for seat in range(table.rules.num_players):
-        world.luck[seat] = offspring(luck, 0)
-    top, size = table.rules.deck_size - table.pond_size, 0
-    for rank in range(table.rules.num_ranks):
+        world.hands[public.current, rank] = hand[rank]
+    for seat in range(public.rules.num_players):
+        world.policy_rng[seat] = offspring(policy_rng, 0)
+    top, size = public.rules.deck_size - public.pond_size, 0
+    for rank in range(public.rules.num_ranks):
         for _ in range(int(spare[rank])):
-            place = top + below(luck, 0, size + 1)
+            place = top + below(policy_rng, 0, size + 1)
             world.deck[top + size] = world.deck[place]
             world.deck[place] = rank
             size += 1
@@ -160,24 +160,24 @@ def _sample_world(
 
 @compiled
 def _sample_hand(
-    table: TableRecord, seat: int, luck: Array, belief: ScratchRecord, hand: Array
+    public: PublicRecord, seat: int, policy_rng: Array, belief: Workspace, hand: Array
 ) -> bool:
     """Oldest card first, since it has the fewest ranks open to it."""
     spare, odds = belief.placed, belief.by_age
     for rank in range(RANK_SLOTS):
-        hand[rank] = table.known[seat, rank]
-    for age in range(count_unknown(table, seat), 0, -1):
+        hand[rank] = public.known[seat, rank]
+    for age in range(count_unknown(public, seat), 0, -1):
         total = 0.0
-        for rank in range(table.rules.num_ranks):
-            most = table.known[seat, rank] + table.possible[seat, rank]
-            room = hand[rank] < min(most, table.rules.book_size - 1)
-            if room and table.window[seat, rank] >= age and spare[rank]:
+        for rank in range(public.rules.num_ranks):
+            most = public.known[seat, rank] + public.possible[seat, rank]
+            room = hand[rank] < min(most, public.rules.book_size - 1)
+            if room and public.window[seat, rank] >= age and spare[rank]:
                 total += belief.weights[rank] * spare[rank] / belief.unseen[rank]
             odds[rank] = total
         if not total > 0:
             return False
-        pick, rank = uniform(luck, 0) * total, 0
-        for candidate in range(table.rules.num_ranks - 1):
+        pick, rank = uniform(policy_rng, 0) * total, 0
+        for candidate in range(public.rules.num_ranks - 1):
             rank += odds[candidate] <= pick
         hand[rank] += 1
         spare[rank] -= 1

@@ -40,11 +40,11 @@ def evaluate(
 
     Unless told otherwise, a trained policy plays the table that it was trained on.
     """
-    from gofish_env.arena.comparing import compare, summarize
-    from gofish_env.arena.evaluating import evaluate
-    from gofish_env.bots.loading import load_policy
-    from gofish_env.bots.names import SCRIPTED_BOTS
+    from gofish_env.arena.comparison import compare, summarize
+    from gofish_env.arena.evaluation import evaluate
+    from gofish_env.bots.registry import SCRIPTED_BOTS
     from gofish_env.cli.output import Reports, backend, progress_bar
+    from gofish_env.policies.loading import load_policy
 
     if paired and (over_seeds or len(policies) != 2):
         raise ValueError("--compare takes exactly two policies, and cannot go with --summarize")

@@ -1,4 +1,4 @@
-"""Progress bars, tables and result files."""
+"""Progress bars, grids of figures and result files."""
 
 import os
 import sys
@@ -14,9 +14,9 @@ from rich.text import Text
 
 from gofish_env.arena import workers as arena_workers
 from gofish_env.arena.cluster import LOCAL, ray_cluster
+from gofish_env.arena.formatting import Grid, footnotes, grids_for
+from gofish_env.arena.result_files import export
 from gofish_env.arena.results import Finding
-from gofish_env.arena.saving import export
-from gofish_env.arena.tables import TextTable, footnotes, tables_for
 from gofish_env.checks import require_extra, whole_number
 from gofish_env.display.text import printable
 from gofish_env.files import check_writable, write_text
@@ -45,24 +45,24 @@ def backend(ray: str | None, workers: int) -> Iterator[None]:
         yield
 
 
-def show_table(table: TextTable) -> None:
+def show_grid(grid: Grid) -> None:
     """Cells are plain text, never markup, and are folded but never cut."""
     console = Console() if sys.stdout.isatty() or "COLUMNS" in os.environ else Console(width=200)
     columns = [
         Column(Text(printable(name)), justify="right" if place else "left", overflow="fold")
-        for place, name in enumerate(table.header)
+        for place, name in enumerate(grid.header)
     ]
-    grid = Table(
+    drawn = Table(
         *columns, box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False, show_edge=False
     )
-    for row in table.rows:
-        grid.add_row(*(Text(printable(cell)) for cell in row))
-    console.print(Text(table.title, style="bold"), grid, "", sep="\n")
+    for row in grid.rows:
+        drawn.add_row(*(Text(printable(cell)) for cell in row))
+    console.print(Text(grid.title, style="bold"), drawn, "", sep="\n")
 
 
 def show(findings: Sequence[Finding]) -> None:
-    for table in tables_for(findings):
-        show_table(table)
+    for grid in grids_for(findings):
+        show_grid(grid)
     for note in footnotes(findings):
         print(printable(note))
 

@@ -35,14 +35,14 @@ def play(
     force: options.Force = False,
 ) -> None:
     """Play at the terminal. The first ask moves one seat to the left each game."""
-    from gofish_env.bots.loading import fitted, load_policy
-    from gofish_env.bots.sitting import Sitting
-    from gofish_env.cli.score_pad import ScorePad
-    from gofish_env.cli.table import COMMANDS, Quit, Table
     from gofish_env.cli.terminal import Terminal
+    from gofish_env.cli.terminal_game import COMMANDS, Quit, TerminalGame
     from gofish_env.display.text import YOU
     from gofish_env.game.game import Game
     from gofish_env.game.record import save_record
+    from gofish_env.play.score_pad import ScorePad
+    from gofish_env.play.table import Sitting
+    from gofish_env.policies.loading import checked_for, load_policy
 
     people, bots = _checked_names(options.listed(names) or [YOU]), options.listed(opponents)
     seats = max(2, len(people) + len(bots)) if players is None else players
@@ -54,7 +54,7 @@ def play(
         bots = (bots or ["champion"]) * spare
     if len(bots) != spare:
         raise ValueError(f"give one opponent, or one for each of the {spare} other seats")
-    loaded = {bot: fitted(load_policy(bot), rules) for bot in dict.fromkeys(bots)}
+    loaded = {bot: checked_for(load_policy(bot), rules) for bot in dict.fromkeys(bots)}
     taken = {person.casefold() for person in people}
     called = people + [name for name in BOT_NAMES if name.casefold() not in taken][:spare]
     policies = [None] * len(people) + [loaded[bot] for bot in bots]
@@ -71,7 +71,9 @@ def play(
             game, sitting = Game(rules, deal), Sitting([policies[place] for place in order], deal)
             seated = [labels[place] for place in order]
             try:
-                Table(game, [called[place] for place in order], sitting, terminal, pad).play()
+                TerminalGame(
+                    game, [called[place] for place in order], sitting, terminal, pad
+                ).play()
             finally:
                 if game.over:
                     pad.add(game, seated)

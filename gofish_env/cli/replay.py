@@ -18,15 +18,15 @@ def replay(
     force: options.Force = False,
 ) -> None:
     """Step through a saved game."""
-    from gofish_env.bots.loading import fitted, load_policy
-    from gofish_env.cli.showing import export_gif, show_game
+    from gofish_env.cli.playback import export_gif, show_game
     from gofish_env.game.record import load_record
+    from gofish_env.policies.loading import checked_for, load_policy
 
     record = load_record(file)
     rules = record.game.rules
     if viewer is not None:
         whole_number("--seat", viewer, 0, rules.num_players - 1)
-    adviser = None if policy is None else fitted(load_policy(policy, argmax=True), rules)
+    adviser = None if policy is None else checked_for(load_policy(policy, argmax=True), rules)
     check_writable([gif], force)
     if gif:
         export_gif(record, viewer, gif)

@@ -37,13 +37,13 @@ def train(
     observation: Annotated[
         str | None, Option(help="tracked or recent.", show_default="tracked")
     ] = None,
-    games: Annotated[int, Option(help="Games against each bot in the final table.")] = 20_000,
+    games: Annotated[int, Option(help="Games against each bot in the final results.")] = 20_000,
     resume: Annotated[bool, Option("--resume", help="Continue the run in --out.")] = False,
 ) -> None:
     """Train an agent with MaskablePPO, and score it against each scripted bot."""
     require_extra("train", "gofish train", *PACKAGES)
-    from gofish_env.arena.evaluating import MAX_GAMES, evaluate
-    from gofish_env.bots.names import SCRIPTED_BOTS
+    from gofish_env.arena.evaluation import MAX_GAMES, evaluate
+    from gofish_env.bots.registry import SCRIPTED_BOTS
     from gofish_env.cli.output import progress_bar, show
     from gofish_env.learn.settings import Settings
 

@@ -26,8 +26,8 @@ def watch(
     force: options.Force = False,
 ) -> None:
     """Watch policies play one game."""
-    from gofish_env.arena.replaying import arena_game
-    from gofish_env.cli.showing import export_gif, show_game
+    from gofish_env.arena.replay import arena_game
+    from gofish_env.cli.playback import export_gif, show_game
     from gofish_env.game.record import save_record
     from gofish_env.game.rules import resolve_rules
 

@@ -24,11 +24,11 @@ class Scene:
 
     @classmethod
     def of(cls, game: Game, viewer: int | None, names: Sequence[str] | None = None) -> Self:
-        rules, table, hands = game.rules, game._table, game.hands
+        rules, public, hands = game.rules, game._public, game.hands
         books = [
-            (int(table["bookers"][rank, cards_left // rules.book_size]), rank)
+            (int(public["bookers"][rank, cards_left // rules.book_size]), rank)
             for rank in range(rules.num_ranks)
-            for cards_left in range(table["in_play"][rank], SUITS, rules.book_size)
+            for cards_left in range(public["in_play"][rank], SUITS, rules.book_size)
         ]
         return cls(
             rules=rules,
@@ -46,7 +46,7 @@ class Scene:
             pond_size=game.pond_size,
             mover=None if game.over else game.current,
             winners=game.winners,
-            latest=tuple(events_since(table, int(table["moved_at"].max()))),
+            latest=tuple(events_since(public, int(public["moved_at"].max()))),
         )
 
     def face_down(self) -> Self:

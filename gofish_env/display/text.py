@@ -1,4 +1,4 @@
-"""A table, its events and its list, in words."""
+"""A table, its events and public knowledge, in words."""
 
 from collections.abc import Iterable, Sequence
 

@@ -9,9 +9,9 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.conversions import turn_based_aec_to_parallel_wrapper
 
 from gofish_env.checks import one_of
-from gofish_env.display.rendering import FRAMES_A_SECOND, RENDER_MODES, Renderer
+from gofish_env.display.renderer import FRAMES_A_SECOND, RENDER_MODES, Renderer
 from gofish_env.envs.self_play import deal_all, step_one
-from gofish_env.envs.terms import Reward, Tables, never_starts
+from gofish_env.envs.store import Reward, Tables, never_starts
 from gofish_env.game.actions import checked_action
 from gofish_env.game.game import Game
 from gofish_env.game.observation import full_state, observe, state_upper_bounds
@@ -80,7 +80,7 @@ class GoFishAECEnv(AECEnv):
             raise never_starts(games)
         self._tables.games, self._tables.logs, self._over = games, logs, False
         self.agents = self.possible_agents.copy()
-        self.agent_selection = self.agents[games["table"]["current"][0]]
+        self.agent_selection = self.agents[games["public"]["current"][0]]
         self._skip_agent_selection = None
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gofish_env.checks import whole_number
-from gofish_env.envs.running import Runner
 from gofish_env.envs.self_play import NEVER_STARTS, deal_all, step_rows
-from gofish_env.envs.terms import MAX_GAMES, Reward, Seeds, Tables, never_starts
+from gofish_env.envs.store import MAX_GAMES, Reward, Seeds, Tables, never_starts
+from gofish_env.envs.threads import Runner
 from gofish_env.game.actions import checked_actions
 from gofish_env.game.game import Game
 from gofish_env.game.observation import full_state

@@ -1,6 +1,6 @@
 """The compiled step for environments whose caller plays every seat."""
 
-from gofish_env.envs.terms import MAX_DEALS
+from gofish_env.envs.store import MAX_DEALS
 from gofish_env.game.actions import write_mask
 from gofish_env.game.compiling import compiled, kernel
 from gofish_env.game.episode import attempt, pay, start_game
@@ -16,7 +16,7 @@ NEVER_STARTS = -1
 def deal_until_playable(game: GameRecord) -> bool:
     for _ in range(MAX_DEALS):
         start_game(game)
-        if not game.table.over:
+        if not game.public.over:
             game.stacked = False
             return True
     return False
@@ -26,12 +26,12 @@ def deal_until_playable(game: GameRecord) -> bool:
 def play_and_pay(
     game: GameRecord, log: Array, action: int, terms: Array, rewards: Array, flags: Array
 ) -> None:
-    table, term = game.table, terms[0]
-    flags[ILLEGAL] = not table.over and not attempt(game, action, term.patience, log)
-    flags[TERMINATED] = table.over and not table.truncated
-    flags[TRUNCATED] = table.truncated
-    payday = table.over or term.per_book != 0
-    for seat in range(table.rules.num_players):
+    public, term = game.public, terms[0]
+    flags[ILLEGAL] = not public.over and not attempt(game, action, term.patience, log)
+    flags[TERMINATED] = public.over and not public.truncated
+    flags[TRUNCATED] = public.truncated
+    payday = public.over or term.per_book != 0
+    for seat in range(public.rules.num_players):
         rewards[seat] = pay(game, seat, term.per_win, term.per_book) if payday else 0.0
 
 
@@ -49,7 +49,7 @@ def step_one(
 ) -> int:
     """Returns the seat to move."""
     play_and_pay(games[0], logs[0], action, terms, rewards, flags)
-    return int(games[0].table.current)
+    return int(games[0].public.current)
 
 
 @kernel
@@ -67,15 +67,15 @@ def step_rows(
     illegal = 0
     for row in range(start, stop):
         game = games[row]
-        table = game.table
+        public = game.public
         if len(actions):
             play_and_pay(game, logs[row], actions[row], terms, rewards[row], flags[:, row])
             illegal += flags[ILLEGAL, row]
-        if table.over:
+        if public.over:
             turn_page(logs[row], game)
             if not deal_until_playable(game):
                 return NEVER_STARTS
-        seats[row] = mover = table.current
-        write_observation(table, game.hands[mover], mover, terms[0].recent, observations[row])
-        write_mask(table, game.hands[mover], mover, masks[row])
+        seats[row] = mover = public.current
+        write_observation(public, game.hands[mover], mover, terms[0].recent, observations[row])
+        write_mask(public, game.hands[mover], mover, masks[row])
     return illegal

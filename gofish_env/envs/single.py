@@ -7,15 +7,15 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from gofish_env.bots.loading import Opponents
 from gofish_env.checks import seed_or_entropy
-from gofish_env.display.rendering import FRAMES_A_SECOND, RENDER_MODES, Renderer
-from gofish_env.envs.terms import Reward
+from gofish_env.display.renderer import FRAMES_A_SECOND, RENDER_MODES, Renderer
+from gofish_env.envs.store import Reward
 from gofish_env.envs.versus import Outcome, Versus
 from gofish_env.game.actions import checked_action
 from gofish_env.game.game import Game
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array
+from gofish_env.policies.loading import Opponents
 
 
 class GoFishEnv(gymnasium.Env[Array, Any]):

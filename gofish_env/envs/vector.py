@@ -8,9 +8,9 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from gofish_env.checks import one_of, whole_number
-from gofish_env.display.rendering import Renderer
+from gofish_env.display.renderer import Renderer
 from gofish_env.envs.single import GoFishEnv
-from gofish_env.envs.terms import MAX_GAMES, Seeds
+from gofish_env.envs.store import MAX_GAMES, Seeds
 from gofish_env.envs.versus import Outcome, Versus
 from gofish_env.game.actions import checked_actions
 from gofish_env.game.game import Game

@@ -5,13 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gofish_env.bots.loading import Opponents, load_opponents
-from gofish_env.bots.scratch import blank_scratch
-from gofish_env.bots.seating import NO_ACTION, Seating, play_on
+from gofish_env.bots.workspace import blank_workspaces
 from gofish_env.checks import true_or_false, whole_number
-from gofish_env.envs.running import Runner
+from gofish_env.envs.lineup import NO_ACTION, Seating, play_on
 from gofish_env.envs.self_play import ILLEGAL, NEVER_STARTS, TERMINATED, TRUNCATED
-from gofish_env.envs.terms import MAX_DEALS, Reward, Seeds, Tables, never_starts
+from gofish_env.envs.store import MAX_DEALS, Reward, Seeds, Tables, never_starts
+from gofish_env.envs.threads import Runner
 from gofish_env.game.actions import write_mask
 from gofish_env.game.compiling import compiled, kernel
 from gofish_env.game.episode import MAX_REFUSALS, pay, start_game
@@ -19,6 +18,7 @@ from gofish_env.game.log import turn_page
 from gofish_env.game.observation import write_observation
 from gofish_env.game.rules import Rules, resolve_rules
 from gofish_env.game.state import NOBODY, Array, GameRecord, clone
+from gofish_env.policies.loading import Opponents, load_opponents
 
 
 class Outcome(NamedTuple):
@@ -69,7 +69,7 @@ class Versus:
 
     def reset(self, seed: Seeds, options: Mapping[str, Any] | None) -> Outcome:
         games, logs = self.tables.undealt(seed, options)
-        games["table"]["over"], games["deals"] = True, 1
+        games["public"]["over"], games["deals"] = True, 1
         outcome = self._play(games, logs, np.zeros_like(self.rows))
         self.tables.games, self.tables.logs = games, logs
         return outcome
@@ -119,8 +119,8 @@ class Versus:
 
         def work(start: int, stop: int) -> int:
             some_rows, their_actions = rows[start:stop], actions[start:stop]
-            scratch, outputs = blank_scratch(), tuple(outcome)
-            return _advance(games, logs, some_rows, their_actions, *setting, scratch, outputs)
+            workspace, outputs = blank_workspaces(), tuple(outcome)
+            return _advance(games, logs, some_rows, their_actions, *setting, workspace, outputs)
 
         illegal = self.runner.run(work, len(rows))
         if NEVER_STARTS in illegal:
@@ -138,7 +138,7 @@ def _advance(
     scripts: Array,
     seat: int,
     same_step: bool,
-    scratch: Array,
+    workspace: Array,
     outcome: tuple[Array, ...],
 ) -> int:
     """Play each row's action, then on to the learner's turn or an opponent that Python must call.
@@ -150,30 +150,30 @@ def _advance(
     for place in range(len(rows)):
         row = rows[place]
         game, log = games[row], logs[row]
-        table = game.table
-        dealing, learners_move = table.over, table.current == game.learner
+        public = game.public
+        dealing, learners_move = public.over, public.current == game.learner
         patience = term.patience if learners_move else MAX_REFUSALS
         action = NO_ACTION if dealing else actions[place]
         while True:
             if dealing and not _deal_again(game, log, seat):
                 return NEVER_STARTS
-            if not play_on(game, action, patience, scripts, log, scratch[0]):
+            if not play_on(game, action, patience, scripts, log, workspace[0]):
                 illegal += 1
                 flags[ILLEGAL, row] |= learners_move
             action = NO_ACTION
-            if not table.over and table.current != game.learner:
+            if not public.over and public.current != game.learner:
                 break
-            if game.deals and table.over:  # The learner never got to move.
+            if game.deals and public.over:  # The learner never got to move.
                 dealing = True
                 continue
-            if not game.deals and (table.over or not flags[ILLEGAL, row]):
+            if not game.deals and (public.over or not flags[ILLEGAL, row]):
                 rewards[row] = pay(game, game.learner, term.per_win, term.per_book)
-                flags[TERMINATED, row] = table.over and not table.truncated
-                flags[TRUNCATED, row] = table.truncated
+                flags[TERMINATED, row] = public.over and not public.truncated
+                flags[TRUNCATED, row] = public.truncated
             game.deals, game.stacked = 0, False
-            dealing = table.over and same_step
+            dealing = public.over and same_step
             out = final_observations[row] if dealing else observations[row]
-            write_observation(table, game.hands[game.learner], game.learner, term.recent, out)
+            write_observation(public, game.hands[game.learner], game.learner, term.recent, out)
             if not dealing:
                 _write_learners_mask(game, masks[row])
                 break
@@ -196,8 +196,8 @@ def _deal_again(game: GameRecord, log: Array, seat: int) -> bool:
 
 @compiled
 def _write_learners_mask(game: GameRecord, mask: Array) -> None:
-    write_mask(game.table, game.hands[game.learner], game.learner, mask)
+    write_mask(game.public, game.hands[game.learner], game.learner, mask)
     # Under next-step autoreset an agent still acts in an ended game, and needs a choice to make.
-    if game.table.over:
+    if game.public.over:
         for action in range(len(mask)):
             mask[action] = 1

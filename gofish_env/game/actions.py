@@ -5,7 +5,7 @@ import numpy as np
 from gofish_env.checks import brief, whole_number
 from gofish_env.game.compiling import compiled
 from gofish_env.game.rules import MAX_RANKS, Rules
-from gofish_env.game.state import Array, TableRecord, left_of
+from gofish_env.game.state import Array, PublicRecord, left_of
 
 
 def to_action(rules: Rules, mover: int, target: int, rank: int) -> int:
@@ -18,25 +18,25 @@ def to_ask(rules: Rules, mover: int, action: int) -> tuple[int, int]:
 
 
 @compiled
-def split_action(table: TableRecord, action: int) -> tuple[int, int]:
+def split_action(public: PublicRecord, action: int) -> tuple[int, int]:
     """`to_ask`, for compiled code."""
-    others_skipped = int(np.uint8(action) // np.uint8(table.rules.num_ranks))  # the fast division
-    rank = action - others_skipped * table.rules.num_ranks
-    return left_of(table, table.current, others_skipped + 1), rank
+    others_skipped = int(np.uint8(action) // np.uint8(public.rules.num_ranks))  # the fast division
+    rank = action - others_skipped * public.rules.num_ranks
+    return left_of(public, public.current, others_skipped + 1), rank
 
 
 @compiled
-def count_actions(table: TableRecord) -> int:
-    return int((table.rules.num_players - 1) * table.rules.num_ranks)
+def count_actions(public: PublicRecord) -> int:
+    return int((public.rules.num_players - 1) * public.rules.num_ranks)
 
 
 @compiled
-def write_mask(table: TableRecord, hand: Array, seat: int, mask: Array) -> None:
-    ranks = table.rules.num_ranks
-    to_move = seat == table.current and not table.over
-    for places in range(1, table.rules.num_players):
-        target = left_of(table, seat, places)
-        may_be_asked = to_move & (table.hand_sizes[target] > 0)
+def write_mask(public: PublicRecord, hand: Array, seat: int, mask: Array) -> None:
+    ranks = public.rules.num_ranks
+    to_move = seat == public.current and not public.over
+    for places in range(1, public.rules.num_players):
+        target = left_of(public, seat, places)
+        may_be_asked = to_move & (public.hand_sizes[target] > 0)
         row = mask[(places - 1) * ranks :]
         if ranks == MAX_RANKS:  # A fixed count lets LLVM unroll the usual case.
             for rank in range(MAX_RANKS):

@@ -7,7 +7,7 @@ from gofish_env.game.compiling import compiled, compiled_apart
 from gofish_env.game.log import write_action
 from gofish_env.game.play import ask, deal, may_ask
 from gofish_env.game.rules import MAX_PLAYERS, SUITS
-from gofish_env.game.state import NOBODY, Array, GameRecord, TableRecord
+from gofish_env.game.state import NOBODY, Array, GameRecord, PublicRecord
 from gofish_env.game.streams import below, offspring
 
 MAX_REFUSALS = 100
@@ -17,15 +17,15 @@ MAX_REFUSALS = 100
 def start_game(game: GameRecord) -> None:
     """Shuffle and deal, and give each seat a fresh stream of luck."""
     for seat in range(MAX_PLAYERS):
-        game.luck[seat] = offspring(game.deal_stream, 0)
+        game.policy_rng[seat] = offspring(game.deal_rng, 0)
         game.paid[seat] = 0.0
-        game.consulted[seat] = False
-    game.learner = below(game.deal_stream, 0, game.table.rules.num_players)
+        game.called[seat] = False
+    game.learner = below(game.deal_rng, 0, game.public.rules.num_players)
     game.refusals = game.learner_asks = game.learner_hits = 0
     game.forfeiter = NOBODY
     if not game.stacked:
-        for card in range(game.table.rules.deck_size):
-            place = below(game.deal_stream, 0, card + 1)
+        for card in range(game.public.rules.deck_size):
+            place = below(game.deal_rng, 0, card + 1)
             game.deck[card] = game.deck[place]
             game.deck[place] = card // SUITS
     deal(game)
@@ -33,26 +33,26 @@ def start_game(game: GameRecord) -> None:
 
 def seed_games(games: Array, seeds: Array) -> None:
     # Multiplying by an odd number keeps the streams of neighbouring seeds far apart.
-    games["deal_stream"][:, 0] = seeds.astype(np.uint64) * np.uint64(0xD1342543DE82EF95)
+    games["deal_rng"][:, 0] = seeds.astype(np.uint64) * np.uint64(0xD1342543DE82EF95)
 
 
 @compiled
 def is_legal(game: GameRecord, action: int) -> bool:
-    target, rank = split_action(game.table, action)
-    return may_ask(game.table, game.hands[game.table.current], target, rank)
+    target, rank = split_action(game.public, action)
+    return may_ask(game.public, game.hands[game.public.current], target, rank)
 
 
 @compiled
 def attempt(game: GameRecord, action: int, patience: int, log: Array) -> bool:
     """Play the action if it is legal. The `patience`-th illegal one in a row forfeits."""
-    table = game.table
-    mover = table.current
-    target, rank = split_action(table, action)
-    if not may_ask(table, game.hands[mover], target, rank):
+    public = game.public
+    mover = public.current
+    target, rank = split_action(public, action)
+    if not may_ask(public, game.hands[mover], target, rank):
         game.refusals += 1
         if game.refusals >= patience:
             game.forfeiter = mover
-            table.over = True
+            public.over = True
         return False
     game.refusals = 0
     write_action(log, game, action)
@@ -65,46 +65,46 @@ def attempt(game: GameRecord, action: int, patience: int, log: Array) -> bool:
 @compiled
 def win_share(game: GameRecord, seat: int) -> float:
     """The seat's part of the win, were the game scored now."""
-    table = game.table
+    public = game.public
     if game.forfeiter != NOBODY:
-        return float((seat != game.forfeiter) / (table.rules.num_players - 1))
+        return float((seat != game.forfeiter) / (public.rules.num_players - 1))
     leaders = 0
-    for other in range(table.rules.num_players):
-        if table.books[other] > table.books[seat]:
+    for other in range(public.rules.num_players):
+        if public.books[other] > public.books[seat]:
             return 0.0
-        leaders += table.books[other] == table.books[seat]
+        leaders += public.books[other] == public.books[seat]
     return 1 / leaders
 
 
 @compiled
 def win_reward(game: GameRecord, seat: int) -> float:
     """1 for a sole win, and scaled so that the table's rewards sum to zero."""
-    players = game.table.rules.num_players
+    players = game.public.rules.num_players
     return float((players * win_share(game, seat) - 1) / (players - 1))
 
 
 @compiled
-def book_lead(table: TableRecord, seat: int) -> float:
+def book_lead(public: PublicRecord, seat: int) -> float:
     """The seat's books less the mean of the others'."""
-    players = table.rules.num_players
+    players = public.rules.num_players
     total = 0
     for other in range(players):
-        total += table.books[other]
-    return float((players * table.books[seat] - total) / (players - 1))
+        total += public.books[other]
+    return float((players * public.books[seat] - total) / (players - 1))
 
 
 @compiled
 def pay(game: GameRecord, seat: int, per_win: float, per_book: float) -> float:
     """What the seat has earned since it was last paid."""
-    table = game.table
-    players = table.rules.num_players
+    public = game.public
+    players = public.rules.num_players
     earned = 0.0
     # No reward can come with a reset, so books in the deal are paid with the first ask.
-    if per_book and table.num_asks:
-        earned += per_book * book_lead(table, seat)
+    if per_book and public.num_asks:
+        earned += per_book * book_lead(public, seat)
     if game.forfeiter != NOBODY:
         earned += -1.0 if seat == game.forfeiter else 1 / (players - 1)
-    elif table.over and not table.truncated:
+    elif public.over and not public.truncated:
         earned += per_win * win_reward(game, seat)
     due: float = earned - game.paid[seat]
     game.paid[seat] = earned

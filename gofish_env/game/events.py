@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from gofish_env.game.state import NO_RANK, NOBODY, RECENT_EVENTS, TableRecord
+from gofish_env.game.state import NO_RANK, NOBODY, RECENT_EVENTS, PublicRecord
 
 Kind = Literal["ask", "catch", "draw", "refill", "book", "pass"]
 _KINDS: tuple[Kind, ...] = ("ask", "catch", "draw", "refill", "book", "pass")  # as in EventKind
@@ -25,10 +25,10 @@ class Event:
     count: int = 0
 
 
-def events_since(table: TableRecord, first: int) -> list[Event]:
-    """The table's events from number `first` on. One ask or deal never overflows the ring."""
-    ring = table["events"]
-    rows = (ring[number % RECENT_EVENTS].tolist() for number in range(first, table["num_events"]))
+def events_since(public: PublicRecord, first: int) -> list[Event]:
+    """The events from number `first` on. One ask or deal never overflows the ring."""
+    ring = public["events"]
+    rows = (ring[number % RECENT_EVENTS].tolist() for number in range(first, public["num_events"]))
     return [
         Event(
             _KINDS[kind],

@@ -16,7 +16,7 @@ from gofish_env.game.events import FROM_THE_POND, Event, events_since
 from gofish_env.game.log import actions_so_far, blank_logs
 from gofish_env.game.resample import resample_deck
 from gofish_env.game.rules import Rules, resolve_rules
-from gofish_env.game.state import Array, TableRecord, blank_games, clone
+from gofish_env.game.state import Array, PublicRecord, blank_games, clone
 from gofish_env.game.view import View
 
 
@@ -52,8 +52,8 @@ class Game:
         return game
 
     @property
-    def _table(self) -> TableRecord:
-        return self._games["table"][0]
+    def _public(self) -> PublicRecord:
+        return self._games["public"][0]
 
     @property
     def _actions(self) -> list[int]:
@@ -65,16 +65,16 @@ class Game:
 
     @property
     def current(self) -> int:
-        return int(self._table["current"])
+        return int(self._public["current"])
 
     @property
     def over(self) -> bool:
         """Whether play has stopped, at the game's end or because it was cut off."""
-        return bool(self._table["over"])
+        return bool(self._public["over"])
 
     @property
     def truncated(self) -> bool:
-        return bool(self._table["truncated"])
+        return bool(self._public["truncated"])
 
     @property
     def winners(self) -> tuple[int, ...]:
@@ -90,11 +90,11 @@ class Game:
 
     @property
     def books(self) -> Array:
-        return np.array(self._table["books"][: self.rules.num_players], int)
+        return np.array(self._public["books"][: self.rules.num_players], int)
 
     @property
     def pond_size(self) -> int:
-        return int(self._table["pond_size"])
+        return int(self._public["pond_size"])
 
     @property
     def deck(self) -> list[int]:
@@ -119,13 +119,13 @@ class Game:
 
     def view(self, seat: int) -> View:
         seat = self._checked_seat(seat)
-        return View.of(self.rules, self._table, self._games["hands"][0, seat], seat)
+        return View.of(self.rules, self._public, self._games["hands"][0, seat], seat)
 
     def history(self, seat: int | None = None) -> list[Event]:
         """Every event since the deal: the public ones, with `seat`'s own draws filled in."""
         seat = None if seat is None else self._checked_seat(seat)
         rerun = Game(self.rules, seed=0, deck=self.deck)
-        events = events_since(rerun._table, 0)
+        events = events_since(rerun._public, 0)
         for action in self._actions:
             events += rerun._act(action)
         draws = [place for place, event in enumerate(events) if event.kind in FROM_THE_POND]
@@ -149,7 +149,7 @@ class Game:
         deck = resample_deck(self.rules, seat, dealt, self.history(seat), seed)
         world = self._replayed(self.rules, deck, self._actions)
         world._games["forfeiter"] = self._games["forfeiter"]
-        world._table["over"] = self.over
+        world._public["over"] = self.over
         return world
 
     def __repr__(self) -> str:
@@ -157,10 +157,10 @@ class Game:
         return f"<Game: {status}, books {self.books.tolist()}, pond {self.pond_size}>"
 
     def _act(self, action: int) -> list[Event]:
-        table = self._table
-        first = int(table["num_events"])
+        public = self._public
+        first = int(public["num_events"])
         _play(self._games, self._logs, action)
-        return events_since(table, first)
+        return events_since(public, first)
 
     def _legal_actions(self) -> list[int]:
         mask = np.empty(self.rules.num_actions, np.int8)
@@ -200,8 +200,8 @@ def _play(games: Array, logs: Array, action: int) -> None:
 
 @kernel
 def _write_movers_mask(games: Array, mask: Array) -> None:
-    table = games[0].table
-    write_mask(table, games[0].hands[table.current], table.current, mask)
+    public = games[0].public
+    write_mask(public, games[0].hands[public.current], public.current, mask)
 
 
 @kernel

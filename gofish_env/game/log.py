@@ -27,7 +27,7 @@ def blank_logs(rules: Rules, count: int, keep: bool = True) -> Array:
 @compiled
 def write_action(log: Array, game: GameRecord, action: int) -> None:
     if log.shape[1]:
-        log[game.page, FULL_DECK + game.table.num_asks] = action
+        log[game.page, FULL_DECK + game.public.num_asks] = action
 
 
 @compiled
@@ -41,7 +41,7 @@ def turn_page(log: Array, game: GameRecord) -> None:
 
 
 def actions_so_far(log: Array, game: GameRecord) -> list[int]:
-    actions: list[int] = log[game["page"], FULL_DECK:][: game["table"]["num_asks"]].tolist()
+    actions: list[int] = log[game["page"], FULL_DECK:][: game["public"]["num_asks"]].tolist()
     return actions
 
 

@@ -15,7 +15,7 @@ from gofish_env.game.state import (
     RECENT_EVENTS,
     Array,
     EventKind,
-    TableRecord,
+    PublicRecord,
     left_of,
     row_width,
 )
@@ -82,53 +82,55 @@ def read_observation(observation: Any, rules: Rules, encoding: str = "tracked") 
 
 
 @compiled
-def write_observation(table: TableRecord, hand: Array, seat: int, recent: bool, out: Array) -> None:
-    seats = table.rules.num_players
-    at = _put(table, out, 0, hand)
-    at = _put(table, out, at, table.in_play)
+def write_observation(
+    public: PublicRecord, hand: Array, seat: int, recent: bool, out: Array
+) -> None:
+    seats = public.rules.num_players
+    at = _put(public, out, 0, hand)
+    at = _put(public, out, at, public.in_play)
     for places in range(seats):
-        other = left_of(table, seat, places)
-        out[at + places] = table.hand_sizes[other]
-        out[at + seats + places] = table.books[other]
-        out[at + 2 * seats + places] = (other == table.current) & (not table.over)
-    out[at + 3 * seats] = table.pond_size
+        other = left_of(public, seat, places)
+        out[at + places] = public.hand_sizes[other]
+        out[at + seats + places] = public.books[other]
+        out[at + 2 * seats + places] = (other == public.current) & (not public.over)
+    out[at + 3 * seats] = public.pond_size
     at += 3 * seats + 1
     if recent:
-        _put_recent_asks(table, seat, out[at:])
+        _put_recent_asks(public, seat, out[at:])
         return
     for places in range(seats):
-        at = _put(table, out, at, table.known[left_of(table, seat, places)])
+        at = _put(public, out, at, public.known[left_of(public, seat, places)])
     for places in range(seats):
-        at = _put(table, out, at, table.possible[left_of(table, seat, places)])
+        at = _put(public, out, at, public.possible[left_of(public, seat, places)])
 
 
 @compiled
-def _put(table: TableRecord, out: Array, at: int, row: Array) -> int:
+def _put(public: PublicRecord, out: Array, at: int, row: Array) -> int:
     """Write a row of ranks at `at`, and return where it ends."""
     # A whole padded row is one vector instruction, and the next field overwrites the padding.
     if at + RANK_SLOTS <= len(out):
-        for index in range(row_width(table)):
+        for index in range(row_width(public)):
             out[at + index] = row[index]
     else:
-        for index in range(table.rules.num_ranks):
+        for index in range(public.rules.num_ranks):
             out[at + index] = row[index]
-    return at + int(table.rules.num_ranks)
+    return at + int(public.rules.num_ranks)
 
 
 @compiled_apart
-def _put_recent_asks(table: TableRecord, viewer: int, out: Array) -> None:
-    seats, ranks = table.rules.num_players, table.rules.num_ranks
+def _put_recent_asks(public: PublicRecord, viewer: int, out: Array) -> None:
+    seats, ranks = public.rules.num_players, public.rules.num_ranks
     plane = seats * ranks
     asked, denied, gave, took = out, out[plane:], out[2 * plane :], out[3 * plane :]
     for index in range(len(out)):
         out[index] = 0
-    first = max(table.moved_at[viewer], table.num_events - RECENT_EVENTS)
-    for number in range(first, table.num_events):
-        event = table.events[number % RECENT_EVENTS]
+    first = max(public.moved_at[viewer], public.num_events - RECENT_EVENTS)
+    for number in range(first, public.num_events):
+        event = public.events[number % RECENT_EVENTS]
         kind, seat, rank, target, count = event[0], event[1], event[2], event[3], event[4]
-        mover = left_of(table, seat, seats - viewer) * ranks + rank
+        mover = left_of(public, seat, seats - viewer) * ranks + rank
         if kind == EventKind.ASK:
-            answerer = left_of(table, target, seats - viewer) * ranks + rank
+            answerer = left_of(public, target, seats - viewer) * ranks + rank
             asked[mover] = min(asked[mover] + 1, SUITS)
             denied[answerer] = min(denied[answerer] + (count == 0), SUITS)
             gave[answerer] = min(gave[answerer] + count, SUITS)
@@ -139,34 +141,34 @@ def _put_recent_asks(table: TableRecord, viewer: int, out: Array) -> None:
 @kernel
 def observe(games: Array, seat: int, recent: bool, observation: Array, mask: Array) -> None:
     """Write one seat's observation and mask, for a batch of one game."""
-    table, hand = games[0].table, games[0].hands[seat]
-    write_observation(table, hand, seat, recent, observation)
-    write_mask(table, hand, seat, mask)
+    public, hand = games[0].public, games[0].hands[seat]
+    write_observation(public, hand, seat, recent, observation)
+    write_mask(public, hand, seat, mask)
 
 
 @kernel
 def observe_movers(
-    tables: Array, hands: Array, recent: bool, observations: Array, masks: Array
+    publics: Array, hands: Array, recent: bool, observations: Array, masks: Array
 ) -> None:
-    for row in range(len(tables)):
-        table = tables[row]
-        write_observation(table, hands[row], table.current, recent, observations[row])
-        write_mask(table, hands[row], table.current, masks[row])
+    for row in range(len(publics)):
+        public = publics[row]
+        write_observation(public, hands[row], public.current, recent, observations[row])
+        write_mask(public, hands[row], public.current, masks[row])
 
 
 def full_state(games: Array, rules: Rules) -> Array:
     """[game, size]: every hand by seat, then the table as seat 0 sees it. For critics only."""
-    table, seats, ranks = games["table"], rules.num_players, rules.num_ranks
-    to_move = (table["current"][:, None] == np.arange(seats)) & ~table["over"][:, None]
+    public, seats, ranks = games["public"], rules.num_players, rules.num_ranks
+    to_move = (public["current"][:, None] == np.arange(seats)) & ~public["over"][:, None]
     parts = [
         games["hands"][:, :seats, :ranks],
-        table["in_play"][:, :ranks],
-        table["hand_sizes"][:, :seats],
-        table["books"][:, :seats],
+        public["in_play"][:, :ranks],
+        public["hand_sizes"][:, :seats],
+        public["books"][:, :seats],
         to_move,
-        table["pond_size"],
-        table["known"][:, :seats, :ranks],
-        table["possible"][:, :seats, :ranks],
+        public["pond_size"],
+        public["known"][:, :seats, :ranks],
+        public["possible"][:, :seats, :ranks],
     ]
     return np.concatenate([part.reshape(len(games), -1) for part in parts], 1, dtype=np.float32)
 

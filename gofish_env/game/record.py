@@ -54,7 +54,7 @@ def load_record(path: PathLike) -> Record:
             seat = whole_number("field 'forfeit'", saved["forfeit"], 0, rules.num_players - 1)
             if game.over or seat != game.current:
                 raise ValueError(f"field 'forfeit' names seat {seat}, which was not to move")
-            game._games["forfeiter"], game._table["over"] = seat, True
+            game._games["forfeiter"], game._public["over"] = seat, True
         return Record(game, players)
 
 

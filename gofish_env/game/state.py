@@ -14,7 +14,7 @@ from gofish_env.game.rules import FULL_DECK, MAX_PLAYERS, MAX_RANKS, Rules
 
 # Numba gives records and their fields no static type; these names say which one is meant.
 GameRecord: TypeAlias = Any
-TableRecord: TypeAlias = Any
+PublicRecord: TypeAlias = Any
 Array: TypeAlias = NDArray[Any]
 
 RANK_SLOTS = 16  # Thirteen ranks, padded so that a row fills one vector register.
@@ -52,7 +52,7 @@ RULES = _record(
 _BY_SEAT = (MAX_PLAYERS,)
 _BY_SEAT_AND_RANK = (MAX_PLAYERS, RANK_SLOTS)
 
-TABLE = _record(
+PUBLIC = _record(
     ("rules", RULES),
     ("num_asks", "i4"),
     ("num_events", "i4"),
@@ -73,20 +73,20 @@ TABLE = _record(
 )
 
 GAME = _record(
-    ("table", TABLE),
+    ("public", PUBLIC),
     ("hands", "i1", _BY_SEAT_AND_RANK),
     ("deck", "i1", (FULL_DECK,)),  # the pond is the last `pond_size` cards of the deck
     ("stacked", "?"),  # the deck was given, so a deal leaves it unshuffled
     ("learner", "i1"),  # the seat being trained or scored, where the others are opponents
-    ("consulted", "i1", _BY_SEAT),  # each seat's policy has been called in this game
+    ("called", "i1", _BY_SEAT),  # each seat's policy has been called in this game
     ("deals", "i2"),  # deals tried in search of one that the learner gets to play
     ("page", "i1"),  # which page of the log this game writes on
     ("refusals", "i1"),  # illegal asks in a row
     ("forfeiter", "i1"),
     ("learner_asks", "i4"),
     ("learner_hits", "i4"),
-    ("deal_stream", "u8", (1,)),
-    ("luck", "u8", _BY_SEAT),  # one stream for each seat's policy
+    ("deal_rng", "u8", (1,)),
+    ("policy_rng", "u8", _BY_SEAT),  # one stream for each seat's policy
     ("paid", "f8", _BY_SEAT),  # reward handed out so far
 )
 
@@ -94,7 +94,7 @@ GAME = _record(
 def blank_games(rules: Rules, count: int) -> Array:
     """Records that carry the rules, and are yet to be seeded and dealt."""
     games = np.zeros(count, GAME)
-    games["table"]["rules"] = (
+    games["public"]["rules"] = (
         rules.max_asks,
         rules.num_players,
         rules.num_ranks,
@@ -115,20 +115,22 @@ def clone(records: Array) -> Array:
 
 
 @compiled
-def left_of(table: TableRecord, seat: int, places: int) -> int:
+def left_of(public: PublicRecord, seat: int, places: int) -> int:
     """The seat `places` to the left, for places from 0 to the number of players."""
-    players: int = table.rules.num_players
+    players: int = public.rules.num_players
     return seat + places - (players if seat + places >= players else 0)
 
 
 @compiled
-def row_width(table: TableRecord) -> int:
+def row_width(public: PublicRecord) -> int:
     """RANK_SLOTS, in a form that LLVM cannot fold: it vectorises a loop that it cannot unroll."""
-    return RANK_SLOTS * (1 + int(table.rules.num_ranks > RANK_SLOTS))
+    return RANK_SLOTS * (1 + int(public.rules.num_ranks > RANK_SLOTS))
 
 
 @compiled
-def announce(table: TableRecord, kind: int, seat: int, rank: int, target: int, count: int) -> None:
-    event = table.events[table.num_events % RECENT_EVENTS]
+def announce(
+    public: PublicRecord, kind: int, seat: int, rank: int, target: int, count: int
+) -> None:
+    event = public.events[public.num_events % RECENT_EVENTS]
     event[0], event[1], event[2], event[3], event[4] = kind, seat, rank, target, count
-    table.num_events += 1
+    public.num_events += 1

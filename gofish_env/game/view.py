@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 
 from gofish_env.game.rules import Rules
-from gofish_env.game.state import Array, TableRecord
+from gofish_env.game.state import Array, PublicRecord
 
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """One seat's hand and the table's list. Row 0 is this seat; row k is k seats to its left."""
+    """One seat's hand and public knowledge. Row 0 is this seat; row k is k seats to its left."""
 
     rules: Rules
     seat: int
@@ -25,19 +25,19 @@ class View:
     possible: Array  # [row, rank] how many of the row's other cards could be of this rank
 
     @classmethod
-    def of(cls, rules: Rules, table: TableRecord, hand: Array, seat: int) -> Self:
+    def of(cls, rules: Rules, public: PublicRecord, hand: Array, seat: int) -> Self:
         rows, ranks = (seat + np.arange(rules.num_players)) % rules.num_players, rules.num_ranks
         return cls(
             rules=rules,
             seat=seat,
-            to_move=None if table["over"] else (int(table["current"]) - seat) % rules.num_players,
+            to_move=None if public["over"] else (int(public["current"]) - seat) % rules.num_players,
             hand=hand[:ranks].astype(int),
-            in_play=table["in_play"][:ranks].astype(int),
-            hand_sizes=table["hand_sizes"][rows].astype(int),
-            books=table["books"][rows].astype(int),
-            pond_size=int(table["pond_size"]),
-            known=table["known"][rows, :ranks].astype(int),
-            possible=table["possible"][rows, :ranks].astype(int),
+            in_play=public["in_play"][:ranks].astype(int),
+            hand_sizes=public["hand_sizes"][rows].astype(int),
+            books=public["books"][rows].astype(int),
+            pond_size=int(public["pond_size"]),
+            known=public["known"][rows, :ranks].astype(int),
+            possible=public["possible"][rows, :ranks].astype(int),
         )
 
     def __eq__(self, other: object) -> bool:

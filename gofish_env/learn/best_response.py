@@ -1,15 +1,15 @@
 """A trained best response: a lower bound on how exploitable a policy is."""
 
-from gofish_env.arena.evaluating import count_deals, evaluate
+from gofish_env.arena.evaluation import count_deals, evaluate
 from gofish_env.arena.results import Result
 from gofish_env.arena.workers import Progress
-from gofish_env.bots.loading import load_policy
-from gofish_env.bots.policy import Policy
-from gofish_env.bots.trained import NumpyNetwork
 from gofish_env.checks import seed_or_entropy, whole_number
 from gofish_env.game.rules import Rules
 from gofish_env.learn.ppo import Trainer
 from gofish_env.learn.settings import FEWEST_STEPS, MOST_STEPS
+from gofish_env.nets.runner import NumpyNetwork
+from gofish_env.policies.loading import load_policy
+from gofish_env.policies.policy import Policy
 
 
 def best_response(

@@ -1,4 +1,4 @@
-"""A run's learning curve, as a table and a plot."""
+"""A run's learning curve, as CSV and as a plot."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -5,11 +5,11 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
-from gofish_env.bots.features import Features
-from gofish_env.bots.network import Backend, Design, think
-from gofish_env.bots.trained import NumpyNetwork
 from gofish_env.files import PathLike
 from gofish_env.game.rules import Rules, resolve_rules
+from gofish_env.nets.architecture import Backend, Design, forward
+from gofish_env.nets.features import Features
+from gofish_env.nets.runner import NumpyNetwork
 
 
 class RankSharedNetwork(nn.Module):
@@ -46,7 +46,7 @@ class RankSharedNetwork(nn.Module):
         if rules is None:
             raise ValueError("this network was made for any table, so each call must give `rules`")
         flat = observation.detach().reshape(-1, observation.shape[-1]).float()
-        logits, values = self._think(self._design.features(torch, flat, rules))
+        logits, values = self.forward_features(self._design.features(torch, flat, rules))
         return logits.reshape(*observation.shape[:-1], -1), values.reshape(observation.shape[:-1])
 
     def as_policy(self, name: str = "network") -> NumpyNetwork:
@@ -60,7 +60,7 @@ class RankSharedNetwork(nn.Module):
         """Write a `policy.npz`."""
         self.as_policy().save(path)
 
-    def _think(self, features: Features) -> tuple[Tensor, Tensor]:
+    def forward_features(self, features: Features) -> tuple[Tensor, Tensor]:
         softmax = partial(torch.softmax, dim=-1)
         backend = Backend(torch, lambda name, x: self.layers[name](x), torch.relu, softmax)
-        return think(self._design, backend, features)
+        return forward(self._design, backend, features)

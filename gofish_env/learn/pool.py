@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gofish_env.bots.policy import Policy, Turns, consult
 from gofish_env.game.state import Array
+from gofish_env.policies.policy import Policy, Turns, call_policy
 
 MAX_SNAPSHOTS = 24
 
@@ -48,5 +48,5 @@ class Pool(Policy):
         actions = np.empty(len(turns), np.int64)
         for number in np.unique(turns.memory):
             rows, member = np.flatnonzero(turns.memory == number), self.members[int(number)]
-            actions[rows] = consult(member, turns._part(rows, member))
+            actions[rows] = call_policy(member, turns._part(rows, member))
         return actions

@@ -8,11 +8,11 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import LinearSchedule
 
-from gofish_env.bots.loading import Opponents
 from gofish_env.game.rules import Rules
 from gofish_env.learn.network import RankSharedNetwork
 from gofish_env.learn.sb3_policy import RankSharedPolicy
 from gofish_env.learn.vec_env import make_vec_env
+from gofish_env.policies.loading import Opponents
 
 GAMES, HORIZON, MINIBATCHES = 512, 32, 16
 LEARNING_RATE = 4e-3

@@ -11,14 +11,14 @@ import numpy as np
 import torch
 from stable_baselines3.common.logger import configure
 
-from gofish_env.arena.evaluating import evaluate
-from gofish_env.bots.loading import fitted, load_policy
-from gofish_env.bots.trained import NumpyNetwork
+from gofish_env.arena.evaluation import evaluate
 from gofish_env.files import reading, replacing, stamped
 from gofish_env.learn.curve import CurvePoint, write_curve
 from gofish_env.learn.pool import MAX_SNAPSHOTS, Pool
 from gofish_env.learn.ppo import Trainer
 from gofish_env.learn.settings import SELF, Settings
+from gofish_env.nets.runner import NumpyNetwork
+from gofish_env.policies.loading import checked_for, load_policy
 
 CHECKPOINT_VERSION = 1
 CHECKPOINT_SECONDS = 10
@@ -36,7 +36,7 @@ class Run:
         fixed = [load_policy(name, observation=settings.observation) for name in names]
         self.self_play = SELF in settings.opponents
         mixed = self.self_play or len(fixed) > 1
-        self.pool = Pool([fitted(policy, settings.rules) for policy in fixed] if mixed else [])
+        self.pool = Pool([checked_for(policy, settings.rules) for policy in fixed] if mixed else [])
         self.curve: list[CurvePoint] = []
         saved = self._read_checkpoint()
         self.trainer = Trainer(
@@ -83,7 +83,7 @@ class Run:
         if not self.curve or (
             steps * CURVE_POINTS // total > self.curve[-1].steps * CURVE_POINTS // total
         ):
-            seed = len(self.curve) + 10**9  # Deals that no final table is likely to use.
+            seed = len(self.curve) + 10**9  # Deals that no final results are likely to use.
             result = evaluate(network.as_policy(), YARDSTICK, games=CURVE_GAMES, seed=seed)
             self.curve.append(CurvePoint(steps, result.win_share, *result.interval))
             self.trainer.model.logger.record(f"eval/win_share_v_{YARDSTICK}", result.win_share)

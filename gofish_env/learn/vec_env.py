@@ -9,8 +9,8 @@ import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from gofish_env.checks import seed_or_entropy, whole_number
-from gofish_env.display.rendering import Renderer
-from gofish_env.envs.terms import MAX_GAMES
+from gofish_env.display.renderer import Renderer
+from gofish_env.envs.store import MAX_GAMES
 from gofish_env.envs.versus import Versus
 from gofish_env.game.actions import checked_actions
 from gofish_env.game.state import Array

@@ -4,12 +4,12 @@ import shutil
 import pytest
 
 from gofish_env import Game, Rules, load_record
-from gofish_env.bots.loading import load_policy
-from gofish_env.bots.sitting import Sitting
-from gofish_env.cli.score_pad import ScorePad
-from gofish_env.cli.table import Table
 from gofish_env.cli.terminal import Terminal
+from gofish_env.cli.terminal_game import TerminalGame
 from gofish_env.game.cards import PLURALS, SYMBOLS
+from gofish_env.play.score_pad import ScorePad
+from gofish_env.play.table import Sitting
+from gofish_env.policies.loading import load_policy
 from tests.support import SAMPLES, hand
 
 GAME = Game(Rules(3), seed=0)
@@ -79,7 +79,7 @@ class Screens(Terminal):
 def test_people_who_share_a_terminal_never_share_a_screen():
     game = Game(Rules.preset("quick", 3), seed=0)
     terminal, sitting = Screens(game), Sitting([None, None, load_policy("memory")], 0)
-    Table(game, ["Ann", "Raj", "Bob"], sitting, terminal, ScorePad(None)).play()
+    TerminalGame(game, ["Ann", "Raj", "Bob"], sitting, terminal, ScorePad(None)).play()
     *private, last = terminal.screens
     assert len(private) > 10 and not any("hand:" in line for line in last)
     for prompt, *lines in private:

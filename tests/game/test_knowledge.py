@@ -17,7 +17,7 @@ def test_cards_are_conserved_and_what_the_table_knows_is_true(rules, seed):
         assert (view.hand_sizes == hands.sum(axis=1)).all()
         assert (view.known >= 0).all() and (view.known <= hands).all()
         assert (hands - view.known <= view.possible).all()
-        window = game._table["window"][: rules.num_players, : rules.num_ranks]
+        window = game._public["window"][: rules.num_players, : rules.num_ranks]
         unknown = view.hand_sizes - view.known.sum(axis=1)
         assert (view.possible <= window).all() and (window <= unknown[:, None]).all()
 

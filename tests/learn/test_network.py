@@ -3,8 +3,8 @@ import pytest
 import torch
 
 from gofish_env import GameBatch, Rules, load_policy, read_observation
-from gofish_env.bots.policy import Turns
 from gofish_env.learn import RankSharedNetwork
+from gofish_env.policies.policy import Turns
 from tests.support import some_legal
 
 DESIGNS = [{}, {"observation": "recent"}, {"depth": 2, "attention": True, "belief": False}]

@@ -10,8 +10,8 @@ from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.vec_env import SubprocVecEnv, VecNormalize
 
 from gofish_env import IllegalAskWarning, PolicyError, Rules, evaluate, load_policy
-from gofish_env.bots.loading import turn_in
 from gofish_env.learn import RankSharedPolicy, make_vec_env
+from gofish_env.policies.loading import turn_in
 from tests.support import TABLES, played, some_legal
 
 ID = "gofish_env:GoFish-v0"

@@ -10,11 +10,11 @@ import pytest
 import torch
 
 from gofish_env import Policy, Rules, evaluate, load_policy
-from gofish_env.bots.loading import turn_in
 from gofish_env.learn import ppo
 from gofish_env.learn.pool import Pool
 from gofish_env.learn.run import Run
 from gofish_env.learn.settings import Settings
+from gofish_env.policies.loading import turn_in
 from tests.support import SAMPLES, played
 
 

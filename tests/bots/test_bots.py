@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from gofish_env import Game, Rules, choose, evaluate, load_policy
 from gofish_env.bots.ladder import hit_chances
-from gofish_env.bots.loading import turn_in
-from gofish_env.bots.names import BOTS
+from gofish_env.bots.registry import BOTS
+from gofish_env.policies.loading import turn_in
 from tests.support import TABLES, THREE, TWO, A, K, Q, any_rules, played, position, seeds
 
 

@@ -69,7 +69,7 @@ class Tables:
             )
         games = blank_games(self.rules, self.count)
         if seed is None and len(self.games):
-            games["deal_stream"] = self.games["deal_stream"]
+            games["deal_rng"] = self.games["deal_rng"]
         else:
             seed_games(games, self.seeds(seed))
         if options and options.get("deck") is not None:
@@ -147,6 +147,6 @@ def _weights(reward: Reward) -> tuple[float, float]:
 @kernel
 def _first_illegal(games: Array, actions: Array) -> int:
     for row in range(len(games)):
-        if not games[row].table.over and not is_legal(games[row], actions[row]):
+        if not games[row].public.over and not is_legal(games[row], actions[row]):
             return row
     return -1

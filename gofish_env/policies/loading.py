@@ -13,10 +13,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from gofish_env.bots.names import BOTS, named_bot
-from gofish_env.bots.policy import FunctionPolicy, Policy, Turns, consult
-from gofish_env.bots.seating import turns_for
-from gofish_env.bots.trained import Network, load_network
+from gofish_env.bots.registry import BOTS, named_bot
 from gofish_env.checks import (
     brief,
     one_of,
@@ -25,6 +22,7 @@ from gofish_env.checks import (
     true_or_false,
     whole_number,
 )
+from gofish_env.envs.lineup import turns_for
 from gofish_env.errors import IllegalAskError, PolicyError
 from gofish_env.files import PathLike
 from gofish_env.game.actions import to_ask
@@ -32,6 +30,8 @@ from gofish_env.game.game import Game, checked_game
 from gofish_env.game.observation import ENCODINGS
 from gofish_env.game.rules import Rules, describe_rules
 from gofish_env.game.state import clone
+from gofish_env.nets.runner import Network, load_network
+from gofish_env.policies.policy import FunctionPolicy, Policy, Turns, call_policy
 
 PolicyLike: TypeAlias = Policy | PathLike | Callable[..., Any] | object
 Opponents: TypeAlias = PolicyLike | Sequence[PolicyLike]
@@ -71,11 +71,13 @@ def load_opponents(opponents: Opponents, rules: Rules, **options: Any) -> list[P
         )
     keys = [each if isinstance(each, str | Path) else id(each) for each in given]
     distinct = dict(zip(keys, given, strict=True))
-    loaded = {key: fitted(load_policy(each, **options), rules) for key, each in distinct.items()}
+    loaded = {
+        key: checked_for(load_policy(each, **options), rules) for key, each in distinct.items()
+    }
     return [loaded[key] for key in keys]
 
 
-def fitted(policy: Policy, rules: Rules) -> Policy:
+def checked_for(policy: Policy, rules: Rules) -> Policy:
     """The policy, once it has been checked against the table that it is about to play at."""
     policy._check_rules(rules)
     if policy._trained_on not in (None, rules):
@@ -91,7 +93,7 @@ def fitted(policy: Policy, rules: Rules) -> Policy:
 def choose(policy: PolicyLike, game: Game, seed: int | None = None) -> tuple[int, int]:
     """The (target, rank) that the policy would ask, shown only the mover's view."""
     player = load_policy(policy)
-    action = consult(player, turn_in(game, player, seed))[0]
+    action = call_policy(player, turn_in(game, player, seed))[0]
     return to_ask(game.rules, game.current, int(action))
 
 
@@ -101,8 +103,8 @@ def turn_in(game: Game, policy: Policy, seed: int | None) -> Turns:
         raise IllegalAskError("the game is over")
     policy._check_rules(game.rules)
     games = clone(game._games)
-    games["luck"] = np.random.default_rng(seed_or_entropy(seed)).integers(2**63)
-    games["consulted"] = False
+    games["policy_rng"] = np.random.default_rng(seed_or_entropy(seed)).integers(2**63)
+    games["called"] = False
     return turns_for(game.rules, policy, games, game._logs, np.zeros(1, np.int64))
 
 
@@ -161,6 +163,6 @@ def _adopt(thing: object, name: str | None, encoding: str) -> Policy:
 
 def _from_sb3(model: object, name: str) -> Policy:
     require_extra("train", "an SB3 model", "torch", "stable_baselines3", "sb3_contrib")
-    from gofish_env.learn.sb3_player import sb3_player
+    from gofish_env.learn.sb3_model import load_sb3_model
 
-    return sb3_player(model, name)
+    return load_sb3_model(model, name)

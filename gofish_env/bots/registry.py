@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 
 from gofish_env.bots.ladder import ScriptedBot
-from gofish_env.bots.policy import Policy
 from gofish_env.bots.scripted import Style
 from gofish_env.bots.search import DEFAULT_BUDGET, MAX_BUDGET, SearchBot
-from gofish_env.bots.trained import load_network
 from gofish_env.checks import whole_number
+from gofish_env.nets.runner import load_network
+from gofish_env.policies.policy import Policy
 
 SCRIPTED_BOTS = ("random", "greedy", "forgetful", "memory", "belief", "discreet")
 BOTS = (*SCRIPTED_BOTS, "search", "champion")
@@ -32,7 +32,7 @@ def named_bot(name: str) -> Policy | None:
     if setting is not None:
         raise ValueError(f"{bot} takes no setting, so {name!r} names no policy")
     if bot == "champion":
-        return load_network(Path(__file__).with_name("champion-v0.npz"), name)
+        return load_network(Path(__file__).parents[1] / "nets" / "champion-v0.npz", name)
     return ScriptedBot(name, Style[bot.upper()])
 
 

@@ -22,7 +22,7 @@ class Features(NamedTuple):
     table: Tensor  # [feature, batch]
 
 
-def describe(xp: Any, observation: Tensor, rules: Rules, encoding: str, belief: bool) -> Features:
+def featurize(xp: Any, observation: Tensor, rules: Rules, encoding: str, belief: bool) -> Features:
     seen = read_observation(observation, rules, encoding)
     hand, sizes, pond = seen["hand"], seen["hand_sizes"], seen["pond_size"]
     asks: list[Tensor] = []

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 import pyspiel
 
-from gofish_env.bots.loading import PolicyLike, fitted, load_policy
-from gofish_env.bots.policy import Policy, Turns, consult, guarded
 from gofish_env.errors import PolicyError
 from gofish_env.game.rules import Rules, describe_rules
 from gofish_env.game.state import Array
 from gofish_env.openspiel.tree import expand
+from gofish_env.policies.loading import PolicyLike, checked_for, load_policy
+from gofish_env.policies.policy import Policy, Turns, call_policy, guarded
 
 MAX_RANKS, MAX_POND = 3, 6  # Each two more cards in the pond multiply the tree by five or more.
 SMALL_DECK = Rules(num_ranks=3, hand_size=3)
@@ -32,18 +32,18 @@ def exploitability(policy: PolicyLike, rules: Rules = SMALL_DECK) -> Exploitabil
             f"{describe_rules(rules)} is too large to solve exactly; the limit is two players, "
             f"{MAX_RANKS} ranks, a pond of {MAX_POND} cards and give='all'"
         )
-    player = fitted(load_policy(policy), rules)
+    player = checked_for(load_policy(policy), rules)
     if player.memory_size or player._reads_history:
         raise PolicyError(f"{player.name} keeps a memory; exact play needs a policy of views alone")
     tree = expand(rules)
     chances, exact = _chances(player, rules, tree.records)
-    table = {
+    strategy = {
         name: list(enumerate(row[~np.isnan(row)].tolist()))
         for name, row in zip(tree.names, chances, strict=True)
     }
     start = tree.game.new_initial_state()
     values = [
-        pyspiel.TabularBestResponse(tree.game, seat, table).value_from_state(start)
+        pyspiel.TabularBestResponse(tree.game, seat, strategy).value_from_state(start)
         for seat in range(2)
     ]
     shares = tuple((value + 1) / 2 for value in values)
@@ -53,17 +53,19 @@ def exploitability(policy: PolicyLike, rules: Rules = SMALL_DECK) -> Exploitabil
 def _chances(policy: Policy, rules: Rules, games: Array) -> tuple[Array, bool]:
     """[state, action], with NaN for an illegal action, and whether the chances are exact."""
     games = games.copy()
-    games["luck"] = np.arange(len(games))[:, None]
+    games["policy_rng"] = np.arange(len(games))[:, None]
     turns = Turns(rules, policy, games, np.arange(len(games)))
     chances = guarded(policy, None, policy.probabilities, turns)
     exact = chances is not None
     if not exact:
-        windows = turns._tables["window"].reshape(len(turns), -1)
+        windows = turns._publics["window"].reshape(len(turns), -1)
         seen = np.hstack([turns.observation, windows])
         _, rows, back = np.unique(seen, axis=0, return_index=True, return_inverse=True)
         counts = np.zeros((len(rows), rules.num_actions))
         for _ in range(SAMPLES):
-            counts[np.arange(len(rows)), consult(policy, Turns(rules, policy, games, rows))] += 1
+            counts[
+                np.arange(len(rows)), call_policy(policy, Turns(rules, policy, games, rows))
+            ] += 1
         chances, exact = counts[back] / SAMPLES, bool((counts.max(axis=1) == SAMPLES).all())
     if (chances * (turns.action_mask == 0)).any():
         raise PolicyError(f"policy {policy.name!r} makes illegal asks, so it has no exact value")

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from math import inf, sqrt
 from statistics import fmean, variance
 
-from gofish_env.arena.evaluating import arrange
+from gofish_env.arena.evaluation import arrange
 from gofish_env.arena.match import UNITS
 from gofish_env.arena.results import Comparison, Summary
-from gofish_env.arena.scoring import Scorecard
+from gofish_env.arena.scorecard import Scorecard
 from gofish_env.arena.statistics import Tally, t_estimate
 from gofish_env.arena.workers import Progress, play_matches, score
-from gofish_env.bots.loading import Opponents, PolicyLike
 from gofish_env.game.rules import Rules
+from gofish_env.policies.loading import Opponents, PolicyLike
 
 
 def compare(

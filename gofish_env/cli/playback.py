@@ -4,13 +4,13 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from gofish_env.bots.policy import Policy
-from gofish_env.bots.sitting import Sitting
 from gofish_env.cli.terminal import Terminal
 from gofish_env.display.scene import Scene
 from gofish_env.display.text import narrate, notes, printable, seat_lines, status
 from gofish_env.game.cards import PLURALS
 from gofish_env.game.record import Record, positions
+from gofish_env.play.table import Sitting
+from gofish_env.policies.policy import Policy
 
 
 def distinct_names(players: Sequence[str]) -> list[str]:
@@ -36,7 +36,7 @@ def show_game(
     history, told = record.game.history(viewer), 0
     advice = Sitting([adviser] * len(names), seed=0)
     for move, game in enumerate(positions(record.game)):
-        scene, heard = Scene.of(game, viewer, names), int(game._table["num_events"])
+        scene, heard = Scene.of(game, viewer, names), int(game._public["num_events"])
         terminal.say(f"Move {move}" if move else "The deal", "bold")
         terminal.say(narrate(event, names) for event in history[told:heard])
         terminal.say(seat_lines(scene), "cyan")

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from gofish_env.bots.ladder import ScriptedBot
-from gofish_env.bots.policy import Policy, TurnError, Turns, consult
-from gofish_env.bots.scratch import ScratchRecord
 from gofish_env.bots.scripted import Style, scripted_action
+from gofish_env.bots.workspace import Workspace
 from gofish_env.game.compiling import compiled, compiled_apart
 from gofish_env.game.episode import attempt
 from gofish_env.game.game import Game
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array, GameRecord, left_of
+from gofish_env.policies.policy import Policy, TurnError, Turns, call_policy
 
 NO_ACTION = -1
 _SCRIPT = np.dtype([("style", "i8"), ("recall", "f8")], align=True)
@@ -44,7 +44,7 @@ class Seating:
     def answer(self, games: Array, logs: Array) -> tuple[Array, Array]:
         """One round of moves: the rows that wait for a policy, and its actions. One call each."""
         places = self.places_to_move(games)
-        waiting_for = np.where(games["table"]["over"], -1, self.caller_at[places])
+        waiting_for = np.where(games["public"]["over"], -1, self.caller_at[places])
         actions = np.zeros(len(games), np.int64)
         for number, (policy, memory) in enumerate(zip(self.callers, self.memories, strict=True)):
             rows = np.flatnonzero(waiting_for == number)
@@ -54,7 +54,7 @@ class Seating:
         return rows, actions[rows]
 
     def places_to_move(self, games: Array) -> Array:
-        return np.asarray((games["table"]["current"] - games["learner"]) % self.rules.num_players)
+        return np.asarray((games["public"]["current"] - games["learner"]) % self.rules.num_players)
 
     def _ask(
         self, policy: Policy, memory: Array, games: Array, logs: Array, rows: Array, places: Array
@@ -63,7 +63,7 @@ class Seating:
         if policy.memory_size:
             turns.memory = np.where(turns.first[:, None], turns.memory, memory[rows, places])
         try:
-            actions = consult(policy, turns)
+            actions = call_policy(policy, turns)
         except TurnError as error:
             if error.row is not None:
                 error.row = int(rows[error.row])
@@ -86,22 +86,24 @@ def turns_for(rules: Rules, policy: Policy, games: Array, logs: Array, rows: Arr
 
 @compiled
 def place_to_move(game: GameRecord) -> int:
-    return left_of(game.table, game.table.current, game.table.rules.num_players - game.learner)
+    return left_of(game.public, game.public.current, game.public.rules.num_players - game.learner)
 
 
 @compiled_apart
 def play_on(
-    game: GameRecord, action: int, patience: int, scripts: Array, log: Array, scratch: ScratchRecord
+    game: GameRecord, action: int, patience: int, scripts: Array, log: Array, workspace: Workspace
 ) -> bool:
     """Play the action, if any, then the scripted bots that follow. False if it was refused."""
-    table = game.table
-    while not table.over:
+    public = game.public
+    while not public.over:
         if action == NO_ACTION:
             script = scripts[place_to_move(game)]
             if script.style == Style.NOT_SCRIPTED:
                 break
-            hand, luck = game.hands[table.current], game.luck[table.current :]
-            action = scripted_action(script.style, script.recall, table, hand, luck, scratch)
+            hand, policy_rng = game.hands[public.current], game.policy_rng[public.current :]
+            action = scripted_action(
+                script.style, script.recall, public, hand, policy_rng, workspace
+            )
         if not attempt(game, action, patience, log):
             return False
         action = NO_ACTION

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gofish_env.bots.features import Features, Tensor, describe
 from gofish_env.checks import one_of, true_or_false, whole_number
 from gofish_env.game.observation import ENCODINGS, observation_size
 from gofish_env.game.rules import Rules
+from gofish_env.nets.features import Features, Tensor, featurize
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Design:
         return layers
 
     def features(self, xp: Any, observation: Tensor, rules: Rules) -> Features:
-        return describe(xp, observation, rules, self.encoding, self.belief)
+        return featurize(xp, observation, rules, self.encoding, self.belief)
 
 
 class Backend(NamedTuple):
@@ -71,7 +71,7 @@ class Backend(NamedTuple):
     softmax: Callable[[Tensor], Tensor]
 
 
-def think(design: Design, backend: Backend, features: Features) -> tuple[Tensor, Tensor]:
+def forward(design: Design, backend: Backend, features: Features) -> tuple[Tensor, Tensor]:
     """Unmasked logits [batch, action], and values [batch]."""
     xp, dense, relu, softmax = backend
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gofish_env.bots.policy import Policy, TurnError, Turns, guarded, source_of
 from gofish_env.checks import brief, whole_number
-from gofish_env.display.parsing import UnclearAskError, parse_ask
+from gofish_env.display.ask_parser import UnclearAskError, parse_ask
 from gofish_env.display.prompt import write_prompt
 from gofish_env.display.scene import seat_names
 from gofish_env.game.actions import to_action, to_ask
+from gofish_env.policies.policy import Policy, TurnError, Turns, guarded, source_of
 
 
 class TextPolicy(Policy):

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from gofish_env.bots.ladder import hit_chances
-from gofish_env.bots.loading import choose, load_policy, turn_in
-from gofish_env.bots.policy import Policy
-from gofish_env.bots.sitting import Sitting
-from gofish_env.cli.score_pad import ScorePad
 from gofish_env.cli.terminal import Terminal
-from gofish_env.display.parsing import UnclearAskError, parse_ask, parse_seat
+from gofish_env.display.ask_parser import UnclearAskError, parse_ask, parse_seat
 from gofish_env.display.prompt import explain
 from gofish_env.display.scene import Scene
 from gofish_env.display.text import narrate, notes, seat_lines, status
 from gofish_env.game.actions import to_action
 from gofish_env.game.cards import PLURALS
 from gofish_env.game.game import Game
+from gofish_env.play.score_pad import ScorePad
+from gofish_env.play.table import Sitting
+from gofish_env.policies.loading import choose, load_policy, turn_in
+from gofish_env.policies.policy import Policy
 
 COMMANDS = "Commands: hint, notes, table, rules, score, help, quit."
 
@@ -24,7 +24,7 @@ class Quit(Exception):
     """The person has asked to leave."""
 
 
-class Table:
+class TerminalGame:
     def __init__(
         self,
         game: Game,
@@ -47,7 +47,7 @@ class Table:
                 continue
             self._hand_over_to(seat)
             self._catch_up(seat)
-            self._show_table(seat)
+            self._show_seats(seat)
             self.game.ask(*self._read_ask(seat))
             if len(self.told) > 1 and (self.game.over or self.game.current != seat):
                 self._catch_up(seat)
@@ -66,7 +66,7 @@ class Table:
         self.terminal.say(narrate(event, self.names) for event in history[self.told[seat] :])
         self.told[seat] = len(history)
 
-    def _show_table(self, seat: int) -> None:
+    def _show_seats(self, seat: int) -> None:
         self.terminal.say(["", *seat_lines(Scene.of(self.game, seat, self.names))], "cyan")
 
     def _show_end(self) -> None:
@@ -113,7 +113,7 @@ class Table:
         if command in ("quit", "exit"):
             raise Quit
         if command == "table":
-            self._show_table(seat)
+            self._show_seats(seat)
         elif command == "hint":
             self.terminal.say(self._hint(seat))
         elif command == "notes":

@@ -7,16 +7,16 @@ import torch
 from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.utils import ConstantSchedule
 
-from gofish_env.bots.policy import Turns
-from gofish_env.bots.trained import Network
 from gofish_env.errors import PolicyError
 from gofish_env.game.observation import encoding_of
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array
 from gofish_env.learn.sb3_policy import RankSharedPolicy
+from gofish_env.nets.runner import Network
+from gofish_env.policies.policy import Turns
 
 
-class SB3Player(Network):
+class SB3Model(Network):
     def __init__(self, module: Any, name: str) -> None:
         self.module, self.name = module, name
         if isinstance(module, RankSharedPolicy):
@@ -60,10 +60,10 @@ class SB3Player(Network):
         return asks.distribution.logits
 
 
-def sb3_player(model: Any, name: str) -> SB3Player:
+def load_sb3_model(model: Any, name: str) -> SB3Model:
     """From a live model, or from the path of a saved one, which is a pickle and can run code."""
     if not isinstance(model, Path):
-        return SB3Player(model.policy, name)
+        return SB3Model(model.policy, name)
     try:
         data: Any
         data, parameters, _ = load_from_zip_file(model, device="cpu")
@@ -72,4 +72,4 @@ def sb3_player(model: Any, name: str) -> SB3Player:
         module.load_state_dict(parameters["policy"])
     except Exception as error:
         raise ValueError(f"cannot read {name} as a Stable-Baselines3 model: {error}") from error
-    return SB3Player(module, name)
+    return SB3Model(module, name)

@@ -16,7 +16,7 @@ from gofish_env.game.compiling import kernel
 from gofish_env.game.events import Event
 from gofish_env.game.observation import observation_size, observe_movers
 from gofish_env.game.rules import Rules
-from gofish_env.game.state import RANK_SLOTS, TABLE, Array
+from gofish_env.game.state import PUBLIC, RANK_SLOTS, Array
 from gofish_env.game.streams import offspring, uniform
 from gofish_env.game.view import View
 
@@ -34,16 +34,16 @@ class Turns:
         self.first = np.empty(count, bool)
         self.memory = np.zeros((count, policy.memory_size), np.float32)
         self._encoding = policy.encoding
-        self._tables = np.empty(count, TABLE)
+        self._publics = np.empty(count, PUBLIC)
         self._hands = np.empty((count, RANK_SLOTS), np.int8)
         self._streams = np.empty(count, np.uint64)
         self._histories: list[list[Event]] = []  # filled for a policy that `_reads_history`
         self._illegal = np.zeros(count, int)  # replies that a text policy had to set aside
         self._unreadable = np.zeros(count, int)
-        _gather(games, rows, self._tables, self._hands, self._streams, self.first)
+        _gather(games, rows, self._publics, self._hands, self._streams, self.first)
 
     def __len__(self) -> int:
-        return len(self._tables)
+        return len(self._publics)
 
     @property
     def observation(self) -> Array:
@@ -57,8 +57,8 @@ class Turns:
 
     @cached_property
     def views(self) -> list[View]:
-        pairs = zip(self._tables, self._hands, strict=True)
-        return [View.of(self.rules, table, hand, int(table["current"])) for table, hand in pairs]
+        pairs = zip(self._publics, self._hands, strict=True)
+        return [View.of(self.rules, public, hand, int(public["current"])) for public, hand in pairs]
 
     def random(self) -> Array:
         """[row] numbers in [0, 1), each from its own game's stream, so that play repeats."""
@@ -78,7 +78,7 @@ class Turns:
         size = observation_size(self.rules, self._encoding)
         observations = np.empty((len(self), size), np.float32)
         masks = np.empty((len(self), self.rules.num_actions), np.int8)
-        observe_movers(self._tables, self._hands, self._encoding == "recent", observations, masks)
+        observe_movers(self._publics, self._hands, self._encoding == "recent", observations, masks)
         return observations, masks
 
     def _part(self, rows: Array, policy: "Policy") -> Self:
@@ -182,7 +182,7 @@ def guarded(policy: Policy, row: int | None, function: Callable[..., Any], *args
         raise TurnError(message, row) from error
 
 
-def consult(policy: Policy, turns: Turns) -> Array:
+def call_policy(policy: Policy, turns: Turns) -> Array:
     """The policy's actions, checked."""
     actions = guarded(policy, None, policy.act, turns)
     try:
@@ -195,17 +195,17 @@ def consult(policy: Policy, turns: Turns) -> Array:
 
 @kernel
 def _gather(
-    games: Array, rows: Array, tables: Array, hands: Array, streams: Array, first: Array
+    games: Array, rows: Array, publics: Array, hands: Array, streams: Array, first: Array
 ) -> None:
     for place in range(len(rows)):
         game = games[rows[place]]
-        mover = game.table.current
-        tables[place] = game.table
+        mover = game.public.current
+        publics[place] = game.public
         for rank in range(RANK_SLOTS):
             hands[place, rank] = game.hands[mover, rank]
-        streams[place] = offspring(game.luck, mover)
-        first[place] = not game.consulted[mover]
-        game.consulted[mover] = True
+        streams[place] = offspring(game.policy_rng, mover)
+        first[place] = not game.called[mover]
+        game.called[mover] = True
 
 
 @kernel

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gofish_env.bots.loading import turn_in
-from gofish_env.bots.policy import Policy, consult
 from gofish_env.errors import PolicyError
 from gofish_env.game.actions import to_ask
 from gofish_env.game.episode import MAX_REFUSALS
 from gofish_env.game.game import Game
 from gofish_env.game.state import Array
+from gofish_env.policies.loading import turn_in
+from gofish_env.policies.policy import Policy, call_policy
 
 
 class Sitting:
@@ -29,7 +29,7 @@ class Sitting:
             turns = turn_in(game, policy, int(self.random.integers(2**63)))
             turns.first[0] = seat not in self.memories
             turns.memory = self.memories.get(seat, turns.memory)
-            ask = to_ask(game.rules, seat, int(consult(policy, turns)[0]))
+            ask = to_ask(game.rules, seat, int(call_policy(policy, turns)[0]))
             self.memories[seat] = np.asarray(turns.memory, np.float32)
             if ask in legal:
                 return ask

@@ -11,11 +11,11 @@ from tokenize import TokenError
 
 import numpy as np
 
-from gofish_env.bots.network import Design, numpy_backend, numpy_softmax, think
-from gofish_env.bots.policy import Policy, Turns
 from gofish_env.files import PathLike, parse_json, reading, replacing, stamped
 from gofish_env.game.rules import Rules, rules_from_json
 from gofish_env.game.state import Array
+from gofish_env.nets.architecture import Design, forward, numpy_backend, numpy_softmax
+from gofish_env.policies.policy import Policy, Turns
 
 FORMAT_VERSION = 1
 _MAX_BYTES = 2**29
@@ -61,7 +61,7 @@ class NumpyNetwork(Network):
         parts = []
         for start in range(0, len(turns), step):
             features = self.design.features(np, turns.observation[start:][:step], turns.rules)
-            parts.append(think(self.design, backend, features)[0])
+            parts.append(forward(self.design, backend, features)[0])
         return np.concatenate(parts)
 
     def save(self, path: PathLike) -> None:

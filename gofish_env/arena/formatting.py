@@ -1,4 +1,4 @@
-"""Results laid out as tables of plain text, for the terminal and the HTML report alike."""
+"""Results laid out as grids of plain text, for the terminal and the HTML report alike."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,23 +17,23 @@ _MISHAPS = {
 }
 
 
-class TextTable(NamedTuple):
+class Grid(NamedTuple):
     title: str
     header: list[str]
     rows: list[list[str]]
 
 
-def tables_for(findings: Sequence[Finding]) -> list[TextTable]:
+def grids_for(findings: Sequence[Finding]) -> list[Grid]:
     matches = matches_in([each for each in findings if not isinstance(each, Tournament)])
-    tables = match_tables(matches) if matches else []
+    grids = match_grids(matches) if matches else []
     for finding in findings:
         if isinstance(finding, Tournament):
-            tables += [_standings(finding), _cross_table(finding)]
+            grids += [_standings(finding), _pairings(finding)]
     if comparisons := [each for each in findings if isinstance(each, Comparison)]:
-        tables.append(_comparisons(comparisons))
+        grids.append(_comparisons(comparisons))
     if summaries := [each for each in findings if isinstance(each, Summary)]:
-        tables.append(_summaries(summaries))
-    return tables
+        grids.append(_summaries(summaries))
+    return grids
 
 
 def footnotes(findings: Sequence[Finding]) -> list[str]:
@@ -51,7 +51,7 @@ def footnotes(findings: Sequence[Finding]) -> list[str]:
     return list(dict.fromkeys(notes))
 
 
-def match_tables(results: Sequence[Result]) -> list[TextTable]:
+def match_grids(results: Sequence[Result]) -> list[Grid]:
     players = max(result.rules.num_players for result in results)
     mishaps = [name for name in _MISHAPS if any(getattr(result, name) for result in results)]
     shares = [
@@ -72,14 +72,12 @@ def match_tables(results: Sequence[Result]) -> list[TextTable]:
     ]
     pair, seats = ["Policy", "Against"], [f"Seat {seat}" for seat in range(players)]
     return [
-        TextTable(
-            "Results", [*pair, "Win share", "95% interval", "Book margin", "Hit rate"], shares
-        ),
-        TextTable("By seat", [*pair, *seats, *(_MISHAPS[name] for name in mishaps)], details),
+        Grid("Results", [*pair, "Win share", "95% interval", "Book margin", "Hit rate"], shares),
+        Grid("By seat", [*pair, *seats, *(_MISHAPS[name] for name in mishaps)], details),
     ]
 
 
-def _standings(tournament: Tournament) -> TextTable:
+def _standings(tournament: Tournament) -> Grid:
     rows = [
         [
             *(standing.policy, f"{standing.rating.mean:+.0f}"),
@@ -88,12 +86,10 @@ def _standings(tournament: Tournament) -> TextTable:
         ]
         for standing in tournament.standings
     ]
-    return TextTable(
-        "Standings", ["Policy", "Rating", "95% interval", "Worst case", "Against"], rows
-    )
+    return Grid("Standings", ["Policy", "Rating", "95% interval", "Worst case", "Against"], rows)
 
 
-def _cross_table(tournament: Tournament) -> TextTable:
+def _pairings(tournament: Tournament) -> Grid:
     def cell(policy: str, opponent: str) -> str:
         if policy == opponent:
             return "-"
@@ -102,10 +98,10 @@ def _cross_table(tournament: Tournament) -> TextTable:
 
     names = [standing.policy for standing in tournament.standings]
     rows = [[policy, *(cell(policy, opponent) for opponent in names)] for policy in names]
-    return TextTable("Win share (%) of each row at a table of each column", ["", *names], rows)
+    return Grid("Win share (%) of each row at a table of each column", ["", *names], rows)
 
 
-def _comparisons(comparisons: Sequence[Comparison]) -> TextTable:
+def _comparisons(comparisons: Sequence[Comparison]) -> Grid:
     rows = [
         [
             *(each.results[0].policy, each.results[1].policy, each.results[0].against),
@@ -114,15 +110,15 @@ def _comparisons(comparisons: Sequence[Comparison]) -> TextTable:
         for each in comparisons
     ]
     header = ["Policy", "Less", "Against", "Difference", "95% interval"]
-    return TextTable("Paired on the same deals", header, rows)
+    return Grid("Paired on the same deals", header, rows)
 
 
-def _summaries(summaries: Sequence[Summary]) -> TextTable:
+def _summaries(summaries: Sequence[Summary]) -> Grid:
     rows = [
         [s.results[0].against, str(len(s.results)), f"{s.win_share:.1%}", _span(*s.interval)]
         for s in summaries
     ]
-    return TextTable("Over training seeds", ["Against", "Seeds", "Win share", "95% interval"], rows)
+    return Grid("Over training seeds", ["Against", "Seeds", "Win share", "95% interval"], rows)
 
 
 def _span(low: float, high: float) -> str:

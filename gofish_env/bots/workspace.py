@@ -7,9 +7,9 @@ import numpy as np
 from gofish_env.game.rules import FULL_DECK, MAX_PLAYERS, MAX_RANKS
 from gofish_env.game.state import Array
 
-ScratchRecord: TypeAlias = Any
+Workspace: TypeAlias = Any
 
-_SCRATCH = np.dtype(
+_WORKSPACE = np.dtype(
     [
         ("scores", "f8", ((MAX_PLAYERS - 1) * MAX_RANKS,)),  # by action
         ("unseen", "f8", (MAX_RANKS,)),
@@ -21,5 +21,5 @@ _SCRATCH = np.dtype(
 )
 
 
-def blank_scratch(count: int = 1) -> Array:
-    return np.empty(count, _SCRATCH)
+def blank_workspaces(count: int = 1) -> Array:
+    return np.empty(count, _WORKSPACE)

@@ -7,11 +7,11 @@ import pytest
 
 import gofish_env
 from gofish_env import Policy, PolicyError, Rules, evaluate, load_policy
-from gofish_env.bots.loading import turn_in
+from gofish_env.policies.loading import turn_in
 from tests.support import SAMPLES, played, python, some_legal
 
 SAMPLE = SAMPLES / "policy-v1.npz"
-CHAMPION = Path(gofish_env.__file__).parent / "bots" / "champion-v0.npz"
+CHAMPION = Path(gofish_env.__file__).parent / "nets" / "champion-v0.npz"
 
 
 class FirstLegal(Policy):
@@ -39,7 +39,7 @@ def test_a_function_a_class_and_their_import_paths_all_load():
     by_path = evaluate("tests.support:some_legal", games=50)
     assert by_path.win_share == evaluate(some_legal, games=50).win_share
     assert by_path.policy == "tests.support:some_legal"
-    assert isinstance(load_policy("tests.bots.test_loading:FirstLegal"), FirstLegal)
+    assert isinstance(load_policy("tests.policies.test_loading:FirstLegal"), FirstLegal)
 
 
 def test_a_function_is_shown_the_encoding_that_it_asks_for():

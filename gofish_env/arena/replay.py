@@ -1,12 +1,12 @@
 """Any one game of a match, played again and kept."""
 
-from gofish_env.arena.evaluating import arrange
-from gofish_env.bots.loading import Opponents, PolicyLike
+from gofish_env.arena.evaluation import arrange
 from gofish_env.checks import whole_number
 from gofish_env.game.game import Game
 from gofish_env.game.record import Record
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import clone
+from gofish_env.policies.loading import Opponents, PolicyLike
 
 
 def arena_game(

@@ -5,10 +5,16 @@ from collections.abc import Sequence
 from gofish_env.arena.match import Match
 from gofish_env.arena.results import Result
 from gofish_env.arena.workers import Progress, score
-from gofish_env.bots.loading import Opponents, PolicyLike, fitted, load_opponents, load_policy
-from gofish_env.bots.policy import Policy
 from gofish_env.checks import seed_or_entropy, whole_number
 from gofish_env.game.rules import Rules, resolve_rules
+from gofish_env.policies.loading import (
+    Opponents,
+    PolicyLike,
+    checked_for,
+    load_opponents,
+    load_policy,
+)
+from gofish_env.policies.policy import Policy
 
 MAX_GAMES = 10**10
 
@@ -46,13 +52,13 @@ def arrange(
     if num_players is None and rules is None and isinstance(opponents, list | tuple):
         trained = loaded[0]._trained_on
         num_players = trained.num_players if trained else max(len(opponents), 1) + 1
-    table = table_for(loaded, rules, num_players)
-    others = load_opponents(opponents, table)
-    deals, seed = count_deals(games, table), seed_or_entropy(seed)
-    return [Match(table, (fitted(policy, table), *others), deals, seed) for policy in loaded]
+    rules = rules_for(loaded, rules, num_players)
+    others = load_opponents(opponents, rules)
+    deals, seed = count_deals(games, rules), seed_or_entropy(seed)
+    return [Match(rules, (checked_for(policy, rules), *others), deals, seed) for policy in loaded]
 
 
-def table_for(
+def rules_for(
     policies: Sequence[Policy], rules: Rules | str | None, num_players: int | None
 ) -> Rules:
     """The rules asked for. What was left unsaid comes from the first trained policy, if any."""

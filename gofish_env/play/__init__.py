@@ -1,0 +1,1 @@
+"""People and policies at one game, whatever screen it is shown on."""
