@@ -5,19 +5,22 @@ python evaluation/belief.py
 
 from collections.abc import Iterator
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from figures import REPORTING_SEED, markdown, publish
 
-from gofish_env import Game, GameBatch, Rules, load_policy
-from gofish_env.bots.ladder import hit_chances
+from gofish_env import Game, Rules, load_policy
+from gofish_env.bots.scripted import hit_chances
+from gofish_env.envs.driver import Driver
 from gofish_env.game.actions import split_action
 from gofish_env.game.compiling import kernel
-from gofish_env.game.episode import is_legal, start_game
-from gofish_env.game.play import ask
+from gofish_env.game.episode import is_legal
+from gofish_env.game.game import play_action, store_of
+from gofish_env.game.play import ask, deal
 from gofish_env.game.state import Array, blank_games
-from gofish_env.policies.loading import turn_in
-from gofish_env.policies.policy import Turns
+from gofish_env.policies.calling import turns_for
+from gofish_env.policies.single_move import turn_in
 
 GAMES, ASKS_A_GAME, SMALL_GAMES = 4000, 100, 300
 BANDS = (0, 0.001, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.999, 1.001)
@@ -35,19 +38,21 @@ def targets_hold(games: Array, rules: Rules) -> Array:
 
 def calibration(players: int, bot: str) -> list[str]:
     """For each band: the mean estimate and the real rate, over every legal ask at every turn."""
-    batch, player = GameBatch(Rules(players), GAMES, REPORTING_SEED), load_policy(bot)
-    batch.reset()
+    driver = Driver(Rules(players), GAMES, [None] * players, deal_at_once=True)
+    driver.reset(REPORTING_SEED + np.arange(GAMES))
+    player = load_policy(bot)
+    store = driver.store
     sums = np.zeros((3, GAMES, len(BANDS) - 1))  # asks, estimates, hits; by row and band
     for _ in range(ASKS_A_GAME):
-        turns = Turns(batch.rules, player, batch._tables.games, np.arange(GAMES))
+        turns = turns_for(player, store, np.arange(GAMES))
         rows, actions = np.nonzero(turns.action_mask)
         chances = hit_chances(turns)[rows, actions]
-        hits = targets_hold(batch._tables.games, batch.rules)[rows, actions]
+        hits = targets_hold(store.games, driver.rules)[rows, actions]
         for total, values in zip(
             sums, np.stack([np.ones_like(chances), chances, hits]), strict=True
         ):
             np.add.at(total, (rows, np.digitize(chances, BANDS) - 1), values)
-        batch.step(player.act(turns))
+        driver.step(player.act(turns))
     asks, estimates, hits = sums
     rate = hits.sum(0) / asks.sum(0)
     # Asks in one row of the batch are not independent, so the error is taken over rows.
@@ -65,13 +70,13 @@ def every_deck() -> Iterator[Array]:
 
 
 @kernel
-def play_in_all(games: Array, action: int, legal: Array) -> None:
+def play_in_all(games: Any, action: int, legal: Array) -> None:
     """Deal each game if the action is negative; otherwise play it wherever it is legal."""
     for row in range(len(games)):
         game = games[row]
         legal[row] = action < 0 or is_legal(game, action)
         if action < 0:
-            start_game(game)
+            deal(game)
         elif legal[row]:
             target, rank = split_action(game.public, action)
             ask(game, target, rank)
@@ -82,7 +87,7 @@ def errors_in_one_game(rules: Rules, dealt: Array, seed: int) -> list[float]:
     game, random = Game(rules, seed), np.random.default_rng(seed)
     seat, worlds, errors = seed % rules.num_players, dealt, []
     while not game.over:
-        truth, heard = game._games[0], int(game._public["num_events"])
+        truth, heard = store_of(game).games[0], int(store_of(game).games["public"][0]["num_events"])
         same_hand = (worlds["hands"][:, seat] == truth["hands"][seat]).all(1)
         same_talk = (
             worlds["public"]["events"][:, :heard] == truth["public"]["events"][:heard]
@@ -95,7 +100,7 @@ def errors_in_one_game(rules: Rules, dealt: Array, seed: int) -> list[float]:
                 legal
             ].tolist()
         action, kept = int(random.choice(legal)), np.empty(len(worlds), bool)
-        game._act(action)
+        play_action(game, action)
         play_in_all(worlds, action, kept)
         worlds = worlds[kept]
     return errors
@@ -104,7 +109,7 @@ def errors_in_one_game(rules: Rules, dealt: Array, seed: int) -> list[float]:
 def brute_force(rules: Rules) -> list[object]:
     decks = np.array(list(every_deck()))
     dealt = blank_games(rules, len(decks))
-    dealt["deck"][:, :12], dealt["stacked"] = decks, True
+    dealt["deck"][:, :12] = decks
     play_in_all(dealt, -1, np.empty(len(dealt), bool))
     seeds = range(REPORTING_SEED, REPORTING_SEED + SMALL_GAMES)
     by_game = [errors for seed in seeds if (errors := errors_in_one_game(rules, dealt, seed))]

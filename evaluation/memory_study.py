@@ -57,7 +57,7 @@ class Learner(nn.Module):
             features = features._replace(
                 asks=asks, ranks=torch.cat([features.ranks, cells[:, :, 0]])
             )
-        logits, values = self.network.forward_features(features)
+        logits, values = self.network._forward_features(features)
         logits = logits.reshape(masks.shape).masked_fill(masks == 0, -1e9)
         return Categorical(logits=logits), values.reshape(first.shape), memory
 

@@ -119,13 +119,13 @@ def two_processes(players: int, seed: int) -> float:
     return float(sum(Parallel(2)(delayed(large_batch)(players, seed) for _ in range(2))))
 
 
-# name: (ours, the other side, the target ratio)
-PATHS: dict[str, tuple[Rate, Rate, float | None]] = {
-    "AEC loop v Shimmy": (our_aec, shimmy_aec, 20),
-    "GameBatch v pyspiel loop": (partial(batch_steps, games=1024, steps=400), pyspiel_loop, 25),
-    "evaluate v evaluate_bots": (our_playouts, peer_playouts, 6),
-    "Two threads v one": (partial(large_batch, threads=2), large_batch, 1.6),
-    "Two processes v one": (two_processes, large_batch, None),
+# name: (ours, the other side)
+PATHS: dict[str, tuple[Rate, Rate]] = {
+    "AEC loop v Shimmy": (our_aec, shimmy_aec),
+    "GameBatch v pyspiel loop": (partial(batch_steps, games=1024, steps=400), pyspiel_loop),
+    "evaluate v evaluate_bots": (our_playouts, peer_playouts),
+    "Two threads v one": (partial(large_batch, threads=2), large_batch),
+    "Two processes v one": (two_processes, large_batch),
 }
 
 
@@ -148,15 +148,15 @@ def plot(rates: dict[tuple[str, int], Any]) -> None:
 
 def main() -> None:
     rates, rows = {}, []
-    for path, (ours, theirs, target) in PATHS.items():
+    for path, (ours, theirs) in PATHS.items():
         for players in PLAYERS:
             seeds = [REPORTING_SEED + 10_000 * repeat for repeat in range(REPEATS + 1)]
             runs = [(ours(players, seed), theirs(players, seed)) for seed in seeds]
             rates[path, players] = pairs = np.array(runs[1:])  # The first pair warms both up.
             medians = [f"{rate / 1000:,.1f}k" for rate in np.median(pairs, axis=0)]
             ratio = median_interval(pairs[:, 0] / pairs[:, 1], "{:.3g}")
-            rows.append([path, players, *medians, ratio, target if target and players < 6 else ""])
-    header = ["Path", "Players", "Asks a second", "Beside", "Ratio (95% interval)", "Target"]
+            rows.append([path, players, *medians, ratio])
+    header = ["Path", "Players", "Asks a second", "Beside", "Ratio (95% interval)"]
     publish("speed.md", "speed", markdown(header, rows))
     plot(rates)
 

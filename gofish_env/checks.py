@@ -2,6 +2,7 @@
 
 import reprlib
 from collections.abc import Collection
+from difflib import get_close_matches
 from importlib.util import find_spec
 
 import numpy as np
@@ -31,7 +32,14 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
 def one_of(name: str, value: object, choices: Collection[str]) -> str:
     if isinstance(value, str) and value in choices:
         return value
-    raise ValueError(f"unknown {name} {brief(value)}; choose from {', '.join(choices)}")
+    hint = nearest(value, choices)
+    raise ValueError(f"unknown {name} {brief(value)}; choose from {', '.join(choices)}{hint}")
+
+
+def nearest(word: object, choices: Collection[str]) -> str:
+    """A question such as " (did you mean 'deck'?)", or nothing if no choice is near."""
+    close = isinstance(word, str) and get_close_matches(word[:100].lower(), choices, n=1)
+    return f" (did you mean {close[0]!r}?)" if close else ""
 
 
 def true_or_false(name: str, value: object) -> bool:

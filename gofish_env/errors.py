@@ -14,4 +14,4 @@ class MissingExtraError(ImportError):
 
 
 class IllegalAskWarning(UserWarning):
-    """An agent keeps choosing masked-out actions."""
+    """An agent keeps choosing masked-out actions. An environment gives it once, after 128."""

@@ -1,14 +1,11 @@
-"""Atomic writing, and the reading of the package's versioned JSON."""
+"""Writing files whole or not at all."""
 
-import json
 import os
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
-
-from gofish_env.checks import brief
+from typing import IO
 
 PathLike = str | os.PathLike[str]
 
@@ -48,56 +45,3 @@ def check_writable(paths: Iterable[Path | None], force: bool) -> None:
 def write_text(path: PathLike, text: str) -> None:
     with replacing(path) as file:
         file.write(text.encode(errors="replace"))
-
-
-def stamped(kind: str, version: int, fields: Mapping[str, Any]) -> dict[str, Any]:
-    return {"format": f"gofish-{kind}", "version": version, **fields}
-
-
-def write_json(path: PathLike, document: Mapping[str, Any]) -> None:
-    write_text(path, json.dumps(document, indent=1, allow_nan=False) + "\n")
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    for name, value in pairs:
-        if name in fields:
-            raise ValueError(f"field {brief(name)} appears twice")
-        fields[name] = value
-    return fields
-
-
-def parse_json(text: bytes | str, kind: str, version: int) -> dict[str, Any]:
-    """A document that `stamped` made. Bytes may be UTF-8, -16 or -32, with or without a BOM."""
-    try:
-        document = json.loads(text, object_pairs_hook=_without_repeats)
-    except (ValueError, RecursionError) as error:
-        raise ValueError(f"it is not valid JSON ({error})") from None
-    if not isinstance(document, dict) or document.get("format") != f"gofish-{kind}":
-        raise ValueError(f"field 'format' must be 'gofish-{kind}'")
-    found = document.get("version")
-    if type(found) is not int or found != version:
-        raise ValueError(
-            f"field 'version' is {brief(found)} and this release reads {version}; "
-            "a newer file needs a newer gofish_env"
-        )
-    return document
-
-
-@contextmanager
-def reading(path: PathLike, kind: str) -> Iterator[None]:
-    """Turn whatever is wrong with a file's content into one ValueError that names the file."""
-    try:
-        yield
-    except KeyError as error:
-        raise ValueError(f"cannot read the {kind} {path}: field {error} is missing") from None
-    except (ValueError, TypeError) as error:
-        raise ValueError(f"cannot read the {kind} {path}: {error}") from None
-
-
-def read_json(path: PathLike, kind: str, version: int, max_bytes: int = 2**26) -> dict[str, Any]:
-    with Path(path).open("rb") as file:
-        text = file.read(max_bytes + 1)
-    if len(text) > max_bytes:
-        raise ValueError(f"it is larger than the limit of {max_bytes:,} bytes")
-    return parse_json(text, kind, version)

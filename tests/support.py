@@ -13,7 +13,9 @@ from hypothesis import strategies as st
 
 from gofish_env import Game, Rules
 from gofish_env.game.cards import SYMBOLS
+from gofish_env.game.game import store_of
 from gofish_env.game.rules import PRESETS
+from gofish_env.policies.calling import turns_for
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLES = ROOT / "tests" / "samples"
@@ -97,3 +99,12 @@ def python(*arguments, cwd=ROOT, timeout=900, executable=sys.executable, **envir
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def actions_of(game):
+    return store_of(game).actions(0)
+
+
+def turns_in(batch, policy):
+    """Every mover's turn in a GameBatch, as the policy would be given it."""
+    return turns_for(policy, batch._core.store, np.arange(batch.num_games))

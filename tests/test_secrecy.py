@@ -10,8 +10,8 @@ import gofish_env
 from gofish_env import Rules, choose, load_policy, text_policy
 from gofish_env.bots.registry import SCRIPTED_BOTS
 from gofish_env.display.text import narrate, notes
-from gofish_env.policies.loading import turn_in
-from tests.support import any_rules, played, seeds
+from gofish_env.policies.single_move import turn_in
+from tests.support import actions_of, any_rules, played, seeds
 
 PLAYERS = [load_policy(name) for name in (*SCRIPTED_BOTS, "search:20", "champion")]
 
@@ -31,7 +31,7 @@ def given_to(seat, game, **options):
     env, agent = gofish_env.env(rules=game.rules, viewer=seat, **options), f"player_{seat}"
     env.reset(options={"deck": game.deck})
     seen = []
-    for action in game._actions:
+    for action in actions_of(game):
         seen.append((env.observe(agent), env.rewards[agent], env.infos[agent]))
         env.step(action)
     return seen, env.last(), env.render()
@@ -69,8 +69,11 @@ def test_no_bots_choice_changes(pair, seed):
 
 @given(twins())
 def test_not_even_the_private_parts_of_a_turn_change(pair):
-    first, second = (vars(turn_in(game, PLAYERS[0], seed=0)) for game in pair)
-    np.testing.assert_equal(first, second)
+    for player in PLAYERS[0], text_policy(str):
+        first, second = (vars(turn_in(game, player, seed=0)) for game in pair)
+        seen, twins = first.pop("_seen"), second.pop("_seen")
+        np.testing.assert_equal(first, second)
+        np.testing.assert_equal(vars(seen), vars(twins))
 
 
 @pytest.mark.parametrize("bot", SCRIPTED_BOTS)

@@ -17,9 +17,19 @@ _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 
 @contextmanager
 def ray_cluster(address: str = LOCAL, num_cpus: int | None = None) -> Iterator[None]:
-    """Connect to Ray, and send the arena's `workers` there while the block runs.
+    """Connect to Ray, and send the arena's `workers` there while a `with` block runs.
 
-    "local" starts a cluster of `num_cpus` on loopback, with no dashboard and no usage statistics.
+    Args:
+        address: A running cluster's address. "local" starts one on loopback, with no dashboard
+            and no usage statistics.
+        num_cpus: The size of a local cluster. None takes every core.
+
+    Returns:
+        A context manager, which disconnects at the end of the block.
+
+    Raises:
+        ImportError: Without the `ray` extra.
+        ValueError: If Ray is already running.
     """
     require_extra("ray", "a Ray cluster", "ray")
     local = address == LOCAL

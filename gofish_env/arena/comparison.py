@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import inf, sqrt
 from statistics import fmean, variance
 
-from gofish_env.arena.evaluation import arrange
+from gofish_env.arena.evaluation import arrange, with_match_arguments
 from gofish_env.arena.match import UNITS
 from gofish_env.arena.results import Comparison, Summary
 from gofish_env.arena.scorecard import Scorecard
@@ -14,6 +14,7 @@ from gofish_env.game.rules import Rules
 from gofish_env.policies.loading import Opponents, PolicyLike
 
 
+@with_match_arguments
 def compare(
     first: PolicyLike,
     second: PolicyLike,
@@ -26,7 +27,20 @@ def compare(
     workers: int = 1,
     progress: Progress | None = None,
 ) -> Comparison:
-    """How much more `first` wins than `second`, with an interval over the deals they share."""
+    """Measure how much more one policy wins than another, on the same deals and opponents.
+
+    Args:
+        first: Anything that `load_policy` takes.
+        second: The policy to compare it with.
+        ...
+
+    Returns:
+        The difference in win share with a 95% interval over deals, and each policy's result.
+
+    Raises:
+        ValueError: If an argument is out of range.
+        PolicyError: If a policy cannot be loaded, raises an error, or returns no action.
+    """
     matches = arrange([first, second], opponents, num_players, games, seed, rules)
     cards = [Scorecard(match) for match in matches]
     gap = Tally(UNITS * matches[0].rules.num_players, -1, 1)
@@ -36,6 +50,7 @@ def compare(
     return Comparison((cards[0].result(), cards[1].result()), difference, (low, high))
 
 
+@with_match_arguments
 def summarize(
     policies: Sequence[PolicyLike],
     opponents: Opponents = "random",
@@ -47,7 +62,19 @@ def summarize(
     workers: int = 1,
     progress: Progress | None = None,
 ) -> Summary:
-    """The mean win share of one policy from each training seed, with an interval over seeds."""
+    """Score a training method, from one policy for each of several training seeds.
+
+    Args:
+        policies: Two or more, each anything that `load_policy` takes.
+        ...
+
+    Returns:
+        The mean win share with a 95% interval over the seeds, and each policy's result.
+
+    Raises:
+        ValueError: If there are fewer than two policies, or an argument is out of range.
+        PolicyError: If a policy cannot be loaded, raises an error, or returns no action.
+    """
     if not isinstance(policies, list | tuple) or len(policies) < 2:
         raise ValueError("a summary needs a list of two or more policies, one for each seed")
     matches = arrange(policies, opponents, num_players, games, seed, rules)

@@ -6,6 +6,7 @@ from gofish_env.arena.match import Match
 from gofish_env.arena.results import Result
 from gofish_env.arena.workers import Progress, score
 from gofish_env.checks import seed_or_entropy, whole_number
+from gofish_env.docstrings import sharing
 from gofish_env.game.rules import Rules, resolve_rules
 from gofish_env.policies.loading import (
     Opponents,
@@ -18,7 +19,21 @@ from gofish_env.policies.policy import Policy
 
 MAX_GAMES = 10**10
 
+with_match_arguments = sharing(
+    {
+        "opponents": "One policy for all other seats, or a list from the scored policy's left.",
+        "num_players": "Seats at the table. None takes the rules', a trained policy's own, or 2.",
+        "games": "Games in each match. It is rounded up to whole deals, a game for each seat.",
+        "seed": "The seed of the deals, and of the policies' random choices.",
+        "rules": "A `Rules`, or the name of a preset. None takes a trained policy's own, or "
+        '"standard".',
+        "workers": "Processes to split the games over. The result is the same for any number.",
+        "progress": "A function to call now and then with (games played, games in all).",
+    }
+)
 
+
+@with_match_arguments
 def evaluate(
     policy: PolicyLike,
     opponents: Opponents = "random",
@@ -30,13 +45,21 @@ def evaluate(
     workers: int = 1,
     progress: Progress | None = None,
 ) -> Result:
-    """Play each deal with the policy in every seat. `games` is rounded up to whole deals.
+    """Score a policy: play each deal once with it in every seat.
 
-    With no `rules` or `num_players`, a trained network plays the table that it was trained on.
+    Args:
+        policy: Anything that `load_policy` takes.
+        ...
+
+    Returns:
+        Its win share with a 95% interval, and the other figures of the match.
+
+    Raises:
+        ValueError: If an argument is out of range.
+        PolicyError: If a policy cannot be loaded, raises an error, or returns no action.
     """
-    return score(arrange([policy], opponents, num_players, games, seed, rules), workers, progress)[
-        0
-    ]
+    matches = arrange([policy], opponents, num_players, games, seed, rules)
+    return score(matches, workers, progress)[0]
 
 
 def arrange(
@@ -50,7 +73,7 @@ def arrange(
     """One match for each policy, all on the same deals against the same opponents."""
     loaded = [load_policy(policy) for policy in policies]
     if num_players is None and rules is None and isinstance(opponents, list | tuple):
-        trained = loaded[0]._trained_on
+        trained = loaded[0].training_rules
         num_players = trained.num_players if trained else max(len(opponents), 1) + 1
     rules = rules_for(loaded, rules, num_players)
     others = load_opponents(opponents, rules)
@@ -62,7 +85,7 @@ def rules_for(
     policies: Sequence[Policy], rules: Rules | str | None, num_players: int | None
 ) -> Rules:
     """The rules asked for. What was left unsaid comes from the first trained policy, if any."""
-    trained = next((policy._trained_on for policy in policies if policy._trained_on), None)
+    trained = next((policy.training_rules for policy in policies if policy.training_rules), None)
     if trained and num_players in (None, trained.num_players) and not isinstance(rules, Rules):
         return resolve_rules(trained if rules is None else rules, trained.num_players)
     return resolve_rules("standard" if rules is None else rules, num_players)

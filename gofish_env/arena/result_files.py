@@ -2,34 +2,52 @@
 
 import csv
 import io
-import json
 from collections.abc import Sequence
 from dataclasses import asdict, fields, is_dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+import msgspec
 
 from gofish_env.arena.results import (
     Comparison,
     Finding,
     Result,
-    Standing,
     Summary,
     Tournament,
     matches_in,
 )
 from gofish_env.arena.statistics import Estimate
 from gofish_env.checks import brief, one_of, require_extra
-from gofish_env.files import PathLike, read_json, reading, stamped, write_text
-from gofish_env.game.rules import describe_rules, rules_from_json
+from gofish_env.files import PathLike, write_text
+from gofish_env.formats import Format, reading
+from gofish_env.game.rules import describe_rules
 from gofish_env.version import __version__
 
-FORMAT_VERSION = 1
-FORMATS = ("json", "csv", "html")
+Kind = TypeVar("Kind")
+
+
+class _Saved(msgspec.Struct):
+    results: list[dict[str, Any]]
+
+
+FORMAT = Format("results", 1, _Saved)
+FILE_TYPES = ("json", "csv", "html")
 _KINDS = {Result: "match", Comparison: "comparison", Summary: "summary", Tournament: "tournament"}
 
 
 def save_results(results: Finding | Sequence[Finding], path: PathLike) -> None:
-    """Write what the arena returned, or a list of it, as .json, .csv or .html."""
+    """Save what the arena found.
+
+    Args:
+        results: What `evaluate`, `compare`, `summarize` or `tournament` returned, or a list of it.
+        path: The file to write. Its ending picks the type: .json has everything, .csv a row for
+            each match, and .html a report with plots. One that is already there is replaced.
+
+    Raises:
+        ValueError: If these are no results, the ending is unknown, or the file cannot be written.
+        ImportError: For .html, without the `report` extra.
+    """
     findings: list[Any] = list(results) if isinstance(results, list | tuple) else [results]
     if not findings or not all(type(finding) in _KINDS for finding in findings):
         raise ValueError(f"expected what evaluate or tournament returns, not {brief(results)}")
@@ -37,14 +55,28 @@ def save_results(results: Finding | Sequence[Finding], path: PathLike) -> None:
 
 
 def load_results(path: PathLike) -> list[Finding]:
-    """Read a .json file of results."""
+    """Read saved results.
+
+    Args:
+        path: A .json file that `save_results` or a command wrote, in this release or earlier.
+
+    Returns:
+        Each `Result`, `Comparison`, `Summary` or `Tournament` in the file.
+
+    Raises:
+        ValueError: If the file is damaged, or is from a newer release.
+        OSError: If it cannot be opened.
+    """
+    kinds: dict[str, Any] = {name: kind for kind, name in _KINDS.items()}
     with reading(path, "results"):
-        saved = read_json(path, "results", FORMAT_VERSION)
-        return [_finding_from_json(finding) for finding in saved["results"]]
+        return [
+            from_json(saved, kinds[one_of("kind of result", saved["kind"], kinds)])
+            for saved in FORMAT.read(path).results
+        ]
 
 
 def export(findings: Sequence[Finding], form: str) -> str:
-    if one_of("file type", form, FORMATS) == "csv":
+    if one_of("file type", form, FILE_TYPES) == "csv":
         return _csv(matches_in(findings))
     if form == "html":
         require_extra("report", "an HTML report", "matplotlib")
@@ -52,7 +84,7 @@ def export(findings: Sequence[Finding], form: str) -> str:
 
         return html_report(findings)
     document = {"package_version": __version__, "results": result_to_json(findings)}
-    return json.dumps(stamped("results", FORMAT_VERSION, document), indent=1) + "\n"
+    return FORMAT.dumps(document)
 
 
 def result_to_json(value: Any) -> Any:
@@ -68,33 +100,19 @@ def result_to_json(value: Any) -> Any:
     return {"kind": _KINDS[type(value)], **saved} if type(value) in _KINDS else saved
 
 
-def result_from_json(saved: dict[str, Any]) -> Result:
-    rebuilt: dict[str, Any] = {
-        "opponents": tuple(saved["opponents"]),
-        "rules": rules_from_json(saved["rules"]),
-        "interval": tuple(saved["interval"]),
-        "book_margin": Estimate(**saved["book_margin"]),
-        "by_seat": tuple(Estimate(**seat) for seat in saved["by_seat"]),
-    }
-    return Result(**{field.name: saved[field.name] for field in fields(Result)} | rebuilt)
+def from_json(saved: object, kind: type[Kind]) -> Kind:
+    return msgspec.convert(_with_estimates_as_lists(saved), kind)
 
 
-def _finding_from_json(saved: dict[str, Any]) -> Finding:
-    kind = one_of("kind of result", saved["kind"], _KINDS.values())
-    if kind == "match":
-        return result_from_json(saved)
-    results = tuple(result_from_json(result) for result in saved["results"])
-    if kind == "tournament":
-        return Tournament(results, tuple(map(_standing_from_json, saved["standings"])))
-    if kind == "summary":
-        return Summary(results, saved["win_share"], tuple(saved["interval"]))
-    first, second = results
-    return Comparison((first, second), saved["difference"], tuple(saved["interval"]))
-
-
-def _standing_from_json(saved: dict[str, Any]) -> Standing:
-    rating, worst_case = Estimate(**saved["rating"]), Estimate(**saved["worst_case"])
-    return Standing(saved["policy"], rating, saved["worst_opponent"], worst_case)
+def _with_estimates_as_lists(saved: object) -> object:
+    """A file names the parts of an Estimate, but msgspec reads a named tuple from a list."""
+    if isinstance(saved, list):
+        return [_with_estimates_as_lists(each) for each in saved]
+    if not isinstance(saved, dict):
+        return saved
+    if saved.keys() == set(Estimate._fields) and not isinstance(saved["mean"], str):
+        return [saved[name] for name in Estimate._fields]
+    return {name: _with_estimates_as_lists(value) for name, value in saved.items()}
 
 
 def _csv(results: Sequence[Result]) -> str:
@@ -118,7 +136,7 @@ def _csv_row(result: Result) -> dict[str, object]:
         "book_margin": result.book_margin.mean,
         "hit_rate": result.hit_rate,
         **{name: value for name, value in asdict(result).items() if isinstance(value, int)},
-        "format_version": FORMAT_VERSION,
+        "format_version": FORMAT.version,
         "package_version": __version__,
         **{f"seat_{seat}": share.mean for seat, share in enumerate(result.by_seat)},
     }

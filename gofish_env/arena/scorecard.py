@@ -33,7 +33,11 @@ class Scorecard:
         return Result(
             policy=match.lineup[0].name,
             opponents=tuple(policy.name for policy in match.lineup[1:]),
-            networks={policy.name: policy._mode for policy in match.lineup[::-1] if policy._mode},
+            networks={
+                policy.name: policy.action_selection
+                for policy in match.lineup[::-1]
+                if policy.action_selection
+            },
             rules=match.rules,
             seed=match.seed,
             games=match.deals * players,

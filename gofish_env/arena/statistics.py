@@ -13,6 +13,14 @@ _TAIL = (1 - CONFIDENCE) / 2
 
 
 class Estimate(NamedTuple):
+    """A figure with its 95% interval.
+
+    Attributes:
+        mean: The figure.
+        low: The lower end of the interval.
+        high: The upper end.
+    """
+
     mean: float
     low: float
     high: float

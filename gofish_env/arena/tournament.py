@@ -4,31 +4,40 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from copy import copy
-from dataclasses import asdict
 from functools import partial
 from itertools import permutations
 from pathlib import Path
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
 
-from gofish_env.arena.evaluation import count_deals, rules_for
+from gofish_env.arena.evaluation import count_deals, rules_for, with_match_arguments
 from gofish_env.arena.match import UNITS, Match
 from gofish_env.arena.ratings import BLOCKS, FEWEST_DEALS, rate
-from gofish_env.arena.result_files import result_from_json, result_to_json
+from gofish_env.arena.result_files import from_json, result_to_json
 from gofish_env.arena.results import Result, Standing, Tournament
 from gofish_env.arena.scorecard import Scorecard
 from gofish_env.arena.statistics import Estimate
 from gofish_env.arena.workers import Progress, play_matches
 from gofish_env.checks import brief, seed_or_entropy
-from gofish_env.files import PathLike, read_json, reading, stamped, write_json
-from gofish_env.game.rules import Rules
+from gofish_env.files import PathLike
+from gofish_env.formats import Count, Format, reading
+from gofish_env.game.rules import Rules, rules_key
 from gofish_env.game.state import Array
 from gofish_env.policies.loading import PolicyLike, checked_for, load_policy
 from gofish_env.policies.policy import Policy
 
-PAIRING_VERSION = 1
+
+class _Pairing(msgspec.Struct):
+    result: dict[str, Any]
+    wins: Annotated[list[Count], msgspec.Meta(min_length=BLOCKS, max_length=BLOCKS)]
 
 
+PAIRING = Format("pairing", 1, _Pairing)
+
+
+@with_match_arguments
 def tournament(
     entrants: Sequence[PolicyLike] | Mapping[str, PolicyLike],
     num_players: int | None = None,
@@ -40,7 +49,20 @@ def tournament(
     checkpoint: PathLike | None = None,
     progress: Progress | None = None,
 ) -> Tournament:
-    """`games` is for each pairing. Pairings are kept in the folder `checkpoint`, and reused."""
+    """Play each entrant alone against a full table of each other one, and rate them all.
+
+    Args:
+        entrants: Two or more policies with different names, or a dict of names to policies.
+        ...
+        checkpoint: A folder in which to keep each finished pairing, and to look for earlier ones.
+
+    Returns:
+        The result of every pairing, and the standings.
+
+    Raises:
+        ValueError: If the entrants cannot be rated, or an argument is out of range.
+        PolicyError: If a policy cannot be loaded, raises an error, or returns no action.
+    """
     policies = _load_entrants(entrants)
     rules = rules_for(policies, rules, num_players)
     deals, seed = count_deals(games, rules), seed_or_entropy(seed)
@@ -94,10 +116,10 @@ def _pairing(
     path = None if checkpoint is None else Path(checkpoint, f"pairing-{_key(match)}.json")
     if path and path.exists():
         with reading(path, "pairing"):
-            saved = read_json(path, "pairing", PAIRING_VERSION)
-            result = result_from_json(saved["result"])
+            saved = PAIRING.read(path)
+            result = from_json(saved.result, Result)
             progress(result.games, result.games)
-            return result, np.array(saved["wins"], np.int64).reshape(BLOCKS) / UNITS
+            return result, np.array(saved.wins) / UNITS
     card, wins = Scorecard(match), np.zeros(BLOCKS, np.int64)
     for first, (played,) in play_matches([card], workers, progress):
         shares = played.shares.sum(axis=0)
@@ -105,14 +127,16 @@ def _pairing(
     result = card.result()
     if path:
         fields = {"result": result_to_json(result), "wins": wins.tolist()}
-        write_json(path, stamped("pairing", PAIRING_VERSION, fields))
+        PAIRING.write(path, fields)
     return result, wins / UNITS
 
 
 def _key(match: Match) -> str:
     """Changes with the table, the deals, and what the policies are, and not just their names."""
-    players = [[policy.name, policy._mode, policy._contents()] for policy in match.lineup[:2]]
-    facts = [asdict(match.rules), match.deals, match.seed, players]
+    players = [
+        [policy.name, policy.action_selection, policy.fingerprint()] for policy in match.lineup[:2]
+    ]
+    facts = [rules_key(match.rules), match.deals, match.seed, players]
     text = json.dumps(facts, sort_keys=True, default=lambda array: array.tobytes().hex())
     return hashlib.sha256(text.encode()).hexdigest()[:24]
 

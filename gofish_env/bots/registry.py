@@ -3,14 +3,14 @@
 import re
 from pathlib import Path
 
-from gofish_env.bots.ladder import ScriptedBot
-from gofish_env.bots.scripted import Style
+from gofish_env.bots.scripted import ScriptedBot
 from gofish_env.bots.search import DEFAULT_BUDGET, MAX_BUDGET, SearchBot
+from gofish_env.bots.styles import STYLES
 from gofish_env.checks import whole_number
 from gofish_env.nets.runner import load_network
 from gofish_env.policies.policy import Policy
 
-SCRIPTED_BOTS = ("random", "greedy", "forgetful", "memory", "belief", "discreet")
+SCRIPTED_BOTS = tuple(dict.fromkeys(["random", "greedy", "forgetful", *STYLES]))
 BOTS = (*SCRIPTED_BOTS, "search", "champion")
 DEFAULT_RECALL = 0.5
 
@@ -24,7 +24,7 @@ def named_bot(name: str) -> Policy | None:
         return None
     bot, setting = match.groups()
     if bot == "forgetful":
-        return ScriptedBot(name, Style.MEMORY, _recall(setting))
+        return ScriptedBot(name, "memory", _recall(setting))
     if bot == "search":
         budget = DEFAULT_BUDGET if setting is None else setting
         budget = int(budget) if str(budget).isdecimal() else budget
@@ -33,7 +33,7 @@ def named_bot(name: str) -> Policy | None:
         raise ValueError(f"{bot} takes no setting, so {name!r} names no policy")
     if bot == "champion":
         return load_network(Path(__file__).parents[1] / "nets" / "champion-v0.npz", name)
-    return ScriptedBot(name, Style[bot.upper()])
+    return ScriptedBot(name, bot)
 
 
 def _recall(setting: str | None) -> float:

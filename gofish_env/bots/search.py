@@ -6,18 +6,30 @@ noise that is left exceeds most real differences.
 Simulated players see only the public record and their own hand.
 """
 
+from typing import Any
+
 import numpy as np
 
 from gofish_env.bots.belief import count_unknown, count_unseen, fit_weights
-from gofish_env.bots.scripted import ILLEGAL, Style, pick_best, scripted_action, write_scores
+from gofish_env.bots.scores import ILLEGAL, STYLE_NUMBERS, pick_best, scripted_action, write_scores
 from gofish_env.bots.workspace import Workspace, blank_workspaces
 from gofish_env.game.actions import count_actions, split_action
 from gofish_env.game.compiling import compiled, kernel
 from gofish_env.game.episode import book_lead
 from gofish_env.game.play import ask
-from gofish_env.game.state import GAME, RANK_SLOTS, Array, GameRecord, PublicRecord, left_of
+from gofish_env.game.state import (
+    GAME,
+    RANK_SLOTS,
+    Array,
+    GameRecord,
+    Games,
+    PublicRecord,
+    Records,
+    left_of,
+)
 from gofish_env.game.streams import below, offspring, uniform
-from gofish_env.policies.policy import Policy, Turns
+from gofish_env.policies.policy import Policy
+from gofish_env.policies.turns import Turns, games_seen, streams_of
 
 DEFAULT_BUDGET = 1000
 MAX_BUDGET = 1_000_000
@@ -25,6 +37,7 @@ CANDIDATES = 4
 HEAD_START = 0.3  # books a rollout
 HORIZON = 200  # A rollout that circles is scored by its books so far.
 SAMPLING_TRIES = 50
+_MEMORY, _DISCREET = STYLE_NUMBERS["memory"], STYLE_NUMBERS["discreet"]
 
 
 class SearchBot(Policy):
@@ -33,41 +46,35 @@ class SearchBot(Policy):
     def __init__(self, name: str, budget: int) -> None:
         self.name, self.budget = name, budget
 
-    def _contents(self) -> object:
+    def fingerprint(self) -> object:
         return self.budget
 
     def act(self, turns: Turns) -> Array:
-        worlds, workspace = np.zeros(2, GAME), blank_workspaces(3)
+        worlds: Any = np.zeros(2, GAME)
+        workspace = blank_workspaces(3)
         tally = np.empty((2, CANDIDATES))
+        games, streams = games_seen(turns).games, streams_of(turns)
         # One call a row, so that Ctrl-C is heard between decisions.
         return np.array(
             [
-                _search(
-                    turns._publics[row:],
-                    hand,
-                    turns._streams[row:],
-                    self.budget,
-                    worlds,
-                    workspace,
-                    tally,
-                )
-                for row, hand in enumerate(turns._hands)
+                _search(games[row:], streams[row:], self.budget, worlds, workspace, tally)
+                for row in range(len(turns))
             ]
         )
 
 
 @kernel
 def _search(
-    publics: Array,
-    hand: Array,
-    policy_rng: Array,
+    games: Games,
+    rng: Array,
     budget: int,
-    worlds: Array,
-    workspace: Array,
+    worlds: Games,
+    workspace: Records[Workspace],
     tally: Array,
 ) -> int:
-    public, (actions, leads) = publics[0], (tally[0], tally[1])
-    count = _shortlist(public, hand, policy_rng, workspace[0], actions)
+    public, (actions, leads) = games[0].public, (tally[0], tally[1])
+    hand = games[0].hands[public.current]
+    count = _shortlist(public, hand, rng, workspace[0], actions)
     fit_weights(public, hand, workspace[1])
     for candidate in range(count):
         leads[candidate] = 0.0
@@ -75,7 +82,7 @@ def _search(
     rounds = 1 if count <= 2 else 2
     while count > 1:
         for _ in range(max(1, budget // (rounds * count))):
-            if not _sample_world(public, hand, policy_rng, workspace[1], worlds[0]):
+            if not _sample_world(public, hand, rng, workspace[1], worlds[0]):
                 continue
             for candidate in range(count):
                 worlds[1] = worlds[0]
@@ -88,17 +95,17 @@ def _search(
 
 @compiled
 def _shortlist(
-    public: PublicRecord, hand: Array, policy_rng: Array, workspace: Workspace, actions: Array
+    public: PublicRecord, hand: Array, rng: Array, workspace: Workspace, actions: Array
 ) -> int:
     """Fill `actions` with `memory`'s ask, then `discreet`'s best. Returns how many there are."""
-    favourite = scripted_action(Style.MEMORY, 1.0, public, hand, policy_rng, workspace)
-    write_scores(Style.DISCREET, 1.0, public, hand, policy_rng, workspace)
+    favourite = scripted_action(_MEMORY, 1.0, public, hand, rng, workspace)
+    write_scores(_DISCREET, 1.0, public, hand, rng, workspace)
     scores = workspace.scores[: count_actions(public)]
     legal = 0
     for action in range(len(scores)):
         legal += scores[action] > ILLEGAL
     for candidate in range(min(legal, CANDIDATES)):
-        best = pick_best(scores, policy_rng) if candidate else favourite
+        best = pick_best(scores, rng) if candidate else favourite
         actions[candidate], scores[best] = best, ILLEGAL
     return min(legal, CANDIDATES)
 
@@ -121,14 +128,14 @@ def _roll_out(world: GameRecord, action: int, workspace: Workspace) -> float:
         ask(world, target, rank)
         if public.over:
             break
-        hand, policy_rng = world.hands[public.current], world.policy_rng[public.current :]
-        action = scripted_action(Style.MEMORY, 1.0, public, hand, policy_rng, workspace)
+        hand, rng = world.hands[public.current], world.policy_rng[public.current :]
+        action = scripted_action(_MEMORY, 1.0, public, hand, rng, workspace)
     return book_lead(public, searcher)
 
 
 @compiled
 def _sample_world(
-    public: PublicRecord, hand: Array, policy_rng: Array, belief: Workspace, world: GameRecord
+    public: PublicRecord, hand: Array, rng: Array, belief: Workspace, world: GameRecord
 ) -> bool:
     """Deal the unseen cards in a way that fits public knowledge. False if no try did."""
     world.public = public
@@ -139,7 +146,7 @@ def _sample_world(
         fits = True
         for places in range(1, public.rules.num_players):
             seat = left_of(public, public.current, places)
-            fits = fits and _sample_hand(public, seat, policy_rng, belief, world.hands[seat])
+            fits = fits and _sample_hand(public, seat, rng, belief, world.hands[seat])
         if fits:
             break
     else:
@@ -147,11 +154,11 @@ def _sample_world(
     for rank in range(RANK_SLOTS):
         world.hands[public.current, rank] = hand[rank]
     for seat in range(public.rules.num_players):
-        world.policy_rng[seat] = offspring(policy_rng, 0)
+        world.policy_rng[seat] = offspring(rng, 0)
     top, size = public.rules.deck_size - public.pond_size, 0
     for rank in range(public.rules.num_ranks):
         for _ in range(int(spare[rank])):
-            place = top + below(policy_rng, 0, size + 1)
+            place = top + below(rng, 0, size + 1)
             world.deck[top + size] = world.deck[place]
             world.deck[place] = rank
             size += 1
@@ -160,7 +167,7 @@ def _sample_world(
 
 @compiled
 def _sample_hand(
-    public: PublicRecord, seat: int, policy_rng: Array, belief: Workspace, hand: Array
+    public: PublicRecord, seat: int, rng: Array, belief: Workspace, hand: Array
 ) -> bool:
     """Oldest card first, since it has the fewest ranks open to it."""
     spare, odds = belief.placed, belief.by_age
@@ -176,7 +183,7 @@ def _sample_hand(
             odds[rank] = total
         if not total > 0:
             return False
-        pick, rank = uniform(policy_rng, 0) * total, 0
+        pick, rank = uniform(rng, 0) * total, 0
         for candidate in range(public.rules.num_ranks - 1):
             rank += odds[candidate] <= pick
         hand[rank] += 1

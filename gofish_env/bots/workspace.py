@@ -1,17 +1,24 @@
 """Room for a compiled bot to work in, since compiled code does not allocate."""
 
-from typing import Any, TypeAlias
+from typing import Any, Protocol
 
 import numpy as np
 
 from gofish_env.game.rules import FULL_DECK, MAX_PLAYERS, MAX_RANKS
 from gofish_env.game.state import Array
 
-Workspace: TypeAlias = Any
 
-_WORKSPACE = np.dtype(
+class Workspace(Protocol):
+    scores: Array  # [action]
+    unseen: Array  # [rank] cards that the mover cannot place
+    weights: Array  # [rank] see belief.py
+    placed: Array  # [rank]
+    by_age: Array  # [card]
+
+
+WORKSPACE = np.dtype(
     [
-        ("scores", "f8", ((MAX_PLAYERS - 1) * MAX_RANKS,)),  # by action
+        ("scores", "f8", ((MAX_PLAYERS - 1) * MAX_RANKS,)),
         ("unseen", "f8", (MAX_RANKS,)),
         ("weights", "f8", (MAX_RANKS,)),
         ("placed", "f8", (MAX_RANKS,)),
@@ -21,5 +28,5 @@ _WORKSPACE = np.dtype(
 )
 
 
-def blank_workspaces(count: int = 1) -> Array:
-    return np.empty(count, _WORKSPACE)
+def blank_workspaces(count: int = 1) -> Any:
+    return np.empty(count, WORKSPACE)

@@ -41,7 +41,7 @@ def play(
     from gofish_env.game.game import Game
     from gofish_env.game.record import save_record
     from gofish_env.play.score_pad import ScorePad
-    from gofish_env.play.table import Sitting
+    from gofish_env.play.table import Table
     from gofish_env.policies.loading import checked_for, load_policy
 
     people, bots = _checked_names(options.listed(names) or [YOU]), options.listed(opponents)
@@ -68,12 +68,11 @@ def play(
         for number in count():
             order = [(seat + number) % seats for seat in range(seats)]
             deal = (first_seed + number) % (MAX_SEED + 1)
-            game, sitting = Game(rules, deal), Sitting([policies[place] for place in order], deal)
+            game = Game(rules, deal)
+            table = Table(game, [policies[place] for place in order], deal)
             seated = [labels[place] for place in order]
             try:
-                TerminalGame(
-                    game, [called[place] for place in order], sitting, terminal, pad
-                ).play()
+                TerminalGame(table, [called[place] for place in order], terminal, pad).play()
             finally:
                 if game.over:
                     pad.add(game, seated)

@@ -9,7 +9,7 @@ from gofish_env.display.scene import Scene
 from gofish_env.display.text import narrate, notes, printable, seat_lines, status
 from gofish_env.game.cards import PLURALS
 from gofish_env.game.record import Record, positions
-from gofish_env.play.table import Sitting
+from gofish_env.play.table import Table
 from gofish_env.policies.policy import Policy
 
 
@@ -34,9 +34,9 @@ def show_game(
     """At a terminal, wait `delay` seconds between asks, or for Enter if that is None."""
     terminal, names = Terminal(), distinct_names(record.players)
     history, told = record.game.history(viewer), 0
-    advice = Sitting([adviser] * len(names), seed=0)
+    advice = Table(record.game, [adviser] * len(names), seed=0)
     for move, game in enumerate(positions(record.game)):
-        scene, heard = Scene.of(game, viewer, names), int(game._public["num_events"])
+        scene, heard = Scene.of(game, viewer, names), len(game.history())
         terminal.say(f"Move {move}" if move else "The deal", "bold")
         terminal.say(narrate(event, names) for event in history[told:heard])
         terminal.say(seat_lines(scene), "cyan")
@@ -44,8 +44,9 @@ def show_game(
         if viewer is not None:
             terminal.say(f"  Heard of {line}" for line in notes(game.view(viewer), names))
         if adviser and not game.over and viewer in (None, game.current):
-            target, rank = advice.choose(game)
-            terminal.say(f"{adviser.name} would ask {names[target]} for {PLURALS[rank]}.", "yellow")
+            ask = advice.advise(game)
+            words = f"ask {names[ask[0]]} for {PLURALS[ask[1]]}" if ask else "forfeit"
+            terminal.say(f"{adviser.name} would {words}.", "yellow")
         terminal.say([status(scene, names), ""])
         if terminal.interactive and game is not record.game and not _wait(terminal, delay):
             return

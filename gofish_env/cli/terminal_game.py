@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from gofish_env.bots.ladder import hit_chances
+from gofish_env.bots.scripted import hit_chances
 from gofish_env.cli.terminal import Terminal
 from gofish_env.display.ask_parser import UnclearAskError, parse_ask, parse_seat
 from gofish_env.display.prompt import explain
@@ -11,11 +11,12 @@ from gofish_env.display.scene import Scene
 from gofish_env.display.text import narrate, notes, seat_lines, status
 from gofish_env.game.actions import to_action
 from gofish_env.game.cards import PLURALS
-from gofish_env.game.game import Game
+from gofish_env.game.game import forfeiter
 from gofish_env.play.score_pad import ScorePad
-from gofish_env.play.table import Sitting
-from gofish_env.policies.loading import choose, load_policy, turn_in
+from gofish_env.play.table import Table
+from gofish_env.policies.loading import load_policy
 from gofish_env.policies.policy import Policy
+from gofish_env.policies.single_move import choose, turn_in
 
 COMMANDS = "Commands: hint, notes, table, rules, score, help, quit."
 
@@ -26,24 +27,19 @@ class Quit(Exception):
 
 class TerminalGame:
     def __init__(
-        self,
-        game: Game,
-        names: Sequence[str],
-        sitting: Sitting,
-        terminal: Terminal,
-        pad: ScorePad,
+        self, table: Table, names: Sequence[str], terminal: Terminal, pad: ScorePad
     ) -> None:
-        self.game, self.names, self.terminal, self.pad = game, names, terminal, pad
-        self.sitting = sitting
+        self.table, self.game = table, table.game
+        self.names, self.terminal, self.pad = names, terminal, pad
         # For each person's seat, how many events they have been told of.
-        self.told = {seat: 0 for seat, policy in enumerate(sitting.policies) if policy is None}
+        self.told = {seat: 0 for seat, policy in enumerate(table.policies) if policy is None}
         self.at_screen = None if len(self.told) > 1 else min(self.told)
 
     def play(self) -> None:
         while not self.game.over:
             seat = self.game.current
             if seat not in self.told:
-                self.game.ask(*self.sitting.choose(self.game))
+                self.table.move()
                 continue
             self._hand_over_to(seat)
             self._catch_up(seat)
@@ -75,6 +71,8 @@ class TerminalGame:
             self.terminal.say(narrate(event, self.names) for event in public)
         else:
             self._catch_up(self.at_screen)
+        if (seat := forfeiter(self.game)) is not None:
+            self.terminal.say(f"{self.names[seat]} made too many illegal asks, and forfeits.")
         scene = Scene.of(self.game, None, self.names).face_down()
         self.terminal.say(["", *seat_lines(scene)], "cyan")
         self.terminal.say([status(scene, self.names), ""], "bold")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from gofish_env.game.events import Event, events_since
-from gofish_env.game.game import Game
+from gofish_env.game.game import Game, store_of
 from gofish_env.game.rules import SUITS, Rules
 
 
@@ -24,7 +24,7 @@ class Scene:
 
     @classmethod
     def of(cls, game: Game, viewer: int | None, names: Sequence[str] | None = None) -> Self:
-        rules, public, hands = game.rules, game._public, game.hands
+        rules, public, hands = game.rules, store_of(game).games["public"][0], game.hands
         books = [
             (int(public["bookers"][rank, cards_left // rules.book_size]), rank)
             for rank in range(rules.num_ranks)

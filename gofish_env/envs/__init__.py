@@ -1,1 +1,1 @@
-"""PettingZoo, Gymnasium and batched adapters. No rule of the game lives here."""
+"""One driver that plays games, and thin adapters on it. No rule of the game lives here."""

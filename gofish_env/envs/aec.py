@@ -1,6 +1,6 @@
 """The PettingZoo environments."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Unpack
 
 import numpy as np
 from gymnasium import spaces
@@ -9,18 +9,26 @@ from pettingzoo import AECEnv
 from pettingzoo.utils.conversions import turn_based_aec_to_parallel_wrapper
 
 from gofish_env.checks import one_of
-from gofish_env.display.renderer import FRAMES_A_SECOND, RENDER_MODES, Renderer
-from gofish_env.envs.self_play import deal_all, step_one
-from gofish_env.envs.store import Reward, Tables, never_starts
+from gofish_env.display.renderer import FRAMES_A_SECOND, RENDER_MODES
+from gofish_env.envs.config import AECOptions, with_options
+from gofish_env.envs.core import EnvCore
 from gofish_env.game.actions import checked_action
 from gofish_env.game.game import Game
-from gofish_env.game.observation import full_state, observe, state_upper_bounds
-from gofish_env.game.rules import Rules, resolve_rules
+from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array
+from gofish_env.observations.critic import state_upper_bounds
 
 
 class GoFishAECEnv(AECEnv):
-    """Every seat is an agent. It makes the checks of PettingZoo's usual wrappers itself."""
+    """The game in PettingZoo's turn-based form, in which every seat is an agent.
+
+    The agents are `player_0`, `player_1` and so on. Action `(k - 1) * num_ranks + rank` asks the
+    player `k` seats to the left. It makes the checks of PettingZoo's usual wrappers itself, so
+    `env` and `raw_env` are the same.
+
+    Attributes:
+        rules: The rules in force.
+    """
 
     metadata: ClassVar[dict[str, Any]] = {
         "name": "gofish_v0",
@@ -29,58 +37,86 @@ class GoFishAECEnv(AECEnv):
         "is_parallelizable": False,
     }
 
+    @with_options
     def __init__(
         self,
         num_players: int | None = None,
         rules: Rules | str = "standard",
-        *,
-        reward: Reward = "win",
-        on_illegal: str = "refuse",
-        observation: str = "tracked",
-        render_mode: str | None = None,
-        viewer: int | str | None = None,
+        **options: Unpack[AECOptions],
     ) -> None:
+        """Make the environment. Call `reset` before the first step.
+
+        Args:
+            ...
+
+        Raises:
+            ValueError: If an option has a value that is not allowed.
+            TypeError: If there is no such option.
+        """
         super().__init__()
-        self.rules = resolve_rules(rules, num_players)
-        self._tables = tables = Tables(self.rules, 1, reward, on_illegal, observation, True)
-        self._renderer = Renderer(self.rules, render_mode, viewer)
-        self.render_mode = render_mode
+        given = {"rules": rules, "num_players": num_players, **options}
+        self._core = core = EnvCore(1, given, self_play=True, keep_logs=True)
+        self.rules, self.render_mode = core.rules, core.renderer.mode
         self._seats = {f"player_{seat}": seat for seat in range(self.rules.num_players)}
         self.possible_agents = list(self._seats)
         self.agents: list[str] = []
         self.action_spaces = {
-            agent: spaces.Discrete(tables.num_actions) for agent in self.possible_agents
+            agent: spaces.Discrete(core.num_actions) for agent in self.possible_agents
         }
         self.observation_spaces = {
             agent: spaces.Dict(
-                observation=tables.observation_space(),
-                action_mask=spaces.Box(0, 1, (tables.num_actions,), np.int8),
+                observation=core.observation_space(),
+                action_mask=spaces.Box(0, 1, (core.num_actions,), np.int8),
             )
             for agent in self.possible_agents
         }
         high = state_upper_bounds(self.rules)
         self.state_space = spaces.Box(np.zeros_like(high), high, dtype=np.float32)
+        self._shape = core.encoding.shape(self.rules)
         self._rewards, self._flags = np.zeros(self.rules.num_players), np.zeros(3, bool)
         self._over = True
 
     @property
     def game(self) -> Game:
         """The game in play, with every card on show."""
-        return self._tables.window(0)
+        return self._core.live_game(0)
 
     def observation_space(self, agent: str) -> spaces.Dict:
+        """Describe an agent's observations.
+
+        Args:
+            agent: Its name.
+
+        Returns:
+            A `Dict` of the `observation` and the `action_mask`.
+        """
         return self.observation_spaces[one_of("agent", agent, self._seats)]
 
     def action_space(self, agent: str) -> spaces.Discrete[np.int64]:
+        """Describe an agent's actions.
+
+        Args:
+            agent: Its name.
+
+        Returns:
+            A `Discrete` with an action for each other seat and each rank.
+        """
         return self.action_spaces[one_of("agent", agent, self._seats)]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        games, logs = self._tables.undealt(seed, options)
-        if not deal_all(games):
-            raise never_starts(games)
-        self._tables.games, self._tables.logs, self._over = games, logs, False
+        """Deal a game.
+
+        Args:
+            seed: The seed of this game and of those after it. None goes on with the last one.
+            options: `{"deck": deck}` deals this game from that deck.
+
+        Raises:
+            ValueError: If the seed or the deck is not valid. The game in play is unchanged.
+        """
+        seat = self._core.driver.reset_one(*self._core.seeds_and_deck(seed, options))
+        self._over = False
         self.agents = self.possible_agents.copy()
-        self.agent_selection = self.agents[games["public"]["current"][0]]
+        self.agent_selection = self.agents[seat]
         self._skip_agent_selection = None
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -91,17 +127,27 @@ class GoFishAECEnv(AECEnv):
             self.render()
 
     def step(self, action: Any) -> None:
-        tables, agents = self._tables, self.agents
+        """Play the selected agent's ask.
+
+        Args:
+            action: A whole number in the action space. Once the game is over, each agent takes
+                one more step, with None.
+
+        Raises:
+            ValueError: If the action is outside the action space. The game is unchanged.
+            IllegalAskError: If it is masked out, under `on_illegal="raise"`.
+        """
+        core, agents = self._core, self.agents
         if self._over:
             if not agents:
                 raise ResetNeeded("no game is in play; call reset()")
             self._was_dead_step(action)
             return
-        action = checked_action(action, tables.num_actions)
-        if tables.on_illegal == "raise":
-            tables.vet(np.array([action]))
+        action = checked_action(action, core.num_actions)
+        if core.on_illegal == "raise":
+            core.raise_if_illegal(np.array([action]))
         mover = self.agent_selection
-        seat = step_one(tables.games, tables.logs, action, tables.terms, self._rewards, self._flags)
+        seat = core.driver.step_one(action, self._rewards, self._flags)
         terminated, truncated, illegal = self._flags.tolist()
         rewards = self._rewards.tolist()
         self.rewards = dict(zip(agents, rewards))  # noqa: B905 (the keyword costs time)
@@ -117,20 +163,39 @@ class GoFishAECEnv(AECEnv):
             self.agent_selection = agents[0]
         if illegal:
             self.infos[mover]["illegal"] = True
-            tables.count_illegal(1)
+            core.driver.illegal_asks += 1
+            core.warn_of_illegal_asks()
         if self.render_mode == "human":
             self.render()
 
     def observe(self, agent: str) -> dict[str, Array]:
-        tables = self._tables
+        """Show what one agent sees now.
+
+        Args:
+            agent: Its name.
+
+        Returns:
+            Its `observation`, and its `action_mask`, which is all zero unless it is to move.
+        """
+        core = self._core
         if self._over or agent not in self._seats:
-            tables.require_reset()
+            core.require_reset()
             one_of("agent", agent, self._seats)
-        observation, mask = np.empty(tables.size, np.float32), np.empty(tables.num_actions, np.int8)
-        observe(tables.games, self._seats[agent], tables.recent, observation, mask)
-        return {"observation": observation, "action_mask": mask}
+        records, seen = core.driver.records, np.empty(self._shape, np.float32)
+        mask = np.empty(core.num_actions, np.int8)
+        core.encoding.observe_one(records.games, records.logs, self._seats[agent], seen, mask)
+        return {"observation": seen, "action_mask": mask}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Show where the selected agent stands.
+
+        Args:
+            observe: Whether to make its observation. Without, that is None.
+
+        Returns:
+            Its observation, all that it has earned since its last step, whether the game has
+            ended, whether it was cut off, and its info.
+        """
         if not self.agents:
             raise ResetNeeded("no game is in play; call reset()")
         agent = self.agent_selection
@@ -143,31 +208,56 @@ class GoFishAECEnv(AECEnv):
         )
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
-        self._tables.require_reset()
+        """Go through the turns of a game.
+
+        Args:
+            max_iter: The most turns to go through.
+
+        Returns:
+            An iterable of the agent that is selected at each turn.
+        """
+        self._core.require_reset()
         return super().agent_iter(max_iter)
 
     def state(self) -> Array:
-        """Every hand and the table, for a centralised critic."""
-        self._tables.require_reset()
-        return np.asarray(full_state(self._tables.games, self.rules)[0])
+        """Show every card, for a centralised critic.
+
+        Returns:
+            [size] float32: every hand by seat, then all that is public, as seat 0 sees it.
+        """
+        return np.asarray(self._core.state()[0])
 
     def render(self, mode: str | None = None) -> Any:
-        """Show the selected agent's side of the table. `mode` is ignored: RLlib passes one."""
-        return self._renderer.render(self.game, self._seats[self.agent_selection])
+        """Show the selected agent's side of the table.
+
+        Args:
+            mode: Ignored. RLlib passes one.
+
+        Returns:
+            Text under "ansi", an image under "rgb_array", and otherwise None.
+        """
+        self._core.require_reset()
+        return self._core.render(0, self._seats[self.agent_selection])
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Do nothing, since there is nothing to release."""
 
 
 class GoFishParallelEnv(turn_based_aec_to_parallel_wrapper):
     """All agents hand in an action, and only the mover's is played."""
 
+    def __init__(self, aec_env: GoFishAECEnv) -> None:
+        super().__init__(aec_env)
+        self._dealt = False
+
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
         observations, infos = super().reset(seed, options)
+        self._dealt = True
         return observations, self._naming_the_mover(infos)
 
     def step(self, actions: dict[str, Any]) -> Any:
-        self.aec_env.unwrapped._tables.require_reset()
+        if not self._dealt:
+            raise ResetNeeded("call reset() first")
         if self.agents and self.aec_env.agent_selection not in actions:
             raise ValueError(f"there is no action for {self.aec_env.agent_selection}, the mover")
         *outcome, infos = super().step(actions)
@@ -186,6 +276,23 @@ class GoFishParallelEnv(turn_based_aec_to_parallel_wrapper):
 env = raw_env = GoFishAECEnv
 
 
-def parallel_env(*args: Any, **options: Any) -> GoFishParallelEnv:
-    """The game in PettingZoo's parallel form. Takes the options of `env`."""
-    return GoFishParallelEnv(GoFishAECEnv(*args, **options))
+@with_options
+def parallel_env(
+    num_players: int | None = None, rules: Rules | str = "standard", **options: Unpack[AECOptions]
+) -> GoFishParallelEnv:
+    """Make the game in PettingZoo's parallel form.
+
+    Each step takes an action for every agent, and plays only the mover's. Each agent's info says
+    whether it is `to_move`.
+
+    Args:
+        ...
+
+    Returns:
+        A `ParallelEnv`.
+
+    Raises:
+        ValueError: If an option has a value that is not allowed.
+        TypeError: If there is no such option.
+    """
+    return GoFishParallelEnv(GoFishAECEnv(num_players, rules, **options))

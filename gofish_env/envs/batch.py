@@ -1,37 +1,53 @@
 """Many games at once, with every seat played by the caller."""
 
 from collections.abc import Mapping
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
 from gofish_env.checks import whole_number
-from gofish_env.envs.self_play import NEVER_STARTS, deal_all, step_rows
-from gofish_env.envs.store import MAX_GAMES, Reward, Seeds, Tables, never_starts
-from gofish_env.envs.threads import Runner
+from gofish_env.envs.config import GameBatchOptions, with_options
+from gofish_env.envs.core import MAX_GAMES, EnvCore, Seeds
+from gofish_env.envs.driver import Outcome
 from gofish_env.game.actions import checked_actions
 from gofish_env.game.game import Game
-from gofish_env.game.observation import full_state
-from gofish_env.game.rules import Rules, resolve_rules
+from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array
 
 
 class Step(NamedTuple):
-    """The first three fields are the next decision; the rest are what the last action did."""
+    """Each game's next decision, and what the last action did.
 
-    observation: Array  # [game, size] float32, for the seat to move
-    action_mask: Array  # [game, action] int8
-    seat: Array  # [game] int64
-    rewards: Array  # [game, seat] float32
-    terminated: Array  # [game] bool
-    truncated: Array  # [game] bool
-    illegal: Array  # [game] bool
+    A game that ends is dealt again at once, so its row already shows the new game.
+
+    Attributes:
+        observation: [game, ...] float32, for the seat to move.
+        action_mask: [game, action] int8, with 1 for each legal action.
+        seat: [game] int64, the seat to move.
+        rewards: [game, seat] float32, earned by the last action.
+        terminated: [game] Whether the last action ended the game.
+        truncated: [game] Whether the game was cut off after it.
+        illegal: [game] Whether it was masked out.
+    """
+
+    observation: Array
+    action_mask: Array
+    seat: Array
+    rewards: Array
+    terminated: Array
+    truncated: Array
+    illegal: Array
 
 
 class GameBatch:
-    """Self-play. Game `i` is seeded with `seed + i`, and one that ends is dealt again at once."""
+    """Many games at once for self-play: the caller plays whichever seat is to move in each.
 
+    Attributes:
+        rules: The rules of every game.
+        num_games: How many games there are.
+    """
+
+    @with_options
     def __init__(
         self,
         rules: Rules | str = "standard",
@@ -39,56 +55,86 @@ class GameBatch:
         seed: Seeds = None,
         *,
         num_players: int | None = None,
-        reward: Reward = "win",
-        on_illegal: str = "refuse",
-        observation: str = "tracked",
-        threads: int = 1,
-        reuse_buffers: bool = False,
-        keep_games: bool = False,
+        **options: Unpack[GameBatchOptions],
     ) -> None:
-        self.rules = resolve_rules(rules, num_players)
+        """Make the batch. Call `reset` before the first step.
+
+        Args:
+            num_games: How many games, up to 1,000,000.
+            seed: The seed of a first `reset` that is given none.
+            ...
+
+        Raises:
+            ValueError: If an option has a value that is not allowed.
+            TypeError: If there is no such option.
+        """
         self.num_games = count = whole_number("num_games", num_games, 1, MAX_GAMES)
-        self._tables = Tables(self.rules, count, reward, on_illegal, observation, keep_games)
-        self._runner = Runner(threads, reuse_buffers)
-        self._first_seeds: Array | None = self._tables.seeds(seed)
+        given = {"rules": rules, "num_players": num_players, **options}
+        self._core = EnvCore(
+            count, given, self_play=True, deal_at_once=True, reward_type=np.float32
+        )
+        self.rules = self._core.rules
+        self._first_seeds: Array | None = self._core.seeds(seed)
 
     def reset(self, seed: Seeds = None, options: Mapping[str, Any] | None = None) -> Step:
-        games, logs = self._tables.undealt(self._first_seeds if seed is None else seed, options)
-        if not deal_all(games):
-            raise never_starts(games)
-        self._tables.games, self._tables.logs, self._first_seeds = games, logs, None
-        step = self._advance(np.empty(0, np.int64))
-        for outcome in (step.rewards, step.terminated, step.truncated, step.illegal):
-            outcome[:] = 0
-        return step
+        """Deal every game afresh.
+
+        Args:
+            seed: Game `i` is seeded with `seed + i`, or with `seed[i]` from a list. With None,
+                each game goes on with its own stream of deals.
+            options: `{"deck": deck}` deals the first game of every row from that deck.
+
+        Returns:
+            The first decisions, with no rewards and no endings.
+
+        Raises:
+            ValueError: If the seed or the deck is not valid. The games are unchanged.
+        """
+        outcome = self._core.reset(self._first_seeds if seed is None else seed, options)
+        self._first_seeds = None
+        return _as_step(outcome)
 
     def step(self, actions: Any) -> Step:
-        """Play one action in every game, for whichever seat is to move there."""
-        self._tables.require_reset()
-        actions = checked_actions(actions, self._tables.count, self._tables.num_actions)
-        self._tables.vet(actions)
-        return self._advance(actions)
+        """Play one action in every game, for whichever seat is to move there.
+
+        Args:
+            actions: [game] whole numbers.
+
+        Returns:
+            What they did, and the next decisions.
+
+        Raises:
+            ValueError: If an action is outside the action space. No game changes.
+            IllegalAskError: If one is masked out, under `on_illegal="raise"`. No game changes.
+        """
+        core = self._core
+        core.require_reset()
+        return _as_step(core.step(checked_actions(actions, core.count, core.num_actions)))
 
     def state(self) -> Array:
-        """[game, size]: every hand and the table, for a centralised critic."""
-        self._tables.require_reset()
-        return full_state(self._tables.games, self._tables.rules)
+        """Show every card, for a centralised critic.
+
+        Returns:
+            [game, size] float32: every hand by seat, then all that is public, as seat 0 sees it.
+        """
+        return self._core.state()
 
     def game(self, row: int, previous: bool = False) -> Game:
-        """A copy of a row's game, or of the last one that ended there. Needs `keep_games`."""
-        return self._tables.kept_game(row, previous)
+        """Copy one game out of the batch.
 
-    def _advance(self, actions: Array) -> Step:
-        tables, buffer, count = self._tables, self._runner.buffer, self._tables.count
-        observations = buffer("observation", (count, tables.size), np.float32)
-        masks = buffer("mask", (count, tables.num_actions), np.int8)
-        seats = buffer("seat", (count,), np.int64)
-        rewards = buffer("rewards", (count, tables.rules.num_players), np.float32)
-        flags = buffer("flags", (3, count), bool)
-        outputs = observations, masks, seats, rewards, flags
-        work = partial(step_rows, tables.games, tables.logs, actions, tables.terms, outputs)
-        illegal = self._runner.run(work, count)
-        if NEVER_STARTS in illegal:
-            raise never_starts(tables.games)
-        tables.count_illegal(sum(illegal))
-        return Step(observations, masks, seats, rewards, flags[0], flags[1], flags[2])
+        Args:
+            row: Which game.
+            previous: Whether to take the last game that ended in that row, not the one in play.
+
+        Returns:
+            The copy, with its whole history.
+
+        Raises:
+            ValueError: Without `keep_games=True`, or if no game has ended in that row yet.
+        """
+        return self._core.kept_game(row, previous)
+
+
+def _as_step(outcome: Outcome) -> Step:
+    rewards, flags, seats, observations, masks = outcome
+    return Step(observations, masks, seats, rewards, flags[0], flags[1], flags[2])

@@ -1,110 +1,97 @@
-"""Who sits where in a batch of games, and how each gets its turn."""
+"""Who plays each seat of a batch of games: the caller, a compiled bot, or a batched policy."""
 
+from collections import Counter
 from collections.abc import Sequence
+from enum import IntEnum
+from typing import Any, Protocol
 
 import numpy as np
 
-from gofish_env.bots.ladder import ScriptedBot
-from gofish_env.bots.scripted import Style, scripted_action
-from gofish_env.bots.workspace import Workspace
-from gofish_env.game.compiling import compiled, compiled_apart
-from gofish_env.game.episode import attempt
-from gofish_env.game.game import Game
-from gofish_env.game.rules import Rules
-from gofish_env.game.state import Array, GameRecord, left_of
-from gofish_env.policies.policy import Policy, TurnError, Turns, call_policy
-
-NO_ACTION = -1
-_SCRIPT = np.dtype([("style", "i8"), ("recall", "f8")], align=True)
+from gofish_env.bots.scores import STYLE_NUMBERS
+from gofish_env.bots.scripted import ScriptedBot
+from gofish_env.game.rules import MAX_PLAYERS
+from gofish_env.game.state import Array, record_dtype
+from gofish_env.game.store import GameStore
+from gofish_env.policies.calling import TurnError, call_policy, needs_logs, turns_for
+from gofish_env.policies.policy import Policy
+from gofish_env.policies.turns import mishaps_of
 
 
-class Seating:
-    """`lineup[k]` plays k seats to the left of each game's learner; None is the caller's seat."""
+class Kind(IntEnum):
+    CALLER = 0  # whoever calls `step`
+    BOT = 1  # plays inside the compiled step
+    POLICY = 2  # is called from Python, once a round, for all the games that wait for it
 
-    def __init__(self, rules: Rules, lineup: Sequence[Policy | None], num_games: int) -> None:
-        self.rules = rules
-        self.scripts = np.zeros(rules.num_players, _SCRIPT)
-        self.callers: list[Policy] = []  # the distinct policies that have to be called from Python
-        self.caller_at = np.full(rules.num_players, -1)
-        for place, policy in enumerate(lineup):
-            if isinstance(policy, ScriptedBot):
-                self.scripts[place] = policy.style, policy.recall
-            elif policy is not None:
-                if not any(policy is caller for caller in self.callers):
-                    self.callers.append(policy)
-                self.caller_at[place] = [policy is caller for caller in self.callers].index(True)
-        self.needs_logs = any(policy._reads_history for policy in self.callers)
-        self.memories = [
-            np.zeros((num_games, rules.num_players, policy.memory_size), np.float32)
-            for policy in self.callers
-        ]
-        self.illegal = np.zeros(rules.num_players, int)  # by place
-        self.unreadable = np.zeros(rules.num_players, int)
 
-    def answer(self, games: Array, logs: Array) -> tuple[Array, Array]:
-        """One round of moves: the rows that wait for a policy, and its actions. One call each."""
-        places = self.places_to_move(games)
-        waiting_for = np.where(games["public"]["over"], -1, self.caller_at[places])
-        actions = np.zeros(len(games), np.int64)
-        for number, (policy, memory) in enumerate(zip(self.callers, self.memories, strict=True)):
-            rows = np.flatnonzero(waiting_for == number)
-            if len(rows):
-                actions[rows] = self._ask(policy, memory, games, logs, rows, places[rows])
-        rows = np.flatnonzero(waiting_for >= 0)
+class Controller(Protocol):
+    kind: int
+    style: int
+    recall: float
+    seated: Array  # [place] whether it takes that place at a deal
+
+
+CONTROLLER = record_dtype(
+    ("kind", "i8"), ("style", "i8"), ("recall", "f8"), ("seated", "u1", (MAX_PLAYERS,))
+)
+
+
+class Lineup:
+    """`players[place]` sits that many seats to the left of each game's learner. None is the caller.
+
+    Without `compile_bots`, a scripted bot is called like any other policy, so that each round is
+    one ask.
+    """
+
+    def __init__(
+        self, players: Sequence[Policy | None], num_games: int, compile_bots: bool = True
+    ) -> None:
+        self.members = [None, *{id(each): each for each in players if each is not None}.values()]
+        self.roster: Any = np.zeros(len(self.members), CONTROLLER)
+        self.memories: dict[int, Array] = {}  # by each called policy's number: [game, seat, size]
+        for number, (member, entry) in enumerate(zip(self.members, self.roster, strict=True)):
+            entry["seated"][: len(players)] = [member is each for each in players]
+            if isinstance(member, ScriptedBot) and compile_bots:
+                entry["kind"], entry["recall"] = Kind.BOT, member.recall
+                entry["style"] = STYLE_NUMBERS[member.style]
+            elif member is not None:
+                entry["kind"] = Kind.POLICY
+                shape = num_games, len(players), member.memory_size
+                self.memories[number] = np.zeros(shape, np.float32)
+        self.has_caller = any(each is None for each in players)
+        self.needs_logs = any(needs_logs(each) for each in players if each is not None)
+        # By a count's name in `Result`, and whether it was the learner's.
+        self.mishaps: Counter[tuple[str, bool]] = Counter()
+
+    def answer(self, store: GameStore) -> tuple[Array, Array]:
+        """One round of moves: the rows that wait for a policy, and its actions."""
+        public, rows = store.games["public"], np.arange(len(store))
+        movers = np.where(public["over"], 0, store.games["controllers"][rows, public["current"]])
+        actions = np.full(len(store), -1)
+        for number in self.memories:
+            if len(rows := np.flatnonzero(movers == number)):
+                actions[rows] = self._call(number, store, rows)
+        rows = np.flatnonzero(actions >= 0)
         return rows, actions[rows]
 
-    def places_to_move(self, games: Array) -> Array:
-        return np.asarray((games["public"]["current"] - games["learner"]) % self.rules.num_players)
+    def count(self, mishap: str, store: GameStore, row: int) -> None:
+        """Put a mishap down to the seat that is to move in this row."""
+        game = store.games[row]
+        self.mishaps[mishap, bool(game["public"]["current"] == game["learner"])] += 1
 
-    def _ask(
-        self, policy: Policy, memory: Array, games: Array, logs: Array, rows: Array, places: Array
-    ) -> Array:
-        turns = turns_for(self.rules, policy, games, logs, rows)
+    def _call(self, number: int, store: GameStore, rows: Array) -> Array:
+        policy, memory = self.members[number], self.memories[number]
+        assert policy is not None
+        turns, seats = turns_for(policy, store, rows), store.games["public"]["current"][rows]
         if policy.memory_size:
-            turns.memory = np.where(turns.first[:, None], turns.memory, memory[rows, places])
+            turns.memory = np.where(turns.first[:, None], turns.memory, memory[rows, seats])
         try:
             actions = call_policy(policy, turns)
         except TurnError as error:
             if error.row is not None:
-                error.row = int(rows[error.row])
+                error.row, error.seat = int(rows[error.row]), int(seats[error.row])
             raise
         if policy.memory_size:
-            memory[rows, places] = turns.memory
-        if policy._reads_history:
-            np.add.at(self.illegal, places, turns._illegal)
-            np.add.at(self.unreadable, places, turns._unreadable)
+            memory[rows, seats] = turns.memory
+        for mishap, row in mishaps_of(turns):
+            self.count(mishap, store, rows[row])
         return actions
-
-
-def turns_for(rules: Rules, policy: Policy, games: Array, logs: Array, rows: Array) -> Turns:
-    turns = Turns(rules, policy, games, rows)
-    if policy._reads_history:
-        windows = (Game._over(rules, games[row : row + 1], logs[row : row + 1]) for row in rows)
-        turns._histories = [game.history(game.current) for game in windows]
-    return turns
-
-
-@compiled
-def place_to_move(game: GameRecord) -> int:
-    return left_of(game.public, game.public.current, game.public.rules.num_players - game.learner)
-
-
-@compiled_apart
-def play_on(
-    game: GameRecord, action: int, patience: int, scripts: Array, log: Array, workspace: Workspace
-) -> bool:
-    """Play the action, if any, then the scripted bots that follow. False if it was refused."""
-    public = game.public
-    while not public.over:
-        if action == NO_ACTION:
-            script = scripts[place_to_move(game)]
-            if script.style == Style.NOT_SCRIPTED:
-                break
-            hand, policy_rng = game.hands[public.current], game.policy_rng[public.current :]
-            action = scripted_action(
-                script.style, script.recall, public, hand, policy_rng, workspace
-            )
-        if not attempt(game, action, patience, log):
-            return False
-        action = NO_ACTION
-    return True

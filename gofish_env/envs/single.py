@@ -1,6 +1,6 @@
 """The Gymnasium environment: one learner against policies."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import gymnasium
 import numpy as np
@@ -8,84 +8,125 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
 from gofish_env.checks import seed_or_entropy
-from gofish_env.display.renderer import FRAMES_A_SECOND, RENDER_MODES, Renderer
-from gofish_env.envs.store import Reward
-from gofish_env.envs.versus import Outcome, Versus
+from gofish_env.display.renderer import FRAMES_A_SECOND, RENDER_MODES
+from gofish_env.envs.config import SingleOptions, with_options
+from gofish_env.envs.core import EnvCore
+from gofish_env.envs.driver import Outcome
 from gofish_env.game.actions import checked_action
 from gofish_env.game.game import Game
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array
-from gofish_env.policies.loading import Opponents
 
 
 class GoFishEnv(gymnasium.Env[Array, Any]):
+    """One learner against policies: `gym.make("gofish_env:GoFish-v0", ...)`.
+
+    Action `(k - 1) * num_ranks + rank` asks the player `k` seats to the left. Each `info` has the
+    `action_mask`, the learner's `seat`, and whether the last action was `illegal`.
+
+    Attributes:
+        rules: The rules in force.
+    """
+
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": FRAMES_A_SECOND}  # noqa: RUF012
 
+    @with_options
     def __init__(
         self,
         num_players: int | None = None,
         rules: Rules | str = "standard",
-        *,
-        opponents: Opponents = "memory",
-        seat: int | None = None,
-        reward: Reward = "win",
-        on_illegal: str = "refuse",
-        observation: str = "tracked",
-        render_mode: str | None = None,
-        viewer: int | str | None = None,
+        **options: Unpack[SingleOptions],
     ) -> None:
-        self._versus = Versus(
-            count=1,
-            same_step=False,
-            num_players=num_players,
-            rules=rules,
-            opponents=opponents,
-            seat=seat,
-            reward=reward,
-            on_illegal=on_illegal,
-            observation=observation,
-            keep_games=True,
-        )
-        self.rules = self._versus.rules
-        self._renderer = Renderer(self.rules, render_mode, viewer)
-        self.render_mode = render_mode
-        self.observation_space = self._versus.tables.observation_space()
-        self.action_space = spaces.Discrete(self.rules.num_actions)
+        """Make the environment. Call `reset` before the first step.
+
+        Args:
+            ...
+
+        Raises:
+            ValueError: If an option has a value that is not allowed.
+            TypeError: If there is no such option.
+            PolicyError: If an opponent cannot be loaded.
+        """
+        given = {"rules": rules, "num_players": num_players, **options}
+        self._core = core = EnvCore(1, given, self_play=False, keep_logs=True)
+        self.rules, self.render_mode = core.rules, core.renderer.mode
+        self.observation_space = core.observation_space()
+        self.action_space = spaces.Discrete(core.num_actions)
         # Gymnasium's vector classes write their autoreset mode into their first env's metadata.
         self.metadata = dict(self.metadata)
-        self._seat, self._over = 0, True
+        self._mask, self._over = np.zeros(core.num_actions, bool), True
 
     @property
     def game(self) -> Game:
         """The game in play, with every card on show."""
-        return self._versus.tables.window(0)
+        return self._core.live_game(0)
 
     def action_masks(self) -> Array:
-        return np.asarray(self._versus.action_masks()[0])
+        """Show which actions are legal, as sb3-contrib asks for it.
+
+        Returns:
+            [action] booleans. All are true once the game is over.
+        """
+        self._core.require_reset()
+        return self._mask.copy()
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
+        """Deal a game, and play on to the learner's first turn.
+
+        Args:
+            seed: The seed of this game and of those after it. None goes on with the last one.
+            options: `{"deck": deck}` deals this game from that deck.
+
+        Returns:
+            The observation and the info.
+
+        Raises:
+            ValueError: If the seed or the deck is not valid. The game in play is unchanged.
+        """
         seed = None if seed is None else seed_or_entropy(seed)
-        outcome = self._versus.reset(seed, options)
+        outcome = self._core.reset(seed, options)
         super().reset(seed=seed)
-        self._seat, self._over = int(self._versus.seats[0]), False
+        self._over = False
         return outcome.observations[0], self._report(outcome, illegal=False)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
+        """Play the learner's ask, and then the opponents', up to its next turn.
+
+        Args:
+            action: A whole number in the action space.
+
+        Returns:
+            The observation, all that the learner earned on the way, whether the game has ended,
+            whether it was cut off, and the info.
+
+        Raises:
+            ValueError: If the action is outside the action space. The game is unchanged.
+            IllegalAskError: If it is masked out, under `on_illegal="raise"`.
+            PolicyError: If an opponent fails. The game is put back as it was.
+        """
         if self._over:
             raise ResetNeeded("no game is in play; call reset()")
-        outcome = self._versus.step(np.array([checked_action(action, self.rules.num_actions)]))
+        outcome = self._core.step(np.array([checked_action(action, self._core.num_actions)]))
         terminated, truncated, illegal = outcome.flags[:, 0].tolist()
         self._over = terminated or truncated
-        reward, info = outcome.rewards.item(), self._report(outcome, illegal)
+        reward, info = outcome.rewards.item(0), self._report(outcome, illegal)
         return outcome.observations[0], reward, terminated, truncated, info
 
     def render(self) -> Any:
-        """Show the learner's side of the table."""
-        return self._renderer.render(self.game, self._seat)
+        """Show the learner's side of the table.
+
+        Returns:
+            Text under "ansi", an image under "rgb_array", and otherwise None.
+        """
+        return self._core.render(0)
 
     def _report(self, outcome: Outcome, illegal: bool) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
-        return {"action_mask": outcome.masks[0], "illegal": illegal, "seat": self._seat}
+        mask = outcome.masks[0]
+        if self._over:  # Under next-step autoreset an agent still acts, and needs a choice to make.
+            mask[:] = 1
+        self._mask = mask.astype(bool)
+        return {"action_mask": mask, "illegal": illegal, "seat": outcome.seats.item()}

@@ -6,7 +6,6 @@ import numpy as np
 
 from gofish_env.checks import brief, whole_number
 from gofish_env.game.rules import SUITS, Rules
-from gofish_env.game.state import Array
 
 SYMBOLS = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
 SINGULARS = (
@@ -33,8 +32,3 @@ def checked_deck(deck: object, rules: Rules) -> list[int]:
                 f"but has {ranks.count(rank)} of rank {rank} ({PLURALS[rank]})"
             )
     return ranks
-
-
-def stack_deck(games: Array, deck: object, rules: Rules) -> None:
-    games["deck"][:, : rules.deck_size] = checked_deck(deck, rules)
-    games["stacked"] = True

@@ -1,20 +1,18 @@
 """The decorators behind all compiled code."""
 
-import hashlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from pathlib import Path
 from typing import Any, NoReturn, TypeVar, cast
 
 import numba
-from numba.core import config, ir, types
-from numba.core.caching import FunctionCache
+from numba.core import ir, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.registry import CPUDispatcher
 from numba.core.typed_passes import NopythonRewrites
+
+from gofish_env.game.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -106,29 +104,16 @@ def _inner(function: Function, inline: bool) -> Function:
     return cast(Function, _Inner(function, targetoptions=options, pipeline_class=_InnerCompiler))
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, variant: str = "") -> Function:
     """Compile a function that Python calls: on first use, without the GIL, cached on disk.
 
-    Kernels check no bounds, so their callers validate every index first.
+    Kernels check no bounds, so their callers validate every index first. A function that is made
+    several times over, around different compiled functions, needs a `variant` name for each.
     """
+    function.__qualname__ += variant
     dispatcher: Any = numba.njit(
         nogil=True, no_cfunc_wrapper=True, pipeline_class=_Compiler, **_OPTIONS
     )(function)
     with suppress(RuntimeError):  # Numba found no writable folder: run uncached.
-        disk = FunctionCache(function)
-        # Numba's own stamp covers one file, which would leave a cached bot on old rules.
-        disk._cache_file._source_stamp = _fingerprint()
-        dispatcher._cache = disk
+        dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
-
-
-@cache
-def _fingerprint() -> str:
-    """A hash of everything that can end up inside a kernel."""
-    game = Path(__file__).parent
-    digest = hashlib.sha256(repr(getattr(config, "BOUNDSCHECK", None)).encode())
-    for path in sorted(game.parent.rglob("*.py")):
-        source = path.read_bytes()
-        if path.is_relative_to(game) or __name__.encode() in source:
-            digest.update(source)
-    return digest.hexdigest()

@@ -1,27 +1,36 @@
 """What surrounds the rules when programs play: shuffles, illegal asks, forfeits and rewards."""
 
+from typing import Any
+
 import numpy as np
 
 from gofish_env.game.actions import split_action
-from gofish_env.game.compiling import compiled, compiled_apart
-from gofish_env.game.log import write_action
-from gofish_env.game.play import ask, deal, may_ask
-from gofish_env.game.rules import MAX_PLAYERS, SUITS
-from gofish_env.game.state import NOBODY, Array, GameRecord, PublicRecord
+from gofish_env.game.compiling import compiled, compiled_apart, kernel
+from gofish_env.game.log import write_events
+from gofish_env.game.play import ask, deal, may_ask, seats_with_cards
+from gofish_env.game.rules import MAX_PLAYERS, MAX_RANKS, SUITS
+from gofish_env.game.state import (
+    NOBODY,
+    RANK_SLOTS,
+    Array,
+    GameRecord,
+    Games,
+    PublicRecord,
+    left_of,
+)
 from gofish_env.game.streams import below, offspring
 
 MAX_REFUSALS = 100
 
 
 @compiled_apart
-def start_game(game: GameRecord) -> None:
-    """Shuffle and deal, and give each seat a fresh stream of luck."""
+def start_game(game: GameRecord, log: Array) -> None:
+    """Shuffle and deal, and give each seat a fresh random stream."""
     for seat in range(MAX_PLAYERS):
         game.policy_rng[seat] = offspring(game.deal_rng, 0)
         game.paid[seat] = 0.0
-        game.called[seat] = False
     game.learner = below(game.deal_rng, 0, game.public.rules.num_players)
-    game.refusals = game.learner_asks = game.learner_hits = 0
+    game.called = game.refusals = game.learner_asks = game.learner_hits = 0
     game.forfeiter = NOBODY
     if not game.stacked:
         for card in range(game.public.rules.deck_size):
@@ -29,17 +38,30 @@ def start_game(game: GameRecord) -> None:
             game.deck[card] = game.deck[place]
             game.deck[place] = card // SUITS
     deal(game)
-
-
-def seed_games(games: Array, seeds: Array) -> None:
-    # Multiplying by an odd number keeps the streams of neighbouring seeds far apart.
-    games["deal_rng"][:, 0] = seeds.astype(np.uint64) * np.uint64(0xD1342543DE82EF95)
+    write_events(log, game.public, 0)
 
 
 @compiled
 def is_legal(game: GameRecord, action: int) -> bool:
     target, rank = split_action(game.public, action)
     return may_ask(game.public, game.hands[game.public.current], target, rank)
+
+
+@compiled
+def random_action(public: PublicRecord, hand: Array, rng: Array) -> int:
+    """A uniform legal ask: a rank and a target, counted out with no branch to mispredict."""
+    held = 0
+    for rank in range(RANK_SLOTS):
+        held += hand[rank] > 0
+    pick, seen, rank = below(rng, 0, held), 0, 0
+    for candidate in range(MAX_RANKS):
+        seen += hand[candidate] > 0
+        rank += seen <= pick
+    pick, seen, others_skipped = below(rng, 0, seats_with_cards(public) - 1), 0, 0
+    for places in range(1, public.rules.num_players):
+        seen += public.hand_sizes[left_of(public, public.current, places)] > 0
+        others_skipped += seen <= pick
+    return int(others_skipped * public.rules.num_ranks + rank)
 
 
 @compiled
@@ -55,8 +77,8 @@ def attempt(game: GameRecord, action: int, patience: int, log: Array) -> bool:
             public.over = True
         return False
     game.refusals = 0
-    write_action(log, game, action)
     hit = ask(game, target, rank) > 0
+    write_events(log, public, public.moved_at[mover])
     game.learner_asks += mover == game.learner
     game.learner_hits += hit & (mover == game.learner)
     return True
@@ -109,3 +131,18 @@ def pay(game: GameRecord, seat: int, per_win: float, per_book: float) -> float:
     due: float = earned - game.paid[seat]
     game.paid[seat] = earned
     return due
+
+
+def learners_scores(games: Any) -> Array:
+    """[win share | book lead, game]: how each game stands for its learner."""
+    scores = np.empty((2, len(games)))
+    _write_scores(games, scores)
+    return scores
+
+
+@kernel
+def _write_scores(games: Games, scores: Array) -> None:
+    for row in range(len(games)):
+        game = games[row]
+        scores[0, row] = win_share(game, game.learner)
+        scores[1, row] = book_lead(game.public, game.learner)

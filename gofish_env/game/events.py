@@ -1,9 +1,11 @@
 """Things that happen at the table, as the players hear them."""
 
 from dataclasses import dataclass
-from typing import Literal
+from functools import cache
+from typing import Any, Literal
 
-from gofish_env.game.state import NO_RANK, NOBODY, RECENT_EVENTS, PublicRecord
+from gofish_env.game.log import unpack
+from gofish_env.game.state import NO_RANK, NOBODY, RECENT_EVENTS
 
 Kind = Literal["ask", "catch", "draw", "refill", "book", "pass"]
 _KINDS: tuple[Kind, ...] = ("ask", "catch", "draw", "refill", "book", "pass")  # as in EventKind
@@ -12,10 +14,16 @@ FROM_THE_POND = ("catch", "draw", "refill")
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """One thing that `seat` did.
+    """One thing that a player did.
 
-    An "ask" names a `target`, and `count` is how many cards it got: 0 is "go fish".
-    The `rank` of a "draw" or a "refill" is None, except to the seat that drew.
+    Attributes:
+        kind: "ask", "catch" (drew the rank asked for), "draw", "refill" (an empty hand drew a
+            card), "book" or "pass".
+        seat: The seat that did it.
+        rank: The rank asked for, drawn or laid down. For a "draw" or a "refill" it is None,
+            except in the history of the seat that drew.
+        target: The seat that was asked. None unless this is an "ask".
+        count: The cards handed over, drawn or laid down. An "ask" with 0 got "go fish".
     """
 
     kind: Kind
@@ -25,17 +33,17 @@ class Event:
     count: int = 0
 
 
-def events_since(public: PublicRecord, first: int) -> list[Event]:
-    """The events from number `first` on. One ask or deal never overflows the ring."""
-    ring = public["events"]
-    rows = (ring[number % RECENT_EVENTS].tolist() for number in range(first, public["num_events"]))
-    return [
-        Event(
-            _KINDS[kind],
-            seat,
-            None if rank == NO_RANK else rank,
-            None if target == NOBODY else target,
-            count,
-        )
-        for kind, seat, rank, target, count in rows
-    ]
+def events_since(public: Any, first: int) -> list[Event]:
+    """A public record's events from number `first` on. One ask never overflows its ring."""
+    ring, numbers = public["events"], range(first, public["num_events"])
+    return [_event(*ring[number % RECENT_EVENTS].tolist()) for number in numbers]
+
+
+@cache
+def logged_event(entry: int) -> Event:
+    return _event(*unpack(entry))
+
+
+def _event(kind: int, seat: int, rank: int, target: int, count: int) -> Event:
+    shown = None if rank == NO_RANK else rank
+    return Event(_KINDS[kind], seat, shown, None if target == NOBODY else target, count)

@@ -1,27 +1,34 @@
 """One game, played ask by ask from Python."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from typing import Self
 
 import numpy as np
 
 from gofish_env.checks import brief, seed_or_entropy, whole_number
 from gofish_env.errors import IllegalAskError
 from gofish_env.game.actions import to_action, to_ask, write_mask
-from gofish_env.game.cards import PLURALS, stack_deck
+from gofish_env.game.cards import PLURALS
 from gofish_env.game.compiling import kernel
-from gofish_env.game.episode import MAX_REFUSALS, attempt, seed_games, start_game, win_share
-from gofish_env.game.events import FROM_THE_POND, Event, events_since
-from gofish_env.game.log import actions_so_far, blank_logs
+from gofish_env.game.episode import MAX_REFUSALS, attempt, start_game, win_share
+from gofish_env.game.events import Event, events_since
 from gofish_env.game.resample import resample_deck
 from gofish_env.game.rules import Rules, resolve_rules
-from gofish_env.game.state import Array, PublicRecord, blank_games, clone
-from gofish_env.game.view import View
+from gofish_env.game.state import NOBODY, Array, Games
+from gofish_env.game.store import GameStore
+from gofish_env.game.view import View, view_of
 
 
 class Game:
-    """A game of Go Fish with every card on show. Give a policy `view(seat)`, never the game."""
+    """A game of Go Fish with every card on show. Give a policy `view(seat)`, never the game.
+
+    Args:
+        rules: A `Rules`, or the name of a preset for two players.
+        seed: The seed of the shuffle. None takes a fresh one.
+        deck: Every card's rank, in dealing order, to use in place of a shuffle.
+
+    Raises:
+        ValueError: If the rules are unknown, or the deck lacks four cards of each rank.
+    """
 
     def __init__(
         self,
@@ -29,181 +36,241 @@ class Game:
         seed: int | None = None,
         deck: Sequence[int] | Array | None = None,
     ) -> None:
-        self._rules = resolve_rules(rules)
-        self._games = blank_games(self._rules, 1)
-        self._logs = blank_logs(self._rules, 1)
-        seed_games(self._games, np.array([seed_or_entropy(seed)], np.uint64))
+        self._store = store = GameStore.blank(resolve_rules(rules), 1)
+        store.seed(np.array([seed_or_entropy(seed)], np.uint64))
         if deck is not None:
-            stack_deck(self._games, deck, self._rules)
-        _start(self._games)
-
-    @classmethod
-    def _over(cls, rules: Rules, games: Array, logs: Array) -> Self:
-        """A window on a batch of one that someone else plays."""
-        game = cls.__new__(cls)
-        game._rules, game._games, game._logs = rules, games, logs
-        return game
-
-    @classmethod
-    def _replayed(cls, rules: Rules, deck: Sequence[int], actions: Iterable[int]) -> Self:
-        game = cls(rules, seed=0, deck=deck)
-        for action in actions:
-            _play(game._games, game._logs, action)
-        return game
-
-    @property
-    def _public(self) -> PublicRecord:
-        return self._games["public"][0]
-
-    @property
-    def _actions(self) -> list[int]:
-        return actions_so_far(self._logs[0], self._games[0])
+            store.stack(deck)
+        _start(store.games, store.logs)
 
     @property
     def rules(self) -> Rules:
-        return self._rules
+        """The rules in force."""
+        return self._store.rules
 
     @property
     def current(self) -> int:
-        return int(self._public["current"])
+        """The seat to move."""
+        return int(self._public("current"))
 
     @property
     def over(self) -> bool:
-        """Whether play has stopped, at the game's end or because it was cut off."""
-        return bool(self._public["over"])
+        """Whether play has stopped: at the game's end, by a forfeit, or because it was cut off."""
+        return bool(self._public("over"))
 
     @property
     def truncated(self) -> bool:
-        return bool(self._public["truncated"])
+        """Whether the game was cut off before its end, at `rules.max_asks`."""
+        return bool(self._public("truncated"))
 
     @property
     def winners(self) -> tuple[int, ...]:
         """The seats that share the win: none while play goes on, or if it was cut off."""
         if not self.over or self.truncated:
             return ()
-        return tuple(seat for seat in range(self.rules.num_players) if _share(self._games, seat))
+        seats = range(self.rules.num_players)
+        return tuple(seat for seat in seats if _share(self._store.games, seat))
 
     @property
     def hands(self) -> Array:
-        """[seat, rank] counts."""
-        return self._games["hands"][0, : self.rules.num_players, : self.rules.num_ranks].astype(int)
+        """[seat, rank]: how many cards of each rank each seat holds."""
+        hands = self._store.games["hands"][0]
+        return np.array(hands[: self.rules.num_players, : self.rules.num_ranks], int)
 
     @property
     def books(self) -> Array:
-        return np.array(self._public["books"][: self.rules.num_players], int)
+        """[seat]: how many books each seat has laid down."""
+        return np.array(self._public("books")[: self.rules.num_players], int)
 
     @property
     def pond_size(self) -> int:
-        return int(self._public["pond_size"])
+        """How many cards are left to draw."""
+        return int(self._public("pond_size"))
 
     @property
     def deck(self) -> list[int]:
         """The whole deck as it lay before the deal."""
-        return [int(card) for card in self._games["deck"][0, : self.rules.deck_size]]
+        return self._store.deck(0)
 
     def legal_asks(self) -> list[tuple[int, int]]:
-        """Each (target seat, rank) that the mover may ask, in the order of their actions."""
+        """List what the mover may ask.
+
+        Returns:
+            Each (target seat, rank), in the order of their actions. Empty once it is over.
+        """
         mover = self.current
-        return [to_ask(self.rules, mover, action) for action in self._legal_actions()]
+        return [to_ask(self.rules, mover, action) for action in legal_actions(self)]
 
     def ask(self, target: int, rank: int) -> list[Event]:
-        """Play one ask for the mover, and return the events that the whole table heard."""
+        """Play one ask for the mover, with all that follows from it.
+
+        Args:
+            target: The seat to ask.
+            rank: The rank to ask for, from 0 (aces) to 12 (kings).
+
+        Returns:
+            The events that the whole table heard.
+
+        Raises:
+            IllegalAskError: If the rules do not allow the ask. The game is unchanged.
+        """
         try:
             target = whole_number("the target seat", target, 0, self.rules.num_players - 1)
             rank = whole_number("the rank", rank, 0, self.rules.num_ranks - 1)
         except ValueError as error:
             raise IllegalAskError(str(error)) from None
         if (target, rank) not in self.legal_asks():
-            raise IllegalAskError(self._objection(target, rank))
-        return self._act(to_action(self.rules, self.current, target, rank))
+            raise IllegalAskError(objection(self, target, rank))
+        return play_action(self, to_action(self.rules, self.current, target, rank))
 
     def view(self, seat: int) -> View:
-        seat = self._checked_seat(seat)
-        return View.of(self.rules, self._public, self._games["hands"][0, seat], seat)
+        """Show what one seat may know now.
+
+        Args:
+            seat: The seat that looks.
+
+        Returns:
+            Its hand, and all that is public.
+
+        Raises:
+            ValueError: If there is no such seat.
+        """
+        return view_of(self.rules, self._store.games[0], self._checked_seat(seat))
 
     def history(self, seat: int | None = None) -> list[Event]:
-        """Every event since the deal: the public ones, with `seat`'s own draws filled in."""
-        seat = None if seat is None else self._checked_seat(seat)
-        rerun = Game(self.rules, seed=0, deck=self.deck)
-        events = events_since(rerun._public, 0)
-        for action in self._actions:
-            events += rerun._act(action)
-        draws = [place for place, event in enumerate(events) if event.kind in FROM_THE_POND]
-        for place, rank in zip(draws, self.deck[self.rules.cards_dealt :], strict=False):
-            if events[place].seat == seat:
-                events[place] = replace(events[place], rank=rank)
-        return events
+        """List all that has happened since the deal.
 
-    def copy(self) -> Self:
-        return self._over(self.rules, clone(self._games), self._logs.copy())
+        Args:
+            seat: The seat whose own draws are shown with their ranks. None shows nobody's.
+
+        Returns:
+            Every event, in order.
+
+        Raises:
+            ValueError: If there is no such seat.
+        """
+        return self._store.history(0, None if seat is None else self._checked_seat(seat))
+
+    def copy(self) -> "Game":
+        """Copy the game.
+
+        Returns:
+            A game that can be played on without changing this one.
+        """
+        return as_game(self._store.copy(), type(self))
 
     __copy__ = copy
 
-    def resample(self, seat: int, seed: int | None = None) -> Self:
-        """This game with the cards that `seat` has not seen dealt afresh.
+    def resample(self, seat: int, seed: int | None = None) -> "Game":
+        """Deal the cards that one seat has not seen afresh.
 
-        The result has the same history and view for that seat, and depends on nothing else.
+        Args:
+            seat: The seat whose knowledge is kept.
+            seed: The seed of the new deal. None takes a fresh one.
+
+        Returns:
+            A game with the same history and view for that seat. It is computed from those and
+            the seed alone, so it owes nothing to the true hidden cards.
+
+        Raises:
+            ValueError: If there is no such seat.
         """
-        seat, seed = self._checked_seat(seat), seed_or_entropy(seed)
-        dealt = self.deck[seat : self.rules.cards_dealt : self.rules.num_players]
-        deck = resample_deck(self.rules, seat, dealt, self.history(seat), seed)
-        world = self._replayed(self.rules, deck, self._actions)
-        world._games["forfeiter"] = self._games["forfeiter"]
-        world._public["over"] = self.over
-        return world
+        world = resampled(self._store, 0, self._checked_seat(seat), seed)
+        return as_game(store_of(world), type(self))
 
     def __repr__(self) -> str:
         status = "over" if self.over else f"seat {self.current} to move"
         return f"<Game: {status}, books {self.books.tolist()}, pond {self.pond_size}>"
 
-    def _act(self, action: int) -> list[Event]:
-        public = self._public
-        first = int(public["num_events"])
-        _play(self._games, self._logs, action)
-        return events_since(public, first)
-
-    def _legal_actions(self) -> list[int]:
-        mask = np.empty(self.rules.num_actions, np.int8)
-        _write_movers_mask(self._games, mask)
-        actions: list[int] = mask.nonzero()[0].tolist()
-        return actions
+    def _public(self, field: str) -> Array:
+        value: Array = self._store.games["public"][field][0]
+        return value
 
     def _checked_seat(self, seat: int) -> int:
         return whole_number("seat", seat, 0, self.rules.num_players - 1)
 
-    def _objection(self, target: int, rank: int) -> str:
-        """Why an ask that is not among the legal ones is refused."""
-        if self.over:
-            return "the game is over"
-        if target == self.current:
-            return f"seat {target} cannot ask itself"
-        if not self.hands[self.current, rank]:
-            return f"seat {self.current} holds no {PLURALS[rank]} (rank {rank}) to ask with"
-        return f"seat {target} has no cards, so it cannot be asked"
+
+# The package's own way into a Game. These are functions so that the class offers users no more.
 
 
-def checked_game(game: object) -> Game:
-    if not isinstance(game, Game):
-        raise ValueError(f"expected a Game, such as env.unwrapped.game, not {brief(game)}")
+def as_game(store: GameStore, kind: type[Game] = Game) -> Game:
+    """The one game of a store. It follows that store's play."""
+    game = kind.__new__(kind)
+    game._store = store
     return game
 
 
-@kernel
-def _start(games: Array) -> None:
-    start_game(games[0])
+def store_of(game: object) -> GameStore:
+    if not isinstance(game, Game):
+        raise ValueError(f"expected a Game, such as env.unwrapped.game, not {brief(game)}")
+    return game._store
+
+
+def legal_actions(game: Game) -> list[int]:
+    mask = np.empty(game.rules.num_actions, np.int8)
+    _write_movers_mask(game._store.games, mask)
+    actions: list[int] = mask.nonzero()[0].tolist()
+    return actions
+
+
+def play_action(game: Game, action: int) -> list[Event]:
+    """Play an action that is known to be legal, and return the public events."""
+    store, first = game._store, int(game._public("num_events"))
+    _play(store.games, store.logs, action)
+    return events_since(store.games["public"][0], first)
+
+
+def replayed(rules: Rules, deck: Sequence[int], actions: Iterable[int]) -> Game:
+    game = Game(rules, seed=0, deck=deck)
+    for action in actions:
+        _play(game._store.games, game._store.logs, action)
+    return game
+
+
+def resampled(store: GameStore, row: int, seat: int, seed: int | None) -> Game:
+    """A game that `seat` cannot tell from this row's. It reads only the cards that it has seen."""
+    rules, record = store.rules, store.games[row]
+    dealt = store.deck(row)[seat : rules.cards_dealt : rules.num_players]
+    deck = resample_deck(rules, seat, dealt, store.history(row, seat), seed_or_entropy(seed))
+    world = replayed(rules, deck, store.actions(row))
+    games = world._store.games
+    games["forfeiter"] = record["forfeiter"]
+    for ending in "over", "truncated":
+        games["public"][ending] = record["public"][ending]
+    return world
+
+
+def forfeiter(game: Game) -> int | None:
+    seat = int(game._store.games["forfeiter"][0])
+    return None if seat == NOBODY else seat
+
+
+def objection(game: Game, target: int, rank: int) -> str:
+    """Why an ask that is not among the legal ones is refused."""
+    if game.over:
+        return "the game is over"
+    if target == game.current:
+        return f"seat {target} cannot ask itself"
+    if not game.hands[game.current, rank]:
+        return f"seat {game.current} holds no {PLURALS[rank]} (rank {rank}) to ask with"
+    return f"seat {target} has no cards, so it cannot be asked"
 
 
 @kernel
-def _play(games: Array, logs: Array, action: int) -> None:
+def _start(games: Games, logs: Array) -> None:
+    start_game(games[0], logs[0])
+
+
+@kernel
+def _play(games: Games, logs: Array, action: int) -> None:
     attempt(games[0], action, MAX_REFUSALS, logs[0])
 
 
 @kernel
-def _write_movers_mask(games: Array, mask: Array) -> None:
+def _write_movers_mask(games: Games, mask: Array) -> None:
     public = games[0].public
     write_mask(public, games[0].hands[public.current], public.current, mask)
 
 
 @kernel
-def _share(games: Array, seat: int) -> float:
+def _share(games: Games, seat: int) -> float:
     return win_share(games[0], seat)

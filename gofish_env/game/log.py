@@ -1,53 +1,50 @@
-"""The optional log of a game's actions, from which the game can be replayed.
+"""The optional log of a game: every public event since the deal, packed into 16 bits each.
 
-A log has two pages: one for the game in play, one for the last game that ended and was dealt
-over. A page is the deck, then the actions, then `END`. Games with no log have empty pages.
+A game with no log has one of length 0. Secret draws are logged without their rank, as the table
+hears them, so a log may be shown to anyone.
 """
 
 import numpy as np
 
 from gofish_env.game.compiling import compiled
 from gofish_env.game.rules import FULL_DECK, Rules
-from gofish_env.game.state import Array, GameRecord
+from gofish_env.game.state import RECENT_EVENTS, Array, EventKind, PublicRecord
 
-END = -1
-MAX_LOG_BYTES = 2**31
+MAX_ASKS_KEPT = 2**30
+
+
+def check_log_size(rules: Rules, count: int) -> None:
+    if count * rules.max_asks > MAX_ASKS_KEPT:
+        raise ValueError(
+            f"{count:,} games of up to {rules.max_asks:,} asks are too many to keep: the limit is "
+            f"{MAX_ASKS_KEPT:,} asks in all; play fewer at once, or lower max_asks"
+        )
 
 
 def blank_logs(rules: Rules, count: int, keep: bool = True) -> Array:
-    length = FULL_DECK + rules.max_asks + 1 if keep else 0
-    if count * 2 * length > MAX_LOG_BYTES:
-        raise ValueError(
-            f"keeping {count:,} games of up to {rules.max_asks:,} asks takes over 2 GB; "
-            "play fewer at once, or lower max_asks"
-        )
-    return np.full((count, 2, length), END, np.int8)
+    # Once the pond is dry, all but two seats may pass after each ask. Draws, books and the passes
+    # before that each number no more than the cards.
+    length = rules.max_asks * (rules.num_players - 1) + 3 * FULL_DECK
+    return np.zeros((count, length if keep else 0), np.uint16)
 
 
 @compiled
-def write_action(log: Array, game: GameRecord, action: int) -> None:
-    if log.shape[1]:
-        log[game.page, FULL_DECK + game.public.num_asks] = action
+def write_events(log: Array, public: PublicRecord, first: int) -> None:
+    """Add the events from number `first` on, which are still in the public record's ring."""
+    for number in range(first, public.num_events if len(log) else 0):
+        event = public.events[number % RECENT_EVENTS]
+        kind, seat, rank, target, count = event[0], event[1], event[2], event[3], event[4]
+        log[number] = kind | seat << 3 | (rank + 1) << 6 | (target + 1) << 10 | count << 13
+
+
+def unpack(entry: int) -> tuple[int, int, int, int, int]:
+    """One entry's (kind, seat, rank, target, count)."""
+    return entry & 7, entry >> 3 & 7, (entry >> 6 & 15) - 1, (entry >> 10 & 7) - 1, entry >> 13
+
+
+read_entry = compiled(unpack)
 
 
 @compiled
-def turn_page(log: Array, game: GameRecord) -> None:
-    """Keep the game that has just ended, before its record is dealt over."""
-    if log.shape[1]:
-        for card in range(FULL_DECK):
-            log[game.page, card] = game.deck[card]
-        write_action(log, game, END)
-        game.page = 1 - game.page
-
-
-def actions_so_far(log: Array, game: GameRecord) -> list[int]:
-    actions: list[int] = log[game["page"], FULL_DECK:][: game["public"]["num_asks"]].tolist()
-    return actions
-
-
-def previous_game(log: Array, game: GameRecord, rules: Rules) -> tuple[list[int], list[int]]:
-    """The deck and the actions on the other page."""
-    page = log[1 - game["page"]].tolist()
-    if page[0] == END:
-        raise ValueError("no game has ended and been dealt again in this row yet")
-    return page[: rules.deck_size], page[FULL_DECK : page.index(END)]
+def is_from_the_pond(kind: int) -> bool:
+    return (kind == EventKind.CATCH) | (kind == EventKind.DRAW) | (kind == EventKind.REFILL)

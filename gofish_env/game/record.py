@@ -5,29 +5,57 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from gofish_env.checks import brief, whole_number
-from gofish_env.files import PathLike, read_json, reading, stamped, write_text
-from gofish_env.game.cards import checked_deck
-from gofish_env.game.game import Game, checked_game
-from gofish_env.game.rules import rules_from_json
-from gofish_env.game.state import NOBODY
+import msgspec
 
-FORMAT_VERSION = 1
+from gofish_env.checks import brief
+from gofish_env.files import PathLike, write_text
+from gofish_env.formats import Format, reading
+from gofish_env.game.cards import checked_deck
+from gofish_env.game.game import Game, forfeiter, play_action, store_of
+from gofish_env.game.rules import rules_from_json
+
 MAX_BYTES = 2**23
 MAX_NAME_LENGTH = 1000
 
 
+class _Saved(msgspec.Struct):
+    rules: dict[str, Any]
+    players: list[str]
+    deck: Any
+    asks: list[Any]  # checked move by move, so that a fault is named by its move
+    forfeit: int | None = None
+
+
+FORMAT = Format("record", 1, _Saved, MAX_BYTES)
+
+
 class Record(NamedTuple):
+    """A game, with the names of its players.
+
+    Attributes:
+        game: The game, after its last ask.
+        players: A name for each seat.
+    """
+
     game: Game
-    players: tuple[str, ...]  # by seat
+    players: tuple[str, ...]
 
 
 def save_record(game: Game | Record, path: PathLike, players: Sequence[str] | None = None) -> None:
-    """Save a game, finished or not. A record shows the whole deck."""
+    """Save a game, finished or not, as JSON. The file shows the whole deck.
+
+    Args:
+        game: The game, or a record of one.
+        path: The file to write. One that is already there is replaced.
+        players: A name for each seat. None takes the record's, or "Player 0" and so on.
+
+    Raises:
+        ValueError: If the names do not fit the seats, or the file cannot be written.
+    """
     if isinstance(game, Record):
         players = players or game.players
         game = game.game
-    rules, forfeiter = checked_game(game).rules, int(game._games["forfeiter"][0])
+    rules = store_of(game).rules
     if players is None:
         players = [f"Player {seat}" for seat in range(rules.num_players)]
     fields = {
@@ -35,41 +63,49 @@ def save_record(game: Game | Record, path: PathLike, players: Sequence[str] | No
         "players": _checked_players(players, rules.num_players),
         "deck": game.deck,
         "asks": [[event.target, event.rank] for event in game.history() if event.kind == "ask"],
-        "forfeit": None if forfeiter == NOBODY else forfeiter,
+        "forfeit": forfeiter(game),
     }
-    document = stamped("record", FORMAT_VERSION, fields)
-    lines = (f' "{name}": {json.dumps(value)}' for name, value in document.items())
+    lines = (f' "{name}": {json.dumps(value)}' for name, value in FORMAT.stamped(fields).items())
     write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
 
 
 def load_record(path: PathLike) -> Record:
-    """The game after its last recorded ask, and its players' names."""
+    """Read a saved game, and play it again.
+
+    Args:
+        path: A file that `save_record` wrote, in this release or an earlier one.
+
+    Returns:
+        The game after its last ask, and its players' names.
+
+    Raises:
+        ValueError: If the file is damaged, has an impossible move, or is from a newer release.
+        OSError: If it cannot be opened.
+    """
     with reading(path, "record"):
-        saved = read_json(path, "record", FORMAT_VERSION, MAX_BYTES)
-        rules = rules_from_json(saved["rules"])
-        players = _checked_players(saved["players"], rules.num_players)
-        game = Game(rules, seed=0, deck=checked_deck(saved["deck"], rules))
-        _play_asks(game, saved["asks"])
-        if saved.get("forfeit") is not None:
-            seat = whole_number("field 'forfeit'", saved["forfeit"], 0, rules.num_players - 1)
+        saved = FORMAT.read(path)
+        rules = rules_from_json(saved.rules)
+        players = _checked_players(saved.players, rules.num_players)
+        game = Game(rules, seed=0, deck=checked_deck(saved.deck, rules))
+        _play_asks(game, saved.asks)
+        if (seat := saved.forfeit) is not None:
             if game.over or seat != game.current:
-                raise ValueError(f"field 'forfeit' names seat {seat}, which was not to move")
-            game._games["forfeiter"], game._public["over"] = seat, True
+                raise ValueError(f"field 'forfeit' names seat {brief(seat)}, which was not to move")
+            games = store_of(game).games
+            games["forfeiter"], games["public"]["over"] = seat, True
         return Record(game, players)
 
 
 def positions(game: Game) -> Iterator[Game]:
     """The game after its deal, and after each ask."""
     rerun = Game(game.rules, seed=0, deck=game.deck)
-    for action in game._actions:
+    for action in store_of(game).actions(0):
         yield rerun.copy()
-        rerun._act(action)
+        play_action(rerun, action)
     yield game
 
 
-def _play_asks(game: Game, asks: Any) -> None:
-    if not isinstance(asks, list):
-        raise ValueError(f"field 'asks' must be a list, not {brief(asks)}")
+def _play_asks(game: Game, asks: list[Any]) -> None:
     for move, ask in enumerate(asks, start=1):
         if not isinstance(ask, list) or len(ask) != 2:
             raise ValueError(f"move {move} must be [target, rank], not {brief(ask)}")

@@ -1,10 +1,11 @@
-"""A game as one fixed-size record. The public part is a record of its own, the table.
+"""A game as one fixed-size record, whose public part is a record of its own.
 
-Policies are given the table and one hand, so they cannot read what the table does not hold.
+Each record is declared twice: as a NumPy dtype, which Numba compiles against, and as a Protocol,
+which mypy checks against. A test holds each pair to the same fields.
 """
 
 from enum import IntEnum
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +13,6 @@ from numpy.typing import NDArray
 from gofish_env.game.compiling import compiled
 from gofish_env.game.rules import FULL_DECK, MAX_PLAYERS, MAX_RANKS, Rules
 
-# Numba gives records and their fields no static type; these names say which one is meant.
-GameRecord: TypeAlias = Any
-PublicRecord: TypeAlias = Any
 Array: TypeAlias = NDArray[Any]
 
 RANK_SLOTS = 16  # Thirteen ranks, padded so that a row fills one vector register.
@@ -32,11 +30,75 @@ class EventKind(IntEnum):
     PASS = 5
 
 
-def _record(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
+Record = TypeVar("Record")
+
+
+class Records(Protocol[Record]):
+    """An array of records, as compiled code indexes it."""
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, row: int, /) -> Record: ...
+    def __setitem__(self, row: int, record: Record, /) -> None: ...
+
+
+class RulesRecord(Protocol):
+    max_asks: int
+    num_players: int
+    num_ranks: int
+    deck_size: int
+    cards_dealt: int
+    book_size: int
+    give_all: bool
+    lucky_draw: bool
+    refill_at_once: bool
+    first_out: bool
+
+
+class PublicRecord(Protocol):
+    """All that every player knows."""
+
+    rules: RulesRecord
+    num_asks: int
+    num_events: int
+    current: int  # the seat to move
+    over: bool
+    truncated: bool
+    pond_size: int
+    books_left: int
+    hand_sizes: Array  # [seat]
+    books: Array  # [seat]
+    in_play: Array  # [rank] cards that are in no book
+    bookers: Array  # [rank, 2] who laid down each rank's books, the last one first
+    known: Array  # [seat, rank]; these three are explained in knowledge.py
+    possible: Array
+    window: Array
+    moved_at: Array  # [seat] the number of the event that was its latest ask
+    events: Array  # [RECENT_EVENTS, 5] a ring of (kind, seat, rank, target, count)
+
+
+class GameRecord(Protocol):
+    public: PublicRecord
+    hands: Array  # [seat, rank]
+    deck: Array  # [card]; the pond is the last `pond_size` cards
+    stacked: bool  # the deck was given, so a deal leaves it unshuffled
+    learner: int  # the seat being trained or scored; places are counted from it, to the left
+    fresh_deals: int  # deals in a row in which the caller has not had a move yet
+    called: int  # a bit for each seat whose policy has been called in this game
+    refusals: int  # illegal asks in a row
+    forfeiter: int
+    controllers: Array  # [seat] who plays it: a number in the driver's roster
+    learner_asks: int
+    learner_hits: int
+    deal_rng: Array  # [1] the stream that shuffles
+    policy_rng: Array  # [seat] a stream for each seat's policy
+    paid: Array  # [seat] reward handed out so far
+
+
+def record_dtype(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
     return np.dtype(list(fields), align=True)
 
 
-RULES = _record(
+RULES = record_dtype(
     ("max_asks", "i4"),
     ("num_players", "i1"),
     ("num_ranks", "i1"),
@@ -52,7 +114,7 @@ RULES = _record(
 _BY_SEAT = (MAX_PLAYERS,)
 _BY_SEAT_AND_RANK = (MAX_PLAYERS, RANK_SLOTS)
 
-PUBLIC = _record(
+PUBLIC = record_dtype(
     ("rules", RULES),
     ("num_asks", "i4"),
     ("num_events", "i4"),
@@ -63,32 +125,33 @@ PUBLIC = _record(
     ("books_left", "i1"),
     ("hand_sizes", "i1", _BY_SEAT),
     ("books", "i1", _BY_SEAT),
-    ("in_play", "i1", (RANK_SLOTS,)),  # cards of each rank that are in no book
-    ("bookers", "i1", (MAX_RANKS, 2)),  # who laid down each rank's books, the last one first
-    ("known", "i1", _BY_SEAT_AND_RANK),  # these three are explained in knowledge.py
+    ("in_play", "i1", (RANK_SLOTS,)),
+    ("bookers", "i1", (MAX_RANKS, 2)),
+    ("known", "i1", _BY_SEAT_AND_RANK),
     ("possible", "i1", _BY_SEAT_AND_RANK),
     ("window", "i1", _BY_SEAT_AND_RANK),
-    ("moved_at", "i4", _BY_SEAT),  # the number of each seat's latest ask event
-    ("events", "i1", (RECENT_EVENTS, 5)),  # a ring of (kind, seat, rank, target, count)
+    ("moved_at", "i4", _BY_SEAT),
+    ("events", "i1", (RECENT_EVENTS, 5)),
 )
 
-GAME = _record(
+GAME = record_dtype(
     ("public", PUBLIC),
     ("hands", "i1", _BY_SEAT_AND_RANK),
-    ("deck", "i1", (FULL_DECK,)),  # the pond is the last `pond_size` cards of the deck
-    ("stacked", "?"),  # the deck was given, so a deal leaves it unshuffled
-    ("learner", "i1"),  # the seat being trained or scored, where the others are opponents
-    ("called", "i1", _BY_SEAT),  # each seat's policy has been called in this game
-    ("deals", "i2"),  # deals tried in search of one that the learner gets to play
-    ("page", "i1"),  # which page of the log this game writes on
-    ("refusals", "i1"),  # illegal asks in a row
+    ("deck", "i1", (FULL_DECK,)),
+    ("stacked", "?"),
+    ("learner", "i1"),
+    ("fresh_deals", "i2"),
+    ("called", "i1"),
+    ("refusals", "i1"),
     ("forfeiter", "i1"),
+    ("controllers", "i2", _BY_SEAT),
     ("learner_asks", "i4"),
     ("learner_hits", "i4"),
     ("deal_rng", "u8", (1,)),
-    ("policy_rng", "u8", _BY_SEAT),  # one stream for each seat's policy
-    ("paid", "f8", _BY_SEAT),  # reward handed out so far
+    ("policy_rng", "u8", _BY_SEAT),
+    ("paid", "f8", _BY_SEAT),
 )
+Games: TypeAlias = Records[GameRecord]
 
 
 def blank_games(rules: Rules, count: int) -> Array:
@@ -117,7 +180,7 @@ def clone(records: Array) -> Array:
 @compiled
 def left_of(public: PublicRecord, seat: int, places: int) -> int:
     """The seat `places` to the left, for places from 0 to the number of players."""
-    players: int = public.rules.num_players
+    players = public.rules.num_players
     return seat + places - (players if seat + places >= players else 0)
 
 

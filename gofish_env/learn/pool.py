@@ -5,7 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from gofish_env.game.state import Array
-from gofish_env.policies.policy import Policy, Turns, call_policy
+from gofish_env.policies.calling import call_policy
+from gofish_env.policies.policy import Policy
+from gofish_env.policies.turns import Turns, some_turns
 
 MAX_SNAPSHOTS = 24
 
@@ -21,7 +23,7 @@ class Pool(Policy):
 
     def __init__(self, fixed: Sequence[Policy]) -> None:
         for policy in fixed:
-            if policy.memory_size or policy._reads_history:
+            if policy.memory_size or policy.reads_history:
                 raise ValueError(
                     f"{policy.name} keeps a memory, so it can only be the sole opponent"
                 )
@@ -48,5 +50,6 @@ class Pool(Policy):
         actions = np.empty(len(turns), np.int64)
         for number in np.unique(turns.memory):
             rows, member = np.flatnonzero(turns.memory == number), self.members[int(number)]
-            actions[rows] = call_policy(member, turns._part(rows, member))
+            part = some_turns(turns, rows, member.encoding, turns.memory[rows, :0])
+            actions[rows] = call_policy(member, part)
         return actions

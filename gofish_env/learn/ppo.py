@@ -8,6 +8,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import LinearSchedule
 
+from gofish_env.envs.config import VectorOptions
 from gofish_env.game.rules import Rules
 from gofish_env.learn.network import RankSharedNetwork
 from gofish_env.learn.sb3_policy import RankSharedPolicy
@@ -37,12 +38,17 @@ class Trainer:
         games = min(GAMES, steps // HORIZON)
         rollouts = steps // (games * HORIZON)
         self.steps = rollouts * games * HORIZON
-        options = {"opponents": opponents, "observation": observation, "reward": REWARD}
+        options: VectorOptions = {
+            "rules": rules,
+            "opponents": opponents,
+            "observation": observation,
+            "reward": REWARD,
+        }
         # Networks this small gain nothing from more threads, and one thread repeats exactly.
         torch.set_num_threads(1)
         self.model = MaskablePPO(
             RankSharedPolicy,
-            make_vec_env(games, None, rules=rules, **options),
+            make_vec_env(games, None, **options),
             learning_rate=LinearSchedule(LEARNING_RATE, LEARNING_RATE / rollouts, 1.0),
             n_steps=HORIZON,
             batch_size=games * HORIZON // MINIBATCHES,

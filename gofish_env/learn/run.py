@@ -5,14 +5,15 @@ import io
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 import torch
 from stable_baselines3.common.logger import configure
 
 from gofish_env.arena.evaluation import evaluate
-from gofish_env.files import reading, replacing, stamped
+from gofish_env.files import replacing
+from gofish_env.formats import Count, Format, reading
 from gofish_env.learn.curve import CurvePoint, write_curve
 from gofish_env.learn.pool import MAX_SNAPSHOTS, Pool
 from gofish_env.learn.ppo import Trainer
@@ -20,10 +21,20 @@ from gofish_env.learn.settings import SELF, Settings
 from gofish_env.nets.runner import NumpyNetwork
 from gofish_env.policies.loading import checked_for, load_policy
 
-CHECKPOINT_VERSION = 1
 CHECKPOINT_SECONDS = 10
 CURVE_POINTS, CURVE_GAMES = 20, 500
 YARDSTICK = "memory"
+
+
+class _Checkpoint(TypedDict):
+    steps: Count
+    policy: dict[str, Any]
+    optimizer: dict[str, Any]
+    snapshots: list[dict[str, Any]]
+    curve: list[CurvePoint]
+
+
+CHECKPOINT = Format("checkpoint", 1, _Checkpoint)
 
 
 class Run:
@@ -101,30 +112,28 @@ class Run:
     def _write_checkpoint(self) -> None:
         if self._at_rest:
             with replacing(self.checkpoint) as file:
-                torch.save(stamped("checkpoint", CHECKPOINT_VERSION, self._at_rest), file)
+                torch.save(CHECKPOINT.stamped(self._at_rest), file)
             write_curve(self.folder, self.curve, YARDSTICK, self.settings.rules.num_players)
         self._saved_at = time.monotonic()
 
-    def _read_checkpoint(self) -> dict[str, Any] | None:
+    def _read_checkpoint(self) -> _Checkpoint | None:
         if not self.checkpoint.exists():
             return None
         with reading(self.checkpoint, "checkpoint"):
             try:
-                saved: dict[str, Any] = torch.load(self.checkpoint, weights_only=True)
+                saved = torch.load(self.checkpoint, weights_only=True)
             except Exception as error:
                 raise ValueError(f"it is damaged ({type(error).__name__})") from None
-            if saved["version"] != CHECKPOINT_VERSION:
-                raise ValueError(f"its version, {saved['version']}, needs a newer gofish_env")
-        return saved
+            return CHECKPOINT.convert(saved)
 
-    def _restore(self, saved: dict[str, Any]) -> None:
+    def _restore(self, saved: _Checkpoint) -> None:
         policy, blank = self.trainer.model.policy, self.trainer.network.as_policy()
         try:
             policy.load_state_dict(saved["policy"])
         except RuntimeError:
             raise ValueError(f"{self.checkpoint} does not belong to this run's settings") from None
         policy.optimizer.load_state_dict(saved["optimizer"])
-        self.curve = [CurvePoint(*point) for point in saved["curve"]]
+        self.curve = saved["curve"]
         for tensors in saved["snapshots"]:
             weights = {name: tensor.numpy() for name, tensor in tensors.items()}
             self.pool.add(NumpyNetwork("snapshot", blank.design, weights, self.settings.rules))

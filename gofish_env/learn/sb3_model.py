@@ -8,31 +8,31 @@ from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.utils import ConstantSchedule
 
 from gofish_env.errors import PolicyError
-from gofish_env.game.observation import encoding_of
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array
 from gofish_env.learn.sb3_policy import RankSharedPolicy
 from gofish_env.nets.runner import Network
-from gofish_env.policies.policy import Turns
+from gofish_env.observations.registry import encoding_of
+from gofish_env.policies.turns import Turns
 
 
 class SB3Model(Network):
     def __init__(self, module: Any, name: str) -> None:
         self.module, self.name = module, name
         if isinstance(module, RankSharedPolicy):
-            self._trained_on = module.network.rules
+            self.training_rules = module.network.rules
         if hasattr(module, "lstm_actor"):
             self.memory_size = 2 * module.lstm_actor.num_layers * module.lstm_actor.hidden_size
         if not hasattr(module, "get_distribution"):
-            self._mode = "argmax"  # Q-values are not logits.
+            self.action_selection = "argmax"  # Q-values are not logits.
 
-    def _check_rules(self, rules: Rules) -> None:
+    def check_rules(self, rules: Rules) -> None:
         try:
             self.encoding = encoding_of(self.module.observation_space.shape, rules)
         except ValueError as error:
             raise PolicyError(f"{self.name} was made for another table: {error}") from None
 
-    def _contents(self) -> object:
+    def fingerprint(self) -> object:
         return [weights.cpu().numpy() for weights in self.module.state_dict().values()]
 
     @torch.no_grad()

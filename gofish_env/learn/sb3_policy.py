@@ -7,13 +7,27 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from gofish_env.game.observation import encoding_of
 from gofish_env.game.rules import Rules, resolve_rules
 from gofish_env.learn.network import RankSharedNetwork
+from gofish_env.observations.registry import encoding_of
 
 
 class RankSharedPolicy(MaskableActorCriticPolicy):
-    """Give it `policy_kwargs={"rules": env.rules}`, and `"design"` for the network's options."""
+    """The rank-shared network as a policy class for sb3-contrib's `MaskablePPO`.
+
+    The algorithm makes it. Give that `policy_kwargs={"rules": env.rules}`.
+
+    Args:
+        observation_space: Given by the algorithm.
+        action_space: Given by the algorithm.
+        lr_schedule: Given by the algorithm.
+        rules: The environment's rules.
+        design: `width`, `depth`, `attention` or `belief`, as for `RankSharedNetwork`.
+        **options: Options of `MaskableActorCriticPolicy`, such as `optimizer_class`.
+
+    Raises:
+        ValueError: If the observation space does not fit the rules.
+    """
 
     def __init__(
         self,
@@ -29,6 +43,7 @@ class RankSharedPolicy(MaskableActorCriticPolicy):
 
     @property
     def network(self) -> RankSharedNetwork:
+        """The network that is being trained."""
         network: Any = self.mlp_extractor.network
         return network  # type: ignore[no-any-return]
 

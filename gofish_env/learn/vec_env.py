@@ -2,48 +2,46 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Unpack
 
-import gymnasium
 import numpy as np
+from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from gofish_env.checks import seed_or_entropy, whole_number
-from gofish_env.display.renderer import Renderer
-from gofish_env.envs.store import MAX_GAMES
-from gofish_env.envs.versus import Versus
+from gofish_env.envs.config import VectorOptions, with_options
+from gofish_env.envs.core import MAX_GAMES, EnvCore
 from gofish_env.game.actions import checked_actions
 from gofish_env.game.state import Array
 
 
 class GoFishVecEnv(VecEnv):
-    """It reports finished episodes as SB3's Monitor does, so it needs no VecMonitor."""
+    """It reports finished episodes as SB3's Monitor does.
 
-    def __init__(
-        self,
-        num_envs: int,
-        render_mode: str | None = None,
-        viewer: int | str | None = None,
-        **options: Any,
-    ) -> None:
-        self.num_envs = whole_number("num_envs", num_envs, 1, MAX_GAMES)
+    It is not wrapped in a VecMonitor, because SB3's evaluation callbacks refuse a normalised
+    environment that has more wrappers than the one that they evaluate on.
+    """
+
+    def __init__(self, num_envs: int, options: VectorOptions) -> None:
+        self.num_envs = count = whole_number("num_envs", num_envs, 1, MAX_GAMES)
         if options.get("reuse_buffers"):
             raise ValueError("SB3 keeps an observation across a step, so it cannot reuse_buffers")
-        self._versus = Versus(self.num_envs, True, **options)
-        self.rules, self.render_mode = self._versus.rules, render_mode
-        self._renderer = Renderer(self.rules, render_mode, viewer)
-        actions = gymnasium.spaces.Discrete(self.rules.num_actions)
-        super().__init__(self.num_envs, self._versus.tables.observation_space(), actions)
-        self._returns, self._lengths = np.zeros(self.num_envs), np.zeros(self.num_envs, int)
-        self._actions, self._started = np.zeros(self.num_envs, np.int64), time.monotonic()
+        self._core = core = EnvCore(
+            count, options, self_play=False, deal_at_once=True, keep_ended=True
+        )
+        self.rules, self.render_mode = core.rules, core.renderer.mode
+        super().__init__(count, core.observation_space(), spaces.Discrete(core.num_actions))
+        self._returns, self._lengths = np.zeros(count), np.zeros(count, int)
+        self._actions, self._started = np.zeros(count, np.int64), time.monotonic()
+        self._masks = np.zeros((count, core.num_actions), np.int8)
 
     def reset(self) -> Array:
         seeds = self._seeds if any(seed is not None for seed in self._seeds) else None
-        outcome = self._versus.reset(seeds, self._options[0])
+        *_, observations, self._masks = self._core.reset(seeds, self._options[0])
         self._reset_seeds()
         self._reset_options()
         self._returns[:], self._lengths[:] = 0, 0
-        return outcome.observations
+        return observations
 
     def set_options(self, options: list[dict[str, Any]] | dict[str, Any] | None = None) -> None:
         if isinstance(options, list):
@@ -54,25 +52,25 @@ class GoFishVecEnv(VecEnv):
         self._actions = checked_actions(actions, self.num_envs, self.rules.num_actions)
 
     def step_wait(self) -> VecEnvStepReturn:
-        outcome = self._versus.step(self._actions)
-        terminated, truncated, illegal = outcome.flags
+        rewards, flags, _, observations, self._masks = self._core.step(self._actions)
+        terminated, truncated, illegal = flags
         ended = terminated | truncated
-        self._returns += outcome.rewards
+        self._returns += rewards[:, 0]
         self._lengths += 1
         infos: list[dict[str, Any]] = [
             {"illegal": refused, "TimeLimit.truncated": cut_off}
             for refused, cut_off in zip(illegal.tolist(), truncated.tolist(), strict=True)
         ]
-        seconds = time.monotonic() - self._started
-        for row in np.flatnonzero(ended).tolist():
+        rows, seconds = np.flatnonzero(ended), time.monotonic() - self._started
+        for row, final in zip(rows, self._core.driver.last_observations(rows), strict=True):
             episode = {"r": self._returns.item(row), "l": self._lengths.item(row), "t": seconds}
-            final = outcome.final_observations[row].copy()
             infos[row].update(episode=episode, terminal_observation=final)
         self._returns[ended], self._lengths[ended] = 0, 0
-        return outcome.observations, outcome.rewards.astype(np.float32), ended, infos
+        return observations, rewards[:, 0].astype(np.float32), ended, infos
 
     def action_masks(self) -> Array:
-        return self._versus.action_masks()
+        self._core.require_reset()
+        return self._masks.astype(bool)
 
     def get_images(self) -> Sequence[Any]:
         return self.env_method("render")
@@ -91,8 +89,7 @@ class GoFishVecEnv(VecEnv):
             masks = self.action_masks()
             return [masks[row] for row in rows]
         if method_name == "render":
-            window, seats = self._versus.tables.window, self._versus.seats.tolist()
-            return [self._renderer.render(window(row), seats[row]) for row in rows]
+            return [self._core.render(row) for row in rows]
         raise AttributeError(f"the games offer action_masks and render, not {method_name!r}")
 
     def env_is_wrapped(self, wrapper_class: type[Any], indices: VecEnvIndices = None) -> list[bool]:
@@ -102,9 +99,28 @@ class GoFishVecEnv(VecEnv):
         """There is nothing to release."""
 
 
-def make_vec_env(num_envs: int = 512, seed: int | None = None, **options: Any) -> GoFishVecEnv:
-    """An SB3 VecEnv with the options of `gym.make`. Game `i` is seeded with `seed + i`."""
-    envs = GoFishVecEnv(num_envs, **options)
+@with_options
+def make_vec_env(
+    num_envs: int = 512, seed: int | None = None, **options: Unpack[VectorOptions]
+) -> GoFishVecEnv:
+    """Make many games as one Stable-Baselines3 `VecEnv`, which steps them in one compiled call.
+
+    It offers the masks that sb3-contrib looks for, and reports episodes as `Monitor` does.
+
+    Args:
+        num_envs: How many games, up to 1,000,000.
+        seed: Game `i` is seeded with `seed + i`. None takes a fresh seed.
+        ...
+
+    Returns:
+        The environment. Its `rules` are the rules in force.
+
+    Raises:
+        ValueError: If an option has a value that is not allowed, as `reuse_buffers=True` is here.
+        TypeError: If there is no such option.
+        PolicyError: If an opponent cannot be loaded.
+    """
+    envs = GoFishVecEnv(num_envs, options)
     if seed is not None:
         envs.seed(seed_or_entropy(seed))
     return envs

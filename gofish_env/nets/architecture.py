@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gofish_env.checks import one_of, true_or_false, whole_number
-from gofish_env.game.observation import ENCODINGS, observation_size
 from gofish_env.game.rules import Rules
-from gofish_env.nets.features import Features, Tensor, featurize
+from gofish_env.nets.features import INPUTS, Features, Tensor, featurize
+from gofish_env.observations.registry import find_encoding
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Design:
     belief: bool = True
 
     def __post_init__(self) -> None:
-        one_of("observation", self.encoding, ENCODINGS)
+        one_of("observation", self.encoding, INPUTS)
         whole_number("width", self.width, 2, 1024)
         whole_number("depth", self.depth, 1, 16)
         true_or_false("attention", self.attention)
@@ -33,7 +33,7 @@ class Design:
 
     def layers(self) -> dict[str, tuple[int, int]]:
         """Each dense layer's (outputs, inputs)."""
-        blank = np.zeros((1, observation_size(Rules(), self.encoding)), np.float32)
+        blank = np.zeros((1, *find_encoding(self.encoding).shape(Rules())), np.float32)
         asks, ranks, opponents, table = map(len, self.features(np, blank, Rules()))
         wide, narrow = self.width, self.width // 2
         layers = {

@@ -7,11 +7,12 @@ than their values do.
 
 from typing import Any, NamedTuple
 
-from gofish_env.game.observation import read_observation
 from gofish_env.game.rules import Rules
+from gofish_env.observations.registry import read_observation
 
 Tensor = Any  # a NumPy array or a torch tensor
 
+INPUTS = ("tracked", "recent")  # the encodings that the network can read
 _FITTING_ROUNDS = 4
 
 

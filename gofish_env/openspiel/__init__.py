@@ -4,7 +4,7 @@ from gofish_env.checks import require_extra
 
 require_extra("openspiel", "the OpenSpiel bridge", "pyspiel")
 
-from gofish_env.openspiel.best_response import exploitability  # noqa: E402
+from gofish_env.openspiel.best_response import Exploitability, exploitability  # noqa: E402
 from gofish_env.openspiel.bridge import load_game  # noqa: E402
 
-__all__ = ["exploitability", "load_game"]
+__all__ = ["Exploitability", "exploitability", "load_game"]

@@ -6,11 +6,14 @@ import numpy as np
 import pyspiel
 
 from gofish_env.errors import PolicyError
+from gofish_env.game.log import blank_logs
 from gofish_env.game.rules import Rules, describe_rules
 from gofish_env.game.state import Array
+from gofish_env.game.store import GameStore
 from gofish_env.openspiel.tree import expand
+from gofish_env.policies.calling import call_policy, guarded, turns_for
 from gofish_env.policies.loading import PolicyLike, checked_for, load_policy
-from gofish_env.policies.policy import Policy, Turns, call_policy, guarded
+from gofish_env.policies.policy import Policy
 
 MAX_RANKS, MAX_POND = 3, 6  # Each two more cards in the pond multiply the tree by five or more.
 SMALL_DECK = Rules(num_ranks=3, hand_size=3)
@@ -18,14 +21,33 @@ SAMPLES = 200
 
 
 class Exploitability(NamedTuple):
-    """What a best response with perfect recall wins. 50% means that the policy is unbeatable."""
+    """What a best response with perfect recall wins. 50% means that the policy is unbeatable.
 
-    win_share: float  # the mean over the two seats
+    Attributes:
+        win_share: The mean over the two seats.
+        by_seat: The response's win share from each seat.
+        exact: False if the policy's probabilities had to be estimated, from 200 calls a view.
+    """
+
+    win_share: float
     by_seat: tuple[float, ...]
-    exact: bool  # False if the policy's chances had to be estimated from SAMPLES calls a view
+    exact: bool
 
 
 def exploitability(policy: PolicyLike, rules: Rules = SMALL_DECK) -> Exploitability:
+    """Solve for the best response to a policy, on a small deck.
+
+    Args:
+        policy: Anything that `load_policy` takes, if it plays from its view with no memory.
+        rules: At most two players, three ranks and a pond of six cards, with `give="all"`.
+
+    Returns:
+        What the best response wins.
+
+    Raises:
+        ValueError: If the game is too large.
+        PolicyError: If the policy keeps a memory, or makes illegal asks.
+    """
     small = rules.num_ranks <= MAX_RANKS and rules.deck_size - rules.cards_dealt <= MAX_POND
     if rules.num_players != 2 or rules.give != "all" or not small:
         raise ValueError(
@@ -33,7 +55,7 @@ def exploitability(policy: PolicyLike, rules: Rules = SMALL_DECK) -> Exploitabil
             f"{MAX_RANKS} ranks, a pond of {MAX_POND} cards and give='all'"
         )
     player = checked_for(load_policy(policy), rules)
-    if player.memory_size or player._reads_history:
+    if player.memory_size or player.reads_history:
         raise PolicyError(f"{player.name} keeps a memory; exact play needs a policy of views alone")
     tree = expand(rules)
     chances, exact = _chances(player, rules, tree.records)
@@ -54,18 +76,17 @@ def _chances(policy: Policy, rules: Rules, games: Array) -> tuple[Array, bool]:
     """[state, action], with NaN for an illegal action, and whether the chances are exact."""
     games = games.copy()
     games["policy_rng"] = np.arange(len(games))[:, None]
-    turns = Turns(rules, policy, games, np.arange(len(games)))
+    store = GameStore(rules, games, blank_logs(rules, len(games), keep=False))
+    turns = turns_for(policy, store, np.arange(len(games)))
     chances = guarded(policy, None, policy.probabilities, turns)
     exact = chances is not None
     if not exact:
-        windows = turns._publics["window"].reshape(len(turns), -1)
+        windows = games["public"]["window"].reshape(len(turns), -1)
         seen = np.hstack([turns.observation, windows])
         _, rows, back = np.unique(seen, axis=0, return_index=True, return_inverse=True)
         counts = np.zeros((len(rows), rules.num_actions))
         for _ in range(SAMPLES):
-            counts[
-                np.arange(len(rows)), call_policy(policy, Turns(rules, policy, games, rows))
-            ] += 1
+            counts[np.arange(len(rows)), call_policy(policy, turns_for(policy, store, rows))] += 1
         chances, exact = counts[back] / SAMPLES, bool((counts.max(axis=1) == SAMPLES).all())
     if (chances * (turns.action_mask == 0)).any():
         raise PolicyError(f"policy {policy.name!r} makes illegal asks, so it has no exact value")

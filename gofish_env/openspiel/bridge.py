@@ -8,7 +8,7 @@ import pyspiel
 
 from gofish_env.game.actions import to_ask
 from gofish_env.game.cards import PLURALS, SINGULARS
-from gofish_env.game.game import Game
+from gofish_env.game.game import Game, store_of
 from gofish_env.game.rules import MAX_PLAYERS, SUITS, Rules, resolve_rules
 from gofish_env.openspiel.position import Position
 
@@ -91,7 +91,7 @@ class GoFishState(pyspiel.State):
             hand = deck[seat : rules.cards_dealt : rules.num_players]
             for rank in range(rules.num_ranks):
                 state.apply_action(hand.count(rank))
-        pond, actions = iter(deck[rules.cards_dealt :]), list(reversed(world._actions))
+        pond, actions = iter(deck[rules.cards_dealt :]), list(reversed(store_of(world).actions(0)))
         while actions or state.is_chance_node():
             state.apply_action(next(pond) if state.is_chance_node() else actions.pop())
         assert isinstance(state, GoFishState)
@@ -133,6 +133,18 @@ class _Observer:
 
 
 def load_game(rules: Rules | str = "standard", num_players: int | None = None) -> GoFishGame:
+    """Make the game for OpenSpiel's algorithms. This package's engine plays it.
+
+    Args:
+        rules: A `Rules`, or the name of a preset.
+        num_players: Seats at the table. None takes the rules' own, or 2.
+
+    Returns:
+        A `pyspiel.Game`, with the environments' actions and their "win" reward.
+
+    Raises:
+        ValueError: If the rules are unknown, or contradict `num_players`.
+    """
     game: GoFishGame = pyspiel.load_game(
         _TYPE.short_name, asdict(resolve_rules(rules, num_players))
     )

@@ -13,9 +13,9 @@ from gofish_env.game.cards import SYMBOLS
 from gofish_env.game.compiling import kernel
 from gofish_env.game.episode import win_reward
 from gofish_env.game.events import FROM_THE_POND, Event
-from gofish_env.game.game import Game
+from gofish_env.game.game import Game, legal_actions, play_action, store_of
 from gofish_env.game.rules import SUITS, Rules
-from gofish_env.game.state import Array
+from gofish_env.game.state import Games
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,14 +53,14 @@ class Position:
 
     def legal_actions(self) -> list[int]:
         assert self.game is not None
-        return self.game._legal_actions()
+        return legal_actions(self.game)
 
     def returns(self) -> list[float]:
         """The environments' "win" reward."""
         seats = range(self.rules.num_players)
         if self.game is None or self.is_chance or not self.game.winners:
             return [0.0 for _ in seats]
-        return [_win_reward(self.game._games, seat) for seat in seats]
+        return [_win_reward(store_of(self.game).games, seat) for seat in seats]
 
     def after(self, action: int) -> "Position":
         if self.is_dealing:
@@ -78,8 +78,8 @@ class Position:
             events, top = game.history(), rules.cards_dealt
         else:
             game, top = self.game.copy(), rules.deck_size - self.game.pond_size
-            game._games["deck"][0, : rules.deck_size] = deck
-            events = game._act(self.pending)
+            store_of(game).games["deck"][0, : rules.deck_size] = deck
+            events = play_action(game, self.pending)
         if rules.deck_size - game.pond_size > rules.cards_dealt + len(self.drawn):
             return self
         seats = range(rules.num_players)
@@ -106,7 +106,7 @@ class Position:
 
 
 @kernel
-def _win_reward(games: Array, seat: int) -> float:
+def _win_reward(games: Games, seat: int) -> float:
     return win_reward(games[0], seat)
 
 

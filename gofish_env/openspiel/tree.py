@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyspiel
 
+from gofish_env.game.game import store_of
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import GAME, Array
 from gofish_env.openspiel.position import Position
@@ -38,7 +39,7 @@ def expand(rules: Rules) -> Tree:
             if heard not in own:
                 own[heard] = len(own) + 1
                 names.append(f"{seat}-{seat}-{own[heard]}-")
-                records.append(position.game._games.tobytes())
+                records.append(store_of(position.game).games.tobytes())
             branches = " ".join(f'"{n}"' for n in range(len(actions)))
             lines.append(f'p "" {seat + 1} {own[heard]} "" {{ {branches} }} 0')
         else:

@@ -1,36 +1,46 @@
-"""Policies at one Game, each seat keeping its memory and its luck from turn to turn."""
+"""People and policies at one game, which goes on an ask at a time so that each can be shown."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from gofish_env.errors import PolicyError
-from gofish_env.game.actions import to_ask
-from gofish_env.game.episode import MAX_REFUSALS
-from gofish_env.game.game import Game
-from gofish_env.game.state import Array
-from gofish_env.policies.loading import turn_in
-from gofish_env.policies.policy import Policy, call_policy
+from gofish_env.envs.driver import Driver
+from gofish_env.game.game import Game, store_of
+from gofish_env.game.store import GameStore
+from gofish_env.policies.policy import Policy
 
 
-class Sitting:
-    """`policies[seat]` is None for a seat that the caller plays."""
+class Table:
+    """`policies[seat]` is None for a person. Each policy keeps its memory from turn to turn.
 
-    def __init__(self, policies: Sequence[Policy | None], seed: int) -> None:
-        self.policies, self.random = policies, np.random.default_rng(seed)
-        self.memories: dict[int, Array] = {}
+    The policies' random choices come from `seed`, and owe nothing to the deal.
+    """
 
-    def choose(self, game: Game) -> tuple[int, int]:
-        """A legal ask from the mover's policy."""
-        seat, legal = game.current, game.legal_asks()
-        policy = self.policies[seat]
-        assert policy is not None
-        for _ in range(MAX_REFUSALS):
-            turns = turn_in(game, policy, int(self.random.integers(2**63)))
-            turns.first[0] = seat not in self.memories
-            turns.memory = self.memories.get(seat, turns.memory)
-            ask = to_ask(game.rules, seat, int(call_policy(policy, turns)[0]))
-            self.memories[seat] = np.asarray(turns.memory, np.float32)
-            if ask in legal:
-                return ask
-        raise PolicyError(f"policy {policy.name!r} made {MAX_REFUSALS} illegal asks in a row")
+    def __init__(self, game: Game, policies: Sequence[Policy | None], seed: int) -> None:
+        self.game, self.policies = game, policies
+        self._driver = Driver(game.rules, 1, policies, compile_bots=False)
+        self._random = np.random.default_rng(seed)
+        self._called = 0
+
+    def move(self) -> None:
+        """Have the mover's policy make its ask, or forfeit by making too many illegal ones."""
+        self._move_in(store_of(self.game))
+
+    def advise(self, game: Game) -> tuple[int, int] | None:
+        """What the mover's policy would ask in a later position. None if it would forfeit."""
+        trial, heard = game.copy(), len(game.history())
+        self._move_in(store_of(trial))
+        for event in trial.history()[heard:]:
+            if event.target is not None and event.rank is not None:
+                return event.target, event.rank
+        return None
+
+    def _move_in(self, store: GameStore) -> None:
+        games, asks = store.games, store.games["public"]["num_asks"].item()
+        self._driver.take_over(store)
+        games["called"] = self._called
+        while games["public"]["num_asks"] == asks and not games["public"]["over"]:
+            stream = np.random.default_rng(self._random.integers(2**63))
+            games["policy_rng"] = stream.integers(2**63)
+            self._driver.play_round()
+        self._called = games["called"].item()

@@ -11,27 +11,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from gofish_env.bots.registry import BOTS, named_bot
 from gofish_env.checks import (
     brief,
-    one_of,
     require_extra,
-    seed_or_entropy,
     true_or_false,
     whole_number,
 )
-from gofish_env.envs.lineup import turns_for
-from gofish_env.errors import IllegalAskError, PolicyError
+from gofish_env.errors import PolicyError
 from gofish_env.files import PathLike
-from gofish_env.game.actions import to_ask
-from gofish_env.game.game import Game, checked_game
-from gofish_env.game.observation import ENCODINGS
 from gofish_env.game.rules import Rules, describe_rules
-from gofish_env.game.state import clone
 from gofish_env.nets.runner import Network, load_network
-from gofish_env.policies.policy import FunctionPolicy, Policy, Turns, call_policy
+from gofish_env.observations.registry import find_encoding
+from gofish_env.policies.function import FunctionPolicy
+from gofish_env.policies.policy import Policy
 
 PolicyLike: TypeAlias = Policy | PathLike | Callable[..., Any] | object
 Opponents: TypeAlias = PolicyLike | Sequence[PolicyLike]
@@ -42,21 +35,32 @@ _MODULE_ATTRIBUTE = re.compile(r"[\w.]+:[\w.]+")
 def load_policy(
     policy: PolicyLike, *, argmax: bool = False, observation: str = "tracked"
 ) -> Policy:
-    """A policy from a bot's name, a saved file, "module:attribute", an SB3 model or a function.
+    """Make a `Policy` of anything that can stand for one.
 
-    `argmax` makes a network take its best action and not sample. `observation` is the encoding
-    that a plain function is given; every other kind of policy knows its own.
+    Args:
+        policy: A bot's name; a `policy.npz` or a run's folder; a Stable-Baselines3 model or its
+            `.zip`, which is a pickle and can run any code; a function from observation and mask
+            to action; a `Policy`; or "module:attribute", which names one of these to import.
+        argmax: Whether a network takes its best action, and does not sample.
+        observation: The encoding that a plain function is given. Every other kind of policy
+            knows its own.
+
+    Returns:
+        The policy, ready to seat.
+
+    Raises:
+        PolicyError: If `policy` is none of these, or its file is damaged.
     """
-    one_of("observation", observation, ENCODINGS)
+    find_encoding(observation)
     try:
         loaded = _load(policy, observation)
-        one_of("encoding", loaded.encoding, ENCODINGS)
+        find_encoding(loaded.encoding, "encoding")
         whole_number("memory_size", loaded.memory_size, 0, 2**20)
     except ValueError as error:
         raise PolicyError(str(error)) from error.__cause__
     if true_or_false("argmax", argmax) and isinstance(loaded, Network):
         loaded = copy.copy(loaded)
-        loaded._mode = "argmax"
+        loaded.action_selection = "argmax"
     return loaded
 
 
@@ -79,33 +83,15 @@ def load_opponents(opponents: Opponents, rules: Rules, **options: Any) -> list[P
 
 def checked_for(policy: Policy, rules: Rules) -> Policy:
     """The policy, once it has been checked against the table that it is about to play at."""
-    policy._check_rules(rules)
-    if policy._trained_on not in (None, rules):
-        assert policy._trained_on is not None
+    policy.check_rules(rules)
+    if policy.training_rules not in (None, rules):
+        assert policy.training_rules is not None
         warnings.warn(
-            f"{policy.name} was trained on {describe_rules(policy._trained_on)}, "
+            f"{policy.name} was trained on {describe_rules(policy.training_rules)}, "
             f"and is playing {describe_rules(rules)}",
             stacklevel=3,
         )
     return policy
-
-
-def choose(policy: PolicyLike, game: Game, seed: int | None = None) -> tuple[int, int]:
-    """The (target, rank) that the policy would ask, shown only the mover's view."""
-    player = load_policy(policy)
-    action = call_policy(player, turn_in(game, player, seed))[0]
-    return to_ask(game.rules, game.current, int(action))
-
-
-def turn_in(game: Game, policy: Policy, seed: int | None) -> Turns:
-    """The mover's turn, as a batch of one. The game is left as it is."""
-    if checked_game(game).over:
-        raise IllegalAskError("the game is over")
-    policy._check_rules(game.rules)
-    games = clone(game._games)
-    games["policy_rng"] = np.random.default_rng(seed_or_entropy(seed)).integers(2**63)
-    games["called"] = False
-    return turns_for(game.rules, policy, games, game._logs, np.zeros(1, np.int64))
 
 
 def _load(policy: PolicyLike, encoding: str) -> Policy:

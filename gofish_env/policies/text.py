@@ -9,16 +9,18 @@ from gofish_env.display.ask_parser import UnclearAskError, parse_ask
 from gofish_env.display.prompt import write_prompt
 from gofish_env.display.scene import seat_names
 from gofish_env.game.actions import to_action, to_ask
-from gofish_env.policies.policy import Policy, TurnError, Turns, guarded, source_of
+from gofish_env.policies.calling import TurnError, guarded
+from gofish_env.policies.policy import Policy, source_of
+from gofish_env.policies.turns import Turns, games_seen, mishaps_of
 
 
 class TextPolicy(Policy):
-    _reads_history = True
+    reads_history = True
 
     def __init__(self, function: Callable[[str], str], name: str, tries: int) -> None:
         self.function, self.name, self.tries = function, name, tries
 
-    def _contents(self) -> object:
+    def fingerprint(self) -> object:
         return [source_of(self.function), self.tries]
 
     def act(self, turns: Turns) -> list[int]:
@@ -30,7 +32,7 @@ class TextPolicy(Policy):
         view, rules = turns.views[row], turns.rules
         actions = np.flatnonzero(turns.action_mask[row]).tolist()
         legal = [to_ask(rules, view.seat, action) for action in actions]
-        prompt, complaint = write_prompt(view, turns._histories[row], legal), ""
+        prompt, complaint = write_prompt(view, games_seen(turns).history(row, view.seat), legal), ""
         for _ in range(self.tries):
             reply = guarded(self, row, self.function, prompt + complaint)
             if not isinstance(reply, str):
@@ -39,21 +41,33 @@ class TextPolicy(Policy):
             try:
                 ask = parse_ask(last_line, seat_names(rules), view.seat, {t for t, _ in legal})
             except UnclearAskError as error:
-                turns._unreadable[row] += 1
+                mishaps_of(turns).append(("unreadable_replies", row))
                 complaint = f"\nYour last reply could not be read. {error}\n"
                 continue
             if ask in legal:
                 return to_action(rules, view.seat, *ask)
-            turns._illegal[row] += 1
+            mishaps_of(turns).append(("illegal_asks", row))
             complaint = "\nYour last reply was not one of the legal asks.\n"
         return None
 
 
 def text_policy(function: Callable[[str], str], name: str | None = None, tries: int = 2) -> Policy:
-    """Seat a function from prompt to reply. The ask is read from the reply's last line.
+    """Seat a function from text to text, such as a language model.
 
-    A reply that is unreadable or illegal is counted, and the function is told why. After `tries`
-    of them in one turn, a random legal ask is played for it.
+    The prompt has the rules, the seat's history and hand, and the legal asks. The ask is read
+    from the reply's last line. A reply that is unreadable or illegal is counted, and the function
+    is told why and called again.
+
+    Args:
+        function: Takes the prompt, and returns the reply.
+        name: What results call the policy. None takes the function's name.
+        tries: How many calls one turn may take. After that, a random legal ask is played.
+
+    Returns:
+        The policy.
+
+    Raises:
+        ValueError: If `function` cannot be called, or `tries` is not from 1 to 100.
     """
     if not callable(function):
         raise ValueError(f"a text policy is a function from str to str, not {brief(function)}")

@@ -6,9 +6,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from gofish_env import Game, Rules, choose, evaluate, load_policy
-from gofish_env.bots.ladder import hit_chances
 from gofish_env.bots.registry import BOTS
-from gofish_env.policies.loading import turn_in
+from gofish_env.bots.scripted import hit_chances
+from gofish_env.game.game import store_of
+from gofish_env.policies.single_move import turn_in
 from tests.support import TABLES, THREE, TWO, A, K, Q, any_rules, played, position, seeds
 
 
@@ -122,8 +123,8 @@ def test_a_named_bots_play_is_frozen(bot, hits, asks):
 
 def test_choose_leaves_the_game_alone_and_refuses_a_finished_one():
     game = Game(seed=0)
-    before = game._games.tobytes()
+    before = store_of(game).games.tobytes()
     choose("forgetful", game)
-    assert game._games.tobytes() == before
+    assert store_of(game).games.tobytes() == before
     with pytest.raises(ValueError, match="the game is over"):
         choose("memory", played(Rules()))

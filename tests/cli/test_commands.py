@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from gofish_env import evaluate, load_record, load_results
-from tests.support import SAMPLES
+from tests.support import SAMPLES, actions_of
 
 RECORD = SAMPLES / "record-v1-quick.json"
 
@@ -64,7 +64,7 @@ def test_replay_shows_what_one_seat_knew_and_what_a_policy_would_ask(gofish):
 def test_replay_exports_a_gif(gofish, tmp_path):
     assert gofish(f"replay {RECORD} --gif game.gif")[0] == 0
     with Image.open(tmp_path / "game.gif") as gif:
-        assert gif.n_frames == len(load_record(RECORD).game._actions) + 1
+        assert gif.n_frames == len(actions_of(load_record(RECORD).game)) + 1
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from gofish_env.cli.terminal import Terminal
 from gofish_env.cli.terminal_game import TerminalGame
 from gofish_env.game.cards import PLURALS, SYMBOLS
 from gofish_env.play.score_pad import ScorePad
-from gofish_env.play.table import Sitting
+from gofish_env.play.table import Table
 from gofish_env.policies.loading import load_policy
 from tests.support import SAMPLES, hand
 
@@ -78,8 +78,8 @@ class Screens(Terminal):
 
 def test_people_who_share_a_terminal_never_share_a_screen():
     game = Game(Rules.preset("quick", 3), seed=0)
-    terminal, sitting = Screens(game), Sitting([None, None, load_policy("memory")], 0)
-    TerminalGame(game, ["Ann", "Raj", "Bob"], sitting, terminal, ScorePad(None)).play()
+    terminal, table = Screens(game), Table(game, [None, None, load_policy("memory")], 0)
+    TerminalGame(table, ["Ann", "Raj", "Bob"], terminal, ScorePad(None)).play()
     *private, last = terminal.screens
     assert len(private) > 10 and not any("hand:" in line for line in last)
     for prompt, *lines in private:
@@ -97,3 +97,12 @@ def test_ctrl_c_and_the_end_of_input_leave_cleanly(gofish, monkeypatch, stop):
     monkeypatch.setattr(Terminal, "read", read)
     code, out, err = gofish("play")
     assert (code, err) == (0, "") and "Bob (champion)" in out and "Thanks for playing" in out
+
+
+def test_a_policy_that_insists_on_an_illegal_ask_forfeits_as_it_does_anywhere(gofish, tmp_path):
+    asks = "".join(f"{rank}\n" for rank in SYMBOLS) * 5
+    code, out, _ = gofish("play --seed 0 --opponents tests.support:illegal --save game.json", asks)
+    assert code == 0 and "Bob made too many illegal asks, and forfeits." in out
+    assert load_record(tmp_path / "game.json").game.winners == (0,)
+    advised = gofish("replay game.json --policy tests.support:illegal")[1]
+    assert "tests.support:illegal would forfeit." in advised

@@ -12,7 +12,7 @@ from gymnasium.wrappers import vector as wrappers
 
 import gofish_env
 from gofish_env import GameBatch, IllegalAskError, Policy, PolicyError, Rules
-from tests.support import illegal, some_legal
+from tests.support import actions_of, illegal, some_legal
 
 MODES = [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP]
 SHORT_GAMES = [
@@ -91,7 +91,7 @@ def test_gymnasium_shows_and_pays_the_learner_what_aec_does_that_seat(rules, rew
             seen, earned, over = [*seen, observation], earned + pay, any(ends)
         game, aec = env.unwrapped.game, gofish_env.env(rules=rules, reward=reward)
         aec.reset(options={"deck": game.deck})
-        actions, turns = iter(game._actions), []
+        actions, turns = iter(actions_of(game)), []
         for agent in aec.agent_iter():
             if agent == f"player_{info['seat']}":
                 turns.append(aec.last())
@@ -200,7 +200,7 @@ def test_a_batched_opponent_is_called_once_a_round_for_all_its_seats():
     opponent = Counting()
     envs = vector(500, num_players=4, opponents=opponent, seat=3, keep_games=True)
     envs.reset(seed=0)
-    asks = [len(envs.game(row)._actions) for row in range(500)]
+    asks = [len(actions_of(envs.game(row))) for row in range(500)]
     assert (len(opponent.calls), sum(opponent.calls)) == (max(asks), sum(asks))
 
 

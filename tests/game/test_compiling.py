@@ -13,7 +13,7 @@ from tests.support import ROOT, python, some_legal
 
 BOT_SCORES = """
 import gofish_env
-from gofish_env.bots.scripted import score_asks
+from gofish_env.bots.scores import score_asks
 game = gofish_env.Game(seed=0)
 target, rank = gofish_env.choose("greedy", game, seed=0)
 print(gofish_env.__file__, game.hands[0, rank] > 0, sum(score_asks.stats.cache_hits.values()))
@@ -55,7 +55,7 @@ def test_editing_compiled_code_in_a_deeper_folder_reaches_its_callers(install):
 
 def test_an_install_with_no_writable_folder_runs_uncached(install):
     # Files stand where the cache's folders would go, which stops even root from making them.
-    for package in [install, *install.glob("*/")]:
+    for package in [install, *install.rglob("*/")]:
         (package / "__pycache__").touch()
     blocked = install / "__pycache__" / "home"
     homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), blocked)

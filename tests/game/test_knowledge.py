@@ -2,7 +2,8 @@ import numpy as np
 from hypothesis import given, settings
 
 from gofish_env import Game, Rules, read_observation
-from gofish_env.game.observation import observation_size, observe
+from gofish_env.game.game import store_of
+from gofish_env.observations.registry import ENCODINGS
 from tests.support import FIVE, TWO, A, K, any_rules, position, random_play, seeds
 
 
@@ -17,7 +18,7 @@ def test_cards_are_conserved_and_what_the_table_knows_is_true(rules, seed):
         assert (view.hand_sizes == hands.sum(axis=1)).all()
         assert (view.known >= 0).all() and (view.known <= hands).all()
         assert (hands - view.known <= view.possible).all()
-        window = game._public["window"][: rules.num_players, : rules.num_ranks]
+        window = store_of(game).games["public"][0]["window"][: rules.num_players, : rules.num_ranks]
         unknown = view.hand_sizes - view.known.sum(axis=1)
         assert (view.possible <= window).all() and (window <= unknown[:, None]).all()
 
@@ -59,9 +60,8 @@ def test_a_view_counts_seats_from_its_own():
 @given(any_rules(), seeds)
 def test_the_tracked_observation_is_the_view_by_field_name(rules, seed):
     seat = seed % rules.num_players
-    observation = np.empty(observation_size(rules, "tracked"), np.float32)
     for game in random_play(Game(rules, seed=seed), seed):
-        observe(game._games, seat, False, observation, np.empty(rules.num_actions, np.int8))
+        (observation,), _ = ENCODINGS["tracked"].observations(store_of(game), np.array([seat]))
         fields, view = read_observation(observation, rules), game.view(seat)
         assert fields.pop("to_move").tolist() == [
             place == view.to_move for place in range(rules.num_players)

@@ -4,8 +4,7 @@ import torch
 
 from gofish_env import GameBatch, Rules, load_policy, read_observation
 from gofish_env.learn import RankSharedNetwork
-from gofish_env.policies.policy import Turns
-from tests.support import some_legal
+from tests.support import some_legal, turns_in
 
 DESIGNS = [{}, {"observation": "recent"}, {"depth": 2, "attention": True, "belief": False}]
 
@@ -35,7 +34,7 @@ def test_the_saved_policy_gives_the_same_probabilities_in_numpy(rules, design, t
     batch, step = mid_game(rules, policy.encoding)
     logits, _ = network(torch.tensor(step.observation))
     expected = logits.masked_fill(torch.tensor(step.action_mask) == 0, -np.inf).softmax(-1)
-    turns = Turns(rules, policy, batch._tables.games, np.arange(400))
+    turns = turns_in(batch, policy)
     np.testing.assert_allclose(policy.probabilities(turns), expected.detach(), atol=1e-5)
 
 

@@ -11,7 +11,7 @@ from stable_baselines3.common.vec_env import SubprocVecEnv, VecNormalize
 
 from gofish_env import IllegalAskWarning, PolicyError, Rules, evaluate, load_policy
 from gofish_env.learn import RankSharedPolicy, make_vec_env
-from gofish_env.policies.loading import turn_in
+from gofish_env.policies.single_move import turn_in
 from tests.support import TABLES, played, some_legal
 
 ID = "gofish_env:GoFish-v0"
@@ -101,3 +101,16 @@ def test_a_zip_that_is_no_model_is_refused(tmp_path):
     (tmp_path / "model.zip").write_text("hello")
     with pytest.raises(PolicyError, match="as a Stable-Baselines3 model"):
         load_policy(tmp_path / "model.zip")
+
+
+def test_a_normalised_fast_env_can_be_evaluated_on_sb3s_own_kind():
+    plain = VecNormalize(env_util.make_vec_env(ID, env_kwargs={"rules": SMALL}))
+    callback = MaskableEvalCallback(plain, eval_freq=16, n_eval_episodes=2, verbose=0)
+    fast = VecNormalize(make_vec_env(2, seed=0, rules=SMALL))
+    MaskablePPO("MlpPolicy", fast, n_steps=32, n_epochs=1).learn(64, callback)
+    assert np.isfinite(callback.last_mean_reward)
+
+
+def test_a_misspelt_option_of_the_vec_env_is_named():
+    with pytest.raises(TypeError, match="did you mean 'opponents'"):
+        make_vec_env(2, opponent="random")

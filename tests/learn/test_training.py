@@ -14,7 +14,7 @@ from gofish_env.learn import ppo
 from gofish_env.learn.pool import Pool
 from gofish_env.learn.run import Run
 from gofish_env.learn.settings import Settings
-from gofish_env.policies.loading import turn_in
+from gofish_env.policies.single_move import turn_in
 from tests.support import SAMPLES, played
 
 

@@ -1,0 +1,180 @@
+"""The compiled loop that every game is played by: ask, let the bots move, pay, and deal again."""
+
+from typing import Protocol, TypeAlias
+
+from gofish_env.bots.scores import scripted_action
+from gofish_env.bots.workspace import Workspace
+from gofish_env.envs.lineup import Controller, Kind
+from gofish_env.game.compiling import compiled, kernel
+from gofish_env.game.episode import MAX_REFUSALS, attempt, pay, start_game
+from gofish_env.game.state import NOBODY, Array, GameRecord, Games, Records, left_of, record_dtype
+
+MAX_DEALS = 1000
+NO_ACTION = NEVER_STARTS = -1
+TERMINATED, TRUNCATED, ILLEGAL = range(3)  # rows of a step's flags
+
+# With None, the caller plays every seat, and Numba leaves the bots out of the kernel.
+Others: TypeAlias = tuple[Records[Controller], Records[Workspace]] | None
+
+
+class Plan(Protocol):
+    """How a driver plays all of its games."""
+
+    per_win: float
+    per_book: float
+    patience: int  # the caller's illegal asks in a row that forfeit
+    seat: int  # the learner's, or NOBODY for a random one in each game
+    ended_at: int  # a game that has ended is kept this many rows on; 0 keeps none
+    has_caller: bool
+    deal_at_once: bool  # otherwise a game that ends is dealt again by the next step
+
+
+PLAN = record_dtype(
+    ("per_win", "f8"),
+    ("per_book", "f8"),
+    ("patience", "i8"),
+    ("seat", "i8"),
+    ("ended_at", "i8"),
+    ("has_caller", "?"),
+    ("deal_at_once", "?"),
+)
+
+
+@kernel
+def advance_rows(
+    games: Games,
+    logs: Array,
+    rows: Array,
+    actions: Array,
+    plans: Records[Plan],
+    others: Others,
+    seats: Array,
+    rewards: Array,
+    flags: Array,
+    start: int,
+    stop: int,
+) -> int:
+    """Advance a slice of `rows`. Returns the number of illegal asks, or NEVER_STARTS."""
+    illegal = 0
+    for place in range(start, stop):
+        row = rows[place]
+        game, outcome = games[row], (rewards[row], flags[:, row])
+        refused = _advance(games, logs, row, actions[place], plans[0], others, outcome)
+        if refused == NEVER_STARTS:
+            return NEVER_STARTS
+        illegal += refused
+        seats[row] = game.learner if game.public.over else game.public.current
+    return illegal
+
+
+@kernel
+def advance_one(
+    games: Games, logs: Array, action: int, plans: Records[Plan], rewards: Array, flags: Array
+) -> int:
+    """The same for a lone game that the caller plays alone, with fewer arguments to pass.
+
+    Returns the seat to move, or NEVER_STARTS.
+    """
+    flags[TERMINATED] = flags[TRUNCATED] = flags[ILLEGAL] = False
+    for place in range(len(rewards)):
+        rewards[place] = 0.0
+    if _advance(games, logs, 0, action, plans[0], None, (rewards, flags)) == NEVER_STARTS:
+        return NEVER_STARTS
+    return games[0].public.current
+
+
+@compiled
+def _advance(
+    games: Games,
+    logs: Array,
+    row: int,
+    action: int,
+    plan: Plan,
+    others: Others,
+    outcome: tuple[Array, Array],
+) -> int:
+    """Play the action, or deal if the game is over; then go on until Python is needed again."""
+    game, log, (rewards, flags) = games[row], logs[row], outcome
+    public, refused, dealing = game.public, False, game.public.over
+    while True:
+        if dealing:
+            if plan.ended_at and not game.fresh_deals:
+                _keep(games, logs, row, row + plan.ended_at)
+            if not _deal(game, log, plan, others):
+                return NEVER_STARTS
+            action = NO_ACTION
+        while not public.over:
+            callers_move = not game.controllers[public.current]
+            if action == NO_ACTION:
+                action = _bots_action(game, others)
+            if action == NO_ACTION:
+                break
+            patience = plan.patience if callers_move else MAX_REFUSALS
+            if not attempt(game, action, patience, log):
+                refused = True
+                flags[ILLEGAL] |= callers_move
+                if not public.over:
+                    return True
+            action = NO_ACTION
+        if not public.over and game.controllers[public.current]:
+            return refused
+        if game.fresh_deals:  # No reward can come before the caller's first move.
+            dealing = public.over and plan.has_caller
+        else:
+            _pay(game, plan, rewards, flags)
+            dealing = public.over and plan.deal_at_once
+        if not dealing:
+            game.fresh_deals, game.stacked = 0, False
+            return refused
+
+
+@compiled
+def _bots_action(game: GameRecord, others: Others) -> int:
+    """The mover's ask if it is a compiled bot, and otherwise NO_ACTION."""
+    if others is None:
+        return NO_ACTION
+    (roster, workspaces), mover = others, game.public.current
+    bot = roster[game.controllers[mover]]
+    if bot.kind != Kind.BOT:
+        return NO_ACTION
+    hand, rng = game.hands[mover], game.policy_rng[mover:]
+    return scripted_action(bot.style, bot.recall, game.public, hand, rng, workspaces[0])
+
+
+@compiled
+def _deal(game: GameRecord, log: Array, plan: Plan, others: Others) -> bool:
+    if game.fresh_deals > MAX_DEALS:
+        game.fresh_deals = 1
+        return False
+    game.fresh_deals += 1
+    start_game(game, log)
+    if plan.seat != NOBODY:
+        game.learner = plan.seat
+    if others is not None:
+        roster = others[0]
+        for place in range(game.public.rules.num_players):
+            number = 0
+            while not roster[number].seated[place]:
+                number += 1
+            game.controllers[left_of(game.public, game.learner, place)] = number
+    return True
+
+
+@compiled
+def _pay(game: GameRecord, plan: Plan, rewards: Array, flags: Array) -> None:
+    """Write what each of the caller's places has earned, and how the game stands."""
+    public = game.public
+    flags[TERMINATED] = public.over and not public.truncated
+    flags[TRUNCATED] = public.truncated
+    if public.over or plan.per_book != 0:
+        for place in range(len(rewards)):
+            seat = left_of(public, game.learner, place)
+            if not game.controllers[seat]:
+                rewards[place] = pay(game, seat, plan.per_win, plan.per_book)
+
+
+@compiled
+def _keep(games: Games, logs: Array, row: int, spare_row: int) -> None:
+    games[spare_row] = games[row]
+    for number in range(min(games[row].public.num_events, logs.shape[1])):
+        logs[spare_row, number] = logs[row, number]

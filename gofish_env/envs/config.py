@@ -1,0 +1,127 @@
+"""The environments' options. Each is declared once here, with its default and its meaning."""
+
+import inspect
+from collections.abc import Mapping
+from functools import wraps
+from typing import Annotated, Any, NamedTuple, TypeAlias, TypedDict, cast, get_args
+
+from gofish_env.checks import nearest
+from gofish_env.docstrings import Function, filled_in
+from gofish_env.game.rules import RULE_NAMES, Rules
+from gofish_env.policies.loading import Opponents
+
+Reward: TypeAlias = str | Mapping[str, float]
+
+
+class Option(NamedTuple):
+    default: object
+    meaning: str
+
+
+class RuleOptions(TypedDict, total=False):
+    num_players: Annotated[
+        int | None, Option(None, "Seats at the table, 2 to 6. None takes the rules' own, or 2.")
+    ]
+    rules: Annotated[Rules | str, Option("standard", "A `Rules`, or the name of a preset.")]
+
+
+class PlayOptions(TypedDict, total=False):
+    reward: Annotated[
+        Reward, Option("win", '"win", "books", or weights such as {"win": 0.5, "books": 0.1}.')
+    ]
+    on_illegal: Annotated[
+        str,
+        Option(
+            "refuse",
+            'What a masked-out action does. "refuse" asks the seat again, and the 100th in a row '
+            'forfeits; "forfeit" loses the game; "raise" raises `IllegalAskError`.',
+        ),
+    ]
+    observation: Annotated[str, Option("tracked", 'The encoding: "tracked" or "recent".')]
+
+
+class RenderOptions(TypedDict, total=False):
+    render_mode: Annotated[str | None, Option(None, '"ansi", "human", "rgb_array" or None.')]
+    viewer: Annotated[
+        int | str | None,
+        Option(
+            None, 'The seat whose hand is rendered, "spectator" for all, or None for the agent.'
+        ),
+    ]
+
+
+class OpponentOptions(TypedDict, total=False):
+    opponents: Annotated[
+        Opponents,
+        Option("memory", "One policy for all other seats, or a list from the learner's left."),
+    ]
+    seat: Annotated[int | None, Option(None, "The learner's seat. None draws one for each game.")]
+
+
+class BatchOptions(TypedDict, total=False):
+    threads: Annotated[int, Option(1, "Threads to step on. Results are the same for any number.")]
+    reuse_buffers: Annotated[
+        bool, Option(False, "Whether each step may overwrite the arrays of the step before.")
+    ]
+    keep_games: Annotated[
+        bool, Option(False, "Whether to log every event, so that games can be read and saved.")
+    ]
+
+
+class AECOptions(PlayOptions, RenderOptions, total=False):
+    pass
+
+
+class SingleOptions(OpponentOptions, PlayOptions, RenderOptions, total=False):
+    pass
+
+
+class VectorOptions(RuleOptions, SingleOptions, BatchOptions, total=False):
+    pass
+
+
+class GameBatchOptions(PlayOptions, BatchOptions, total=False):
+    pass
+
+
+def _declared(options: type) -> dict[str, Option]:
+    return {name: get_args(hint)[1] for name, hint in options.__annotations__.items()}
+
+
+OPTIONS = _declared(VectorOptions)
+DEFAULTS: dict[str, Any] = {name: option.default for name, option in OPTIONS.items()}
+_MEANINGS = {name: option.meaning for name, option in OPTIONS.items()}
+
+
+def with_options(function: Function) -> Function:
+    """For a function that ends in `**options: Unpack[SomeOptions]`.
+
+    It refuses any other option by name. It also spells the options out in the function's
+    signature, and in its docstring in place of the line `...`.
+    """
+    signature = inspect.signature(function)
+    *own, rest = signature.parameters.values()
+    declared = _declared(get_args(rest.annotation)[0])
+    names = [*(each.name for each in own if each.name != "self"), *declared]
+
+    @wraps(function)
+    def checked(*args: Any, **options: Any) -> Any:
+        for name in options:
+            if name not in names:
+                raise TypeError(_unknown_option(name, names))
+        return function(*args, **options)
+
+    keywords = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=option.default)
+        for name, option in declared.items()
+    ]
+    vars(checked)["__signature__"] = signature.replace(parameters=[*own, *keywords])
+    checked.__doc__ = filled_in(function, names, _MEANINGS)
+    return cast(Function, checked)
+
+
+def _unknown_option(name: str, names: list[str]) -> str:
+    if name in RULE_NAMES:
+        return f"{name!r} is an option of the rules: pass rules=Rules({name}=...)"
+    start = "this environment has no option" if name in OPTIONS else "unknown option"
+    return f"{start} {name!r}{nearest(name, names)}; choose from {', '.join(names)}"

@@ -1,0 +1,219 @@
+"""The one driver of games, behind every environment, the arena and play between people."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gofish_env.bots.workspace import blank_workspaces
+from gofish_env.envs.advance import MAX_DEALS, NEVER_STARTS, PLAN, advance_one, advance_rows
+from gofish_env.envs.buffers import Buffers
+from gofish_env.envs.lineup import Lineup
+from gofish_env.envs.threads import run_in_slices
+from gofish_env.game.episode import MAX_REFUSALS
+from gofish_env.game.log import check_log_size
+from gofish_env.game.rules import Rules
+from gofish_env.game.state import NOBODY, Array
+from gofish_env.game.store import GameStore
+from gofish_env.observations.encoding import Encoding
+from gofish_env.policies.policy import Policy
+
+
+class Outcome(NamedTuple):
+    """What a step did, and then what each game's next mover sees; if it is over, its learner."""
+
+    rewards: Array  # [game, place], for the caller's places
+    flags: Array  # [terminated | truncated | illegal, game]
+    seats: Array  # [game]
+    observations: Array  # [game, ...]
+    masks: Array  # [game, action]
+
+
+class Driver:
+    """Plays a batch of games on, until each is over or waits for a seat that the caller plays.
+
+    Args:
+        players: Who sits at each place, counted to the left from the learner. None is the caller.
+        seat: The learner's seat. None draws one for each game.
+        encoding: What the caller's seats are shown. None shows them nothing.
+        weights: The reward for a win, and for a book.
+        patience: How many illegal asks in a row forfeit one of the caller's seats.
+        deal_at_once: Whether a game that ends is dealt again in that step, or else in the next.
+        keep_ended: Whether each row keeps the last game that ended there, in `ended`.
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        count: int,
+        players: Sequence[Policy | None],
+        *,
+        seat: int | None = 0,
+        encoding: Encoding | None = None,
+        weights: tuple[float, float] = (0.0, 0.0),
+        reward_type: type = np.float64,
+        patience: int = MAX_REFUSALS,
+        deal_at_once: bool = False,
+        keep_logs: bool = False,
+        keep_ended: bool = False,
+        threads: int = 1,
+        reuse_buffers: bool = False,
+        compile_bots: bool = True,
+    ) -> None:
+        self.rules, self.count, self.encoding, self.threads = rules, count, encoding, threads
+        self.lineup = Lineup(players, count, compile_bots)
+        self.keep_logs = keep_logs or self.lineup.needs_logs
+        if self.keep_logs:
+            check_log_size(rules, count)
+        self.plan: Any = np.zeros(1, PLAN)
+        learner, ended_at = (
+            NOBODY if seat is None else seat,
+            count * keep_ended,
+        )
+        self.plan[0] = *weights, patience, learner, ended_at, self.lineup.has_caller, deal_at_once
+        self.illegal_asks = 0  # by every seat, since the driver was made
+        # The games in play, and after them any that are kept. It is empty until the first reset.
+        self.records = GameStore.blank(rules, 0)
+        self._rows = np.arange(count)
+        shown = count if encoding else 0
+        self._buffers = Buffers(
+            reuse_buffers,
+            ((count, rules.num_players), reward_type),
+            ((3, count), bool),
+            ((count,), np.int64),
+            ((shown, *(encoding.shape(rules) if encoding else ())), np.float32),
+            ((shown, rules.num_actions), np.int8),
+        )
+
+    @property
+    def store(self) -> GameStore:
+        """The games in play."""
+        return self.records.rows(0, self.count)
+
+    @property
+    def ended(self) -> GameStore:
+        """The last game that ended in each row. Until one has, that row's is not over."""
+        return self.records.rows(self.count, 2 * self.count)
+
+    def reset(self, seeds: Array | None, deck: object = None) -> Outcome:
+        """Deal every game. With no seeds, each goes on with its stream of deals."""
+        records = self._undealt(seeds, deck)
+        outcome = self._play(records, np.zeros_like(self._rows))
+        self.records = records
+        return outcome
+
+    def step(self, actions: Array) -> Outcome:
+        """Play an action, which must be in range, for the caller's seat to move in each game."""
+        return self._play(self.records, actions)
+
+    def take_over(self, store: GameStore) -> None:
+        """Go on with games that were dealt elsewhere. Their learner is seat 0."""
+        seated = self.lineup.roster["seated"].argmax(axis=0)
+        store.games["learner"], store.games["controllers"], store.games["fresh_deals"] = (
+            0,
+            seated,
+            0,
+        )
+        self.records = store
+
+    def reset_one(self, seeds: Array | None, deck: object = None) -> int:
+        """As `reset`, for one game that the caller plays alone. Returns the seat to move."""
+        records = self._undealt(seeds, deck)
+        outcome = np.empty(self.rules.num_players), np.empty(3, bool)
+        seat = advance_one(records.games, records.logs, 0, self.plan, *outcome)
+        if seat == NEVER_STARTS:
+            raise _never_starts(records)
+        self.records = records
+        return seat
+
+    def step_one(self, action: int, rewards: Array, flags: Array) -> int:
+        """As `step`, for that game, into the arrays given. Returns the seat to move."""
+        return advance_one(self.records.games, self.records.logs, action, self.plan, rewards, flags)
+
+    def play_round(self) -> bool:
+        """Have each policy that is to move make one ask. Returns whether there was any."""
+        return self._play_policies(self.records, self._blank_outcome())
+
+    def last_observations(self, rows: Array, place: int = 0) -> Array:
+        """What a place saw at the end of the games that have just ended in these rows."""
+        assert self.encoding is not None
+        ended = self.ended.take(rows)
+        seats = (ended.games["learner"] + place) % self.rules.num_players
+        return self.encoding.observations(ended, seats)[0]
+
+    def _undealt(self, seeds: Array | None, deck: object) -> GameStore:
+        size = self.count + int(self.plan["ended_at"][0])
+        records = GameStore.blank(self.rules, size, self.keep_logs)
+        store = records.rows(0, self.count)
+        if seeds is None:
+            store.games["deal_rng"] = self.store.games["deal_rng"]
+        else:
+            store.seed(seeds)
+        if deck is not None:
+            store.stack(deck)
+        store.games["public"]["over"], store.games["fresh_deals"] = True, 1
+        return records
+
+    def _blank_outcome(self) -> Outcome:
+        outcome = Outcome(*self._buffers.arrays())
+        outcome.rewards.fill(0)
+        outcome.flags.fill(False)
+        return outcome
+
+    def _play(self, records: GameStore, actions: Array) -> Outcome:
+        outcome = self._blank_outcome()
+        if not self.lineup.memories:
+            self._advance(records, self._rows, actions, outcome, observe=True)
+            return outcome
+        with records.restored_on_error(*self.lineup.memories.values()):
+            self._advance(records, self._rows, actions, outcome)
+            while self._play_policies(records, outcome):
+                pass
+        self._observe(records, outcome, 0, self.count)
+        return outcome
+
+    def _play_policies(self, records: GameStore, outcome: Outcome) -> bool:
+        rows, actions = self.lineup.answer(records.rows(0, self.count))
+        if len(rows) and self._advance(records, rows, actions, outcome):
+            for row in rows[records.games["refusals"][rows] > 0]:
+                self.lineup.count("illegal_asks", records, row)
+        return bool(len(rows))
+
+    def _advance(
+        self,
+        records: GameStore,
+        rows: Array,
+        actions: Array,
+        outcome: Outcome,
+        observe: bool = False,
+    ) -> int:
+        """Run the compiled loop on these rows. Returns the number of illegal asks."""
+        roster, results = self.lineup.roster, (outcome.seats, outcome.rewards, outcome.flags)
+
+        def work(start: int, stop: int) -> int:
+            others = (roster, blank_workspaces()) if len(roster) > 1 else None
+            illegal = advance_rows(
+                records.games, records.logs, rows, actions, self.plan, others, *results, start, stop
+            )
+            if observe and illegal != NEVER_STARTS:  # now, while the slice is in the cache
+                self._observe(records, outcome, start, stop)
+            return illegal
+
+        counts = run_in_slices(work, len(rows), self.threads)
+        if NEVER_STARTS in counts:
+            raise _never_starts(records)
+        self.illegal_asks += sum(counts)
+        return sum(counts)
+
+    def _observe(self, records: GameStore, outcome: Outcome, start: int, stop: int) -> None:
+        if self.encoding:
+            self.encoding.observe(records.games, records.logs, *outcome[2:], start, stop)
+
+
+def _never_starts(records: GameStore) -> ValueError:
+    if records.games["stacked"].any():
+        return ValueError("this deck ends the game before the agent's first move; use another")
+    return ValueError(
+        f"{MAX_DEALS} deals in a row ended before the agent's first move, so these rules never "
+        "start; check hand_size, end, max_asks and seat"
+    )

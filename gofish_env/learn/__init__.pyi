@@ -1,0 +1,3 @@
+from .network import RankSharedNetwork as RankSharedNetwork
+from .sb3_policy import RankSharedPolicy as RankSharedPolicy
+from .vec_env import make_vec_env as make_vec_env

@@ -1,0 +1,53 @@
+"""Calling a policy, so that its failure or its nonsense is reported under its name."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from gofish_env.checks import brief
+from gofish_env.errors import PolicyError
+from gofish_env.game.actions import checked_actions
+from gofish_env.game.state import Array
+from gofish_env.game.store import GameStore
+from gofish_env.policies.policy import Policy
+from gofish_env.policies.turns import Turns, gather_turns
+
+
+class TurnError(PolicyError):
+    """A policy's failure in play, with the row at fault where that is known."""
+
+    def __init__(self, message: str, row: int | None = None) -> None:
+        super().__init__(message)
+        self.row = row
+        self.seat: int | None = None
+
+
+def needs_logs(policy: Policy) -> bool:
+    return policy.reads_history
+
+
+def turns_for(policy: Policy, store: GameStore, rows: Array) -> Turns:
+    return gather_turns(store, rows, policy.encoding, policy.memory_size, needs_logs(policy))
+
+
+def guarded(policy: Policy, row: int | None, function: Callable[..., Any], *args: Any) -> Any:
+    """Call a user's code, and name the policy if it raises."""
+    try:
+        return function(*args)
+    except TurnError:
+        raise
+    except (Exception, SystemExit) as error:
+        message = f"policy {policy.name!r} raised {type(error).__name__}: {error}"
+        raise TurnError(message, row) from error
+
+
+def call_policy(policy: Policy, turns: Turns) -> Array:
+    """The policy's actions, checked."""
+    actions = guarded(policy, None, policy.act, turns)
+    try:
+        if np.shape(turns.memory) != (len(turns), policy.memory_size):
+            raise ValueError(f"its memory changed shape, to {brief(np.shape(turns.memory))}")
+        return checked_actions(actions, len(turns), turns.rules.num_actions)
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise TurnError(f"policy {policy.name!r} returned nonsense: {error}") from None

@@ -1,0 +1,161 @@
+"""What a policy is given: copies of its games, from which every hidden card is left out."""
+
+from functools import cached_property
+
+import numpy as np
+
+from gofish_env.game.compiling import kernel
+from gofish_env.game.log import is_from_the_pond, read_entry
+from gofish_env.game.state import GAME, NO_RANK, NOBODY, RANK_SLOTS, Array, Games
+from gofish_env.game.store import GameStore
+from gofish_env.game.streams import offspring, uniform
+from gofish_env.game.view import View, view_of
+from gofish_env.observations.registry import find_encoding
+
+
+class Turns:
+    """Decisions that wait for one policy, a row each. It holds no card that the movers cannot see.
+
+    The package makes these, and hands them to `Policy.act`. `len(turns)` is the number of rows.
+
+    Attributes:
+        rules: The rules of every row's game.
+        first: [row] Whether this is the seat's first turn of its game.
+        memory: [row, policy.memory_size] float32. It is zero on a first turn. What the policy
+            writes into it comes back on the same seat's next turn.
+    """
+
+    def __init__(
+        self, seen: GameStore, streams: Array, first: Array, memory: Array, encoding: str
+    ) -> None:
+        self.rules, self.first, self.memory = seen.rules, first, memory
+        self._seen, self._streams, self._encoding = seen, streams, encoding
+        self._mishaps: list[tuple[str, int]] = []
+
+    def __len__(self) -> int:
+        return len(self._seen)
+
+    @property
+    def observation(self) -> Array:
+        """[row, ...] float32, in the policy's encoding."""
+        return self._encoded[0]
+
+    @property
+    def action_mask(self) -> Array:
+        """[row, action] int8: 1 for each legal action."""
+        return self._encoded[1]
+
+    @cached_property
+    def views(self) -> list[View]:
+        """What each row's mover may know, by name."""
+        return [
+            view_of(self.rules, game, int(game["public"]["current"])) for game in self._seen.games
+        ]
+
+    def random(self) -> Array:
+        """Draw a random number for each row from its own game's stream, so that play repeats.
+
+        Returns:
+            [row] numbers from 0 up to 1.
+        """
+        numbers = np.empty(len(self))
+        _draw(self._streams, numbers)
+        return numbers
+
+    def sample(self, weights: Array) -> Array:
+        """Draw an action for each row from its own game's stream.
+
+        Args:
+            weights: [row, action] numbers that the chances are in proportion to.
+
+        Returns:
+            [row] actions.
+
+        Raises:
+            ValueError: If a row's weights have no finite sum above zero.
+        """
+        totals = np.cumsum(weights, axis=1, dtype=np.float64)
+        if not (np.isfinite(totals[:, -1]) & (totals[:, -1] > 0)).all():
+            raise ValueError("each row of weights needs a finite sum above zero")
+        return np.asarray((totals <= self.random()[:, None] * totals[:, -1:]).sum(axis=1))
+
+    @cached_property
+    def _encoded(self) -> tuple[Array, Array]:
+        movers = self._seen.games["public"]["current"]
+        return find_encoding(self._encoding).observations(self._seen, movers)
+
+
+# The package's own way into Turns. These are functions so that the class offers users no more.
+
+
+def gather_turns(
+    store: GameStore, rows: Array, encoding: str, memory_size: int, with_history: bool
+) -> Turns:
+    """The movers' turns in these rows. It moves their streams on, and marks them as called."""
+    count, logs = len(rows), store.logs[rows] if with_history else store.logs[rows, :0]
+    seen = GameStore(store.rules, np.zeros(count, GAME), logs)
+    streams, first = np.empty(count, np.uint64), np.empty(count, bool)
+    _gather(store.games, rows, seen.games, streams, first)
+    if with_history:
+        _copy_cards_seen(store.games, rows, seen.games, logs)
+    return Turns(seen, streams, first, np.zeros((count, memory_size), np.float32), encoding)
+
+
+def some_turns(turns: Turns, rows: Array, encoding: str, memory: Array) -> Turns:
+    """Some of the rows, for a policy that another one hands them on to."""
+    return Turns(turns._seen.take(rows), turns._streams[rows], turns.first[rows], memory, encoding)
+
+
+def games_seen(turns: Turns) -> GameStore:
+    """The games, each with only its public record and its mover's own cards."""
+    return turns._seen
+
+
+def streams_of(turns: Turns) -> Array:
+    return turns._streams
+
+
+def mishaps_of(turns: Turns) -> list[tuple[str, int]]:
+    """Where a policy adds (a count's name in `Result`, row) for each thing that went amiss."""
+    return turns._mishaps
+
+
+@kernel
+def _gather(games: Games, rows: Array, seen: Games, streams: Array, first: Array) -> None:
+    for place in range(len(rows)):
+        game, copy = games[rows[place]], seen[place]
+        mover = game.public.current
+        copy.public, copy.forfeiter = game.public, NOBODY
+        for rank in range(RANK_SLOTS):
+            copy.hands[mover, rank] = game.hands[mover, rank]
+        streams[place] = offspring(game.policy_rng, mover)
+        first[place] = not game.called >> mover & 1
+        game.called |= 1 << mover
+
+
+@kernel
+def _copy_cards_seen(games: Games, rows: Array, seen: Games, logs: Array) -> None:
+    """Give each copy its mover's deal, in order of rank, and its draws. Other cards are NO_RANK."""
+    for place in range(len(rows)):
+        game, deck = games[rows[place]], seen[place].deck
+        rules, mover = game.public.rules, game.public.current
+        for card in range(len(deck)):
+            deck[card] = NO_RANK
+        top = mover
+        for rank in range(rules.num_ranks):
+            for card in range(mover, rules.cards_dealt, rules.num_players):
+                if game.deck[card] == rank:
+                    deck[top] = rank
+                    top += rules.num_players
+        top = rules.cards_dealt
+        for number in range(game.public.num_events):
+            kind, seat, _, _, _ = read_entry(logs[place, number])
+            if is_from_the_pond(kind):
+                deck[top] = game.deck[top] if seat == mover else NO_RANK
+                top += 1
+
+
+@kernel
+def _draw(streams: Array, numbers: Array) -> None:
+    for row in range(len(streams)):
+        numbers[row] = uniform(streams, row)

@@ -1,0 +1,39 @@
+import inspect
+
+import gymnasium as gym
+import pytest
+
+import gofish_env
+
+MAKERS = [
+    gofish_env.env,
+    gofish_env.parallel_env,
+    gofish_env.GameBatch,
+    lambda **options: gym.make("GoFish-v0", **options),
+    lambda **options: gym.make_vec("GoFish-v0", 2, **options),
+]
+
+
+@pytest.mark.parametrize("make", MAKERS)
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("obsevation", r"unknown option 'obsevation' \(did you mean 'observation'\?\)"),
+        ("num_player", "did you mean 'num_players'"),
+        ("hand_size", r"pass rules=Rules\(hand_size=...\)"),
+    ],
+)
+def test_a_misspelt_option_is_named_with_the_nearest_match(make, option, message):
+    with pytest.raises(TypeError, match=message) as caught:
+        make(**{option: 3})
+    assert "__init__" not in str(caught.value)
+
+
+def test_an_option_of_another_environment_is_refused():
+    with pytest.raises(TypeError, match="this environment has no option 'opponents'"):
+        gofish_env.env(opponents="memory")
+
+
+def test_help_shows_each_option_with_its_default_and_meaning():
+    assert inspect.signature(gofish_env.GameBatch).parameters["reward"].default == "win"
+    assert "threads: Threads to step on." in gofish_env.GameBatch.__init__.__doc__

@@ -1,0 +1,69 @@
+"""Saved files can gain fields, and older files still open."""
+
+import json
+import pickle
+from dataclasses import dataclass, field, replace
+from typing import get_type_hints
+
+import pytest
+
+from gofish_env import Rules
+from gofish_env.bots.workspace import WORKSPACE, Workspace
+from gofish_env.envs.advance import PLAN, Plan
+from gofish_env.envs.lineup import CONTROLLER, Controller
+from gofish_env.game import rules, state
+from gofish_env.learn import settings
+from tests.support import SAMPLES
+
+SETTINGS = SAMPLES / "run-v1" / "settings.json"
+
+
+@dataclass(frozen=True, init=False)
+class LaterRules(Rules):
+    jokers: int = 0
+
+
+@dataclass(frozen=True)
+class LaterSettings(settings.Settings):
+    rules: LaterRules
+    notes: list[str] = field(default_factory=list)
+
+
+def test_a_later_version_reads_this_ones_files_and_fills_in_its_new_fields():
+    later = replace(settings.FORMAT, version=settings.FORMAT.version + 1, schema=LaterSettings)
+    read = later.read(SETTINGS)
+    assert (read.steps, read.rules.hand_size, read.rules.jokers, read.notes) == (64, 7, 0, [])
+
+
+def test_a_new_rule_leaves_old_pickles_whole_and_stored_pairings_their_names(monkeypatch):
+    pickled, key = pickle.dumps(Rules(3)), rules.rules_key(Rules(3))
+    monkeypatch.setattr(rules, "Rules", LaterRules)
+    assert pickle.loads(pickled).jokers == 0
+    assert rules.rules_key(pickle.loads(pickled)) == key
+
+
+@pytest.mark.parametrize(
+    ("version", "message"),
+    [(99, "a newer file needs a newer gofish_env"), (0, "from 1"), ("1", "from 1")],
+)
+def test_a_version_that_this_release_does_not_know_is_refused(version, message):
+    with pytest.raises(ValueError, match=message):
+        settings.FORMAT.convert(json.loads(SETTINGS.read_text()) | {"version": version})
+
+
+@pytest.mark.parametrize(
+    ("protocol", "dtype"),
+    [
+        (state.RulesRecord, state.RULES),
+        (state.PublicRecord, state.PUBLIC),
+        (state.GameRecord, state.GAME),
+        (Workspace, WORKSPACE),
+        (Plan, PLAN),
+        (Controller, CONTROLLER),
+    ],
+)
+def test_each_compiled_record_has_the_fields_that_mypy_is_told_of(protocol, dtype):
+    hints = get_type_hints(protocol)
+    assert tuple(hints) == dtype.names
+    for name, hint in hints.items():
+        assert dtype[name].kind == {int: "i", bool: "b", float: "f"}.get(hint, "V"), name
