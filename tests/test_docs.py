@@ -2,12 +2,13 @@
 
 import re
 import shlex
+from collections import Counter
 
 import pytest
 
 from tests.support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # The commands run as written, but with their sizes turned down.
 SMALLER = {
     "train": "--steps 64 --games 2",
@@ -21,10 +22,26 @@ def samples(page, language):
     return re.findall(rf"(?s)```{language}\n(.*?)```", page.read_text("utf-8"))
 
 
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def prose(page):
+    return re.sub(r"(?s)```.*?```", "", page.read_text("utf-8"))
+
+
+def anchors(page):
+    """The anchors that GitHub gives the page's headings. A repeated one gets -1, -2, ..."""
+    headings = re.findall(r"(?m)^#+ +(.+?) *$", prose(page))
+    slugs = Counter(re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings)
+    return {f"{slug}-{n}" if n else slug for slug, count in slugs.items() for n in range(count)}
+
+
 def pages_with(language):
-    return pytest.mark.parametrize(
-        "page", [p for p in PAGES if samples(p, language)], ids=lambda p: p.name
-    )
+    return pytest.mark.parametrize("page", [p for p in PAGES if samples(p, language)], ids=name_of)
+
+
+every_page = pytest.mark.parametrize("page", PAGES, ids=name_of)
 
 
 @pages_with("python")
@@ -32,7 +49,7 @@ def test_python_samples_run_in_order(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "sample"}
     for sample in samples(page, "python"):
-        exec(compile(sample, page.name, "exec"), names)
+        exec(compile(sample, name_of(page), "exec"), names)
     assert "gofish_env" in names
 
 
@@ -50,10 +67,25 @@ def test_commands_run_in_order(page, gofish):
             assert (ROOT / words[0]).is_file()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere_and_no_figure_is_missing(page):
-    text = page.read_text("utf-8")
-    for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
-        assert (page.parent / target).exists(), target
-    for _, block in re.findall(r"(?s)<!-- ([\w-]+) -->(.*?)<!-- /\1 -->", text):
-        assert re.search(r"\d", block), f"no figure in {block!r}"
+@every_page
+def test_links_lead_to_a_file_and_a_heading(page):
+    broken = []
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page)):
+        file, _, anchor = link.partition("#")
+        linked = page.parent / file if file else page
+        if not linked.exists() or (anchor and anchor not in anchors(linked)):
+            broken.append(link)
+    assert not broken
+
+
+@every_page
+def test_measured_blocks_are_on_results_pages_and_hold_figures(page):
+    blocks = re.findall(r"(?s)<!-- ([\w-]+) -->(.*?)<!-- /\1 -->", page.read_text("utf-8"))
+    for name, block in blocks:
+        assert page.parent == ROOT / "docs" / "results", f"{name} belongs under docs/results/"
+        assert re.search(r"\d", block), f"no figure in {name}"
+
+
+def test_the_readme_links_to_every_page():
+    readme, *others = PAGES
+    assert not [name_of(page) for page in others if f"]({name_of(page)})" not in prose(readme)]
