@@ -59,7 +59,8 @@ def parameters(thing: Any) -> list[inspect.Parameter] | None:
     made_for_users = isinstance(thing, type) and "Args:" not in docstring(thing)
     if made_for_users or not callable(thing):
         return None
-    listed = inspect.signature(thing.__init__ if isinstance(thing, type) else thing).parameters
+    function = inspect.getattr_static(thing, "__init__") if isinstance(thing, type) else thing
+    listed = inspect.signature(function).parameters
     return [each.replace(annotation=each.empty) for each in listed.values() if each.name != "self"]
 
 

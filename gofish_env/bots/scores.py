@@ -6,13 +6,14 @@ import numpy as np
 
 from gofish_env.bots.belief import write_hit_chances
 from gofish_env.bots.styles import STYLES
+from gofish_env.bots.styles.ask import Ask
 from gofish_env.bots.workspace import Workspace
 from gofish_env.game.actions import count_actions
 from gofish_env.game.compiling import compiled, compiled_apart, kernel
 from gofish_env.game.episode import random_action
 from gofish_env.game.play import may_ask
 from gofish_env.game.state import Array, Games, PublicRecord, Records, left_of
-from gofish_env.game.streams import below
+from gofish_env.game.streams import below, uniform
 
 ILLEGAL = -np.inf
 TIE = 1e-6  # Scores this close are equal, whatever order their sums were taken in.
@@ -23,13 +24,13 @@ _RANDOM = STYLE_NUMBERS["random"]
 _USES_CHANCE = tuple(style.uses_chance for style in STYLES.values())
 
 
-def _scorer(number: int) -> Callable[..., float]:
+def _scorer(number: int) -> Callable[[int, Ask], float]:
     """A compiled choice among the styles from this number on. Each runs for its own number only."""
     own = list(STYLES.values())[number].score
     if number == len(STYLES) - 1:
-        return compiled(lambda style, *ask: own(*ask) if style == number else np.nan)
+        return compiled(lambda style, ask: own(ask) if style == number else np.nan)
     later = _scorer(number + 1)
-    return compiled(lambda style, *ask: own(*ask) if style == number else later(style, *ask))
+    return compiled(lambda style, ask: own(ask) if style == number else later(style, ask))
 
 
 _score = _scorer(0)
@@ -58,7 +59,9 @@ def write_scores(
         row = workspace.scores[(places - 1) * ranks :]
         for rank in range(ranks):
             if may_ask(public, hand, target, rank):
-                row[rank] = _score(style, public, hand, target, rank, row[rank], rng, recall)
+                remembered = recall == 1 or uniform(rng, 0) < recall
+                ask = Ask(public, target, rank, hand[rank], row[rank], remembered)
+                row[rank] = _score(style, ask)
             else:
                 row[rank] = ILLEGAL
 
@@ -67,7 +70,7 @@ def write_scores(
 def pick_best(scores: Array, rng: Array) -> int:
     best = ILLEGAL
     for action in range(len(scores)):
-        best = max(best, scores[action])
+        best = scores[action] if scores[action] > best else best
     ties = 0
     for action in range(len(scores)):
         ties += scores[action] > best - TIE

@@ -14,7 +14,7 @@ from gofish_env.bots.belief import count_unknown, count_unseen, fit_weights
 from gofish_env.bots.scores import ILLEGAL, STYLE_NUMBERS, pick_best, scripted_action, write_scores
 from gofish_env.bots.workspace import Workspace, blank_workspaces
 from gofish_env.game.actions import count_actions, split_action
-from gofish_env.game.compiling import compiled, kernel
+from gofish_env.game.compiling import compiled, copy_record, kernel
 from gofish_env.game.episode import book_lead
 from gofish_env.game.play import ask
 from gofish_env.game.state import (
@@ -85,7 +85,7 @@ def _search(
             if not _sample_world(public, hand, rng, workspace[1], worlds[0]):
                 continue
             for candidate in range(count):
-                worlds[1] = worlds[0]
+                copy_record(worlds[1], worlds[0])
                 leads[candidate] += HEAD_START * (actions[candidate] == favourite)
                 leads[candidate] += _roll_out(worlds[1], int(actions[candidate]), workspace[2])
         _sort_by_lead(actions, leads, count)
@@ -138,7 +138,7 @@ def _sample_world(
     public: PublicRecord, hand: Array, rng: Array, belief: Workspace, world: GameRecord
 ) -> bool:
     """Deal the unseen cards in a way that fits public knowledge. False if no try did."""
-    world.public = public
+    copy_record(world.public, public)
     spare = belief.placed
     for _ in range(SAMPLING_TRIES):
         for rank in range(public.rules.num_ranks):

@@ -1,13 +1,16 @@
 """The compiled loop that every game is played by: ask, let the bots move, pay, and deal again."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import Protocol, TypeAlias
 
 from gofish_env.bots.scores import scripted_action
 from gofish_env.bots.workspace import Workspace
 from gofish_env.envs.lineup import Controller, Kind
-from gofish_env.game.compiling import compiled, kernel
+from gofish_env.game.compiling import compiled, copy_record, kernel
 from gofish_env.game.episode import MAX_REFUSALS, attempt, pay, start_game
 from gofish_env.game.state import NOBODY, Array, GameRecord, Games, Records, left_of, record_dtype
+from gofish_env.observations.encoding import Encoding
 
 MAX_DEALS = 1000
 NO_ACTION = NEVER_STARTS = -1
@@ -40,31 +43,44 @@ PLAN = record_dtype(
 )
 
 
-@kernel
-def advance_rows(
-    games: Games,
-    logs: Array,
-    rows: Array,
-    actions: Array,
-    plans: Records[Plan],
-    others: Others,
-    seats: Array,
-    rewards: Array,
-    flags: Array,
-    start: int,
-    stop: int,
-) -> int:
-    """Advance a slice of `rows`. Returns the number of illegal asks, or NEVER_STARTS."""
-    illegal = 0
-    for place in range(start, stop):
-        row = rows[place]
-        game, outcome = games[row], (rewards[row], flags[:, row])
-        refused = _advance(games, logs, row, actions[place], plans[0], others, outcome)
-        if refused == NEVER_STARTS:
-            return NEVER_STARTS
-        illegal += refused
-        seats[row] = game.learner if game.public.over else game.public.current
-    return illegal
+@cache
+def advance_rows(encoding: Encoding | None) -> Callable[..., int]:
+    """The kernel for a batch. It writes each observation while that game is in the CPU's cache."""
+    show = encoding.show if encoding else _show_nothing
+
+    def advance(
+        games: Games,
+        logs: Array,
+        rows: Array,
+        actions: Array,
+        plans: Records[Plan],
+        others: Others,
+        outcome: tuple[Array, Array, Array, Array, Array],
+        start: int,
+        stop: int,
+    ) -> int:
+        """Advance a slice of `rows`. Returns the number of illegal asks, or NEVER_STARTS."""
+        rewards, flags, seats, observations, masks = outcome
+        illegal = 0
+        for place in range(start, stop):
+            row = rows[place]
+            game, earned = games[row], (rewards[row], flags[:, row])
+            refused = _advance(games, logs, row, actions[place], plans[0], others, earned)
+            if refused == NEVER_STARTS:
+                return NEVER_STARTS
+            illegal += refused
+            public = game.public
+            if public.over or not game.controllers[public.current]:
+                seats[row] = seat = game.learner if public.over else public.current
+                show(game, logs[row], seat, observations[row], masks[row])
+        return illegal
+
+    return kernel(advance, f"_{encoding.name}" if encoding else "")
+
+
+@compiled
+def _show_nothing(game: GameRecord, log: Array, seat: int, out: Array, mask: Array) -> None:
+    pass
 
 
 @kernel
@@ -175,6 +191,7 @@ def _pay(game: GameRecord, plan: Plan, rewards: Array, flags: Array) -> None:
 
 @compiled
 def _keep(games: Games, logs: Array, row: int, spare_row: int) -> None:
-    games[spare_row] = games[row]
-    for number in range(min(games[row].public.num_events, logs.shape[1])):
-        logs[spare_row, number] = logs[row, number]
+    copy_record(games[spare_row], games[row])
+    log, spare_log = logs[row], logs[spare_row]
+    for number in range(games[row].public.num_events if len(log) else 0):
+        spare_log[number] = log[number]

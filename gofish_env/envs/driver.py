@@ -75,14 +75,13 @@ class Driver:
         # The games in play, and after them any that are kept. It is empty until the first reset.
         self.records = GameStore.blank(rules, 0)
         self._rows = np.arange(count)
-        shown = count if encoding else 0
         self._buffers = Buffers(
             reuse_buffers,
             ((count, rules.num_players), reward_type),
             ((3, count), bool),
             ((count,), np.int64),
-            ((shown, *(encoding.shape(rules) if encoding else ())), np.float32),
-            ((shown, rules.num_actions), np.int8),
+            ((count, *(encoding.shape(rules) if encoding else [0])), np.float32),
+            ((count, rules.num_actions if encoding else 0), np.int8),
         )
 
     @property
@@ -137,9 +136,9 @@ class Driver:
     def last_observations(self, rows: Array, place: int = 0) -> Array:
         """What a place saw at the end of the games that have just ended in these rows."""
         assert self.encoding is not None
-        ended = self.ended.take(rows)
-        seats = (ended.games["learner"] + place) % self.rules.num_players
-        return self.encoding.observations(ended, seats)[0]
+        rows = rows + self.count
+        seats = (self.records.games["learner"][rows] + place) % self.rules.num_players
+        return self.encoding.observations(self.records, seats, rows)[0]
 
     def _undealt(self, seeds: Array | None, deck: object) -> GameStore:
         size = self.count + int(self.plan["ended_at"][0])
@@ -163,13 +162,12 @@ class Driver:
     def _play(self, records: GameStore, actions: Array) -> Outcome:
         outcome = self._blank_outcome()
         if not self.lineup.memories:
-            self._advance(records, self._rows, actions, outcome, observe=True)
+            self._advance(records, self._rows, actions, outcome)
             return outcome
         with records.restored_on_error(*self.lineup.memories.values()):
             self._advance(records, self._rows, actions, outcome)
             while self._play_policies(records, outcome):
                 pass
-        self._observe(records, outcome, 0, self.count)
         return outcome
 
     def _play_policies(self, records: GameStore, outcome: Outcome) -> bool:
@@ -179,35 +177,20 @@ class Driver:
                 self.lineup.count("illegal_asks", records, row)
         return bool(len(rows))
 
-    def _advance(
-        self,
-        records: GameStore,
-        rows: Array,
-        actions: Array,
-        outcome: Outcome,
-        observe: bool = False,
-    ) -> int:
+    def _advance(self, records: GameStore, rows: Array, actions: Array, outcome: Outcome) -> int:
         """Run the compiled loop on these rows. Returns the number of illegal asks."""
-        roster, results = self.lineup.roster, (outcome.seats, outcome.rewards, outcome.flags)
+        advance, roster, arrays = advance_rows(self.encoding), self.lineup.roster, tuple(outcome)
 
         def work(start: int, stop: int) -> int:
             others = (roster, blank_workspaces()) if len(roster) > 1 else None
-            illegal = advance_rows(
-                records.games, records.logs, rows, actions, self.plan, others, *results, start, stop
-            )
-            if observe and illegal != NEVER_STARTS:  # now, while the slice is in the cache
-                self._observe(records, outcome, start, stop)
-            return illegal
+            games, logs = records.games, records.logs
+            return advance(games, logs, rows, actions, self.plan, others, arrays, start, stop)
 
         counts = run_in_slices(work, len(rows), self.threads)
         if NEVER_STARTS in counts:
             raise _never_starts(records)
         self.illegal_asks += sum(counts)
         return sum(counts)
-
-    def _observe(self, records: GameStore, outcome: Outcome, start: int, stop: int) -> None:
-        if self.encoding:
-            self.encoding.observe(records.games, records.logs, *outcome[2:], start, stop)
 
 
 def _never_starts(records: GameStore) -> ValueError:

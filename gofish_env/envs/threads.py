@@ -1,4 +1,4 @@
-"""Splitting a batch's step into slices, and over threads."""
+"""Splitting a batch's step over threads."""
 
 import os
 from collections.abc import Callable
@@ -12,11 +12,11 @@ _MOST_ROWS_A_SLICE = 1024
 
 def run_in_slices(work: Callable[[int, int], int], rows: int, threads: int) -> list[int]:
     """Call `work(start, stop)` on slices that cover the rows, and return what each did."""
-    parts = max(min(threads, rows // _FEWEST_ROWS_A_THREAD), 1)
-    size = min(rows // parts, _MOST_ROWS_A_SLICE)
-    if size == rows:
+    parts = min(threads, rows // _FEWEST_ROWS_A_THREAD)
+    if parts < 2:
         return [work(0, rows)]
     # Threads take slices as they come free, so one that wakes late holds nobody up.
+    size = min(rows // parts, _MOST_ROWS_A_SLICE)
     starts = iter(range(0, rows, size))
 
     def take_slices() -> list[int]:

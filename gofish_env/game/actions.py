@@ -1,5 +1,7 @@
 """Asks as numbers: action `(k - 1) * num_ranks + rank` asks the player `k` seats to the left."""
 
+from typing import Any
+
 import numpy as np
 
 from gofish_env.checks import brief, whole_number
@@ -20,14 +22,14 @@ def to_ask(rules: Rules, mover: int, action: int) -> tuple[int, int]:
 @compiled
 def split_action(public: PublicRecord, action: int) -> tuple[int, int]:
     """`to_ask`, for compiled code."""
-    others_skipped = int(np.uint8(action) // np.uint8(public.rules.num_ranks))  # the fast division
+    others_skipped: Any = np.uint8(action) // np.uint8(public.rules.num_ranks)  # the fast division
     rank = action - others_skipped * public.rules.num_ranks
     return left_of(public, public.current, others_skipped + 1), rank
 
 
 @compiled
 def count_actions(public: PublicRecord) -> int:
-    return int((public.rules.num_players - 1) * public.rules.num_ranks)
+    return (public.rules.num_players - 1) * public.rules.num_ranks
 
 
 @compiled

@@ -61,7 +61,7 @@ def random_action(public: PublicRecord, hand: Array, rng: Array) -> int:
     for places in range(1, public.rules.num_players):
         seen += public.hand_sizes[left_of(public, public.current, places)] > 0
         others_skipped += seen <= pick
-    return int(others_skipped * public.rules.num_ranks + rank)
+    return others_skipped * public.rules.num_ranks + rank
 
 
 @compiled
@@ -89,7 +89,7 @@ def win_share(game: GameRecord, seat: int) -> float:
     """The seat's part of the win, were the game scored now."""
     public = game.public
     if game.forfeiter != NOBODY:
-        return float((seat != game.forfeiter) / (public.rules.num_players - 1))
+        return (seat != game.forfeiter) / (public.rules.num_players - 1)
     leaders = 0
     for other in range(public.rules.num_players):
         if public.books[other] > public.books[seat]:
@@ -102,7 +102,7 @@ def win_share(game: GameRecord, seat: int) -> float:
 def win_reward(game: GameRecord, seat: int) -> float:
     """1 for a sole win, and scaled so that the table's rewards sum to zero."""
     players = game.public.rules.num_players
-    return float((players * win_share(game, seat) - 1) / (players - 1))
+    return (players * win_share(game, seat) - 1) / (players - 1)
 
 
 @compiled

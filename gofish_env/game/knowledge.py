@@ -27,7 +27,7 @@ def hear_holds(public: PublicRecord, seat: int, rank: int, count: int) -> None:
             window = np.int8(public.window[seat, other] - (public.window[seat, other] >= age))
             public.window[seat, other] = window
             possible = np.int8(public.possible[seat, other] - (np.int8(other) == np.int8(rank)))
-            public.possible[seat, other] = min(possible, window)
+            public.possible[seat, other] = possible if possible < window else window
     hear_no_book(public, seat, rank)
 
 

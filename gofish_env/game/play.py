@@ -36,7 +36,7 @@ def ask(game: GameRecord, target: int, rank: int) -> int:
     public = game.public
     asker = public.current
     held = game.hands[target, rank]
-    count: int = held if public.rules.give_all else min(held, 1)
+    count: int = held if public.rules.give_all or not held else 1
     public.num_asks += 1
     public.moved_at[asker] = public.num_events
     announce(public, EventKind.ASK, asker, rank, target, count)
@@ -89,7 +89,7 @@ def go_fish(game: GameRecord, wanted: int) -> tuple[bool, int]:
 
 @compiled
 def draw(game: GameRecord, seat: int) -> int:
-    rank = int(game.deck[game.public.rules.deck_size - game.public.pond_size])
+    rank: int = game.deck[game.public.rules.deck_size - game.public.pond_size]
     game.public.pond_size -= 1
     add_cards(game, seat, rank, 1)
     return rank
@@ -106,7 +106,7 @@ def lay_book(game: GameRecord, seat: int, rank: int) -> None:
     public = game.public
     add_cards(game, seat, rank, -public.rules.book_size)
     public.in_play[rank] -= public.rules.book_size
-    public.bookers[rank, int(public.in_play[rank] > 0)] = seat
+    public.bookers[rank, 1 if public.in_play[rank] else 0] = seat
     public.books[seat] += 1
     public.books_left -= 1
     announce(public, EventKind.BOOK, seat, rank, NOBODY, public.rules.book_size)
@@ -138,7 +138,7 @@ def has_ended(public: PublicRecord) -> bool:
     if not rules.first_out:
         return not public.books_left
     pond_ran_out = rules.cards_dealt < rules.deck_size and not public.pond_size
-    return bool(pond_ran_out or seats_with_cards(public) < rules.num_players)
+    return pond_ran_out or seats_with_cards(public) < rules.num_players
 
 
 @compiled

@@ -30,7 +30,7 @@ class EventKind(IntEnum):
     PASS = 5
 
 
-Record = TypeVar("Record")
+Record = TypeVar("Record", covariant=True)
 
 
 class Records(Protocol[Record]):
@@ -38,7 +38,6 @@ class Records(Protocol[Record]):
 
     def __len__(self) -> int: ...
     def __getitem__(self, row: int, /) -> Record: ...
-    def __setitem__(self, row: int, record: Record, /) -> None: ...
 
 
 class RulesRecord(Protocol):
@@ -187,7 +186,7 @@ def left_of(public: PublicRecord, seat: int, places: int) -> int:
 @compiled
 def row_width(public: PublicRecord) -> int:
     """RANK_SLOTS, in a form that LLVM cannot fold: it vectorises a loop that it cannot unroll."""
-    return RANK_SLOTS * (1 + int(public.rules.num_ranks > RANK_SLOTS))
+    return RANK_SLOTS * (1 + (public.rules.num_ranks > RANK_SLOTS))
 
 
 @compiled

@@ -28,7 +28,9 @@ def offspring(streams: Array, index: int) -> Any:
 @compiled
 def below(streams: Array, index: int, limit: int) -> int:
     """A whole number from 0 to `limit` - 1. The bias is under `limit` parts in 2**48."""
-    return int(np.int64(next_bits(streams, index) >> np.uint64(16)) * limit >> 48)
+    bits: Any = np.int64(next_bits(streams, index) >> np.uint64(16))
+    number: int = bits * limit >> 48
+    return number
 
 
 @compiled

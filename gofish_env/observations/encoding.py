@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from gofish_env.game.actions import write_mask
-from gofish_env.game.compiling import kernel
+from gofish_env.game.compiling import compiled, kernel
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array, GameRecord, Games
 from gofish_env.game.store import GameStore
@@ -31,36 +31,45 @@ class Encoding:
         self, name: str, layout: Callable[[Rules], tuple[Field, ...]], write: Writer
     ) -> None:
         self.name, self.layout = name, cache(layout)
+        self.shape = cache(self._shape)
+
+        @compiled
+        def show(game: GameRecord, log: Array, seat: int, out: Array, mask: Array) -> None:
+            write(game, log, seat, out)
+            write_mask(game.public, game.hands[seat], seat, mask)
 
         def observe_one(games: Games, logs: Array, seat: int, out: Array, mask: Array) -> None:
-            write(games[0], logs[0], seat, out)
-            write_mask(games[0].public, games[0].hands[seat], seat, mask)
+            show(games[0], logs[0], seat, out, mask)
 
         def observe(
-            games: Games, logs: Array, seats: Array, out: Array, masks: Array, start: int, stop: int
+            games: Games, logs: Array, rows: Array, seats: Array, out: Array, masks: Array
         ) -> None:
-            for row in range(start, stop):
-                game, seat = games[row], seats[row]
-                write(game, logs[row], seat, out[row])
-                write_mask(game.public, game.hands[seat], seat, masks[row])
+            for place in range(len(rows)):
+                row = rows[place]
+                show(games[row], logs[row], seats[place], out[place], masks[place])
 
-        self.observe_one, self.observe = kernel(observe_one, name), kernel(observe, name)
+        self.show = show
+        self.observe_one = kernel(observe_one, f"_{name}")
+        self._observe = kernel(observe, f"_{name}")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return pkgutil.resolve_name, (f"gofish_env.observations.{self.name}:ENCODING",)
 
-    def shape(self, rules: Rules) -> tuple[int, ...]:
+    def _shape(self, rules: Rules) -> tuple[int, ...]:
         return (sum(prod(field.shape) for field in self.layout(rules)),)
 
     def upper_bounds(self, rules: Rules) -> Array:
         highs = [np.full(prod(field.shape), field.high) for field in self.layout(rules)]
         return np.concatenate(highs).astype(np.float32)
 
-    def observations(self, store: GameStore, seats: Array) -> tuple[Array, Array]:
-        """Fresh arrays of observations and masks, for one seat of each game."""
-        out = np.empty((len(store), *self.shape(store.rules)), np.float32)
-        masks = np.empty((len(store), store.rules.num_actions), np.int8)
-        self.observe(store.games, store.logs, seats.astype(np.int64), out, masks, 0, len(store))
+    def observations(
+        self, store: GameStore, seats: Array, rows: Array | None = None
+    ) -> tuple[Array, Array]:
+        """The observations and masks of one seat in each of these rows, or in every row."""
+        rows = np.arange(len(store)) if rows is None else rows
+        out = np.empty((len(rows), *self.shape(store.rules)), np.float32)
+        masks = np.empty((len(rows), store.rules.num_actions), np.int8)
+        self._observe(store.games, store.logs, rows, seats.astype(np.int64), out, masks)
         return out, masks
 
 

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gofish_env.game.compiling import kernel
+from gofish_env.game.compiling import copy_record, kernel
 from gofish_env.game.log import is_from_the_pond, read_entry
 from gofish_env.game.state import GAME, NO_RANK, NOBODY, RANK_SLOTS, Array, Games
 from gofish_env.game.store import GameStore
@@ -125,7 +125,8 @@ def _gather(games: Games, rows: Array, seen: Games, streams: Array, first: Array
     for place in range(len(rows)):
         game, copy = games[rows[place]], seen[place]
         mover = game.public.current
-        copy.public, copy.forfeiter = game.public, NOBODY
+        copy_record(copy.public, game.public)
+        copy.forfeiter = NOBODY
         for rank in range(RANK_SLOTS):
             copy.hands[mover, rank] = game.hands[mover, rank]
         streams[place] = offspring(game.policy_rng, mover)

@@ -1,17 +1,9 @@
 """`greedy`: the rank that it holds most of."""
 
+from gofish_env.bots.styles.ask import Ask
 from gofish_env.game.compiling import compiled
-from gofish_env.game.state import Array, PublicRecord
 
 
 @compiled
-def score(
-    public: PublicRecord,
-    hand: Array,
-    target: int,
-    rank: int,
-    chance: float,
-    rng: Array,
-    recall: float,
-) -> float:
-    return float(hand[rank])
+def score(ask: Ask) -> float:
+    return ask.held

@@ -1,21 +1,12 @@
 """`memory`: a sure hit, or else no sure miss; among those, the rank that it holds most of."""
 
+from gofish_env.bots.styles.ask import Ask
 from gofish_env.game.compiling import compiled
 from gofish_env.game.rules import SUITS
-from gofish_env.game.state import Array, PublicRecord
-from gofish_env.game.streams import uniform
 
 
 @compiled
-def score(
-    public: PublicRecord,
-    hand: Array,
-    target: int,
-    rank: int,
-    chance: float,
-    rng: Array,
-    recall: float,
-) -> float:
-    verdict = 1 if public.known[target, rank] else 0 if public.possible[target, rank] else -1
-    remembers = recall == 1 or uniform(rng, 0) < recall
-    return float(hand[rank] + SUITS * verdict * remembers)
+def score(ask: Ask) -> float:
+    sure_hit = 1 if ask.public.known[ask.target, ask.rank] else 0
+    verdict = sure_hit or (0 if ask.public.possible[ask.target, ask.rank] else -1)
+    return ask.held + SUITS * verdict * ask.remembered
