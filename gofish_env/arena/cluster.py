@@ -7,7 +7,9 @@ from unittest import mock
 
 import joblib
 
+from gofish_env.arena.workers import WORKER_DIED
 from gofish_env.checks import require_extra
+from gofish_env.errors import PolicyError
 
 LOCAL = "local"
 _QUIET = {"RAY_USAGE_STATS_ENABLED": "0"}
@@ -52,4 +54,7 @@ def ray_cluster(address: str = LOCAL, num_cpus: int | None = None) -> Iterator[N
             ray.init(address, logging_level="ERROR")
         register_ray()
         stack.enter_context(joblib.parallel_config(backend="ray"))
-        yield
+        try:
+            yield
+        except ray.exceptions.RayActorError as error:
+            raise PolicyError(WORKER_DIED) from error
