@@ -1,9 +1,19 @@
 """Results laid out as grids of plain text, for the terminal and the HTML report alike."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gofish_env.arena.results import Comparison, Finding, Result, Summary, Tournament, matches_in
+from gofish_env.arena.results import (
+    REPLACED,
+    Comparison,
+    Finding,
+    Result,
+    Summary,
+    Tournament,
+    counted,
+    matches_in,
+)
 from gofish_env.arena.statistics import Estimate
 from gofish_env.game.rules import describe_rules
 
@@ -12,8 +22,14 @@ _MISHAPS = {
     "cut_off": "Cut off",
     "forfeits": "Forfeits",
     "unreadable_replies": "Unreadable replies",
+    "random_fallbacks": "Random fallbacks",
     "opponent_illegal_asks": "Opponents' illegal asks",
     "opponent_unreadable_replies": "Opponents' unreadable replies",
+    "opponent_random_fallbacks": "Opponents' random fallbacks",
+}
+_METHODS = {
+    True: "Each deal is played from every seat. Intervals are 95%, over deals.",
+    False: "Where a policy remembers games, each seat has deals of its own. Intervals are 95%.",
 }
 
 
@@ -28,7 +44,7 @@ def grids_for(findings: Sequence[Finding]) -> list[Grid]:
     grids = match_grids(matches) if matches else []
     for finding in findings:
         if isinstance(finding, Tournament):
-            grids += [_standings(finding), _pairings(finding)]
+            grids += [_standings(finding), _pairings(finding), *_fallbacks(finding)]
     if comparisons := [each for each in findings if isinstance(each, Comparison)]:
         grids.append(_comparisons(comparisons))
     if summaries := [each for each in findings if isinstance(each, Summary)]:
@@ -39,21 +55,31 @@ def grids_for(findings: Sequence[Finding]) -> list[Grid]:
 def footnotes(findings: Sequence[Finding]) -> list[str]:
     """The method, how networks were scored, and anything that went amiss."""
     results = matches_in(findings)
+    seeds: defaultdict[str, set[int]] = defaultdict(set)
+    for result in results:
+        seeds[f"{describe_rules(result.rules)}; {result.games:,} games a match"].add(result.seed)
     notes = [
-        f"{describe_rules(result.rules)}; {result.games:,} games a match; seed {result.seed}."
-        for result in results
+        f"{table}; {'seeds' if len(used) > 1 else 'seed'} {', '.join(map(str, sorted(used)))}."
+        for table, used in seeds.items()
     ]
-    notes.append("Each deal is played from every seat. Intervals are 95%, over deals.")
+    notes += [_METHODS[result.deals_replayed] for result in results]
+    notes += [
+        f"{result.policy} against {result.against}: {REPLACED}."
+        for result in results
+        if result.on_illegal == "random"
+    ]
     notes += [f"{name}: {mode}." for result in results for name, mode in result.networks.items()]
-    totals = {label: sum(getattr(r, name) for r in results) for name, label in _MISHAPS.items()}
+    totals = {label: _total(results, name) for name, label in _MISHAPS.items()}
     always = list(totals)[:2]
-    notes.append(" ".join(f"{k}: {n:,}." for k, n in totals.items() if n or k in always))
+    notes.append(
+        " ".join(f"{k}: {counted(n)}." for k, n in totals.items() if n != 0 or k in always)
+    )
     return list(dict.fromkeys(notes))
 
 
 def match_grids(results: Sequence[Result]) -> list[Grid]:
     players = max(result.rules.num_players for result in results)
-    mishaps = [name for name in _MISHAPS if any(getattr(result, name) for result in results)]
+    mishaps = [name for name in _MISHAPS if _total(results, name) != 0]
     shares = [
         [
             *(result.policy, result.against, f"{result.win_share:.1%}", _span(*result.interval)),
@@ -66,7 +92,7 @@ def match_grids(results: Sequence[Result]) -> list[Grid]:
             *(result.policy, result.against),
             *(f"{seat.mean:.1%}" for seat in result.by_seat),
             *[""] * (players - len(result.by_seat)),
-            *(f"{getattr(result, name):,}" for name in mishaps),
+            *(counted(getattr(result, name)) for name in mishaps),
         ]
         for result in results
     ]
@@ -75,6 +101,11 @@ def match_grids(results: Sequence[Result]) -> list[Grid]:
         Grid("Results", [*pair, "Win share", "95% interval", "Book margin", "Hit rate"], shares),
         Grid("By seat", [*pair, *seats, *(_MISHAPS[name] for name in mishaps)], details),
     ]
+
+
+def _total(results: Sequence[Result], mishap: str) -> int | None:
+    counts = [getattr(result, mishap) for result in results]
+    return None if None in counts else sum(counts)
 
 
 def _standings(tournament: Tournament) -> Grid:
@@ -101,6 +132,16 @@ def _pairings(tournament: Tournament) -> Grid:
     return Grid("Win share (%) of each row at a table of each column", ["", *names], rows)
 
 
+def _fallbacks(tournament: Tournament) -> list[Grid]:
+    rows = [
+        [r.policy, r.against, counted(r.random_fallbacks), counted(r.opponent_random_fallbacks)]
+        for r in tournament.results
+        if (r.random_fallbacks, r.opponent_random_fallbacks) != (0, 0)
+    ]
+    header = ["Policy", "Against", "Its own", "Opponents'"]
+    return [Grid("Random fallbacks", header, rows)] if rows else []
+
+
 def _comparisons(comparisons: Sequence[Comparison]) -> Grid:
     rows = [
         [
@@ -110,7 +151,9 @@ def _comparisons(comparisons: Sequence[Comparison]) -> Grid:
         for each in comparisons
     ]
     header = ["Policy", "Less", "Against", "Difference", "95% interval"]
-    return Grid("Paired on the same deals", header, rows)
+    deals = [{(r.seed, r.deals_replayed) for r in each.results} for each in comparisons]
+    paired = all(len(each) == 1 for each in deals)
+    return Grid("Paired on the same deals" if paired else "Compared, not all paired", header, rows)
 
 
 def _summaries(summaries: Sequence[Summary]) -> Grid:

@@ -1,37 +1,29 @@
 """Results as JSON, CSV or HTML."""
 
-import csv
-import io
 from collections.abc import Sequence
-from dataclasses import asdict, fields, is_dataclass
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
-from gofish_env.arena.results import (
-    Comparison,
-    Finding,
-    Result,
-    Summary,
-    Tournament,
-    matches_in,
-)
+from gofish_env.arena.result_checks import check_figures
+from gofish_env.arena.results import Comparison, Finding, Result, Summary, Tournament
+from gofish_env.arena.spreadsheet import csv_text
 from gofish_env.arena.statistics import Estimate
 from gofish_env.checks import brief, one_of, require_extra
 from gofish_env.files import PathLike, write_text
 from gofish_env.formats import Format, reading
-from gofish_env.game.rules import describe_rules
 from gofish_env.version import __version__
 
-Kind = TypeVar("Kind")
+Kind = TypeVar("Kind", bound=Finding)
 
 
 class _Saved(msgspec.Struct):
     results: list[dict[str, Any]]
 
 
-FORMAT = Format("results", 1, _Saved)
+FORMAT = Format("results", 2, _Saved)
 FILE_TYPES = ("json", "csv", "html")
 _KINDS = {Result: "match", Comparison: "comparison", Summary: "summary", Tournament: "tournament"}
 
@@ -64,7 +56,7 @@ def load_results(path: PathLike) -> list[Finding]:
         Each `Result`, `Comparison`, `Summary` or `Tournament` in the file.
 
     Raises:
-        ValueError: If the file is damaged, or is from a newer release.
+        ValueError: If the file is damaged, holds an impossible figure, or is from a newer release.
         OSError: If it cannot be opened.
     """
     kinds: dict[str, Any] = {name: kind for kind, name in _KINDS.items()}
@@ -77,7 +69,7 @@ def load_results(path: PathLike) -> list[Finding]:
 
 def export(findings: Sequence[Finding], form: str) -> str:
     if one_of("file type", form, FILE_TYPES) == "csv":
-        return _csv(matches_in(findings))
+        return csv_text(findings, FORMAT.version)
     if form == "html":
         require_extra("report", "an HTML report", "matplotlib")
         from gofish_env.arena.report import html_report
@@ -101,48 +93,29 @@ def result_to_json(value: Any) -> Any:
 
 
 def from_json(saved: object, kind: type[Kind]) -> Kind:
-    return msgspec.convert(_with_estimates_as_lists(saved), kind)
+    finding = msgspec.convert(_as_fields(saved), kind)
+    check_figures(finding)
+    return finding
 
 
-def _with_estimates_as_lists(saved: object) -> object:
-    """A file names the parts of an Estimate, but msgspec reads a named tuple from a list."""
+def _as_fields(saved: object) -> object:
     if isinstance(saved, list):
-        return [_with_estimates_as_lists(each) for each in saved]
+        return [_as_fields(each) for each in saved]
     if not isinstance(saved, dict):
         return saved
-    if saved.keys() == set(Estimate._fields) and not isinstance(saved["mean"], str):
+    # A file names the parts of an Estimate, but msgspec reads a named tuple from a list.
+    if saved.keys() == set(Estimate._fields):
         return [saved[name] for name in Estimate._fields]
-    return {name: _with_estimates_as_lists(value) for name, value in saved.items()}
-
-
-def _csv(results: Sequence[Result]) -> str:
-    rows = [_csv_row(result) for result in results]
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(dict.fromkeys(column for row in rows for column in row)))
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue()
-
-
-def _csv_row(result: Result) -> dict[str, object]:
-    return {
-        "policy": _as_text(result.policy),
-        "opponents": _as_text(result.against),
-        "mode": result.networks.get(result.policy, ""),
-        "rules": describe_rules(result.rules),
-        "win_share": result.win_share,
-        "low": result.interval[0],
-        "high": result.interval[1],
-        "book_margin": result.book_margin.mean,
-        "hit_rate": result.hit_rate,
-        **{name: value for name, value in asdict(result).items() if isinstance(value, int)},
-        "format_version": FORMAT.version,
-        "package_version": __version__,
-        **{f"seat_{seat}": share.mean for seat, share in enumerate(result.by_seat)},
+    # The keys of "networks" are policies' names, which could be any of the words looked for here.
+    return _uncounted(saved) | {
+        name: value if name == "networks" else _as_fields(value) for name, value in saved.items()
     }
 
 
-def _as_text(name: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    risky = name.lstrip().startswith(("=", "+", "-", "@")) or not name[:1].isprintable()
-    return f"'{name}" if risky else name
+def _uncounted(saved: dict[str, Any]) -> dict[str, None]:
+    """Version 1 has no count of fallbacks. It is surely 0 only where no reply was at fault."""
+    return {
+        f"{whose}random_fallbacks": None
+        for whose in ("", "opponent_")
+        if saved.get(f"{whose}unreadable_replies") or saved.get(f"{whose}illegal_asks")
+    }

@@ -2,10 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Annotated, Literal, TypeAlias
+
+from msgspec import Meta
 
 from gofish_env.arena.statistics import Estimate
+from gofish_env.formats import Count
 from gofish_env.game.rules import Rules, describe_rules
+
+# These limits are checked when a file is read.
+Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
+Difference: TypeAlias = Annotated[float, Meta(ge=-1, le=1)]
+
+REPLACED = "illegal asks were replaced by random legal ones"
 
 
 @dataclass(frozen=True)
@@ -24,7 +33,7 @@ class Result:
         book_margin: Its books less the mean of the others'.
         by_seat: Its win share from each seat.
         variance_saved: The share of variance saved by playing each deal from every seat, beside
-            as many separate deals. None if the results do not vary.
+            as many separate deals. None if the results do not vary, or no deal was replayed.
         asks: Its legal asks.
         hits: Those of its asks that got cards.
         table_asks: The legal asks of all seats.
@@ -34,28 +43,39 @@ class Result:
         unreadable_replies: Its replies, as a text policy, in which no ask was found.
         opponent_illegal_asks: The same count for the other seats.
         opponent_unreadable_replies: The same count for the other seats.
+        random_fallbacks: Its turns, as a text policy, on which no reply could be played, so that
+            a random legal ask was. None if it was read from a file that lacks the count.
+        opponent_random_fallbacks: The same count for the other seats.
+        on_illegal: What became of an illegal ask: "refuse", or "random" if a random legal ask
+            was played in its place.
+        deals_replayed: Whether each deal was played from every seat. If a policy remembers
+            games, each game has a new deal instead.
     """
 
     policy: str
     opponents: tuple[str, ...]
     networks: dict[str, str]
     rules: Rules
-    seed: int
-    games: int
-    win_share: float
-    interval: tuple[float, float]
+    seed: Count
+    games: Annotated[int, Meta(ge=1)]
+    win_share: Share
+    interval: tuple[Share, Share]
     book_margin: Estimate
     by_seat: tuple[Estimate, ...]
-    variance_saved: float | None
-    asks: int
-    hits: int
-    table_asks: int
-    cut_off: int
-    forfeits: int
-    illegal_asks: int
-    unreadable_replies: int
-    opponent_illegal_asks: int
-    opponent_unreadable_replies: int
+    variance_saved: Annotated[float, Meta(le=1)] | None
+    asks: Count
+    hits: Count
+    table_asks: Count
+    cut_off: Count
+    forfeits: Count
+    illegal_asks: Count
+    unreadable_replies: Count
+    opponent_illegal_asks: Count
+    opponent_unreadable_replies: Count
+    random_fallbacks: Count | None = 0
+    opponent_random_fallbacks: Count | None = 0
+    on_illegal: Literal["refuse", "random"] = "refuse"
+    deals_replayed: bool = True
 
     @property
     def hit_rate(self) -> float:
@@ -68,16 +88,23 @@ class Result:
         return self.opponents[0] if len(set(self.opponents)) == 1 else " + ".join(self.opponents)
 
     def __str__(self) -> str:
+        fallbacks = {
+            "random fallbacks": self.random_fallbacks,
+            "opponents' random fallbacks": self.opponent_random_fallbacks,
+        }
+        notes = [f"; {whose}: {counted(count)}" for whose, count in fallbacks.items() if count != 0]
+        if self.on_illegal == "random":
+            notes.append(f"; {REPLACED}")
         return (
             f"{self.policy} against {self.against}: win share {self.win_share:.1%} "
             f"({self.interval[0]:.1%} to {self.interval[1]:.1%}) in {self.games:,} games; "
-            f"{describe_rules(self.rules)}, seed {self.seed}"
+            f"{describe_rules(self.rules)}, seed {self.seed}{''.join(notes)}"
         )
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """Two policies on the same deals.
+    """Two policies on the same deals, unless a policy remembers games.
 
     Attributes:
         results: Each one's result.
@@ -86,13 +113,13 @@ class Comparison:
     """
 
     results: tuple[Result, Result]
-    difference: float
-    interval: tuple[float, float]
+    difference: Difference
+    interval: tuple[Difference, Difference]
 
 
 @dataclass(frozen=True)
 class Summary:
-    """Policies from several training seeds, on the same deals.
+    """Policies from several training seeds, on the same deals unless a policy remembers games.
 
     Attributes:
         results: Each one's result.
@@ -100,9 +127,9 @@ class Summary:
         interval: The 95% interval of that, over the seeds and the deals together.
     """
 
-    results: tuple[Result, ...]
-    win_share: float
-    interval: tuple[float, float]
+    results: Annotated[tuple[Result, ...], Meta(min_length=2)]
+    win_share: Share
+    interval: tuple[Share, Share]
 
 
 @dataclass(frozen=True)
@@ -154,6 +181,10 @@ class Tournament:
 
 
 Finding: TypeAlias = Result | Comparison | Summary | Tournament
+
+
+def counted(count: int | None) -> str:
+    return "not counted" if count is None else f"{count:,}"
 
 
 def matches_in(findings: Sequence[Finding]) -> list[Result]:

@@ -20,7 +20,7 @@ def test_eval_prints_what_evaluate_returns(gofish):
 @pytest.mark.parametrize("flags", ["--json --seed 3", "--seed 3 --json", "--seed 3 --json -"])
 def test_a_bare_json_flag_prints_json_alone(gofish, flags):
     document = json.loads(gofish(f"eval memory --opponents random --games 20 {flags}")[1])
-    assert (document["version"], document["results"][0]["seed"]) == (1, 3)
+    assert (document["version"], document["results"][0]["seed"]) == (2, 3)
 
 
 def test_eval_compares_summarizes_and_never_overwrites_unasked(gofish, tmp_path):
