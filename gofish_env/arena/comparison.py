@@ -29,6 +29,8 @@ def compare(
 ) -> Comparison:
     """Measure how much more one policy wins than another, on the same deals and opponents.
 
+    Where a policy has `remembers_games` set, the two may not share all their deals.
+
     Args:
         first: Anything that `load_policy` takes.
         second: The policy to compare it with.

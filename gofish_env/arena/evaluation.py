@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from gofish_env.arena.fresh_deals import with_fresh_deals
 from gofish_env.arena.match import Match
 from gofish_env.arena.results import Result
 from gofish_env.arena.workers import Progress, score
@@ -47,6 +48,8 @@ def evaluate(
 ) -> Result:
     """Score a policy: play each deal once with it in every seat.
 
+    If any policy at the table has `remembers_games` set, each game has a new deal instead.
+
     Args:
         policy: Anything that `load_policy` takes.
         ...
@@ -70,7 +73,7 @@ def arrange(
     seed: int,
     rules: Rules | str | None,
 ) -> list[Match]:
-    """One match for each policy, all on the same deals against the same opponents."""
+    """One match for each policy, against the same opponents, and if it may be the same deals."""
     loaded = [load_policy(policy) for policy in policies]
     if num_players is None and rules is None and isinstance(opponents, list | tuple):
         trained = loaded[0].training_rules
@@ -78,7 +81,8 @@ def arrange(
     rules = rules_for(loaded, rules, num_players)
     others = load_opponents(opponents, rules)
     deals, seed = count_deals(games, rules), seed_or_entropy(seed)
-    return [Match(rules, (checked_for(policy, rules), *others), deals, seed) for policy in loaded]
+    lineups = [(checked_for(policy, rules), *others) for policy in loaded]
+    return list(with_fresh_deals(Match(rules, lineup, deals, seed) for lineup in lineups))
 
 
 def rules_for(

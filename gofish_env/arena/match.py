@@ -1,16 +1,13 @@
 """Playing a match: each deal once with the policy in every seat."""
 
-import random
-import sys
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from gofish_env.arena.generators import GlobalGenerators
 from gofish_env.envs.driver import Driver
 from gofish_env.errors import PolicyError
 from gofish_env.game.episode import learners_scores
@@ -22,7 +19,8 @@ from gofish_env.policies.policy import Policy
 # Shares and book leads are whole numbers of these units, so that sums are exact in any order.
 UNITS = 60
 _FEWEST_DEALS_A_JOB, _MOST_DEALS_A_JOB, _JOBS = 32, 1024, 16
-_MISHAPS = ("illegal_asks", "unreadable_replies")
+_MISHAPS = ("illegal_asks", "unreadable_replies", "random_fallbacks")
+_SEATS_APART = 2**40  # More deals than any match has.
 
 
 class Played(NamedTuple):
@@ -40,18 +38,28 @@ class Match:
     deals: int
     seed: int
 
+    @property
+    def deals_replayed(self) -> bool:
+        """A replay would show a policy that remembers games the hand that it now plays against."""
+        return not any(policy.remembers_games for policy in self.lineup)
+
     def jobs(self) -> range:
         """The first deal of each job. It does not depend on the number of workers."""
         size = min(max(self.deals // _JOBS, _FEWEST_DEALS_A_JOB), _MOST_DEALS_A_JOB)
         return range(0, self.deals, size)
 
+    def job_with(self, deal: int) -> range:
+        """The deals that are played side by side with this one."""
+        first = deal - deal % self.jobs().step
+        return range(first, min(first + self.jobs().step, self.deals))
+
     def play(self, first: int) -> Played:
         """One job: its deals with the policy in seat 0, then in seat 1, and so on."""
-        deals = range(first, min(first + self.jobs().step, self.deals))
+        deals = self.job_with(first)
         players = self.rules.num_players
         scores, counts = np.empty((2, players, len(deals))), Counter[str]()
         for seat in range(players):
-            driver = self.play_seat(deals, seat)
+            driver = self.play_seat(deals, seat, GlobalGenerators())
             games = driver.store.games
             scores[:, seat] = learners_scores(games)
             counts.update(
@@ -67,18 +75,23 @@ class Match:
         shares, leads = np.rint(UNITS * scores).astype(np.int64)
         return Played(shares, leads, dict(counts))
 
-    def play_seat(self, deals: range, seat: int, keep_logs: bool = False) -> Driver:
+    def play_seat(
+        self, deals: range, seat: int, generators: GlobalGenerators, keep_logs: bool = False
+    ) -> Driver:
         """Play these deals to their ends, with the policy under test in this seat."""
         driver = Driver(self.rules, len(deals), self.lineup, seat=seat, keep_logs=keep_logs)
-        seeds = deal_seeds(self.seed, deals.start, len(deals))
+        first = deals.start if self.deals_replayed else deals.start + seat * _SEATS_APART
+        seeds = deal_seeds(self.seed, first, len(deals))
         try:
-            with _repeatable(int(seeds[0])) if driver.lineup.memories else nullcontext():
+            with generators.seeded(int(seeds[0])) if driver.lineup.memories else nullcontext():
                 driver.reset(seeds)
         except TurnError as error:
             where = f"deals {deals.start} to {deals[-1]}"
             if error.row is not None:
                 where = f"deal {deals[error.row]}, which is Game(seed={seeds[error.row]})"
                 where += f", in seat {error.seat}"
+            if not self.deals_replayed:
+                where += f", of the deals for {self.lineup[0].name!r} in seat {seat}"
             again = f"seed={self.seed}, games={self.deals * self.rules.num_players}"
             raise PolicyError(f"{error} ({where}; reproduce with {again})") from error.__cause__
         return driver
@@ -88,25 +101,3 @@ def deal_seeds(seed: int, first: int, count: int) -> Array:
     """Game seeds, far from other matches' and from the small ones that training tends to use."""
     base = np.random.SeedSequence(seed).generate_state(1, np.uint64)
     return np.asarray(base + np.arange(first, first + count, dtype=np.uint64))
-
-
-@contextmanager
-def _repeatable(seed: int) -> Iterator[None]:
-    """Make a policy that uses global random numbers, or BLAS, play alike on every worker."""
-    torch = sys.modules.get("torch")
-    states = random.getstate(), np.random.get_state()  # noqa: NPY002
-    torch_state = torch and (torch.get_rng_state(), torch.get_num_threads())
-    random.seed(seed)
-    np.random.seed(seed % 2**32)  # noqa: NPY002
-    if torch:
-        torch.default_generator.manual_seed(seed)
-        torch.set_num_threads(1)
-    try:
-        with threadpool_limits(1, "blas"):
-            yield
-    finally:
-        random.setstate(states[0])
-        np.random.set_state(states[1])  # noqa: NPY002
-        if torch and torch_state:
-            torch.set_rng_state(torch_state[0])
-            torch.set_num_threads(torch_state[1])

@@ -18,7 +18,7 @@ def rate(wins: Array, deals: int, players: int, seed: int) -> list[Estimate]:
     """`wins[block, a, b]` is what a won alone at a table of b.
 
     With strengths a and b, its share should be a / (a + (players - 1) b), so its wins stand to
-    one opponent's wins as a to b. All pairings share their deals, so a resample takes the same
+    one opponent's wins as a to b. Pairings may share their deals, so a resample takes the same
     blocks from each.
     """
     games = players * np.bincount(np.arange(deals % BLOCKS), minlength=BLOCKS)

@@ -3,10 +3,14 @@
 import numpy as np
 
 from gofish_env.arena.evaluation import arrange, with_match_arguments
+from gofish_env.arena.generators import GlobalGenerators
+from gofish_env.arena.match import Match
 from gofish_env.checks import whole_number
+from gofish_env.errors import PolicyError
 from gofish_env.game.game import as_game
 from gofish_env.game.record import Record
 from gofish_env.game.rules import Rules
+from gofish_env.game.store import GameStore
 from gofish_env.policies.loading import Opponents, PolicyLike
 
 
@@ -24,10 +28,14 @@ def arena_game(
 ) -> Record:
     """Play again one of the games that `evaluate` plays, given the same arguments.
 
+    Only that game is played, unless a policy draws on the global generator of Python, NumPy or
+    torch. Then the games that shared those numbers with it are played too.
+
     Args:
         policy: Anything that `load_policy` takes.
         ...
-        deal: Which of the match's deals, from 0.
+        deal: Which of the match's deals, from 0. If a policy has `remembers_games` set, each
+            seat has deals of its own, and each seat's are counted from 0.
         seat: The policy's seat.
 
     Returns:
@@ -41,8 +49,20 @@ def arena_game(
     players = match.rules.num_players
     deal = whole_number("deal", deal, 0, match.deals - 1)
     seat = whole_number("seat", seat, 0, players - 1)
-    first = deal - deal % match.jobs().step
-    deals = range(first, min(first + match.jobs().step, match.deals))
-    played = match.play_seat(deals, seat, keep_logs=True).store
-    game = as_game(played.take(np.array([deal - first])))
+    game = as_game(_played(match, deal, seat))
     return Record(game, tuple(match.lineup[other - seat].name for other in range(players)))
+
+
+def _played(match: Match, deal: int, seat: int) -> GameStore:
+    alone, job, generators = range(deal, deal + 1), match.job_with(deal), GlobalGenerators()
+    if job != alone:
+        try:
+            store = match.play_seat(alone, seat, generators, keep_logs=True).store
+            if not generators.drawn_on:
+                return store
+        except PolicyError:
+            if not generators.drawn_on:
+                raise
+    # The games of a job take turns at the global generators, so each depends on the others.
+    store = match.play_seat(job, seat, generators, keep_logs=True).store
+    return store.take(np.array([job.index(deal)]))

@@ -1,6 +1,7 @@
 """From the games of a match to its Result, in constant memory."""
 
 from collections import Counter
+from typing import Any
 
 from gofish_env.arena.match import UNITS, Match, Played
 from gofish_env.arena.results import Result
@@ -28,8 +29,10 @@ class Scorecard:
     def result(self) -> Result:
         match, players = self.match, len(self.seats)
         share = self.share.estimate()
+        counts: dict[str, Any] = dict(self.counts)
         # With a fresh deal for each game, and the seats still rotated, these would simply add.
         independent = sum(tally.variance for tally in self.seats) / players**2
+        measurable = independent and match.deals_replayed
         return Result(
             policy=match.lineup[0].name,
             opponents=tuple(policy.name for policy in match.lineup[1:]),
@@ -45,6 +48,7 @@ class Scorecard:
             interval=(share.low, share.high),
             book_margin=self.lead.estimate(),
             by_seat=tuple(tally.estimate() for tally in self.seats),
-            variance_saved=1 - self.share.variance / independent if independent else None,
-            **self.counts,
+            variance_saved=1 - self.share.variance / independent if measurable else None,
+            deals_replayed=match.deals_replayed,
+            **counts,
         )

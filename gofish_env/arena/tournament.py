@@ -1,7 +1,8 @@
-"""Every entrant against a table of every other, all on the same deals."""
+"""Every entrant against a table of every other."""
 
 import hashlib
 import json
+import warnings
 from collections.abc import Mapping, Sequence
 from copy import copy
 from functools import partial
@@ -13,6 +14,7 @@ import msgspec
 import numpy as np
 
 from gofish_env.arena.evaluation import count_deals, rules_for, with_match_arguments
+from gofish_env.arena.fresh_deals import with_fresh_deals
 from gofish_env.arena.match import UNITS, Match
 from gofish_env.arena.ratings import BLOCKS, FEWEST_DEALS, rate
 from gofish_env.arena.result_files import from_json, result_to_json
@@ -21,7 +23,8 @@ from gofish_env.arena.scorecard import Scorecard
 from gofish_env.arena.statistics import Estimate
 from gofish_env.arena.workers import Progress, play_matches
 from gofish_env.checks import brief, seed_or_entropy
-from gofish_env.files import PathLike
+from gofish_env.errors import PolicyError
+from gofish_env.files import PathLike, check_writable
 from gofish_env.formats import Count, Format, reading
 from gofish_env.game.rules import Rules, rules_key
 from gofish_env.game.state import Array
@@ -34,7 +37,7 @@ class _Pairing(msgspec.Struct):
     wins: Annotated[list[Count], msgspec.Meta(min_length=BLOCKS, max_length=BLOCKS)]
 
 
-PAIRING = Format("pairing", 1, _Pairing)
+PAIRING = Format("pairing", 2, _Pairing)
 
 
 @with_match_arguments
@@ -55,6 +58,7 @@ def tournament(
         entrants: Two or more policies with different names, or a dict of names to policies.
         ...
         checkpoint: A folder in which to keep each finished pairing, and to look for earlier ones.
+            Only pairings in which both policies have a `fingerprint()` are kept.
 
     Returns:
         The result of every pairing, and the standings.
@@ -71,6 +75,13 @@ def tournament(
             f"ratings need at least {FEWEST_DEALS * rules.num_players} games a pairing"
         )
     policies = [checked_for(policy, rules) for policy in policies]
+    if checkpoint is not None and (names := without_fingerprints(policies)):
+        warnings.warn(
+            f"pairings with {', '.join(names)} are not saved, and are played again on every run, "
+            "because nothing proves that the policy is unchanged; to reuse them, give a Policy "
+            "that defines fingerprint()",
+            stacklevel=2,
+        )
     pairs = list(permutations(range(len(policies)), 2))
     wins, results = np.zeros((BLOCKS, len(policies), len(policies))), []
 
@@ -78,9 +89,10 @@ def tournament(
         if progress:
             progress(finished * total + done, len(pairs) * total)
 
-    for number, (one, many) in enumerate(pairs):
-        lineup = (policies[one], *[policies[many]] * (rules.num_players - 1))
-        match = Match(rules, lineup, deals, seed)
+    others = rules.num_players - 1
+    lineups = [(policies[one], *[policies[many]] * others) for one, many in pairs]
+    matches = list(with_fresh_deals(Match(rules, lineup, deals, seed) for lineup in lineups))
+    for number, (match, (one, many)) in enumerate(zip(matches, pairs, strict=True)):
         result, wins[:, one, many] = _pairing(match, workers, checkpoint, partial(report, number))
         results.append(result)
     ratings = rate(wins, deals, rules.num_players, seed)
@@ -89,6 +101,11 @@ def tournament(
         for policy, rating in zip(policies, ratings, strict=True)
     ]
     return Tournament(tuple(results), tuple(sorted(standings, key=lambda s: -s.rating.mean)))
+
+
+def without_fingerprints(policies: Sequence[Policy]) -> list[str]:
+    """The names of those whose pairings cannot be reused."""
+    return [policy.name for policy in policies if policy.fingerprint() is None]
 
 
 def _load_entrants(entrants: Sequence[PolicyLike] | Mapping[str, PolicyLike]) -> list[Policy]:
@@ -113,13 +130,18 @@ def _pairing(
     match: Match, workers: int, checkpoint: PathLike | None, progress: Progress
 ) -> tuple[Result, Array]:
     """The pairing's result, and its wins in each block of deals."""
-    path = None if checkpoint is None else Path(checkpoint, f"pairing-{_key(match)}.json")
+    path = None
+    if checkpoint is not None and not without_fingerprints(match.lineup[:2]):
+        path = Path(checkpoint, f"pairing-{_key(match)}.json")
     if path and path.exists():
         with reading(path, "pairing"):
             saved = PAIRING.read(path)
             result = from_json(saved.result, Result)
-            progress(result.games, result.games)
-            return result, np.array(saved.wins) / UNITS
+            if sum(saved.wins) != round(result.win_share * result.games * UNITS):
+                raise ValueError("field 'wins' does not add up to field 'win_share'")
+        progress(result.games, result.games)
+        return result, np.array(saved.wins) / UNITS
+    check_writable([path], force=True)
     card, wins = Scorecard(match), np.zeros(BLOCKS, np.int64)
     for first, (played,) in play_matches([card], workers, progress):
         shares = played.shares.sum(axis=0)
@@ -137,8 +159,19 @@ def _key(match: Match) -> str:
         [policy.name, policy.action_selection, policy.fingerprint()] for policy in match.lineup[:2]
     ]
     facts = [rules_key(match.rules), match.deals, match.seed, players]
-    text = json.dumps(facts, sort_keys=True, default=lambda array: array.tobytes().hex())
+    if not match.deals_replayed:
+        facts.append("each seat has its own deals")
+    text = json.dumps(facts, sort_keys=True, default=_array_as_text)
     return hashlib.sha256(text.encode()).hexdigest()[:24]
+
+
+def _array_as_text(array: object) -> str:
+    # The bytes of an array of objects are addresses, which stay the same as the objects change.
+    if not isinstance(array, np.ndarray | np.generic) or array.dtype.hasobject:
+        raise PolicyError(
+            f"fingerprint() must return JSON values and NumPy arrays of numbers, not {brief(array)}"
+        )
+    return array.tobytes().hex()
 
 
 def _standing(name: str, rating: Estimate, results: Sequence[Result]) -> Standing:

@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from gofish_env.cli import options
+from gofish_env.cli.stopping import unwinding_on_sigterm
 
 if TYPE_CHECKING:
     from gofish_env.arena.results import Finding
 
 
+@unwinding_on_sigterm()
 def evaluate(
     policies: Annotated[list[str], Argument(metavar="POLICY...", help=options.POLICY_HELP)],
     opponents: Annotated[
@@ -42,6 +44,8 @@ def evaluate(
     """
     from gofish_env.arena.comparison import compare, summarize
     from gofish_env.arena.evaluation import evaluate
+    from gofish_env.arena.fresh_deals import later_seed
+    from gofish_env.arena.results import matches_in
     from gofish_env.bots.registry import SCRIPTED_BOTS
     from gofish_env.cli.output import Reports, backend, progress_bar
     from gofish_env.policies.loading import load_policy
@@ -54,16 +58,24 @@ def evaluate(
     loaded = {name: load_policy(name, argmax=argmax, observation=observation) for name in names}
     entrants = [loaded[name] for name in policies]
     findings: list[Finding] = []
+    remembers = any(policy.remembers_games for policy in loaded.values())
+
+    def match_with(others: object) -> tuple[object, int | None, int, int]:
+        """A policy that remembers games must not meet an earlier match's deals again."""
+        steps = len(matches_in(findings)) if remembers else 0
+        return others, players, games, later_seed(seed, steps) if steps else seed
+
     with backend(ray, workers):
         for number, table in enumerate(tables, start=1):
             others = [loaded[name] for name in table] if len(table) > 1 else loaded[table[0]]
             with progress_bar(f"Table {number} of {len(tables)}") as progress:
-                match = others, players, games, seed
                 how: dict[str, Any] = {"rules": preset, "workers": workers, "progress": progress}
                 if paired:
-                    findings.append(compare(entrants[0], entrants[1], *match, **how))
+                    first, second = entrants
+                    findings.append(compare(first, second, *match_with(others), **how))
                 elif over_seeds:
-                    findings.append(summarize(entrants, *match, **how))
+                    findings.append(summarize(entrants, *match_with(others), **how))
                 else:
-                    findings += [evaluate(entrant, *match, **how) for entrant in entrants]
+                    for entrant in entrants:
+                        findings.append(evaluate(entrant, *match_with(others), **how))
     reports.publish(findings)

@@ -6,7 +6,7 @@ from typing import Any
 from gofish_env.game.actions import checked_action
 from gofish_env.game.state import Array
 from gofish_env.policies.calling import TurnError, guarded
-from gofish_env.policies.policy import Policy, source_of
+from gofish_env.policies.policy import Policy
 from gofish_env.policies.turns import Turns
 
 
@@ -15,9 +15,6 @@ class FunctionPolicy(Policy):
 
     def __init__(self, function: Callable[[Array, Array], Any], name: str, encoding: str) -> None:
         self.function, self.name, self.encoding = function, name, encoding
-
-    def fingerprint(self) -> object:
-        return [source_of(self.function), self.encoding]
 
     def act(self, turns: Turns) -> list[int]:
         actions = []

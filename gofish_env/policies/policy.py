@@ -16,6 +16,8 @@ class Policy(ABC):
         encoding: The observation that `turns.observation` is in.
         memory_size: How many floats `turns.memory` keeps for each seat of each game.
         reads_history: Whether the policy needs each game's events since the deal.
+        remembers_games: Whether it may keep what it saw in one game for another, as a chat
+            history does. The arena then plays no deal twice in a match.
         training_rules: The rules that it was trained on, or None. The arena plays these unless
             told otherwise, and any other rules bring a warning.
         action_selection: "sampled" or "argmax" for a network, and otherwise None. Results
@@ -25,6 +27,7 @@ class Policy(ABC):
     encoding = "tracked"
     memory_size = 0
     reads_history = False
+    remembers_games = False
     training_rules: Rules | None = None
     action_selection: str | None = None
     _name: str | None = None
@@ -75,9 +78,10 @@ class Policy(ABC):
         """Say what tells this policy from any other, so that a tournament can reuse its games.
 
         Returns:
-            JSON values and NumPy arrays that change whenever the policy's play does.
+            JSON values and NumPy arrays that change whenever the policy's play does. The
+            default is None: it cannot be proved the same, so its games are always played again.
         """
-        return source_of(self)
+        return None
 
     def __repr__(self) -> str:
         return f"<policy {self.name}>"

@@ -57,8 +57,9 @@ def test_a_checkpoint_is_not_reused_for_another_policy_of_the_same_name(tmp_path
     assert first != second == tournament({"a": "greedy", "b": "memory"}, games=200)
 
 
-def test_stored_pairings_are_still_found_and_read(tmp_path, monkeypatch):
-    folder = shutil.copytree(SAMPLES / "pairings-v1", tmp_path / "pairings")
+@pytest.mark.parametrize("sample", ["pairings-v1", "pairings-v2"])
+def test_stored_pairings_are_still_found_and_read(tmp_path, monkeypatch, sample):
+    folder = shutil.copytree(SAMPLES / sample, tmp_path / "pairings")
     expected = tournament(["random", "memory"], games=20)
     monkeypatch.delattr(Match, "play")
     assert tournament(["random", "memory"], games=20, checkpoint=folder) == expected

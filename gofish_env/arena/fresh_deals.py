@@ -1,0 +1,37 @@
+"""Keeping a policy that remembers games from meeting one deal in two matches."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import count
+
+from gofish_env.arena.match import Match
+from gofish_env.checks import MAX_SEED
+
+
+def with_fresh_deals(matches: Iterable[Match]) -> Iterator[Match]:
+    """Each match, with the first seed from its own up that is new to each such policy in it."""
+    played: defaultdict[int, set[int]] = defaultdict(set)  # seeds, by each such policy's id
+    for match in matches:
+        _warn_of_shared_hands(match)
+        theirs = [played[id(policy)] for policy in match.lineup if policy.remembers_games]
+        seeds = (later_seed(match.seed, step) for step in count())
+        seed = next(seed for seed in seeds if not any(seed in each for each in theirs))
+        for each in theirs:
+            each.add(seed)
+        yield replace(match, seed=seed)
+
+
+def later_seed(seed: int, steps: int) -> int:
+    return (seed + steps) % (MAX_SEED + 1)
+
+
+def _warn_of_shared_hands(match: Match) -> None:
+    seated = [policy for policy in match.lineup if policy.remembers_games]
+    for name in {policy.name for policy in seated if sum(policy is p for p in seated) > 1}:
+        warnings.warn(
+            f"{name} plays several seats of each game, and may remember one seat's hand when it "
+            "plays another; if it keeps nothing between calls, set its remembers_games to False",
+            stacklevel=2,
+        )
