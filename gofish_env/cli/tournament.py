@@ -10,8 +10,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gofish_env.cli import options
+from gofish_env.cli.stopping import unwinding_on_sigterm
 
 
+@unwinding_on_sigterm()
 def tournament(
     entrants: Annotated[
         list[str] | None, Argument(help=options.POLICY_HELP, show_default="the scripted bots")
@@ -34,7 +36,7 @@ def tournament(
     force: options.Force = False,
 ) -> None:
     """Play every entrant against every other, and rate them. Run it again to resume."""
-    from gofish_env.arena.tournament import tournament
+    from gofish_env.arena.tournament import tournament, without_fingerprints
     from gofish_env.bots.registry import SCRIPTED_BOTS
     from gofish_env.cli.output import Reports, backend, progress_bar
     from gofish_env.policies.loading import load_policy
@@ -54,10 +56,17 @@ def tournament(
                 progress=progress,
             )
     except KeyboardInterrupt:
-        print(f"Stopped. The same command resumes from the pairings in {folder}.", file=sys.stderr)
+        print(_how_to_resume(folder, without_fingerprints(policies)), file=sys.stderr)
         raise
     reports.publish([outcome])
     if checkpoint is None:
         shutil.rmtree(folder, ignore_errors=True)
         with suppress(OSError):
             folder.parent.rmdir()
+
+
+def _how_to_resume(folder: Path, unsaved: list[str]) -> str:
+    if not any(folder.glob("pairing-*.json")):
+        return "Stopped. No pairing was saved, so the same command starts from the beginning."
+    again = f" It plays those with {', '.join(unsaved)} again." if unsaved else ""
+    return f"Stopped. The same command resumes from the pairings in {folder}.{again}"
