@@ -1,5 +1,8 @@
 """Any Stable-Baselines3 model as a policy, masked whether or not it trained with a mask."""
 
+import inspect
+import warnings
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,38 +11,70 @@ from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.utils import ConstantSchedule
 
 from gofish_env.errors import PolicyError
-from gofish_env.game.rules import Rules
+from gofish_env.game.rules import Rules, describe_rules
 from gofish_env.game.state import Array
 from gofish_env.learn.sb3_policy import RankSharedPolicy
+from gofish_env.learn.sb3_statistics import WRAPPED, Statistics, statistics_for
+from gofish_env.learn.spaces import Origin, recognise
 from gofish_env.nets.runner import Network
-from gofish_env.observations.registry import encoding_of
 from gofish_env.policies.turns import Turns
+
+_KNOWN_CODE = ("torch.nn.", "stable_baselines3.", "sb3_contrib.", "gofish_env.")
 
 
 class SB3Model(Network):
-    def __init__(self, module: Any, name: str) -> None:
-        self.module, self.name = module, name
-        if isinstance(module, RankSharedPolicy):
-            self.training_rules = module.network.rules
+    def __init__(
+        self, module: Any, name: str, origin: Origin, statistics: list[Statistics]
+    ) -> None:
+        self.module, self.name, self.origin, self.statistics = module, name, origin, statistics
+        self.encoding = origin.encoding
+        stated = module.network.rules if isinstance(module, RankSharedPolicy) else None
+        self.rules_are_guessed = stated is None or not origin.fits(stated)
+        if not self.rules_are_guessed:
+            self.training_rules = stated
+        elif origin.usual_rules() != Rules():  # The default must not overrule another entrant's.
+            self.training_rules = origin.usual_rules()
         if hasattr(module, "lstm_actor"):
             self.memory_size = 2 * module.lstm_actor.num_layers * module.lstm_actor.hidden_size
         if not hasattr(module, "get_distribution"):
             self.action_selection = "argmax"  # Q-values are not logits.
 
     def check_rules(self, rules: Rules) -> None:
-        try:
-            self.encoding = encoding_of(self.module.observation_space.shape, rules)
-        except ValueError as error:
-            raise PolicyError(f"{self.name} was made for another table: {error}") from None
+        origin = self.origin
+        if not origin.has_table_of(rules):
+            raise PolicyError(
+                f"{self.name} was made for another table than {describe_rules(rules)}; give "
+                f"rules with num_players={origin.num_players} and num_ranks={origin.num_ranks}"
+            )
+        if self.rules_are_guessed and not origin.fits(rules):
+            warnings.warn(
+                f"{self.name} was trained on books of {origin.book_size} cards, "
+                f"and is playing {describe_rules(rules)}",
+                stacklevel=4,
+            )
 
     def fingerprint(self) -> object:
-        return [weights.cpu().numpy() for weights in self.module.state_dict().values()]
+        module = self.module
+        if not all(_is_known_code(part) for part in module.modules()):
+            return None
+        facts = [weights.cpu().numpy() for weights in module.state_dict().values()]
+        facts += [each.fingerprint() for each in self.statistics]
+        # Only what differs from the default is added, so that stored pairings keep their keys.
+        default = inspect.signature(type(module)).parameters.get("activation_fn")
+        if default and module.activation_fn is not default.default:
+            facts.append(repr(module))
+        if self.encoding not in ("tracked", "recent"):
+            facts.append(self.encoding)
+        return facts
 
     @torch.no_grad()
     def logits(self, turns: Turns) -> Array:
         module = self.module
         module.set_training_mode(False)
-        observations = torch.tensor(turns.observation, device=module.device)
+        seen = turns.observation
+        for each in self.statistics:
+            seen = each.normalise(seen)
+        observations = torch.tensor(seen, device=module.device)
         if self.memory_size:
             scores = self._recurrent_logits(observations, turns)
         elif hasattr(module, "get_distribution"):
@@ -60,16 +95,32 @@ class SB3Model(Network):
         return asks.distribution.logits
 
 
-def load_sb3_model(model: Any, name: str) -> SB3Model:
+def _is_known_code(part: torch.nn.Module) -> bool:
+    """Whether a layer's class is a library's, with no hook and no method replaced."""
+    own, kind = vars(part), type(part)
+    hooked = own["_forward_hooks"] or own["_forward_pre_hooks"]
+    patched = any(inspect.isfunction(getattr(kind, name, None)) for name in own)
+    return kind.__module__.startswith(_KNOWN_CODE) and not hooked and not patched
+
+
+def load_sb3_model(model: Any, name: str, vec_normalize: object = None) -> SB3Model:
     """From a live model, or from the path of a saved one, which is a pickle and can run code."""
-    if not isinstance(model, Path):
-        return SB3Model(model.policy, name)
+    path = model if isinstance(model, Path) else None
+    module, data = _read(path, name) if path else (model.policy, vars(model))
+    origin = recognise(module.observation_space, module.action_space)
+    if origin is None:
+        raise ValueError(f"{name} {WRAPPED}")
+    data = {**data, "observation_space": module.observation_space}
+    return SB3Model(module, name, origin, statistics_for(data, name, vec_normalize, path))
+
+
+def _read(path: Path, name: str) -> tuple[Any, Mapping[str, Any]]:
     try:
         data: Any
-        data, parameters, _ = load_from_zip_file(model, device="cpu")
+        data, parameters, _ = load_from_zip_file(path, device="cpu")
         spaces = data["observation_space"], data["action_space"]
         module = data["policy_class"](*spaces, ConstantSchedule(0.0), **data["policy_kwargs"])
         module.load_state_dict(parameters["policy"])
     except Exception as error:
         raise ValueError(f"cannot read {name} as a Stable-Baselines3 model: {error}") from error
-    return SB3Model(module, name)
+    return module, data

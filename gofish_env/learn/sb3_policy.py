@@ -1,15 +1,26 @@
 """The rank-shared network as a policy class for MaskablePPO."""
 
+import warnings
 from typing import Any
 
 from gymnasium import spaces
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from gofish_env.game.rules import Rules, resolve_rules
+from gofish_env.game.rules import Rules, describe_rules, resolve_rules
 from gofish_env.learn.network import RankSharedNetwork
+from gofish_env.learn.spaces import recognise
 from gofish_env.observations.registry import encoding_of
+
+# SB3's options that shape its own network, with the values that mean "left alone".
+_NOT_OURS: dict[str, tuple[object, ...]] = {
+    "net_arch": (None, {"pi": [64, 64], "vf": [64, 64]}),
+    "activation_fn": (nn.Tanh,),
+    "ortho_init": (True,),
+    "features_extractor_class": (FlattenExtractor,),
+}
 
 
 class RankSharedPolicy(MaskableActorCriticPolicy):
@@ -21,9 +32,10 @@ class RankSharedPolicy(MaskableActorCriticPolicy):
         observation_space: Given by the algorithm.
         action_space: Given by the algorithm.
         lr_schedule: Given by the algorithm.
-        rules: The environment's rules.
+        rules: The environment's rules. If its spaces show that they are not, there is a warning.
         design: `width`, `depth`, `attention` or `belief`, as for `RankSharedNetwork`.
-        **options: Options of `MaskableActorCriticPolicy`, such as `optimizer_class`.
+        **options: Options of `MaskableActorCriticPolicy`, such as `optimizer_class`. Those that
+            shape SB3's own network, such as `net_arch`, bring a warning: use `design`.
 
     Raises:
         ValueError: If the observation space does not fit the rules.
@@ -39,6 +51,13 @@ class RankSharedPolicy(MaskableActorCriticPolicy):
         **options: Any,
     ) -> None:
         self._rules, self._design = resolve_rules(rules), design or {}
+        for name, defaults in _NOT_OURS.items():
+            if options.get(name, defaults[0]) not in defaults:
+                warnings.warn(
+                    f"{name} does not shape RankSharedPolicy's network, so leave it out; set "
+                    "its size with policy_kwargs={'design': {'width': 64, 'depth': 2}}",
+                    stacklevel=2,
+                )
         super().__init__(observation_space, action_space, lr_schedule, **options)
 
     @property
@@ -48,16 +67,29 @@ class RankSharedPolicy(MaskableActorCriticPolicy):
         return network  # type: ignore[no-any-return]
 
     def _build(self, lr_schedule: Schedule) -> None:
-        try:
-            encoding = encoding_of(self.observation_space.shape, self._rules)
-        except ValueError as error:
-            raise ValueError(f"{error}; pass policy_kwargs={{'rules': env.rules}}") from None
-        network = RankSharedNetwork(self._rules, observation=encoding, **self._design)
+        network = RankSharedNetwork(self._rules, observation=self._encoding(), **self._design)
         # The network ends in logits and a value. SB3's dense heads would break its symmetry.
         heads: Any = (_Heads(network), nn.Identity(), nn.Identity())
         self.mlp_extractor, self.action_net, self.value_net = heads
         settings = {"lr": lr_schedule(1), **self.optimizer_kwargs}
         self.optimizer = self.optimizer_class(self.parameters(), **settings)
+
+    def _encoding(self) -> str:
+        way_out = "pass policy_kwargs={'rules': env.rules}, and do not wrap the observations"
+        origin = recognise(self.observation_space, self.action_space)
+        if origin and origin.fits(self._rules):
+            return origin.encoding
+        try:
+            encoding = encoding_of(self.observation_space.shape, self._rules)
+        except ValueError as error:
+            raise ValueError(f"{error}; {way_out}") from None
+        # Not an error, because a model that was saved like this must load, and play as it learned.
+        warnings.warn(
+            f"RankSharedPolicy reads observations as {describe_rules(self._rules)}, but this "
+            f"environment's have other bounds; {way_out}",
+            stacklevel=2,
+        )
+        return origin.encoding if origin else encoding
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         ours = {"rules": self._rules, "design": self._design}

@@ -33,27 +33,36 @@ _MODULE_ATTRIBUTE = re.compile(r"[\w.]+:[\w.]+")
 
 
 def load_policy(
-    policy: PolicyLike, *, argmax: bool = False, observation: str = "tracked"
+    policy: PolicyLike,
+    *,
+    argmax: bool = False,
+    observation: str = "tracked",
+    vec_normalize: object = None,
 ) -> Policy:
     """Make a `Policy` of anything that can stand for one.
 
     Args:
         policy: A bot's name; a `policy.npz` or a run's folder; a Stable-Baselines3 model or its
-            `.zip`, which is a pickle and can run any code; a function from observation and mask
-            to action; a `Policy`; or "module:attribute", which names one of these to import.
+            `.zip`, which is a pickle and can run any code; a `RankSharedNetwork`; a function from
+            observation and mask to action; a `Policy`; or "module:attribute", which names one of
+            these to import.
         argmax: Whether a network takes its best action, and does not sample.
         observation: The encoding that a plain function is given. Every other kind of policy
             knows its own.
+        vec_normalize: The `VecNormalize` that a Stable-Baselines3 model was trained under, or its
+            `.pkl`, which is a pickle too. None takes a live model's own, or a file such as
+            `agent_vecnormalize.pkl` beside `agent.zip`. Scoring never updates it.
 
     Returns:
         The policy, ready to seat.
 
     Raises:
-        PolicyError: If `policy` is none of these, or its file is damaged.
+        PolicyError: If `policy` is none of these, its file is damaged, or it was trained on
+            observations that cannot be made again.
     """
     find_encoding(observation)
     try:
-        loaded = _load(policy, observation)
+        loaded = _load(policy, observation, vec_normalize)
         find_encoding(loaded.encoding, "encoding")
         whole_number("memory_size", loaded.memory_size, 0, 2**20)
     except ValueError as error:
@@ -84,7 +93,9 @@ def load_opponents(opponents: Opponents, rules: Rules, **options: Any) -> list[P
 def checked_for(policy: Policy, rules: Rules) -> Policy:
     """The policy, once it has been checked against the table that it is about to play at."""
     policy.check_rules(rules)
-    if policy.training_rules not in (None, rules):
+    # A model whose rules are a guess from its spaces has just warned of what those do tell.
+    guessed = getattr(policy, "rules_are_guessed", False)
+    if policy.training_rules not in (None, rules) and not guessed:
         assert policy.training_rules is not None
         warnings.warn(
             f"{policy.name} was trained on {describe_rules(policy.training_rules)}, "
@@ -94,29 +105,52 @@ def checked_for(policy: Policy, rules: Rules) -> Policy:
     return policy
 
 
-def _load(policy: PolicyLike, encoding: str) -> Policy:
-    if isinstance(policy, str | os.PathLike):
-        return _load_text(os.fspath(policy), encoding)
-    return _adopt(policy, None, encoding)
+def _load(policy: PolicyLike, encoding: str, vec_normalize: object) -> Policy:
+    name = os.fspath(policy) if isinstance(policy, str | os.PathLike) else None
+    thing = policy if name is None else _find(name)
+    is_saved_model = isinstance(thing, Path) and thing.suffix.lower() == ".zip"
+    is_live_model = hasattr(thing, "predict") and hasattr(thing, "policy")
+    if is_saved_model or (is_live_model and not isinstance(thing, Policy | type)):
+        require_extra("train", "an SB3 model", "torch", "stable_baselines3", "sb3_contrib")
+        from gofish_env.learn.sb3_model import load_sb3_model
+
+        return load_sb3_model(thing, name or type(thing).__name__, vec_normalize)
+    if vec_normalize is not None:
+        raise ValueError(
+            f"vec_normalize is for a Stable-Baselines3 model or its .zip, not {brief(policy)}"
+        )
+    if isinstance(thing, Path):
+        return load_network(thing, name or str(thing))
+    return _adopt(thing, name, encoding)
 
 
-def _load_text(text: str, encoding: str) -> Policy:
+def _find(text: str) -> object:
+    """The bot, the file or the attribute that this text names."""
     if bot := named_bot(text):
         return bot
-    path = Path(text).expanduser()
-    with suppress(OSError):  # Text that is too long to be a path is an unknown name.
-        if (path / "policy.npz").is_file():
-            path /= "policy.npz"
+    path = Path(text)
+    with suppress(RuntimeError):  # "~nobody" has no home, and so no such file.
+        path = path.expanduser()
+    if _is_file(path / "policy.npz"):
+        return path / "policy.npz"
     if path.suffix.lower() in (".npz", ".zip"):
-        if not path.is_file():
+        if not _is_file(path):
             raise ValueError(f"there is no policy file {text}")
-        return load_network(path, text) if path.suffix.lower() == ".npz" else _from_sb3(path, text)
+        return path
     if _MODULE_ATTRIBUTE.fullmatch(text):
-        return _adopt(import_attribute(text), text, encoding)
+        return import_attribute(text)
+    if _is_file(saved := Path(f"{path}.zip")):  # SB3 saves "agent" as agent.zip.
+        return saved
     raise ValueError(
         f"unknown policy {brief(text)}; choose from {', '.join(BOTS)}, "
         "or give a .npz or .zip file, or module:attribute"
     )
+
+
+def _is_file(path: Path) -> bool:
+    with suppress(OSError):  # Such as text that is too long to be a path.
+        return path.is_file()
+    return False
 
 
 def import_attribute(text: str) -> object:
@@ -137,18 +171,13 @@ def _adopt(thing: object, name: str | None, encoding: str) -> Policy:
             raise ValueError(f"cannot make the policy {name or thing}: {error}") from error
     if isinstance(thing, Policy):
         return thing
-    if hasattr(thing, "predict") and hasattr(thing, "policy"):
-        return _from_sb3(thing, name or type(thing).__name__)
+    if hasattr(thing, "as_policy") and not isinstance(thing, type):
+        network: Policy = thing.as_policy()
+        network.name = name or network.name
+        return network
     if not callable(thing):
         raise ValueError(
             f"{name or brief(thing)} is not a policy; give a name, a file, a Policy, "
             "or a function from observation and mask to action"
         )
     return FunctionPolicy(thing, name or getattr(thing, "__name__", type(thing).__name__), encoding)
-
-
-def _from_sb3(model: object, name: str) -> Policy:
-    require_extra("train", "an SB3 model", "torch", "stable_baselines3", "sb3_contrib")
-    from gofish_env.learn.sb3_model import load_sb3_model
-
-    return load_sb3_model(model, name)

@@ -1,16 +1,21 @@
+import pickle
+
 import gymnasium as gym
 import numpy as np
 import pytest
+import torch
 from sb3_contrib import MaskablePPO, RecurrentPPO
 from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common import env_util
+from stable_baselines3.common.callbacks import CheckpointCallback
 from stable_baselines3.common.env_checker import check_env
-from stable_baselines3.common.vec_env import SubprocVecEnv, VecNormalize
+from stable_baselines3.common.torch_layers import FlattenExtractor
+from stable_baselines3.common.vec_env import SubprocVecEnv, VecFrameStack, VecNormalize
 
 from gofish_env import IllegalAskWarning, PolicyError, Rules, evaluate, load_policy
-from gofish_env.learn import RankSharedPolicy, make_vec_env
+from gofish_env.learn import RankSharedNetwork, RankSharedPolicy, make_vec_env
 from gofish_env.policies.single_move import turn_in
 from tests.support import TABLES, played, some_legal
 
@@ -114,3 +119,200 @@ def test_a_normalised_fast_env_can_be_evaluated_on_sb3s_own_kind():
 def test_a_misspelt_option_of_the_vec_env_is_named():
     with pytest.raises(TypeError, match="did you mean 'opponents'"):
         make_vec_env(2, opponent="random")
+
+
+def trained(envs, callback=None, algorithm=MaskablePPO):
+    options = {"buffer_size": 64} if algorithm is DQN else {"n_steps": 32, "n_epochs": 1}
+    return algorithm("MlpPolicy", envs, seed=0, **options).learn(64, callback)
+
+
+def logits_of(policy):
+    return policy.logits(turn_in(played(Rules(), asks=9), policy, 0))
+
+
+@pytest.fixture(scope="module")
+def normalised():
+    return trained(VecNormalize(make_vec_env(2, seed=0), clip_obs=1.5))
+
+
+def test_a_normalised_model_sees_what_it_saw_in_training_live_or_saved(normalised, tmp_path):
+    envs, live = normalised.get_env(), load_policy(normalised)
+    seen = envs.normalize_obs(turn_in(played(Rules(), asks=9), live, 0).observation)
+    right = normalised.policy.get_distribution(torch.tensor(seen)).distribution.logits.detach()
+    normalised.save(tmp_path / "agent")
+    envs.save(tmp_path / "other.pkl")
+    count = envs.obs_rms.count
+    for policy in (
+        live,
+        load_policy(tmp_path / "agent.zip", vec_normalize=envs),
+        load_policy(tmp_path / "agent.zip", vec_normalize=tmp_path / "other.pkl"),
+    ):
+        np.testing.assert_array_equal(logits_of(pickle.loads(pickle.dumps(policy))), right)
+    evaluate(live, games=2)
+    assert envs.obs_rms.count == count
+
+
+def test_a_normalised_model_without_its_statistics_is_refused(normalised, tmp_path):
+    normalised.save(path := tmp_path / "agent.zip")
+    for model in path, MaskablePPO.load(path), MaskablePPO.load(path, make_vec_env(2)):
+        with pytest.raises(PolicyError, match=r"under VecNormalize.*vec_normalize="):
+            load_policy(model)
+
+
+@pytest.mark.parametrize(
+    ("files", "found"),
+    [
+        (["vecnormalize.pkl"], "vecnormalize.pkl"),
+        (["vec_normalize.pkl", "agent_vecnormalize.pkl", "b.zip"], "agent_vecnormalize.pkl"),
+        (["vecnormalize.pkl", "b.zip"], None),
+        (["vecnormalize.pkl", "vec_normalize.pkl"], None),
+    ],
+)
+def test_statistics_beside_a_model_count_only_if_they_must_be_its_own(
+    normalised, files, found, tmp_path
+):
+    normalised.save(tmp_path / "agent")
+    for name in files:
+        normalised.get_env().save(tmp_path / name)
+    told = pytest.warns(match=found) if found else pytest.raises(PolicyError, match="beside it")
+    with told:
+        policy = load_policy(tmp_path / "agent")
+        np.testing.assert_array_equal(logits_of(policy), logits_of(load_policy(normalised)))
+
+
+def test_a_checkpoint_finds_the_statistics_that_were_saved_with_it(tmp_path):
+    callback = CheckpointCallback(16, tmp_path, save_vecnormalize=True)
+    trained(VecNormalize(make_vec_env(2, seed=0)), callback)
+    with pytest.warns(match="rl_model_vecnormalize_32_steps.pkl"):
+        load_policy(tmp_path / "rl_model_32_steps.zip")
+
+
+@pytest.mark.filterwarnings("ignore::gofish_env.IllegalAskWarning")
+@pytest.mark.parametrize("algorithm", [MaskablePPO, DQN])
+def test_a_model_whose_rewards_alone_were_normalised_needs_no_statistics(
+    algorithm, normalised, tmp_path
+):
+    model = trained(VecNormalize(make_vec_env(2, seed=0), norm_obs=False), algorithm=algorithm)
+    model.save(path := tmp_path / "agent.zip")
+    np.testing.assert_array_equal(logits_of(load_policy(path)), logits_of(load_policy(model)))
+    with pytest.raises(PolicyError, match="trained on plain observations"):
+        load_policy(path, vec_normalize=normalised.get_env())
+
+
+def test_statistics_that_cannot_be_the_models_are_refused(normalised, tmp_path):
+    for given, message in [
+        (VecNormalize(make_vec_env(1, rules="pairs")), "made for other observations"),
+        (VecNormalize(make_vec_env(1), norm_obs=False), "norm_obs=False"),
+        (tmp_path / "missing.pkl", "cannot read"),
+        (True, "must be a VecNormalize"),
+    ]:
+        with pytest.raises(PolicyError, match=message):
+            load_policy(normalised, vec_normalize=given)
+    with pytest.raises(PolicyError, match="is for a Stable-Baselines3 model"):
+        load_policy("champion", vec_normalize=normalised.get_env())
+
+
+class Unclipped(VecNormalize):
+    def normalize_obs(self, seen):
+        return seen - self.obs_rms.mean
+
+
+@pytest.mark.parametrize(
+    "wrapped",
+    [
+        lambda: Unclipped(make_vec_env(2)),
+        lambda: VecFrameStack(make_vec_env(2), 2),
+        lambda: gym.wrappers.NormalizeObservation(gym.make(ID)),
+        lambda: gym.wrappers.TransformObservation(gym.make(ID), lambda seen: seen / 52, None),
+    ],
+)
+def test_a_model_whose_observations_a_wrapper_changed_is_refused(wrapped, tmp_path):
+    model = MaskablePPO("MlpPolicy", wrapped()).learn(0)
+    model.save(tmp_path / "agent")
+    for each in model, tmp_path / "agent.zip":
+        with pytest.raises(PolicyError, match="a wrapper must have changed them"):
+            load_policy(each, vec_normalize=model.get_vec_normalize_env())
+
+
+class OwnExtractor(FlattenExtractor):
+    def forward(self, observations):
+        return observations / 4
+
+
+def test_a_fingerprint_covers_all_that_decides_the_play_or_is_none(normalised):
+    def model(policy="MlpPolicy", **options):
+        return MaskablePPO(policy, make_vec_env(1), policy_kwargs=options, seed=0)
+
+    def mark(model, **options):
+        return pickle.dumps(load_policy(model, **options).fingerprint())
+
+    for plain in model(), model(RankSharedPolicy), DQN("MlpPolicy", gym.make(ID), buffer_size=1):
+        weights = [each.numpy() for each in plain.policy.state_dict().values()]
+        np.testing.assert_equal(load_policy(plain).fingerprint(), weights)
+    marks = [
+        mark(model()),
+        mark(model(activation_fn=torch.nn.ReLU)),
+        mark(model(activation_fn=lambda: torch.nn.LeakyReLU(0.1))),
+        mark(model(activation_fn=lambda: torch.nn.LeakyReLU(0.2))),
+        mark(model(), vec_normalize=normalised.get_env()),
+        mark(model(), vec_normalize=VecNormalize(make_vec_env(1), clip_obs=1.5)),
+    ]
+    assert len(set(marks)) == len(marks)
+    hooked, patched = model(), model()
+    hooked.policy.action_net.register_forward_hook(lambda *arguments: -arguments[-1])
+    patched.policy.extract_features = lambda observations: -observations
+    subclass = model(type("Mine", (RankSharedPolicy,), {"__module__": __name__}))
+    for own in hooked, patched, subclass, model(features_extractor_class=OwnExtractor):
+        assert load_policy(own).fingerprint() is None
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("observation", ["tracked", "recent"])
+@pytest.mark.parametrize("rules", [Rules(4), Rules.preset("pairs", 3), Rules(3, num_ranks=8)])
+def test_a_stock_model_plays_the_table_that_its_spaces_show(rules, observation):
+    model = MaskablePPO("MlpPolicy", make_vec_env(1, rules=rules, observation=observation))
+    assert evaluate(model, games=1).rules == rules
+    assert load_policy(model).encoding == observation
+
+
+def test_a_stock_model_is_warned_only_of_rules_that_its_spaces_rule_out(recwarn):
+    model = MaskablePPO("MlpPolicy", make_vec_env(1, rules="quick", num_players=3))
+    assert evaluate(model, rules="quick", games=1).rules == Rules.preset("quick", 3)
+    assert not recwarn
+    with pytest.warns(match="trained on books of 4 cards, and is playing pairs"):
+        evaluate(model, rules="pairs", games=1)
+
+
+def test_a_stock_model_of_a_small_deck_says_which_rules_to_give():
+    with pytest.raises(PolicyError, match="num_players=3 and num_ranks=4"):
+        evaluate(MaskablePPO("MlpPolicy", make_vec_env(1, rules=SMALL)))
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        {"net_arch": [9]},
+        {"activation_fn": torch.nn.ELU},
+        {"features_extractor_class": OwnExtractor},
+    ],
+)
+def test_the_policy_class_warns_of_options_that_do_not_shape_it(option):
+    with pytest.warns(match=f"{next(iter(option))} does not shape.*design"):
+        MaskablePPO(RankSharedPolicy, make_vec_env(1), policy_kwargs=option)
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_policy_class_is_rebuilt_from_its_own_parameters_without_a_warning():
+    policy = MaskablePPO(RankSharedPolicy, make_vec_env(1)).policy
+    RankSharedPolicy(**policy._get_constructor_parameters())
+
+
+def test_the_policy_class_warns_when_it_reads_pairs_as_standard_rules():
+    with pytest.warns(match=r"as standard, 2 players.*policy_kwargs"):
+        model = MaskablePPO(RankSharedPolicy, make_vec_env(1, rules="pairs"))
+    assert evaluate(model, games=2).rules == Rules.preset("pairs")
+
+
+def test_a_bare_network_is_scored_as_its_policy_is():
+    network = RankSharedNetwork(Rules(3))
+    assert evaluate(network, games=6) == evaluate(network.as_policy(), games=6)

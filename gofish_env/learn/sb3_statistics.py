@@ -1,0 +1,119 @@
+"""The VecNormalize statistics that a model reads its observations through."""
+
+import pickle
+import re
+import warnings
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from stable_baselines3.common.running_mean_std import RunningMeanStd
+from stable_baselines3.common.vec_env import VecEnvWrapper, VecNormalize
+
+from gofish_env.checks import brief
+from gofish_env.game.state import Array
+from gofish_env.learn.spaces import could_be_observed
+
+WRAPPED = (
+    "was not trained on this package's own observations and actions, so a wrapper must have "
+    "changed them; score it as a function or a Policy that makes the same change"
+)
+_USUAL_NAMES = ("vecnormalize", "vec_normalize")
+
+
+class Statistics(NamedTuple):
+    """A VecNormalize's part in play. Scoring reads it, and never updates it."""
+
+    moments: RunningMeanStd  # Shared with a live model, as its weights are.
+    epsilon: float
+    clip: float
+
+    def normalise(self, observations: Array) -> Array:
+        scaled = (observations - self.moments.mean) / np.sqrt(self.moments.var + self.epsilon)
+        return np.asarray(np.clip(scaled, -self.clip, self.clip), np.float32)
+
+    def fingerprint(self) -> object:
+        return [self.moments.mean, self.moments.var, float(self.epsilon), float(self.clip)]
+
+
+def statistics_for(
+    data: Mapping[str, Any], name: str, given: object, path: Path | None
+) -> list[Statistics]:
+    """What to apply, in order. `data` is the model's attributes, whether live or saved."""
+    space, last, original = (
+        data.get(key) for key in ("observation_space", "_last_obs", "_last_original_obs")
+    )
+    assert space is not None
+    saw_plain = last is not None and could_be_observed(last, space)
+    if original is not None and not could_be_observed(original, space):
+        raise ValueError(f"{name} {WRAPPED}")
+    if last is not None and not saw_plain and original is None:
+        raise ValueError(f"{name} {WRAPPED}")
+    # A replay buffer's algorithm keeps an original observation with or without VecNormalize.
+    needed = not saw_plain and original is not None
+    needed &= last is not None or "buffer_size" not in data
+
+    wrappers = _wrappers_of(data.get("env")) if given is None else [_read(given)]
+    if needed and not wrappers:
+        wrappers = [_read(_file_beside(path, name))]
+    if any(each.observation_space != space for each in wrappers):
+        raise ValueError(f"this VecNormalize was made for other observations than {name}'s")
+    statistics = [_statistics_of(each, name) for each in wrappers if each.norm_obs]
+    if last is not None and saw_plain == bool(statistics):
+        raise ValueError(
+            f"{name} was trained on {'plain' if saw_plain else 'normalised'} observations, but "
+            f"this VecNormalize has norm_obs={saw_plain}; give the one that it was trained under"
+        )
+    return statistics
+
+
+def _statistics_of(wrapper: Any, name: str) -> Statistics:
+    statistics = Statistics(wrapper.obs_rms, wrapper.epsilon, wrapper.clip_obs)
+    probe = np.stack([wrapper.observation_space.low, wrapper.observation_space.high])
+    if not np.allclose(statistics.normalise(probe), wrapper.normalize_obs(probe)):
+        raise ValueError(f"{name} {WRAPPED}")  # A subclass with a formula of its own.
+    return statistics
+
+
+def _wrappers_of(env: object) -> list[Any]:
+    """Each VecNormalize around the games, from the inside out."""
+    if not isinstance(env, VecEnvWrapper):
+        return []
+    return _wrappers_of(env.venv) + [env] * isinstance(env, VecNormalize)
+
+
+def _read(given: object) -> Any:
+    found = given
+    if isinstance(given, str | PathLike):
+        try:
+            found = pickle.loads(Path(given).expanduser().read_bytes())
+        except Exception as error:
+            raise ValueError(f"cannot read {given} as a VecNormalize: {error}") from error
+    if not isinstance(found, VecNormalize):
+        raise ValueError(
+            f"vec_normalize must be a VecNormalize or the file that it saved, not {brief(given)}"
+        )
+    return found
+
+
+def _file_beside(path: Path | None, name: str) -> Path:
+    """The one file of statistics that can only be this model's."""
+    way_out = "give its statistics with load_policy(model, vec_normalize=...)"
+    if path:
+        # CheckpointCallback saves run_64_steps.zip with run_vecnormalize_64_steps.pkl.
+        stems = {f"{path.stem}_{usual}" for usual in _USUAL_NAMES}
+        stems.add(re.sub(r"(_\d+_steps)?$", r"_vecnormalize\1", path.stem, count=1))
+        files = _existing(path, stems)
+        if not files and list(path.parent.glob("*.zip")) == [path]:
+            files = _existing(path, set(_USUAL_NAMES))
+        if len(files) == 1:
+            warnings.warn(f"{name} plays with the statistics in {files[0]}", stacklevel=2)
+            return files[0]
+        way_out += f", or save them beside it, once, as {path.stem}_vecnormalize.pkl"
+    raise ValueError(f"{name} was trained under VecNormalize; {way_out}")
+
+
+def _existing(path: Path, stems: set[str]) -> list[Path]:
+    return [file for stem in stems if (file := path.with_name(f"{stem}.pkl")).is_file()]
