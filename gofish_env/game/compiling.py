@@ -132,6 +132,8 @@ def kernel(function: Function, variant: str = "") -> Function:
     Kernels check no bounds, so their callers validate every index first. A function that is made
     several times over, around different compiled functions, needs a `variant` name for each.
     """
+    if vars(numba.config)["DISABLE_JIT"]:
+        return cast(Function, _refuse_to_interpret)
     function.__qualname__ += variant
     dispatcher: Any = numba.njit(
         nogil=True, no_cfunc_wrapper=True, pipeline_class=_Compiler, **_OPTIONS
@@ -139,3 +141,7 @@ def kernel(function: Function, variant: str = "") -> Function:
     with suppress(RuntimeError):  # Numba found no writable folder: run uncached.
         dispatcher._cache = KernelCache(function)
     return cast(Function, dispatcher)
+
+
+def _refuse_to_interpret(*args: Any) -> NoReturn:
+    raise ValueError("the engine runs only as compiled code; unset NUMBA_DISABLE_JIT")

@@ -3,10 +3,12 @@
 import multiprocessing
 import shutil
 
+import numba
 import numpy as np
 import pytest
 
 from gofish_env import GameBatch, Rules, evaluate
+from gofish_env.game.compiling import kernel
 from gofish_env.game.play import ask
 from gofish_env.game.state import GAME
 from tests.support import ROOT, python, some_legal
@@ -61,7 +63,84 @@ def test_an_install_with_no_writable_folder_runs_uncached(install):
     homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"), blocked)
     code = "import gofish_env; print(gofish_env.Game(seed=0).pond_size)"
     assert python("-c", code, cwd=install.parent, **homes) == "38\n"
-    assert not list(install.rglob("*.nbi"))
+    assert not list(install.rglob("*.nbc"))
+
+
+def double(number):
+    return 2 * number
+
+
+def doubled(number):
+    """The answer of a kernel that is made afresh, and whether it came from the cache."""
+    fresh = kernel(double)
+    return fresh(number), bool(fresh.stats.cache_hits)
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda content: b"",
+        lambda content: content[:-1],
+        lambda content: bytes(len(content)),
+        lambda content: content[:900] + bytes([content[900] ^ 1]) + content[901:],
+    ],
+    ids=["empty", "cut", "zeroed", "one bit"],
+)
+def test_a_damaged_cache_is_compiled_again_and_mended(cache, damage):
+    assert doubled(4) == (8, False)
+    (file,) = cache.glob("*/*")
+    file.write_bytes(damage(file.read_bytes()))
+    assert [doubled(4), doubled(4)] == [(8, False), (8, True)]
+
+
+def test_code_that_was_cached_for_other_arguments_or_older_sources_is_not_run(cache, monkeypatch):
+    doubled(4)
+    (whole,) = cache.glob("*/*")
+    doubled(0.25)
+    (fraction,) = set(cache.glob("*/*")) - {whole}
+    shutil.copy(whole, fraction)
+    assert [doubled(0.25), doubled(4)] == [(0.5, False), (8, True)]
+    monkeypatch.setattr("gofish_env.game.kernel_cache._fingerprint", lambda: "newer")
+    assert doubled(4) == (8, False)
+
+
+def test_a_cache_that_stops_being_writable_means_running_uncached(cache):
+    fresh = kernel(double)
+    (folder,) = cache.iterdir()
+    folder.rmdir()
+    folder.touch()
+    assert fresh(4) == 8
+
+
+def test_a_full_disk_means_running_uncached_and_leaves_no_file(tmp_path):
+    pytest.importorskip("resource")
+    code = """
+import resource, gofish_env
+resource.setrlimit(resource.RLIMIT_FSIZE, (1024, 1024))
+print(gofish_env.Game(seed=0).pond_size)
+"""
+    assert python("-B", "-c", code, NUMBA_CACHE_DIR=tmp_path) == "38\n"
+    assert not list(tmp_path.glob("*/*"))
+
+
+def test_numbas_switch_for_plain_python_is_refused_by_name():
+    code = """
+from gofish_env.cli.main import main
+import sys
+sys.stderr = sys.stdout
+for command in (["eval", "memory"], ["watch"], ["play"]):
+    try:
+        main(command)
+    except SystemExit as stop:
+        assert stop.code == 1
+"""
+    assert python("-c", code, NUMBA_DISABLE_JIT=1).count("unset NUMBA_DISABLE_JIT") == 3
 
 
 def test_import_and_help_load_nothing_heavy_and_compile_nothing():
