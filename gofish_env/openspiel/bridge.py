@@ -10,9 +10,11 @@ from gofish_env.game.actions import to_ask
 from gofish_env.game.cards import PLURALS, SINGULARS
 from gofish_env.game.game import Game, store_of
 from gofish_env.game.rules import MAX_PLAYERS, SUITS, Rules, resolve_rules
+from gofish_env.openspiel.observer import Observer
 from gofish_env.openspiel.position import Position
 
 _PRESET_HAND = 0  # OpenSpiel's parameters cannot be None.
+_OBSERVATION = pyspiel.IIGObservationType(perfect_recall=False)
 _TYPE = pyspiel.GameType(
     short_name="gofish_env",
     long_name="Go Fish (gofish_env)",
@@ -24,9 +26,9 @@ _TYPE = pyspiel.GameType(
     max_num_players=MAX_PLAYERS,
     min_num_players=2,
     provides_information_state_string=True,
-    provides_information_state_tensor=False,
-    provides_observation_string=False,
-    provides_observation_tensor=False,
+    provides_information_state_tensor=True,
+    provides_observation_string=True,
+    provides_observation_tensor=True,
     parameter_specification=asdict(Rules()) | {"hand_size": _PRESET_HAND},
 )
 
@@ -53,8 +55,13 @@ class GoFishGame(pyspiel.Game):
     def max_chance_nodes_in_history(self) -> int:
         return self.rules.num_players * self.rules.num_ranks + self.rules.deck_size
 
-    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> "_Observer":
-        return _Observer()
+    def make_py_observer(self, iig_obs_type: Any = None, params: Any = None) -> Observer:
+        if isinstance(iig_obs_type, dict):  # OpenSpiel passes only `params` for its default.
+            iig_obs_type = None
+        return Observer(self.rules, iig_obs_type or _OBSERVATION)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.get_parameters(),)
 
 
 class GoFishState(pyspiel.State):
@@ -111,25 +118,20 @@ class GoFishState(pyspiel.State):
             return f"ask {target} for {PLURALS[rank]}"
         return f"deal {action}" if self.position.is_dealing else f"draw {SINGULARS[action]}"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _replayed, (self.get_game(), self.history())
+
     def __str__(self) -> str:
         position = self.position
         settled = f"dealt {position.dealt}, drawn {position.drawn}, pending {position.pending}"
         return "\n".join([settled, *position.heard])
 
 
-class _Observer:
-    """Information states as strings: all that the seat has seen and heard, in order."""
-
-    tensor = None
-
-    def __init__(self) -> None:
-        self.dict: dict[str, Any] = {}
-
-    def set_from(self, state: GoFishState, player: int) -> None:
-        """There is no tensor to set."""
-
-    def string_from(self, state: GoFishState, player: int) -> str:
-        return state.position.heard[player] if state.position.heard else f"seat {player}"
+def _replayed(game: GoFishGame, history: list[int]) -> GoFishState:
+    state = game.new_initial_state()
+    for action in history:
+        state.apply_action(action)
+    return state
 
 
 def load_game(rules: Rules | str = "standard", num_players: int | None = None) -> GoFishGame:

@@ -47,7 +47,7 @@ class Position:
             return [(rank, count / sum(spare)) for rank, count in enumerate(spare) if count]
         seat, rank = divmod(len(self.dealt), self.rules.num_ranks)
         size = len(range(seat, self.rules.cards_dealt, self.rules.num_players))
-        wanted, later = size - sum(self._hand(seat)), sum(spare[rank + 1 :])
+        wanted, later = size - sum(self.hand(seat)), sum(spare[rank + 1 :])
         ways = [comb(spare[rank], n) * comb(later, wanted - n) for n in range(wanted + 1)]
         return [(count, way / sum(ways)) for count, way in enumerate(ways) if way]
 
@@ -84,14 +84,15 @@ class Position:
             return self
         seats = range(rules.num_players)
         heard = self.heard or [f"seat {s} dealt {symbols(self._cards(s))}" for s in seats]
-        heard = tuple(heard[seat] + _shorthand(events, deck[top:], seat) for seat in seats)
+        heard = tuple(heard[seat] + shorthand(events, deck[top:], seat) for seat in seats)
         return replace(self, game=game, pending=None, heard=heard)
 
-    def _hand(self, seat: int) -> tuple[int, ...]:
+    def hand(self, seat: int) -> tuple[int, ...]:
+        """How many cards of each rank the seat was dealt."""
         return self.dealt[seat * self.rules.num_ranks :][: self.rules.num_ranks]
 
     def _cards(self, seat: int) -> list[int]:
-        return [rank for rank, count in enumerate(self._hand(seat)) for _ in range(count)]
+        return [rank for rank, count in enumerate(self.hand(seat)) for _ in range(count)]
 
     def _spare(self) -> list[int]:
         ranks = self.rules.num_ranks
@@ -110,8 +111,8 @@ def _win_reward(games: Games, seat: int) -> float:
     return win_reward(games[0], seat)
 
 
-def _shorthand(events: list[Event], pond: list[int], viewer: int) -> str:
-    """The events as the viewer hears them."""
+def shorthand(events: list[Event], pond: list[int], viewer: int | None) -> str:
+    """The events as the viewer hears them, or as the whole table does."""
     cards, text = iter(pond), ""
     for event in events:
         card = next(cards) if event.kind in FROM_THE_POND else None

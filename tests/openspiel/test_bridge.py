@@ -1,3 +1,5 @@
+import copy
+import pickle
 import random
 
 import numpy as np
@@ -26,7 +28,7 @@ def walk(state, chance=1.0):
 
 @pytest.mark.parametrize("rules", [TINY, Rules(), Rules.preset("pairs", 4), Rules(3, pond=False)])
 def test_openspiels_own_checks_pass(rules):
-    pyspiel.random_sim_test(load_game(rules), num_sims=2, serialize=False, verbose=False)
+    pyspiel.random_sim_test(load_game(rules), num_sims=2, serialize=True, verbose=False)
 
 
 def test_the_tree_has_the_engines_odds():
@@ -57,6 +59,23 @@ def test_resampling_keeps_the_information_state_and_changes_the_rest():
     worlds = [state.resample_from_infostate(1, chooser.random) for _ in range(5)]
     assert {w.information_state_string(1) for w in worlds} == {state.information_state_string(1)}
     assert len({world.information_state_string(0) for world in worlds}) > 1
+
+
+@pytest.mark.parametrize(
+    "twin", [copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))]
+)
+def test_a_game_and_its_states_survive_being_copied(twin):
+    game, chooser = load_game(Rules(3, num_ranks=4, hand_size=2, give="one")), random.Random(0)
+    assert twin(game) == game and twin(game).rules == game.rules
+    state = twin(game).new_initial_state()
+    while not state.is_terminal():
+        other, before = twin(state), str(state)
+        other.apply_action(action := chooser.choice(other.legal_actions()))
+        assert str(state) == before
+        state.apply_action(action)
+        assert (str(other), other.history()) == (str(state), state.history())
+    assert twin(state).returns() == state.returns()
+    assert twin(state).get_game().rules == game.rules
 
 
 def test_cfr_converges():
