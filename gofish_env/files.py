@@ -1,47 +1,142 @@
-"""Writing files whole or not at all."""
+"""Checking where a file will go, and writing it whole or not at all."""
 
+import io
 import os
+import tempfile
+import unicodedata
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import IO
 
 PathLike = str | os.PathLike[str]
 
+_DRAFTS = f".{'[0-9a-f]' * 32}.draft"
+
+
+def user_path(typed: PathLike) -> Path:
+    """The path, with "~" or "~user" at its start read as a home folder."""
+    path = Path(typed)
+    try:
+        return path.expanduser()
+    except RuntimeError:
+        if len(path.parts) == 1 or Path(path.parts[0]).exists():
+            return path
+        raise ValueError(f"cannot find {path}: there is no home folder {path.parts[0]}") from None
+
+
+def check_writable(outputs: Iterable[Path | None], force: bool) -> None:
+    """Refuse, before any work is done, what could not or should not be written after it."""
+    wanted = [path for path in outputs if path]
+    check_distinct(wanted)
+    folders = {_spelling(folder) for path in wanted for folder in _real(path).parents}
+    for path in wanted:
+        if _spelling(path) in folders:
+            raise ValueError(f"cannot write {path}: another output needs it as a folder")
+        try:
+            _try_out(path)
+        except OSError as error:
+            raise ValueError(f"cannot write {path}: {error.strerror}") from None
+        if path.exists() and not force:
+            raise ValueError(f"{path} already exists; choose another name, or add --force")
+
+
+def check_distinct(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
+    """Refuse an output that is the same file as another, or as an input, under whatever name."""
+    taken = {identity: path for path in inputs for identity in _identities(path)}
+    for path in outputs:
+        identities = _identities(path)
+        for other in filter(None, map(taken.get, identities)):
+            clash = "is given twice" if other == path else f"and {other} name the same file"
+            raise ValueError(f"{path} {clash}; each output needs a file of its own")
+        taken |= dict.fromkeys(identities, path)
+
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[IO[bytes]]:
-    """A binary file that takes the place of `path` only once it is written whole."""
-    check_writable([Path(path)], force=True)
-    path = Path(path).resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{uuid.uuid4().hex}.draft")
+    """A binary file that takes the place of `path` only once it is written whole.
+
+    It is kept in memory until then, so that its draft is on the disk for only a moment.
+    """
+    _nearest_folder(Path(path))
+    content = io.BytesIO()
+    yield content
+    target = _real(path)
     try:
-        with draft.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def check_writable(paths: Iterable[Path | None], force: bool) -> None:
-    """Refuse, before any work is done, what could not or should not be written after it."""
-    wanted = [path for path in paths if path]
-    if len({path.resolve() for path in wanted}) < len(wanted):
-        raise ValueError("each output needs a file of its own")
-    for path in wanted:
-        if path.exists() and not path.is_file():
-            raise ValueError(f"cannot write {path}: it is not a plain file")
-        if path.exists() and not force:
-            raise ValueError(f"{path} already exists; choose another name, or add --force")
-        folder = next(parent for parent in path.resolve().parents if parent.exists())
-        if not folder.is_dir() or not os.access(folder, os.W_OK):
-            raise ValueError(f"cannot write {path}: {folder} is not a writable folder")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        _remove_drafts(target.parent)
+        while not _swap_in(content.getvalue(), target):
+            pass
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from None
 
 
 def write_text(path: PathLike, text: str) -> None:
     with replacing(path) as file:
         file.write(text.encode(errors="replace"))
+
+
+def _real(path: PathLike) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _spelling(path: Path) -> str:
+    """The name as Windows and macOS compare it, so that a command means the same everywhere."""
+    return unicodedata.normalize("NFD", str(_real(path))).casefold()
+
+
+def _identities(path: Path) -> list[object]:
+    with suppress(OSError):
+        if (found := path.stat()).st_ino:  # Some network drives number every file 0.
+            return [_spelling(path), (found.st_dev, found.st_ino)]
+    return [_spelling(path)]
+
+
+def _nearest_folder(path: Path) -> Path:
+    """The folder that the file, or the first new folder on the way to it, would be made in."""
+    if path.exists() and not path.is_file():
+        raise ValueError(f"cannot write {path}: it is not a plain file")
+    folder = next(parent for parent in _real(path).parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise ValueError(f"cannot write {path}: {folder} is not a writable folder")
+    return folder
+
+
+def _try_out(path: Path) -> None:
+    """Write a file of the same name nearby. Only that shows a full disk, or a forbidden name."""
+    folder = _nearest_folder(path)
+    with tempfile.TemporaryDirectory(prefix=".", dir=folder) as scratch:
+        trial = Path(scratch, _real(path).relative_to(folder))
+        trial.parent.mkdir(parents=True, exist_ok=True)
+        trial.write_bytes(b"trial")
+    if os.name == "nt" and path.exists():
+        path.open("ab").close()  # Windows will not replace a file that another program has open.
+
+
+@cache
+def _remove_drafts(folder: Path) -> None:
+    """Clear up after writers that were killed. A live one loses nothing: it writes again."""
+    for draft in folder.glob(_DRAFTS):
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _swap_in(content: bytes, target: Path) -> bool:
+    """Write a draft, and rename it. False if another process has cleared it away meanwhile."""
+    draft = target.with_name(f".{uuid.uuid4().hex}.draft")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        try:
+            draft.replace(target)
+        except FileNotFoundError:
+            if draft.exists():
+                raise
+            return False
+        return True
+    finally:
+        draft.unlink(missing_ok=True)

@@ -8,6 +8,7 @@ import typer
 
 from gofish_env.cli.eval import evaluate
 from gofish_env.cli.exploit import exploit
+from gofish_env.cli.paths import with_checked_paths
 from gofish_env.cli.play import play
 from gofish_env.cli.replay import replay
 from gofish_env.cli.tournament import tournament
@@ -17,10 +18,8 @@ from gofish_env.errors import MissingExtraError
 from gofish_env.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command()(train)
-app.command("eval")(evaluate)
-for command in (tournament, exploit, play, watch, replay):
-    app.command()(command)
+for command in (train, evaluate, tournament, exploit, play, watch, replay):
+    app.command("eval" if command is evaluate else None)(with_checked_paths(command))
 
 
 def _print_version(wanted: bool) -> None:

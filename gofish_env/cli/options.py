@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+STANDARD_OUTPUT = Path("-")
 POLICY_HELP = "A bot's name, a policy.npz, an SB3 .zip, or module:attribute."
 
 Players = Annotated[int | None, Option(help="Seats at the table, 2 to 6.", show_default=False)]

@@ -59,8 +59,9 @@ def play(
     called = people + [name for name in BOT_NAMES if name.casefold() not in taken][:spare]
     policies = [None] * len(people) + [loaded[bot] for bot in bots]
     labels = [f"{n} ({p.name})" if p else n for n, p in zip(called, policies, strict=True)]
-    first_seed, pad, terminal = seed_or_entropy(seed), ScorePad(scores), Terminal()
+    check_writable([scores, save], force=True)
     check_writable([save], force)
+    first_seed, pad, terminal = seed_or_entropy(seed), ScorePad(scores), Terminal()
 
     terminal.say(f"Go Fish: {describe_rules(rules)}. At the table: {', '.join(labels)}.", "bold")
     terminal.say(['Ask as in "7", "sevens" or "Bob, any jacks?".', COMMANDS, ""])

@@ -1,5 +1,6 @@
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -10,7 +11,7 @@ from gofish_env.game.cards import PLURALS, SYMBOLS
 from gofish_env.play.score_pad import ScorePad
 from gofish_env.play.table import Table
 from gofish_env.policies.loading import load_policy
-from tests.support import SAMPLES, hand
+from tests.support import SAMPLES, hand, played
 
 GAME = Game(Rules(3), seed=0)
 HELD, NOT_HELD = GAME.hands[0].argmax(), GAME.hands[0].argmin()
@@ -106,3 +107,10 @@ def test_a_policy_that_insists_on_an_illegal_ask_forfeits_as_it_does_anywhere(go
     assert load_record(tmp_path / "game.json").game.winners == (0,)
     advised = gofish("replay game.json --policy tests.support:illegal")[1]
     assert "tests.support:illegal would forfeit." in advised
+
+
+def test_tables_that_share_a_score_pad_lose_no_game(tmp_path):
+    game, path = played(Rules()), tmp_path / "new" / "pad.json"
+    with ThreadPoolExecutor(4) as tables:
+        list(tables.map(lambda _: ScorePad(path).add(game, ["Ann", "Raj"]), range(20)))
+    assert [score.games for score in ScorePad(path).scores.values()] == [20, 20]

@@ -1,0 +1,31 @@
+"""What every command checks about the files that it is given, before it starts."""
+
+from collections.abc import Callable, Iterator
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+from gofish_env.cli import options
+from gofish_env.files import check_distinct, user_path
+
+_POLICY_ARGUMENTS = ("policy", "policies", "opponents", "entrants")
+
+
+def with_checked_paths(command: Callable[..., None]) -> Callable[..., None]:
+    """The command, with "~" expanded, and refused if it would use one file for two things."""
+
+    @wraps(command)
+    def checked(**arguments: Any) -> None:
+        paths = {name: user_path(at) for name, at in arguments.items() if isinstance(at, Path)}
+        files = [path for path in paths.values() if path != options.STANDARD_OUTPUT]
+        check_distinct(files, _policy_files(arguments))
+        command(**arguments | paths)
+
+    return checked
+
+
+def _policy_files(arguments: dict[str, Any]) -> Iterator[Path]:
+    for given in map(arguments.get, _POLICY_ARGUMENTS):
+        for table in options.listed([given] if isinstance(given, str) else given):
+            for path in map(user_path, options.split(table, "+")):
+                yield path if path.suffix.lower() in (".npz", ".zip") else path / "policy.npz"
