@@ -1,6 +1,7 @@
 """Playing a match: each deal once with the policy in every seat."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 
 from gofish_env.arena.generators import GlobalGenerators
 from gofish_env.envs.driver import Driver
+from gofish_env.envs.lineup import is_called
 from gofish_env.errors import PolicyError
 from gofish_env.game.episode import learners_scores
 from gofish_env.game.rules import Rules
@@ -55,33 +57,30 @@ class Match:
 
     def play(self, first: int) -> Played:
         """One job: its deals with the policy in seat 0, then in seat 1, and so on."""
-        deals = self.job_with(first)
-        players = self.rules.num_players
-        scores, counts = np.empty((2, players, len(deals))), Counter[str]()
-        for seat in range(players):
-            driver = self.play_seat(deals, seat, GlobalGenerators())
-            games = driver.store.games
-            scores[:, seat] = learners_scores(games)
-            counts.update(
-                asks=int(games["learner_asks"].sum()),
-                hits=int(games["learner_hits"].sum()),
-                table_asks=int(games["public"]["num_asks"].sum()),
-                cut_off=int(games["public"]["truncated"].sum()),
-                forfeits=int((games["forfeiter"] != NOBODY).sum()),
-            )
-            for mishap in _MISHAPS:
-                counts[mishap] += driver.lineup.mishaps[mishap, True]
-                counts[f"opponent_{mishap}"] += driver.lineup.mishaps[mishap, False]
-        shares, leads = np.rint(UNITS * scores).astype(np.int64)
+        deals, counts, seats = self.job_with(first), Counter[str](), range(self.rules.num_players)
+        # A policy that is called must not be shown two seats of one deal at once.
+        groups = [[seat] for seat in seats] if any(map(is_called, self.lineup)) else [seats]
+        scores = [
+            _scores(self.play_seats(deals, each, GlobalGenerators()), counts) for each in groups
+        ]
+        shares, leads = (
+            np.rint(UNITS * np.hstack(scores)).astype(np.int64).reshape(2, len(seats), -1)
+        )
         return Played(shares, leads, dict(counts))
 
-    def play_seat(
-        self, deals: range, seat: int, generators: GlobalGenerators, keep_logs: bool = False
+    def play_seats(
+        self,
+        deals: range,
+        seats: Sequence[int],
+        generators: GlobalGenerators,
+        keep_logs: bool = False,
     ) -> Driver:
-        """Play these deals to their ends, with the policy under test in this seat."""
-        driver = Driver(self.rules, len(deals), self.lineup, seat=seat, keep_logs=keep_logs)
-        first = deals.start if self.deals_replayed else deals.start + seat * _SEATS_APART
-        seeds = deal_seeds(self.seed, first, len(deals))
+        """Play these deals to their ends, with the policy under test in each of these seats."""
+        learners = np.repeat(seats, len(deals))
+        driver = Driver(self.rules, len(learners), self.lineup, seat=learners, keep_logs=keep_logs)
+        seeds = np.tile(deal_seeds(self.seed, deals.start, len(deals)), len(seats))
+        if not self.deals_replayed:
+            seeds += (learners * _SEATS_APART).astype(np.uint64)
         try:
             with generators.seeded(int(seeds[0])) if driver.lineup.memories else nullcontext():
                 driver.reset(seeds)
@@ -91,10 +90,26 @@ class Match:
                 where = f"deal {deals[error.row]}, which is Game(seed={seeds[error.row]})"
                 where += f", in seat {error.seat}"
             if not self.deals_replayed:
-                where += f", of the deals for {self.lineup[0].name!r} in seat {seat}"
+                where += f", of the deals for {self.lineup[0].name!r} in seat {seats[0]}"
             again = f"seed={self.seed}, games={self.deals * self.rules.num_players}"
             raise PolicyError(f"{error} ({where}; reproduce with {again})") from error.__cause__
         return driver
+
+
+def _scores(driver: Driver, counts: Counter[str]) -> Array:
+    """[win share | book lead, game] of finished games. Other figures are added to `counts`."""
+    games = driver.store.games
+    counts.update(
+        asks=int(games["learner_asks"].sum()),
+        hits=int(games["learner_hits"].sum()),
+        table_asks=int(games["public"]["num_asks"].sum()),
+        cut_off=int(games["public"]["truncated"].sum()),
+        forfeits=int((games["forfeiter"] != NOBODY).sum()),
+    )
+    for mishap in _MISHAPS:
+        counts[mishap] += driver.lineup.mishaps[mishap, True]
+        counts[f"opponent_{mishap}"] += driver.lineup.mishaps[mishap, False]
+    return learners_scores(games)
 
 
 def deal_seeds(seed: int, first: int, count: int) -> Array:

@@ -57,12 +57,12 @@ def _played(match: Match, deal: int, seat: int) -> GameStore:
     alone, job, generators = range(deal, deal + 1), match.job_with(deal), GlobalGenerators()
     if job != alone:
         try:
-            store = match.play_seat(alone, seat, generators, keep_logs=True).store
+            store = match.play_seats(alone, [seat], generators, keep_logs=True).store
             if not generators.drawn_on:
                 return store
         except PolicyError:
             if not generators.drawn_on:
                 raise
     # The games of a job take turns at the global generators, so each depends on the others.
-    store = match.play_seat(job, seat, generators, keep_logs=True).store
+    store = match.play_seats(job, [seat], generators, keep_logs=True).store
     return store.take(np.array([job.index(deal)]))

@@ -7,8 +7,8 @@ is read into which ask a player chose, so this is an estimate and not an exact p
 """
 
 from gofish_env.bots.workspace import Workspace
-from gofish_env.game.compiling import compiled, compiled_apart
-from gofish_env.game.state import RANK_SLOTS, Array, PublicRecord, left_of
+from gofish_env.game.compiling import compiled, compiled_apart, kernel
+from gofish_env.game.state import RANK_SLOTS, Array, Games, PublicRecord, Records, left_of
 
 _ROUNDS = 8
 _TINY = 1e-9
@@ -106,3 +106,10 @@ def _any_among(cards: int, copies: int, expected: float) -> float:
     for copy in range(copies):
         miss *= 1 - cards / max(pool - copy, cards)
     return 1 - miss
+
+
+@kernel
+def estimate_hits(games: Games, workspaces: Records[Workspace]) -> None:
+    for row in range(len(games)):
+        public = games[row].public
+        write_hit_chances(public, games[row].hands[public.current], workspaces[row])

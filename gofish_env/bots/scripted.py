@@ -4,23 +4,26 @@ from itertools import product
 
 import numpy as np
 
-from gofish_env.bots.scores import STYLE_NUMBERS, TIE, estimate_hits, score_asks
+from gofish_env.bots.belief import estimate_hits
+from gofish_env.bots.styles import STYLES
+from gofish_env.bots.styles.style import TIE
 from gofish_env.bots.workspace import blank_workspaces
 from gofish_env.game.state import Array
-from gofish_env.policies.policy import Policy
+from gofish_env.policies.compiled import CompiledPolicy, Move
 from gofish_env.policies.turns import Turns, games_seen, streams_of
 
 _MOST_FACTS_TO_ENUMERATE = 10
 
 
-class ScriptedBot(Policy):
-    """Environments and the arena run it inside their kernels; `act` serves everything else."""
-
+class ScriptedBot(CompiledPolicy):
     def __init__(self, name: str, style: str, recall: float = 1.0) -> None:
         self.name, self.style, self.recall = name, style, recall
 
     def fingerprint(self) -> object:
         return [self.style.upper(), self.recall]
+
+    def move(self) -> Move:
+        return Move(STYLES[self.style].move, np.array([self.recall], np.float64))
 
     def act(self, turns: Turns) -> Array:
         return turns.sample(_share_of_best(_scores(turns, self.style, self.recall)))
@@ -51,7 +54,7 @@ def hit_chances(turns: Turns) -> Array:
 
 def _scores(turns: Turns, style: str, recall: float) -> Array:
     games, workspaces = games_seen(turns).games, blank_workspaces(len(turns))
-    score_asks(STYLE_NUMBERS[style], recall, games, streams_of(turns), workspaces)
+    STYLES[style].score_asks(float(recall), games, streams_of(turns), workspaces)
     return np.asarray(workspaces["scores"][:, : turns.rules.num_actions])
 
 

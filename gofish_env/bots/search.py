@@ -11,12 +11,14 @@ from typing import Any
 import numpy as np
 
 from gofish_env.bots.belief import count_unknown, count_unseen, fit_weights
-from gofish_env.bots.scores import ILLEGAL, STYLE_NUMBERS, pick_best, scripted_action, write_scores
+from gofish_env.bots.styles import discreet, memory
+from gofish_env.bots.styles.style import ILLEGAL, pick_best
 from gofish_env.bots.workspace import Workspace, blank_workspaces
 from gofish_env.game.actions import count_actions, split_action
-from gofish_env.game.compiling import compiled, copy_record, kernel
+from gofish_env.game.compiling import compiled, kernel
 from gofish_env.game.episode import book_lead
 from gofish_env.game.play import ask
+from gofish_env.game.pointers import copy_record
 from gofish_env.game.state import (
     GAME,
     RANK_SLOTS,
@@ -37,7 +39,8 @@ CANDIDATES = 4
 HEAD_START = 0.3  # books a rollout
 HORIZON = 200  # A rollout that circles is scored by its books so far.
 SAMPLING_TRIES = 50
-_MEMORY, _DISCREET = STYLE_NUMBERS["memory"], STYLE_NUMBERS["discreet"]
+_memorys_ask, _memorys_scores = memory.STYLE.choose, memory.STYLE.write_scores
+_discreets_scores = discreet.STYLE.write_scores
 
 
 class SearchBot(Policy):
@@ -51,7 +54,7 @@ class SearchBot(Policy):
 
     def act(self, turns: Turns) -> Array:
         worlds: Any = np.zeros(2, GAME)
-        workspace = blank_workspaces(3)
+        workspace = blank_workspaces(2)
         tally = np.empty((2, CANDIDATES))
         games, streams = games_seen(turns).games, streams_of(turns)
         # One call a row, so that Ctrl-C is heard between decisions.
@@ -87,7 +90,7 @@ def _search(
             for candidate in range(count):
                 copy_record(worlds[1], worlds[0])
                 leads[candidate] += HEAD_START * (actions[candidate] == favourite)
-                leads[candidate] += _roll_out(worlds[1], int(actions[candidate]), workspace[2])
+                leads[candidate] += _roll_out(worlds[1], int(actions[candidate]))
         _sort_by_lead(actions, leads, count)
         count = (count + 1) // 2
     return int(actions[0])
@@ -98,9 +101,10 @@ def _shortlist(
     public: PublicRecord, hand: Array, rng: Array, workspace: Workspace, actions: Array
 ) -> int:
     """Fill `actions` with `memory`'s ask, then `discreet`'s best. Returns how many there are."""
-    favourite = scripted_action(_MEMORY, 1.0, public, hand, rng, workspace)
-    write_scores(_DISCREET, 1.0, public, hand, rng, workspace)
     scores = workspace.scores[: count_actions(public)]
+    _memorys_scores(1.0, public, hand, rng, workspace)
+    favourite = pick_best(scores, rng)
+    _discreets_scores(1.0, public, hand, rng, workspace)
     legal = 0
     for action in range(len(scores)):
         legal += scores[action] > ILLEGAL
@@ -120,7 +124,7 @@ def _sort_by_lead(actions: Array, leads: Array, count: int) -> None:
 
 
 @compiled
-def _roll_out(world: GameRecord, action: int, workspace: Workspace) -> float:
+def _roll_out(world: GameRecord, action: int) -> float:
     public = world.public
     searcher = public.current
     for _ in range(HORIZON):
@@ -128,8 +132,7 @@ def _roll_out(world: GameRecord, action: int, workspace: Workspace) -> float:
         ask(world, target, rank)
         if public.over:
             break
-        hand, rng = world.hands[public.current], world.policy_rng[public.current :]
-        action = scripted_action(_MEMORY, 1.0, public, hand, rng, workspace)
+        action = _memorys_ask(1.0, world)
     return book_lead(public, searcher)
 
 

@@ -4,11 +4,10 @@ from collections.abc import Callable
 from functools import cache
 from typing import Protocol, TypeAlias
 
-from gofish_env.bots.scores import scripted_action
-from gofish_env.bots.workspace import Workspace
 from gofish_env.envs.lineup import Controller, Kind
-from gofish_env.game.compiling import compiled, copy_record, kernel
-from gofish_env.game.episode import MAX_REFUSALS, attempt, pay, start_game
+from gofish_env.game.compiling import compiled, compiled_apart, kernel
+from gofish_env.game.episode import MAX_REFUSALS, attempt, pay, random_action, start_game
+from gofish_env.game.pointers import call_at, copy_record
 from gofish_env.game.state import NOBODY, Array, GameRecord, Games, Records, left_of, record_dtype
 from gofish_env.observations.encoding import Encoding
 
@@ -16,8 +15,8 @@ MAX_DEALS = 1000
 NO_ACTION = NEVER_STARTS = -1
 TERMINATED, TRUNCATED, ILLEGAL = range(3)  # rows of a step's flags
 
-# With None, the caller plays every seat, and Numba leaves the bots out of the kernel.
-Others: TypeAlias = tuple[Records[Controller], Records[Workspace]] | None
+# With None, the caller plays every seat, and Numba leaves all others out of the kernel.
+Roster: TypeAlias = Records[Controller] | None
 
 
 class Plan(Protocol):
@@ -26,7 +25,6 @@ class Plan(Protocol):
     per_win: float
     per_book: float
     patience: int  # the caller's illegal asks in a row that forfeit
-    seat: int  # the learner's, or NOBODY for a random one in each game
     ended_at: int  # a game that has ended is kept this many rows on; 0 keeps none
     has_caller: bool
     deal_at_once: bool  # otherwise a game that ends is dealt again by the next step
@@ -36,7 +34,6 @@ PLAN = record_dtype(
     ("per_win", "f8"),
     ("per_book", "f8"),
     ("patience", "i8"),
-    ("seat", "i8"),
     ("ended_at", "i8"),
     ("has_caller", "?"),
     ("deal_at_once", "?"),
@@ -54,7 +51,7 @@ def advance_rows(encoding: Encoding | None) -> Callable[..., int]:
         rows: Array,
         actions: Array,
         plans: Records[Plan],
-        others: Others,
+        roster: Roster,
         outcome: tuple[Array, Array, Array, Array, Array],
         start: int,
         stop: int,
@@ -65,12 +62,12 @@ def advance_rows(encoding: Encoding | None) -> Callable[..., int]:
         for place in range(start, stop):
             row = rows[place]
             game, earned = games[row], (rewards[row], flags[:, row])
-            refused = _advance(games, logs, row, actions[place], plans[0], others, earned)
+            refused = _advance(games, logs, row, actions[place], plans[0], roster, earned)
             if refused == NEVER_STARTS:
                 return NEVER_STARTS
             illegal += refused
             public = game.public
-            if public.over or not game.controllers[public.current]:
+            if public.over or _is_callers(game, public.current, roster):
                 seats[row] = seat = game.learner if public.over else public.current
                 show(game, logs[row], seat, observations[row], masks[row])
         return illegal
@@ -106,7 +103,7 @@ def _advance(
     row: int,
     action: int,
     plan: Plan,
-    others: Others,
+    roster: Roster,
     outcome: tuple[Array, Array],
 ) -> int:
     """Play the action, or deal if the game is over; then go on until Python is needed again."""
@@ -116,23 +113,14 @@ def _advance(
         if dealing:
             if plan.ended_at and not game.fresh_deals:
                 _keep(games, logs, row, row + plan.ended_at)
-            if not _deal(game, log, plan, others):
+            if not _deal(game, log, roster):
                 return NEVER_STARTS
             action = NO_ACTION
-        while not public.over:
-            callers_move = not game.controllers[public.current]
-            if action == NO_ACTION:
-                action = _bots_action(game, others)
-            if action == NO_ACTION:
-                break
-            patience = plan.patience if callers_move else MAX_REFUSALS
-            if not attempt(game, action, patience, log):
-                refused = True
-                flags[ILLEGAL] |= callers_move
-                if not public.over:
-                    return True
-            action = NO_ACTION
-        if not public.over and game.controllers[public.current]:
+        refused_now = _play_on(game, log, action, plan, roster, flags)
+        if refused_now and not public.over:
+            return True
+        refused |= refused_now
+        if not public.over and not _is_callers(game, public.current, roster):
             return refused
         if game.fresh_deals:  # No reward can come before the caller's first move.
             dealing = public.over and plan.has_caller
@@ -144,30 +132,57 @@ def _advance(
             return refused
 
 
+@compiled_apart
+def _play_on(
+    game: GameRecord, log: Array, action: int, plan: Plan, roster: Roster, flags: Array
+) -> bool:
+    """Play the action, if any, and then the bots that follow. Returns whether it was refused."""
+    callers = _is_callers(game, game.public.current, roster)
+    patience = plan.patience if callers else MAX_REFUSALS
+    while not game.public.over:
+        if action == NO_ACTION:
+            action = _bots_action(game, log, roster)
+            if action == NO_ACTION:
+                break
+        if not attempt(game, action, patience, log):
+            flags[ILLEGAL] |= callers
+            return True
+        action = NO_ACTION
+    return False
+
+
 @compiled
-def _bots_action(game: GameRecord, others: Others) -> int:
-    """The mover's ask if it is a compiled bot, and otherwise NO_ACTION."""
-    if others is None:
+def _is_callers(game: GameRecord, seat: int, roster: Roster) -> bool:
+    if roster is None:
+        return True
+    return not game.controllers[seat]
+
+
+@compiled
+def _bots_action(game: GameRecord, log: Array, roster: Roster) -> int:
+    """The mover's ask if it plays inside the step, and otherwise NO_ACTION."""
+    if roster is None:
         return NO_ACTION
-    (roster, workspaces), mover = others, game.public.current
+    mover = game.public.current
     bot = roster[game.controllers[mover]]
-    if bot.kind != Kind.BOT:
-        return NO_ACTION
-    hand, rng = game.hands[mover], game.policy_rng[mover:]
-    return scripted_action(bot.style, bot.recall, game.public, hand, rng, workspaces[0])
+    if bot.kind == Kind.RANDOM:
+        return random_action(game.public, game.hands[mover], game.policy_rng[mover:])
+    if bot.kind == Kind.COMPILED:
+        action: int = call_at(bot.code, (game, log, bot.settings))
+        return action
+    return NO_ACTION
 
 
 @compiled
-def _deal(game: GameRecord, log: Array, plan: Plan, others: Others) -> bool:
+def _deal(game: GameRecord, log: Array, roster: Roster) -> bool:
     if game.fresh_deals > MAX_DEALS:
         game.fresh_deals = 1
         return False
     game.fresh_deals += 1
     start_game(game, log)
-    if plan.seat != NOBODY:
-        game.learner = plan.seat
-    if others is not None:
-        roster = others[0]
+    if game.learners_seat != NOBODY:
+        game.learner = game.learners_seat
+    if roster is not None:
         for place in range(game.public.rules.num_players):
             number = 0
             while not roster[number].seated[place]:

@@ -1,11 +1,11 @@
 """The one driver of games, behind every environment, the arena and play between people."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gofish_env.bots.workspace import blank_workspaces
 from gofish_env.envs.advance import MAX_DEALS, NEVER_STARTS, PLAN, advance_one, advance_rows
 from gofish_env.envs.buffers import Buffers
 from gofish_env.envs.lineup import Lineup
@@ -34,7 +34,7 @@ class Driver:
 
     Args:
         players: Who sits at each place, counted to the left from the learner. None is the caller.
-        seat: The learner's seat. None draws one for each game.
+        seat: The learner's seat, or one for each row. None draws one for each game.
         encoding: What the caller's seats are shown. None shows them nothing.
         weights: The reward for a win, and for a book.
         patience: How many illegal asks in a row forfeit one of the caller's seats.
@@ -48,7 +48,7 @@ class Driver:
         count: int,
         players: Sequence[Policy | None],
         *,
-        seat: int | None = 0,
+        seat: int | Array | None = 0,
         encoding: Encoding | None = None,
         weights: tuple[float, float] = (0.0, 0.0),
         reward_type: type = np.float64,
@@ -66,14 +66,11 @@ class Driver:
         if self.keep_logs:
             check_log_size(rules, count)
         self.plan: Any = np.zeros(1, PLAN)
-        learner, ended_at = (
-            NOBODY if seat is None else seat,
-            count * keep_ended,
-        )
-        self.plan[0] = *weights, patience, learner, ended_at, self.lineup.has_caller, deal_at_once
+        self.plan[0] = *weights, patience, count * keep_ended, self.lineup.has_caller, deal_at_once
         self.illegal_asks = 0  # by every seat, since the driver was made
         # The games in play, and after them any that are kept. It is empty until the first reset.
         self.records = GameStore.blank(rules, 0)
+        self._seat = NOBODY if seat is None else seat
         self._rows = np.arange(count)
         self._buffers = Buffers(
             reuse_buffers,
@@ -107,12 +104,8 @@ class Driver:
 
     def take_over(self, store: GameStore) -> None:
         """Go on with games that were dealt elsewhere. Their learner is seat 0."""
-        seated = self.lineup.roster["seated"].argmax(axis=0)
-        store.games["learner"], store.games["controllers"], store.games["fresh_deals"] = (
-            0,
-            seated,
-            0,
-        )
+        store.games["learner"] = store.games["fresh_deals"] = 0
+        store.games["controllers"] = self.lineup.roster["seated"].argmax(axis=0)
         self.records = store
 
     def reset_one(self, seeds: Array | None, deck: object = None) -> int:
@@ -151,6 +144,7 @@ class Driver:
         if deck is not None:
             store.stack(deck)
         store.games["public"]["over"], store.games["fresh_deals"] = True, 1
+        store.games["learners_seat"] = self._seat
         return records
 
     def _blank_outcome(self) -> Outcome:
@@ -179,13 +173,9 @@ class Driver:
 
     def _advance(self, records: GameStore, rows: Array, actions: Array, outcome: Outcome) -> int:
         """Run the compiled loop on these rows. Returns the number of illegal asks."""
-        advance, roster, arrays = advance_rows(self.encoding), self.lineup.roster, tuple(outcome)
-
-        def work(start: int, stop: int) -> int:
-            others = (roster, blank_workspaces()) if len(roster) > 1 else None
-            games, logs = records.games, records.logs
-            return advance(games, logs, rows, actions, self.plan, others, arrays, start, stop)
-
+        roster = self.lineup.roster if len(self.lineup.members) > 1 else None
+        given = records.games, records.logs, rows, actions, self.plan, roster, tuple(outcome)
+        work = partial(advance_rows(self.encoding), *given)
         counts = run_in_slices(work, len(rows), self.threads)
         if NEVER_STARTS in counts:
             raise _never_starts(records)

@@ -7,32 +7,38 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from gofish_env.bots.scores import STYLE_NUMBERS
 from gofish_env.bots.scripted import ScriptedBot
 from gofish_env.game.rules import MAX_PLAYERS
 from gofish_env.game.state import Array, record_dtype
 from gofish_env.game.store import GameStore
 from gofish_env.policies.calling import TurnError, call_policy, needs_logs, turns_for
+from gofish_env.policies.compiled import CompiledPolicy, Move
 from gofish_env.policies.policy import Policy
 from gofish_env.policies.turns import mishaps_of
 
 
 class Kind(IntEnum):
     CALLER = 0  # whoever calls `step`
-    BOT = 1  # plays inside the compiled step
-    POLICY = 2  # is called from Python, once a round, for all the games that wait for it
+    CALLED = 1  # from Python, once a round, for all the games that wait for it
+    COMPILED = 2  # its `Move` runs inside the step
+    RANDOM = 3  # the step's own random ask, which is too quick to be worth a call
 
 
 class Controller(Protocol):
     kind: int
-    style: int
-    recall: float
+    code: int  # the addresses of its `Move`
+    settings: int
     seated: Array  # [place] whether it takes that place at a deal
 
 
 CONTROLLER = record_dtype(
-    ("kind", "i8"), ("style", "i8"), ("recall", "f8"), ("seated", "u1", (MAX_PLAYERS,))
+    ("kind", "i8"), ("code", "i8"), ("settings", "i8"), ("seated", "u1", (MAX_PLAYERS,))
 )
+
+
+def is_called(policy: Policy) -> bool:
+    """Whether it plays from Python, and not inside the step."""
+    return not (isinstance(policy, CompiledPolicy) and policy.move())
 
 
 class Lineup:
@@ -48,19 +54,35 @@ class Lineup:
         self.members = [None, *{id(each): each for each in players if each is not None}.values()]
         self.roster: Any = np.zeros(len(self.members), CONTROLLER)
         self.memories: dict[int, Array] = {}  # by each called policy's number: [game, seat, size]
+        self._moves: dict[int, Move] = {}
         for number, (member, entry) in enumerate(zip(self.members, self.roster, strict=True)):
             entry["seated"][: len(players)] = [member is each for each in players]
-            if isinstance(member, ScriptedBot) and compile_bots:
-                entry["kind"], entry["recall"] = Kind.BOT, member.recall
-                entry["style"] = STYLE_NUMBERS[member.style]
+            if compile_bots and isinstance(member, ScriptedBot) and member.style == "random":
+                entry["kind"] = Kind.RANDOM
+            elif compile_bots and isinstance(member, CompiledPolicy) and (move := member.move()):
+                entry["kind"], self._moves[number] = Kind.COMPILED, move
             elif member is not None:
-                entry["kind"] = Kind.POLICY
+                entry["kind"] = Kind.CALLED
                 shape = num_games, len(players), member.memory_size
                 self.memories[number] = np.zeros(shape, np.float32)
         self.has_caller = any(each is None for each in players)
         self.needs_logs = any(needs_logs(each) for each in players if each is not None)
         # By a count's name in `Result`, and whether it was the learner's.
         self.mishaps: Counter[tuple[str, bool]] = Counter()
+        self._link()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_moves": list(self._moves)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Addresses belong to one process, and to one copy of the settings."""
+        vars(self).update(state)
+        self._moves = {number: state["members"][number].move() for number in state["_moves"]}
+        self._link()
+
+    def _link(self) -> None:
+        for number, move in self._moves.items():
+            self.roster["code"][number], self.roster["settings"][number] = move.addresses()
 
     def answer(self, store: GameStore) -> tuple[Array, Array]:
         """One round of moves: the rows that wait for a policy, and its actions."""

@@ -6,11 +6,10 @@ from contextlib import suppress
 from typing import Any, NoReturn, TypeVar, cast
 
 import numba
-from numba.core import cgutils, ir, types
+from numba.core import ir, types
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import FunctionPass, register_pass
-from numba.core.extending import intrinsic
 from numba.core.registry import CPUDispatcher
 from numba.core.typed_passes import NopythonRewrites
 
@@ -114,16 +113,6 @@ def compiled_apart(function: Function) -> Function:
 def _inner(function: Function, inline: bool) -> Function:
     options = _OPTIONS | _NO_WRAPPERS | {"nopython": True, "forceinline": inline}
     return cast(Function, _Inner(function, targetoptions=options, pipeline_class=_InnerCompiler))
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def copy_record(typing_context: Any, target: Any, source: Any) -> Any:
-    """`target = source`, as one memcpy. Numba's own way has LLVM move each byte by itself."""
-
-    def generate(context: Any, builder: Any, signature: Any, records: Any) -> None:
-        cgutils.raw_memcpy(builder, *records, context.get_constant(types.intp, source.size), 1)
-
-    return (types.void(target, source), generate) if target == source else None
 
 
 def kernel(function: Function, variant: str = "") -> Function:

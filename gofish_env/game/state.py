@@ -81,6 +81,7 @@ class GameRecord(Protocol):
     deck: Array  # [card]; the pond is the last `pond_size` cards
     stacked: bool  # the deck was given, so a deal leaves it unshuffled
     learner: int  # the seat being trained or scored; places are counted from it, to the left
+    learners_seat: int  # in every deal; NOBODY draws one for each
     fresh_deals: int  # deals in a row in which the caller has not had a move yet
     called: int  # a bit for each seat whose policy has been called in this game
     refusals: int  # illegal asks in a row
@@ -139,6 +140,7 @@ GAME = record_dtype(
     ("deck", "i1", (FULL_DECK,)),
     ("stacked", "?"),
     ("learner", "i1"),
+    ("learners_seat", "i1"),
     ("fresh_deals", "i2"),
     ("called", "i1"),
     ("refusals", "i1"),

@@ -4,8 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from gofish_env.game.compiling import copy_record, kernel
+from gofish_env.game.compiling import kernel
 from gofish_env.game.log import is_from_the_pond, read_entry
+from gofish_env.game.pointers import copy_record
 from gofish_env.game.state import GAME, NO_RANK, NOBODY, RANK_SLOTS, Array, Games
 from gofish_env.game.store import GameStore
 from gofish_env.game.streams import offspring, uniform

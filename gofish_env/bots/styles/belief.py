@@ -1,9 +1,12 @@
 """`belief`: the chance of a hit, times the cards of that rank in its hand."""
 
-from gofish_env.bots.styles.ask import Ask
+from gofish_env.bots.styles.style import Ask, Style
 from gofish_env.game.compiling import compiled
 
 
 @compiled
 def score(ask: Ask) -> float:
     return ask.chance * ask.held
+
+
+STYLE = Style("belief", score, uses_chance=True)

@@ -1,9 +1,12 @@
 """`greedy`: the rank that it holds most of."""
 
-from gofish_env.bots.styles.ask import Ask
+from gofish_env.bots.styles.style import Ask, Style
 from gofish_env.game.compiling import compiled
 
 
 @compiled
 def score(ask: Ask) -> float:
     return ask.held
+
+
+STYLE = Style("greedy", score)

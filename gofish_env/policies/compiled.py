@@ -1,0 +1,36 @@
+"""Policies that play inside the compiled step, with no call back to Python."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+from gofish_env.game.pointers import address_of
+from gofish_env.game.state import GAME, Array, GameRecord
+from gofish_env.policies.policy import Policy
+
+
+class Move(NamedTuple):
+    """A kernel from (game, log, the address of `settings`) to the mover's action.
+
+    It may read only what the mover has seen, and write only to the mover's random stream. The step
+    calls it by its address, so each is compiled once, and only if it is played.
+    """
+
+    kernel: Callable[[GameRecord, Array, int], int]
+    settings: Array
+
+    def addresses(self) -> tuple[int, int]:
+        log = numba.typeof(np.empty(0, np.uint16))
+        code = address_of(self.kernel, numba.from_dtype(GAME), log, numba.int64)
+        return code, self.settings.ctypes.data
+
+
+class CompiledPolicy(Policy):
+    """Environments and the arena run its `move`; `act` serves everything else."""
+
+    @abstractmethod
+    def move(self) -> Move | None:
+        """None if it cannot be compiled as it is set up, and is to be called like any other."""
