@@ -1,6 +1,6 @@
 """One game, played ask by ask from Python."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from gofish_env.game.cards import PLURALS
 from gofish_env.game.compiling import kernel
 from gofish_env.game.episode import MAX_REFUSALS, attempt, start_game, win_share
 from gofish_env.game.events import Event, events_since
-from gofish_env.game.resample import resample_deck
+from gofish_env.game.resample import resampled_store
 from gofish_env.game.rules import Rules, resolve_rules
 from gofish_env.game.state import NOBODY, Array, Games
 from gofish_env.game.store import GameStore
@@ -219,24 +219,9 @@ def play_action(game: Game, action: int) -> list[Event]:
     return events_since(store.games["public"][0], first)
 
 
-def replayed(rules: Rules, deck: Sequence[int], actions: Iterable[int]) -> Game:
-    game = Game(rules, seed=0, deck=deck)
-    for action in actions:
-        _play(game._store.games, game._store.logs, action)
-    return game
-
-
 def resampled(store: GameStore, row: int, seat: int, seed: int | None) -> Game:
     """A game that `seat` cannot tell from this row's. It reads only the cards that it has seen."""
-    rules, record = store.rules, store.games[row]
-    dealt = store.deck(row)[seat : rules.cards_dealt : rules.num_players]
-    deck = resample_deck(rules, seat, dealt, store.history(row, seat), seed_or_entropy(seed))
-    world = replayed(rules, deck, store.actions(row))
-    games = world._store.games
-    games["forfeiter"] = record["forfeiter"]
-    for ending in "over", "truncated":
-        games["public"][ending] = record["public"][ending]
-    return world
+    return as_game(resampled_store(store, row, seat, seed_or_entropy(seed)))
 
 
 def forfeiter(game: Game) -> int | None:

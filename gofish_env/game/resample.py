@@ -1,139 +1,143 @@
 """Draw a deck that would have given one seat exactly the game it has seen.
 
-Each thing heard bounds how many cards of a rank a seat can have had from the deck by then.
-Simulated annealing swaps cards of a freshly shuffled deck until no bound is broken. Its moves
-are symmetric, so all decks that fit are about equally likely. The true deck is never read.
+The move is a chase. A card is lifted from the deck, and put in a random place that the clues allow
+it. The card that lay there is lifted in turn, and so on until one lands in the empty place. Every
+chase is as likely as its reverse, so repeated chases make all decks that fit equally likely.
+
+Places are chosen in proportion to weights. Every deck fills each place once, so the weights favour
+no deck. They are tuned first, to steer cards away from the places that too many could take. That
+keeps the chases short even where very few decks fit.
 """
 
-from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 
-from gofish_env.game.compiling import compiled, kernel
-from gofish_env.game.events import FROM_THE_POND, Event
-from gofish_env.game.rules import SUITS, Rules
-from gofish_env.game.state import NO_RANK, Array
-from gofish_env.game.streams import below, uniform
+from gofish_env.game.clues import CLUES, Clues, gather_clues, room_for, size, some_places_for
+from gofish_env.game.compiling import compiled, compiled_apart, kernel
+from gofish_env.game.pointers import copy_record
+from gofish_env.game.rules import FULL_DECK, MAX_PLAYERS, MAX_RANKS
+from gofish_env.game.state import NO_RANK, Array, GameRecord, Games, Records, record_dtype
+from gofish_env.game.store import GameStore
+from gofish_env.game.streams import below, offspring, uniform
 
-_COLDEST = 9.0  # At this inverse temperature a deck that fits almost never breaks again.
-
-
-class _Clues:
-    """What the history says of the deck. The pond counts as one more seat, with no bounds."""
-
-    def __init__(self, rules: Rules) -> None:
-        self.rules = rules
-        self.cards = np.full(rules.deck_size, NO_RANK)  # those that the seat saw
-        self.barred = np.full(rules.deck_size, NO_RANK)  # a rank that each card is not
-        self.owners = np.full(rules.deck_size, rules.num_players)
-        self.owners[: rules.cards_dealt] = np.arange(rules.cards_dealt) % rules.num_players
-        self.taken = rules.cards_dealt
-        self.received = np.bincount(self.owners, minlength=rules.num_players + 1)
-        # [seat, rank]: cards gained from other players, less cards given and booked
-        self.traded = np.zeros((rules.num_players, rules.num_ranks), int)
-        # [seat, rank, n]: bounds on the rank's count among the seat's first n cards from the deck
-        shape = (rules.num_players + 1, rules.num_ranks, rules.deck_size + 1)
-        self.fewest, self.most = np.zeros(shape, np.int8), np.full(shape, SUITS, np.int8)
-
-    def holds(self, seat: int, rank: int, fewest: int, most: int = SUITS) -> None:
-        now, traded = (seat, rank, self.received[seat]), self.traded[seat, rank]
-        self.fewest[now] = max(self.fewest[now], fewest - traded)
-        self.most[now] = min(self.most[now], most - traded)
-
-    def holds_no_book(self, seat: int) -> None:
-        most = self.most[seat, :, self.received[seat]]
-        most[:] = np.minimum(most, self.rules.book_size - 1 - self.traded[seat])
-
-    def hear(self, history: Sequence[Event]) -> None:
-        wanted = NO_RANK
-        for event in history:
-            rank = NO_RANK if event.rank is None else event.rank
-            if event.kind == "book":
-                self.holds(event.seat, rank, event.count)
-                self.traded[event.seat, rank] -= event.count
-            elif event.kind in FROM_THE_POND:
-                self.holds_no_book(event.seat)
-                self.owners[self.taken], self.cards[self.taken] = event.seat, rank
-                if event.kind == "draw" and self.rules.lucky_draw:
-                    self.barred[self.taken] = wanted
-                self.taken += 1
-                self.received[event.seat] += 1
-            elif event.target is not None:
-                self.hear_ask(event.seat, event.target, rank, event.count)
-                wanted = rank
-        for seat in range(self.rules.num_players):
-            self.holds_no_book(seat)
-
-    def hear_ask(self, asker: int, target: int, rank: int, count: int) -> None:
-        no_book = self.rules.book_size - 1
-        gave_all = self.rules.give == "all" or not count
-        self.holds(asker, rank, 1, no_book)
-        self.holds(target, rank, count, count if gave_all else no_book)
-        self.traded[asker, rank] += count
-        self.traded[target, rank] -= count
+_ROUNDS = 2  # of one chase from each unseen place outside the pond; the first tunes the weights
+_CROWDING = 0.9  # While tuning, a place's weight is multiplied by this whenever a card lands there.
+_LONGEST_CHASE = 1000
 
 
-def resample_deck(
-    rules: Rules, seat: int, dealt: Sequence[int], history: Sequence[Event], seed: int
-) -> list[int]:
-    """A deck that deals `dealt` to the seat and agrees with the `history` that it heard."""
-    clues = _Clues(rules)
-    clues.cards[seat : rules.cards_dealt : rules.num_players] = sorted(dealt)
-    clues.hear(history)
-    deck, unseen = clues.cards, np.flatnonzero(clues.cards == NO_RANK)
-    spare = SUITS - np.bincount(deck[deck != NO_RANK], minlength=rules.num_ranks)
-    random = np.random.default_rng(seed)
-    deck[unseen] = random.permutation(np.repeat(np.arange(rules.num_ranks), spare))
-    places = np.full((rules.num_players + 1, rules.deck_size + 1), -1)  # [seat, n]; -1 ends a row
-    for owner in range(rules.num_players):
-        own = np.flatnonzero(clues.owners == owner)
-        places[owner, : len(own)] = own
-    stream = random.integers(2**64, size=1, dtype=np.uint64)
-    bounds = (places, clues.barred, clues.fewest, clues.most)
-    swaps = 8 * len(unseen) ** 2
-    while _anneal(deck, unseen, clues.owners, bounds, swaps, stream):
-        swaps += swaps // 2
-    return [int(card) for card in deck]
+class Draft(Protocol):
+    clues: Clues
+    lying: Array  # [rank] the places of its four cards
+    lay_before: Array  # [rank] the same, when the chase began
+    weights: Array  # [place]
+    totals: Array  # [place] running sums of the weights that a card may choose from
 
 
-@compiled
-def _breaches(deck: Array, bounds: tuple[Array, ...], seat: int, rank: int) -> int:
-    places, barred, fewest, most = bounds
-    count = breaches = received = 0
-    while places[seat, received] >= 0:
-        place = places[seat, received]
-        received += 1
-        count += deck[place] == rank
-        breaches += (deck[place] == rank) & (barred[place] == rank)
-        # Go on as if mended, so that one card out of place counts once and not at every bound.
-        mended = min(max(count, fewest[seat, rank, received]), most[seat, rank, received])
-        breaches += abs(mended - count)
-        count = mended
-    return breaches
+DRAFT = record_dtype(
+    ("clues", CLUES),
+    ("lying", "i8", (MAX_RANKS,)),
+    ("lay_before", "i8", (MAX_RANKS,)),
+    ("weights", "f8", (FULL_DECK,)),
+    ("totals", "f8", (FULL_DECK,)),
+)
+
+
+def resampled_store(store: GameStore, row: int, seat: int, seed: int) -> GameStore:
+    """One game that `seat` cannot tell from this row's, made from only what that seat has seen."""
+    source = store.rows(row, row + 1)
+    events = source.games["public"]["num_events"].item()
+    if events > source.logs.shape[1]:
+        raise ValueError("a game cannot be resampled unless its history is kept")
+    world = GameStore.blank(store.rules, 1)
+    world.logs[0, :events] = source.logs[0, :events]
+    world.games["deal_rng"] = np.random.SeedSequence(seed).generate_state(1, np.uint64)
+    _resample(source.games, world.logs, seat, world.games, np.zeros(1, DRAFT), _ROUNDS)
+    return world
 
 
 @kernel
-def _anneal(
-    deck: Array, unseen: Array, owners: Array, bounds: tuple[Array, ...], swaps: int, stream: Array
-) -> int:
-    """Cool from a free shuffle to a stiff one. Returns how many bounds are still broken."""
-    for swap in range(swaps):
-        first = unseen[below(stream, 0, len(unseen))]
-        second = unseen[below(stream, 0, len(unseen))]
-        if deck[first] == deck[second]:
-            continue
-        worsening = 0
-        for sign in (-1, 1):
-            for seat in (owners[first], owners[second]):
-                for rank in (deck[first], deck[second]):
-                    worsening += sign * _breaches(deck, bounds, seat, rank)
-            deck[first], deck[second] = deck[second], deck[first]
-        if owners[first] == owners[second]:
-            worsening //= 2
-        if worsening <= 0 or uniform(stream, 0) < np.exp(-worsening * _COLDEST * swap / swaps):
-            deck[first], deck[second] = deck[second], deck[first]
-    broken = 0
-    for seat in range(bounds[2].shape[0]):
-        for rank in range(bounds[2].shape[1]):
-            broken += _breaches(deck, bounds, seat, rank)
-    return broken
+def _resample(
+    games: Games, logs: Array, viewer: int, worlds: Games, drafts: Records[Draft], rounds: int
+) -> None:
+    game, world, draft = games[0], worlds[0], drafts[0]
+    copy_record(world.public, game.public)
+    world.forfeiter, world.stacked = game.forfeiter, True
+    rules, clues = world.public.rules, draft.clues
+    gather_clues(clues, game, logs[0], viewer)
+    _fill_deck(draft, world)
+    taken = rules.deck_size - world.public.pond_size
+    for number in range(rounds):
+        for place in range(taken):
+            if clues.unseen >> place & 1:
+                rank, world.deck[place] = world.deck[place], NO_RANK
+                _chase(draft, world, rank, place, number == 0)
+    for place in range(taken, rules.deck_size):
+        other = taken + below(world.deal_rng, 0, place - taken + 1)
+        world.deck[place], world.deck[other] = world.deck[other], world.deck[place]
+    for seat in range(rules.num_players):
+        for rank in range(rules.num_ranks):
+            from_the_deck = size(draft.lying[rank] & clues.received[seat])
+            world.hands[seat, rank] = from_the_deck + clues.traded[seat, rank]
+    for seat in range(MAX_PLAYERS):
+        world.policy_rng[seat] = offspring(world.deal_rng, 0)
+
+
+@compiled
+def _fill_deck(draft: Draft, world: GameRecord) -> None:
+    """Find a first deck that fits, by chasing each card into a deck that starts empty."""
+    rules, clues = world.public.rules, draft.clues
+    for place in range(rules.deck_size):
+        world.deck[place], draft.weights[place] = NO_RANK, 1.0
+    for rank in range(rules.num_ranks):
+        draft.lying[rank] = places = some_places_for(clues, rules.num_players, rank)
+        for place in range(rules.deck_size):
+            if clues.seen[rank] >> place & 1:
+                world.deck[place] = rank
+            elif places >> place & 1:
+                _chase(draft, world, rank, place, True)
+
+
+@compiled_apart
+def _chase(draft: Draft, world: GameRecord, rank: int, place: int, tuning: bool) -> None:
+    """Move a lifted card on from `place`, and each that it displaces, until one finds a gap."""
+    rules, steps = world.public.rules, 0
+    for each in range(MAX_RANKS):
+        draft.lay_before[each] = draft.lying[each]
+    while tuning or steps < _LONGEST_CHASE:
+        others = draft.lying[rank] & ~(1 << place)
+        place = _choose(draft, world, room_for(draft.clues, rules.num_players, rank, others))
+        draft.lying[rank] = others | 1 << place
+        draft.weights[place] *= _CROWDING if tuning else 1.0
+        rank, world.deck[place] = world.deck[place], rank
+        if rank == NO_RANK:
+            return
+        steps += 1
+    # A chase that is too long is undone. Its reverse is as long, so this favours no deck either.
+    for each in range(rules.num_ranks):
+        draft.lying[each] = draft.lay_before[each]
+        for place in range(rules.deck_size):
+            if draft.lying[each] >> place & 1:
+                world.deck[place] = each
+
+
+@compiled
+def _choose(draft: Draft, world: GameRecord, room: int) -> int:
+    """One of these places, drawn in proportion to their weights."""
+    total, count, left = 0.0, 0, room
+    while left:
+        total += draft.weights[_earliest(left)]
+        draft.totals[count] = total
+        left &= left - 1
+        count += 1
+    drawn = uniform(world.deal_rng, 0) * total
+    for number in range(count - 1):
+        if draft.totals[number] > drawn:
+            break
+        room &= room - 1
+    return _earliest(room)
+
+
+@compiled
+def _earliest(places: int) -> int:
+    return size(~places & (places - 1))

@@ -6,8 +6,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from gofish_env import Game, IllegalAskError, Rules
+from gofish_env import Game, IllegalAskError, Rules, text_policy
+from gofish_env.game.game import resampled
+from gofish_env.policies.single_move import turn_in
+from gofish_env.policies.turns import games_seen
 from tests.support import TWO, A, any_rules, played, position, seeds
+
+
+def assert_its_deck_leads_to(world, seat):
+    rerun = Game(world.rules, deck=world.deck)
+    for event in world.history():
+        if event.kind == "ask":
+            rerun.ask(event.target, event.rank)
+    assert (rerun.hands == world.hands).all()
+    assert (rerun.view(seat), rerun.history()) == (world.view(seat), world.history())
 
 
 @settings(max_examples=300)
@@ -18,6 +30,17 @@ def test_a_seat_cannot_tell_a_resampled_world_from_the_true_one(rules, seed, ask
     assert world.view(seat) == game.view(seat)
     assert world.history(seat) == game.history(seat)
     assert (world.over, world.winners) == (game.over, game.winners)
+    assert_its_deck_leads_to(world, seat)
+
+
+@pytest.mark.parametrize("hits", [True, False])
+def test_a_deck_is_found_when_long_play_has_left_few_that_fit(hits):
+    for seed in range(10):
+        game = Game("pairs", seed)
+        while not game.over:
+            assert_its_deck_leads_to(game.resample(seed % 2, seed), seed % 2)
+            found = game.hands > 0
+            game.ask(*max(game.legal_asks(), key=lambda ask: found[ask] == hits))
 
 
 @given(any_rules(), seeds, st.integers(0, 40))
@@ -57,6 +80,13 @@ def test_every_deck_that_fits_is_about_equally_likely():
     assert len(fitting) > 5 and set(drawn) == set(fitting)
     expected = [len(decks) * count / fitting.total() for count in fitting.values()]
     assert chisquare([drawn[cards] for cards in fitting], expected).pvalue > 0.001
+
+
+def test_a_policys_copy_of_a_game_gives_the_same_world_as_the_game():
+    game = played(Rules(3), asks=20)
+    seen = games_seen(turn_in(game, text_policy(str), seed=0))
+    world, expected = resampled(seen, 0, game.current, 5), game.resample(game.current, 5)
+    assert world.deck == expected.deck and (world.hands == expected.hands).all()
 
 
 def test_resample_checks_its_seat():
