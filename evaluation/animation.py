@@ -6,7 +6,8 @@ python evaluation/animation.py
 from figures import DOCS
 
 from gofish_env import arena_game
-from gofish_env.display.picture import draw_scene, save_gif
+from gofish_env.display.animation import save_gif
+from gofish_env.display.picture import draw_scene
 from gofish_env.display.scene import Scene
 from gofish_env.files import replacing
 from gofish_env.game.record import positions

@@ -1,7 +1,10 @@
 """The entry point, which turns a user's mistake into one line and an exit code."""
 
+import io
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Annotated, Any
 
 import typer
@@ -17,9 +20,20 @@ from gofish_env.cli.watch import watch
 from gofish_env.errors import MissingExtraError
 from gofish_env.version import __version__
 
+
+@contextmanager
+def _reporting_cut_files() -> Iterator[None]:
+    """Typer would take any EOFError for the end of input, and say only "Aborted"."""
+    try:
+        yield
+    except EOFError as error:
+        raise ValueError(f"a file ended too soon: {error}") from error
+
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (train, evaluate, tournament, exploit, play, watch, replay):
-    app.command("eval" if command is evaluate else None)(with_checked_paths(command))
+    name = "eval" if command is evaluate else None
+    app.command(name)(_reporting_cut_files()(with_checked_paths(command)))
 
 
 def _print_version(wanted: bool) -> None:
@@ -41,10 +55,27 @@ def main(arguments: list[str] | None = None) -> None:
     with warnings.catch_warnings():
         warnings.showwarning = _show_warning
         try:
-            app(_with_json_target(sys.argv[1:] if arguments is None else arguments), "gofish")
+            with _standard_output():
+                app(_with_json_target(sys.argv[1:] if arguments is None else arguments), "gofish")
         except (ValueError, MissingExtraError, OSError) as error:
             _complain("error", error)
             raise SystemExit(1) from None
+
+
+@contextmanager
+def _standard_output() -> Iterator[None]:
+    """Escape what it cannot encode, and meet a full disk now, while that can still be reported."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        yield
+    finally:
+        try:
+            print(end="", flush=True)
+        except OSError as error:
+            with suppress(OSError):
+                sys.stdout.close()  # Python would otherwise try again as it exits.
+            raise OSError(error.errno, error.strerror, "standard output") from None
 
 
 def _with_json_target(arguments: list[str]) -> list[str]:

@@ -56,8 +56,9 @@ def show_grid(grid: Grid) -> None:
     drawn = Table(
         *columns, box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False, show_edge=False
     )
+    plus_minus = "+/-" if console.options.ascii_only else "±"
     for row in grid.rows:
-        drawn.add_row(*(Text(printable(cell)) for cell in row))
+        drawn.add_row(*(Text(printable(cell).replace("±", plus_minus)) for cell in row))
     console.print(Text(grid.title, style="bold"), drawn, "", sep="\n")
 
 
@@ -78,10 +79,14 @@ class Reports:
         check_writable([path for path in self.paths.values() if path != STANDARD_OUTPUT], force)
 
     def publish(self, findings: Sequence[Finding]) -> None:
-        for form, path in self.paths.items():
-            if path == STANDARD_OUTPUT:
+        """Write the files, and print the results even if that fails."""
+        printed = [form for form, path in self.paths.items() if path == STANDARD_OUTPUT]
+        try:
+            for form, path in self.paths.items():
+                if form not in printed:
+                    write_text(path, export(findings, form))
+        finally:
+            for form in printed:
                 print(export(findings, form), end="")
-            else:
-                write_text(path, export(findings, form))
-        if STANDARD_OUTPUT not in self.paths.values():
-            show(findings)
+            if not printed:
+                show(findings)

@@ -35,8 +35,9 @@ def play(
     force: options.Force = False,
 ) -> None:
     """Play at the terminal. The first ask moves one seat to the left each game."""
-    from gofish_env.cli.terminal import Terminal
-    from gofish_env.cli.terminal_game import COMMANDS, Quit, TerminalGame
+    from gofish_env.cli.terminal import Quit, Terminal
+    from gofish_env.cli.terminal_game import COMMANDS, TerminalGame
+    from gofish_env.display.names import checked_names, folded
     from gofish_env.display.text import YOU
     from gofish_env.game.game import Game
     from gofish_env.game.record import save_record
@@ -44,7 +45,7 @@ def play(
     from gofish_env.play.table import Table
     from gofish_env.policies.loading import checked_for, load_policy
 
-    people, bots = _checked_names(options.listed(names) or [YOU]), options.listed(opponents)
+    people, bots = checked_names(options.listed(names) or [YOU]), options.listed(opponents)
     seats = max(2, len(people) + len(bots)) if players is None else players
     rules = resolve_rules(preset or "standard", seats)
     spare = seats - len(people)
@@ -55,8 +56,8 @@ def play(
     if len(bots) != spare:
         raise ValueError(f"give one opponent, or one for each of the {spare} other seats")
     loaded = {bot: checked_for(load_policy(bot), rules) for bot in dict.fromkeys(bots)}
-    taken = {person.casefold() for person in people}
-    called = people + [name for name in BOT_NAMES if name.casefold() not in taken][:spare]
+    taken = {folded(person) for person in people}
+    called = people + [name for name in BOT_NAMES if folded(name) not in taken][:spare]
     policies = [None] * len(people) + [loaded[bot] for bot in bots]
     labels = [f"{n} ({p.name})" if p else n for n, p in zip(called, policies, strict=True)]
     check_writable([scores, save], force=True)
@@ -82,17 +83,10 @@ def play(
             terminal.say([*pad.lines(), ""])
             if terminal.read("Play again? [y/N] ").casefold() not in ("y", "yes"):
                 break
-    except (Quit, EOFError, KeyboardInterrupt):
+    except BaseException as stop:
         if len(people) > 1:
             terminal.clear()
+        if not isinstance(stop, Quit | KeyboardInterrupt):
+            raise
         terminal.say()
     terminal.say("Thanks for playing.")
-
-
-def _checked_names(names: list[str]) -> list[str]:
-    for name in names:
-        if not name.isalpha() or len(name) > 16:
-            raise ValueError(f"a name is one word of up to 16 letters, not {name!r}")
-    if len({name.casefold() for name in names}) < len(names):
-        raise ValueError("each person needs a name of their own")
-    return names

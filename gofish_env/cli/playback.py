@@ -4,13 +4,15 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from gofish_env.cli.terminal import Terminal
+from gofish_env.cli.terminal import Quit, Terminal
 from gofish_env.display.scene import Scene
 from gofish_env.display.text import narrate, notes, printable, seat_lines, status
 from gofish_env.game.cards import PLURALS
 from gofish_env.game.record import Record, positions
 from gofish_env.play.table import Table
 from gofish_env.policies.policy import Policy
+
+MAX_GIF_ASKS = 2000
 
 
 def distinct_names(players: Sequence[str]) -> list[str]:
@@ -22,8 +24,14 @@ def distinct_names(players: Sequence[str]) -> list[str]:
 
 
 def export_gif(record: Record, viewer: int | None, path: Path) -> None:
-    from gofish_env.display.picture import save_gif
+    from gofish_env.display.animation import save_gif
 
+    asks = sum(event.kind == "ask" for event in record.game.history())
+    if asks > MAX_GIF_ASKS:
+        raise ValueError(
+            f"this game has {asks:,} asks, and a GIF holds up to {MAX_GIF_ASKS:,}; "
+            "leave out --gif to see it as text"
+        )
     names = distinct_names(record.players)
     save_gif([Scene.of(game, viewer, names) for game in positions(record.game)], path)
 
@@ -59,5 +67,5 @@ def _wait(terminal: Terminal, delay: float | None) -> bool:
         return True
     try:
         return terminal.read("Enter for the next ask, q to stop. ").casefold() not in ("q", "quit")
-    except EOFError:
+    except Quit:
         return False

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from gofish_env.bots.scripted import hit_chances
-from gofish_env.cli.terminal import Terminal
+from gofish_env.cli.terminal import Quit, Terminal
 from gofish_env.display.ask_parser import UnclearAskError, parse_ask, parse_seat
 from gofish_env.display.prompt import explain
 from gofish_env.display.scene import Scene
@@ -19,10 +19,6 @@ from gofish_env.policies.policy import Policy
 from gofish_env.policies.single_move import choose, turn_in
 
 COMMANDS = "Commands: hint, notes, table, rules, score, help, quit."
-
-
-class Quit(Exception):
-    """The person has asked to leave."""
 
 
 class TerminalGame:

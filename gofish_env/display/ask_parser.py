@@ -1,13 +1,13 @@
 """Reading an ask as people type it: "7s", "Bob, any jacks?", "2 Q"."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from gofish_env.display.names import folded, is_mark
 from gofish_env.game.cards import PLURALS, SINGULARS, SYMBOLS
 
-_RANKS = {
+RANK_WORDS = {
     word.lower(): rank
     for rank, symbol in enumerate(SYMBOLS)
     for word in (symbol, f"{symbol}s", SINGULARS[rank], PLURALS[rank])
@@ -67,26 +67,30 @@ def parse_seat(line: str, names: Sequence[str]) -> int | None:
 
 def _words(line: str, names: Sequence[str]) -> list[_Word]:
     by_name = {_plain(name): seat for seat, name in enumerate(names)}
-    tokens = re.findall(r"p(?=\d)|\d+(?:s\b)?|[^\W\d_]+", _plain(line))
+    tokens = _tokens(_plain(line))
     words: list[_Word] = []
     for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
         number = int(token[:3]) if token.isdecimal() else _NUMBERS.get(token)
         if before in ("player", "seat", "p") and number is not None:
             words.append(_Word(None, number, False))
-        elif token == "a" and after in _RANKS and not (after.isdecimal() and not before):
+        elif token == "a" and after in RANK_WORDS and not (after.isdecimal() and not before):
             continue  # "have you a 7" is no ask for aces, but "A 2" may be
         else:
             seat = by_name.get(token, by_name.get(token.removesuffix("s"), number))
-            if seat is not None or token in _RANKS:
+            if seat is not None or token in RANK_WORDS:
                 optional = token in _ALSO_PLAIN_ENGLISH
-                words.append(_Word(_RANKS.get(token), seat, optional))
+                words.append(_Word(RANK_WORDS.get(token), seat, optional))
     return words
 
 
 def _plain(text: str) -> str:
-    return re.sub(
-        "['\N{RIGHT SINGLE QUOTATION MARK}]", "", unicodedata.normalize("NFKC", text)
-    ).casefold()
+    return re.sub("['\N{RIGHT SINGLE QUOTATION MARK}]", "", folded(text))
+
+
+def _tokens(line: str) -> list[str]:
+    letter = r"[^\W\d_]"  # It matches no mark, so the line's own marks are added.
+    letter_or_mark = "|".join([letter, *sorted(filter(is_mark, set(line)))])
+    return re.findall(rf"p(?=\d)|\d+(?:s\b)?|{letter}(?:{letter_or_mark})*", line)
 
 
 def _explains(words: Sequence[_Word], seat: int | None, rank: int) -> bool:

@@ -9,7 +9,6 @@ from PIL import Image, ImageDraw, ImageFont
 
 from gofish_env.display.scene import Scene
 from gofish_env.display.text import counted, narrate, printable, status
-from gofish_env.files import PathLike, replacing
 from gofish_env.game.cards import SYMBOLS
 
 WIDTH, HEIGHT = 864, 576
@@ -82,22 +81,6 @@ def draw_scene(scene: Scene) -> Image.Image:
     _draw_pond(canvas, scene)
     _draw_talk(canvas, scene)
     return canvas.image.reduce(_SCALE)
-
-
-def save_gif(scenes: Sequence[Scene], path: PathLike, seconds: float = 1.2) -> None:
-    # One palette for all frames keeps the file small, since only changes are then stored.
-    sheet = Image.new("RGB", (WIDTH, 3 * HEIGHT))
-    for place, scene in enumerate((scenes[0], scenes[len(scenes) // 2], scenes[-1])):
-        sheet.paste(draw_scene(scene), (0, place * HEIGHT))
-    palette = sheet.quantize(96, Image.Quantize.MAXCOVERAGE, kmeans=2)
-    frames = (
-        draw_scene(scene).quantize(palette=palette, dither=Image.Dither.NONE) for scene in scenes
-    )
-    durations = [1000 * seconds] * (len(scenes) - 1) + [3000 * seconds]
-    with replacing(path) as file:
-        next(frames).save(
-            file, "GIF", save_all=True, append_images=frames, duration=durations, loop=0
-        )
 
 
 def _draw_seat(canvas: _Canvas, scene: Scene, seat: int, mat: Box) -> None:

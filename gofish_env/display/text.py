@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from gofish_env.display.names import JOINERS, aligned
 from gofish_env.display.scene import Scene, cards_in
 from gofish_env.game.cards import PLURALS, SINGULARS, SYMBOLS
 from gofish_env.game.events import Event
@@ -14,7 +15,9 @@ YOU = "You"  # a name that takes the second person
 
 def printable(text: str) -> str:
     """Text from outside, with nothing left in it that a terminal would act on."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    return "".join(
+        char if char.isprintable() or char in JOINERS else ascii(char)[1:-1] for char in text
+    )
 
 
 def counted(count: int, noun: str) -> str:
@@ -53,13 +56,12 @@ def status(scene: Scene, names: Sequence[str]) -> str:
 
 
 def seat_lines(scene: Scene) -> list[str]:
-    width = max(map(len, scene.names))
     lines = []
-    for seat, (name, hand) in enumerate(zip(scene.names, scene.hands, strict=True)):
+    for seat, (name, hand) in enumerate(zip(aligned(scene.names), scene.hands, strict=True)):
         marker, books = ">" if seat == scene.mover else " ", scene.books[seat]
         tally = f"{counted(scene.hand_sizes[seat], 'card'):9} {counted(len(books), 'book')}"
         which = f" ({symbols(books)})" if books else ""
-        lines.append(f"{marker} {seat} {name:{width}}  {tally}{which}")
+        lines.append(f"{marker} {seat} {name}  {tally}{which}")
         if hand:
             lines.append(f"      hand: {symbols(hand)}")
     return [*lines, f"  Pond: {counted(scene.pond_size, 'card')}"]

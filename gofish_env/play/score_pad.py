@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
+from gofish_env.display.names import aligned, composed
 from gofish_env.formats import Count, Format, reading
 from gofish_env.game.game import Game
 
@@ -43,14 +44,16 @@ class ScorePad:
             FORMAT.write(self.path, {"players": msgspec.to_builtins(self.scores)})
 
     def lines(self) -> list[str]:
-        rows = [("Score", Score.__struct_fields__)]
-        rows += [(player, msgspec.structs.astuple(score)) for player, score in self.scores.items()]
-        width = max(len(name) for name, _ in rows)
-        return [f"{name:{width}}" + "".join(f"{n:>7}" for n in cells) for name, cells in rows]
+        rows = [Score.__struct_fields__, *map(msgspec.structs.astuple, self.scores.values())]
+        return [
+            name + "".join(f"{cell:>7}" for cell in row)
+            for name, row in zip(aligned(["Score", *self.scores]), rows, strict=True)
+        ]
 
     def _count(self, game: Game, players: Sequence[str]) -> None:
+        spellings = {composed(name): name for name in self.scores}
         for seat, player in enumerate(players):
-            score = self.scores.setdefault(player, Score(0, 0, 0))
+            score = self.scores.setdefault(spellings.get(composed(player), player), Score(0, 0, 0))
             score.games += 1
             score.wins += seat in game.winners
             score.books += int(game.books[seat])

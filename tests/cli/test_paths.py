@@ -20,6 +20,7 @@ from tests.support import ROOT, SAMPLES
         "eval memory --opponents random,memory+run --csv run/policy.npz --force",
         "tournament memory run --json run/policy.npz --force",
         "tournament --checkpoint new --json new",
+        "tournament memory random --csv new --html NEW",
         "exploit run --save run/policy.npz --force",
     ],
 )

@@ -1,11 +1,14 @@
+import io
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from unicodedata import normalize
 
 import pytest
+from rich.console import Console
 
 from gofish_env import Game, Rules, load_record
-from gofish_env.cli.terminal import Terminal
+from gofish_env.cli.terminal import Quit, Terminal
 from gofish_env.cli.terminal_game import TerminalGame
 from gofish_env.game.cards import PLURALS, SYMBOLS
 from gofish_env.play.score_pad import ScorePad
@@ -90,7 +93,7 @@ def test_people_who_share_a_terminal_never_share_a_screen():
         assert all(line.startswith(owner) or "catch" in line for line in secret)
 
 
-@pytest.mark.parametrize("stop", [KeyboardInterrupt, EOFError])
+@pytest.mark.parametrize("stop", [KeyboardInterrupt, Quit])
 def test_ctrl_c_and_the_end_of_input_leave_cleanly(gofish, monkeypatch, stop):
     def read(terminal, prompt):
         raise stop
@@ -98,6 +101,59 @@ def test_ctrl_c_and_the_end_of_input_leave_cleanly(gofish, monkeypatch, stop):
     monkeypatch.setattr(Terminal, "read", read)
     code, out, err = gofish("play")
     assert (code, err) == (0, "") and "Bob (champion)" in out and "Thanks for playing" in out
+
+
+def test_another_files_end_is_not_taken_for_the_end_of_input(gofish, monkeypatch):
+    def move(table):
+        raise EOFError("Ran out of input")
+
+    monkeypatch.setattr(Table, "move", move)
+    code, out, err = gofish("play --seed 0", "".join(f"{rank}\n" for rank in SYMBOLS) * 5)
+    assert (code, err) == (1, "error: a file ended too soon: Ran out of input\n")
+    assert "Thanks for playing" not in out
+
+
+@pytest.mark.parametrize(
+    ("legacy", "erasure"), [(False, "\x1b[2J\x1b[H\x1b[3J"), (True, "\x1b[1A\x1b[2K" * 3)]
+)
+def test_clearing_erases_all_that_was_shown(capsys, monkeypatch, legacy, erasure):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"7\n")))
+    terminal = Terminal()
+    terminal.console = Console(force_terminal=True, legacy_windows=legacy, width=80)
+    terminal.say(["Ann", "hand: 7 7"])
+    terminal.read("Your ask: ")
+    capsys.readouterr()
+    terminal.clear()
+    assert capsys.readouterr().out == erasure
+
+
+@pytest.mark.parametrize(
+    ("given", "typed"),
+    [
+        ("राज", "राज"),
+        ("Jose\N{COMBINING ACUTE ACCENT}", "JOSÉ"),
+        ("José", "jose\N{COMBINING ACUTE ACCENT}"),
+        ("ශ්\N{ZERO WIDTH JOINER}රී", "ශ්\N{ZERO WIDTH JOINER}රී"),
+        ("太郎", "太郎"),
+    ],
+)
+def test_a_name_in_any_script_can_be_seated_and_asked(gofish, given, typed):
+    out = gofish(f"{PLAY} --names Ann,{given}", f"\n{typed}, {PLURALS[HELD]}\n\n")[1]
+    assert f"Ann asks {normalize('NFC', given)} for {PLURALS[HELD]}" in out
+
+
+@pytest.mark.parametrize("names", ["José,Jose\u0301", "\u0301a", "R2D2", "a" + "\u0301" * 99, "''"])
+def test_what_is_no_name_of_its_own_is_refused(gofish, names):
+    code, _, err = gofish(f"play --names {names}")
+    assert code == 1 and "a name" in err
+
+
+def test_a_score_pad_has_one_line_a_person_and_straight_columns():
+    pad, game = ScorePad(None), played(Rules())
+    for name in "José", "Jose\N{COMBINING ACUTE ACCENT}":
+        pad.add(game, [name, "太郎"])
+    assert [line[: line.index("2")] for line in pad.lines()[1:]] == ["José       ", "太郎       "]
 
 
 def test_a_policy_that_insists_on_an_illegal_ask_forfeits_as_it_does_anywhere(gofish, tmp_path):

@@ -5,7 +5,8 @@ from PIL import Image
 
 import gofish_env
 from gofish_env import Rules
-from gofish_env.display.picture import HEIGHT, WIDTH, draw_scene, save_gif
+from gofish_env.display.animation import save_gif
+from gofish_env.display.picture import HEIGHT, WIDTH, draw_scene
 from gofish_env.display.scene import Scene
 from gofish_env.game.record import positions
 from tests.support import TABLES, TWO, A, K, played, position
@@ -54,7 +55,13 @@ def test_a_vector_env_draws_each_of_its_games():
     assert frames[0].shape == (HEIGHT, WIDTH, 3) and np.array_equal(frames[1], single.render())
 
 
-def test_a_gif_has_a_frame_for_each_position(tmp_path):
-    save_gif([Scene.of(g, 0) for g in positions(played(Rules(), asks=4))], tmp_path / "game.gif")
+def test_a_gif_shows_each_position_in_turn(tmp_path):
+    scenes = [Scene.of(game, 0) for game in positions(played(Rules(), asks=4))]
+    save_gif(scenes, tmp_path / "game.gif")
     with Image.open(tmp_path / "game.gif") as gif:
-        assert gif.n_frames == 5
+        assert (gif.n_frames, gif.info["loop"]) == (5, 0)
+        for number, scene in enumerate(scenes):
+            gif.seek(number)
+            error = np.array(gif.convert("RGB"), int) - np.array(draw_scene(scene))
+            assert np.abs(error).max() < 48
+            assert gif.info["duration"] == (3600 if number == 4 else 1200)
