@@ -1,6 +1,5 @@
 """The protocol that every player follows: a batch of turns in, one action each out."""
 
-import inspect
 from abc import ABC, abstractmethod
 from typing import Any
 
@@ -85,11 +84,3 @@ class Policy(ABC):
 
     def __repr__(self) -> str:
         return f"<policy {self.name}>"
-
-
-def source_of(thing: object) -> str:
-    """The source of a function, or of an object's class, where Python can find it."""
-    try:
-        return inspect.getsource(thing if inspect.isroutine(thing) else type(thing))
-    except (OSError, TypeError):
-        return ""
