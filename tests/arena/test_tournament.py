@@ -1,5 +1,6 @@
 import csv
 import shutil
+from dataclasses import asdict, is_dataclass
 from html.parser import HTMLParser
 
 import numpy as np
@@ -12,6 +13,22 @@ from tests.support import SAMPLES
 
 BOTS = ["random", "greedy", "memory"]
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "$\\frac{$ [red]魚\x1b[2J"]
+
+
+def fields(value):
+    """Every name and figure in some results, in one flat list that `pytest.approx` can compare."""
+    if is_dataclass(value):
+        value = asdict(value)
+    if isinstance(value, dict):
+        value = list(value.items())
+    if isinstance(value, list | tuple):
+        return [field for part in value for field in fields(part)]
+    return [value]
+
+
+def nearly(results):
+    """Stored intervals come from one version of SciPy, and their last digits differ in others."""
+    return pytest.approx(fields(results), abs=1e-8)
 
 
 def test_the_cross_table_is_every_match_and_the_worst_case_its_lowest():
@@ -62,7 +79,7 @@ def test_stored_pairings_are_still_found_and_read(tmp_path, monkeypatch, sample)
     folder = shutil.copytree(SAMPLES / sample, tmp_path / "pairings")
     expected = tournament(["random", "memory"], games=20)
     monkeypatch.delattr(Match, "play")
-    assert tournament(["random", "memory"], games=20, checkpoint=folder) == expected
+    assert fields(tournament(["random", "memory"], games=20, checkpoint=folder)) == nearly(expected)
 
 
 @pytest.mark.parametrize(
@@ -84,7 +101,8 @@ def test_every_kind_of_result_survives_json_and_the_stored_sample_still_reads(tm
     save_results(findings, tmp_path / "results.json")
     assert load_results(tmp_path / "results.json") == findings
     stored = load_results(SAMPLES / "results-v1.json")
-    assert stored[:3] == findings[:3] and stored[3].results == findings[3].results
+    assert fields(stored[:3]) == nearly(findings[:3])
+    assert fields(stored[3].results) == nearly(findings[3].results)
     assert [standing.policy for standing in stored[3].standings] == ["memory", "random"]
 
 

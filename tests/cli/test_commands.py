@@ -95,6 +95,7 @@ def test_replay_exports_a_gif(gofish, tmp_path):
 )
 def test_a_mistake_gets_one_line_and_leaves_nothing_behind(gofish, tmp_path, line, message):
     code, _, err = gofish(line)
+    err = err.removeprefix("\n")  # Older versions of Rich end even a hidden progress bar's line.
     assert code == 1 and err.startswith("error: ") and message in err and err.count("\n") == 1
     assert not list(tmp_path.iterdir())
 
