@@ -29,9 +29,13 @@ test-bounds: .venv/dev
 	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$$cache $(BIN)/pytest -q -n 2 --dist loadfile \
 		tests/game tests/bots tests/policies tests/envs tests/arena tests/test_secrecy.py
 
-# The core install alone, with the oldest Gymnasium and PettingZoo that pyproject.toml allows.
-test-oldest: .venv-oldest/ready
-	.venv-oldest/bin/pytest -q -n 2 --dist loadfile tests/envs tests/test_secrecy.py
+# The oldest versions that pyproject.toml allows: the core install alone, and then with extras.
+test-oldest: .venv-oldest/ready .venv-oldest-extras/ready
+	.venv-oldest/bin/pytest -q -n 2 --dist loadfile \
+		tests/game tests/bots tests/policies tests/envs tests/display tests/test_secrecy.py
+	.venv-oldest-extras/bin/pytest -q -n 2 --dist loadfile \
+		tests/arena tests/cli tests/learn tests/openspiel tests/released \
+		tests/test_files.py tests/test_formats.py
 
 .venv/bin/python:
 	$(PYTHON) -m venv .venv
@@ -44,11 +48,18 @@ test-oldest: .venv-oldest/ready
 	$(BIN)/python $(PIP_INSTALL) --editable ".[tianshou,torchrl]"
 	touch $@
 
-# These two need older versions than constraints.txt names.
+# RLlib needs an older Gymnasium than constraints.txt names.
 .venv-rllib/ready: PACKAGES = ".[rllib]"
-.venv-oldest/ready: PACKAGES = ".[test]" gymnasium==1.2.2 pettingzoo==1.28.0
-.venv-rllib/ready .venv-oldest/ready: pyproject.toml constraints.txt
+.venv-rllib/ready: VERSIONS = grep -vE '^(gymnasium|pettingzoo)==' constraints.txt
+# These two pin each floor, from `dependencies` down to the `openspiel` extra. The oldest Numba
+# needs Python 3.11 or 3.12.
+.venv-oldest/ready: PACKAGES = ".[test]"
+.venv-oldest-extras/ready: PACKAGES = ".[test,train,openspiel]"
+.venv-oldest/ready .venv-oldest-extras/ready: VERSIONS = \
+	grep -E '^(hypothesis|pytest|pytest-xdist|tensorboard|torch)==' constraints.txt && \
+	sed -n '/^dependencies/,/^openspiel/p' pyproject.toml | grep -oE '[a-z0-9-]+>=[0-9.]+' | tr '>' '='
+.venv-rllib/ready .venv-oldest/ready .venv-oldest-extras/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(@D)
-	grep -vE '^(gymnasium|pettingzoo)==' constraints.txt > $(@D)/constraints.txt
+	($(VERSIONS)) > $(@D)/constraints.txt
 	$(@D)/bin/python -m pip install --quiet --constraint $(@D)/constraints.txt --editable $(PACKAGES)
 	touch $@
