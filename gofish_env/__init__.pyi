@@ -19,6 +19,7 @@ from .envs.aec import parallel_env as parallel_env
 from .envs.aec import raw_env as raw_env
 from .envs.batch import GameBatch as GameBatch
 from .envs.batch import Step as Step
+from .envs.play_out import play_out as play_out
 from .errors import IllegalAskError as IllegalAskError
 from .errors import IllegalAskWarning as IllegalAskWarning
 from .errors import PolicyError as PolicyError
@@ -32,6 +33,7 @@ from .game.view import View as View
 from .observations.registry import read_observation as read_observation
 from .policies.loading import load_policy as load_policy
 from .policies.policy import Policy as Policy
+from .policies.pool import Pool as Pool
 from .policies.single_move import choose as choose
 from .policies.text import text_policy as text_policy
 from .policies.turns import Turns as Turns

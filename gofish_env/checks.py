@@ -4,6 +4,7 @@ import reprlib
 from collections.abc import Collection
 from difflib import get_close_matches
 from importlib.util import find_spec
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,8 +21,8 @@ def brief(value: object) -> str:
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
-    if isinstance(value, np.ndarray) and value.ndim == 0:
-        value = value.item()
+    if getattr(value, "shape", None) == () and not isinstance(value, np.generic):
+        value = cast(Any, value).item()  # a scalar array or tensor, of any library
     if isinstance(value, int | np.integer) and not isinstance(value, bool):
         number = int(value)
         if low <= number <= high:
@@ -36,9 +37,9 @@ def one_of(name: str, value: object, choices: Collection[str]) -> str:
     raise ValueError(f"unknown {name} {brief(value)}; choose from {', '.join(choices)}{hint}")
 
 
-def nearest(word: object, choices: Collection[str]) -> str:
+def nearest(word: object, choices: Collection[str], likeness: float = 0.6) -> str:
     """A question such as " (did you mean 'deck'?)", or nothing if no choice is near."""
-    close = isinstance(word, str) and get_close_matches(word[:100].lower(), choices, n=1)
+    close = isinstance(word, str) and get_close_matches(word[:100].lower(), choices, 1, likeness)
     return f" (did you mean {close[0]!r}?)" if close else ""
 
 

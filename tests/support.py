@@ -78,7 +78,8 @@ def played(rules, seed=0, asks=None):
 
 def some_legal(observation, mask):
     """A legal action that depends on the observation alone, for one row or a batch."""
-    turn = (np.asarray(observation) @ np.arange(np.shape(observation)[-1])).astype(int)
+    flat = np.reshape(observation, (*np.shape(mask)[:-1], -1))
+    turn = (flat @ np.arange(flat.shape[-1])).astype(int)
     count = np.cumsum(mask, axis=-1)
     return (count <= (turn % count[..., -1])[..., None]).sum(-1)
 

@@ -7,13 +7,15 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import gofish_env
-from gofish_env import Rules, choose, load_policy, text_policy
+from gofish_env import GameBatch, Policy, Pool, Rules, choose, load_policy, text_policy
 from gofish_env.bots.registry import SCRIPTED_BOTS
 from gofish_env.display.text import narrate, notes
 from gofish_env.policies.single_move import turn_in
-from tests.support import actions_of, any_rules, played, seeds
+from tests.support import actions_of, any_rules, played, seeds, some_legal
 
 PLAYERS = [load_policy(name) for name in (*SCRIPTED_BOTS, "search:20", "champion")]
+PLAYERS += [load_policy(some_legal, observation=name) for name in ("sorted", "history:20")]
+PLAYERS.append(Pool(PLAYERS.copy()))
 
 
 @st.composite
@@ -29,15 +31,16 @@ def twins(draw):
 def given_to(seat, game, **options):
     """Everything that an AEC environment hands one seat, from the deal to this position."""
     env, agent = gofish_env.env(rules=game.rules, viewer=seat, **options), f"player_{seat}"
-    env.reset(options={"deck": game.deck})
+    env.reset(seed=0, options={"deck": game.deck})
     seen = []
     for action in actions_of(game):
+        (action,) = env._core.encoding.shown_actions(env._core.store, np.array([action]))
         seen.append((env.observe(agent), env.rewards[agent], env.infos[agent]))
         env.step(action)
     return seen, env.last(), env.render()
 
 
-@given(twins(), st.sampled_from(["tracked", "recent"]))
+@given(twins(), st.sampled_from(["tracked", "recent", "sorted", "history", "history:16"]))
 def test_no_observation_mask_reward_info_or_text_changes(pair, observation):
     options = {"observation": observation, "reward": "books", "render_mode": "ansi"}
     np.testing.assert_equal(*(given_to(pair[0].current, game, **options) for game in pair))
@@ -69,11 +72,35 @@ def test_no_bots_choice_changes(pair, seed):
 
 @given(twins())
 def test_not_even_the_private_parts_of_a_turn_change(pair):
-    for player in PLAYERS[0], text_policy(str):
+    for player in PLAYERS[0], text_policy(str), load_policy(some_legal, observation="history"):
         first, second = (vars(turn_in(game, player, seed=0)) for game in pair)
         seen, twins = first.pop("_seen"), second.pop("_seen")
         np.testing.assert_equal(first, second)
         np.testing.assert_equal(vars(seen), vars(twins))
+
+
+class Searcher(Policy):
+    reads_history = True
+
+    def act(self, turns):
+        worlds = [turns.resample(0), turns.resample(0, seed=1)]
+        self.seen = turns.histories, [world.deck for world in worlds], gofish_env.play_out(worlds)
+        return turns.action_mask.argmax(1)
+
+
+@settings(max_examples=30)
+@given(twins(), seeds, st.sampled_from(["tracked", "sorted"]))
+def test_no_history_world_advice_or_replacement_changes(pair, seed, observation):
+    def told(game):
+        options = {"observation": observation, "on_illegal": "random", "keep_games": True}
+        batch, searcher = GameBatch(game.rules, 1, seed, **options), Searcher()
+        step = batch.reset(options={"games": [game]})
+        advice = [batch.choose(player) for player in (searcher, *PLAYERS)]
+        ended = batch.step(step.action_mask.argmin(1))[4:6]
+        ask = batch.game(0, previous=bool(np.any(ended))).history()[len(game.history())]
+        return step, searcher.seen, advice, ask.target, ask.rank
+
+    np.testing.assert_equal(told(pair[0]), told(pair[1]))
 
 
 @pytest.mark.parametrize("bot", SCRIPTED_BOTS)

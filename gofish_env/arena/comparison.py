@@ -24,6 +24,7 @@ def compare(
     seed: int = 0,
     *,
     rules: Rules | str | None = None,
+    on_illegal: str = "refuse",
     workers: int = 1,
     progress: Progress | None = None,
 ) -> Comparison:
@@ -43,7 +44,7 @@ def compare(
         ValueError: If an argument is out of range.
         PolicyError: If a policy cannot be loaded, raises an error, or returns no action.
     """
-    matches = arrange([first, second], opponents, num_players, games, seed, rules)
+    matches = arrange([first, second], opponents, num_players, games, seed, rules, on_illegal)
     cards = [Scorecard(match) for match in matches]
     gap = Tally(UNITS * matches[0].rules.num_players, -1, 1)
     for _, played in play_matches(cards, workers, progress):
@@ -61,6 +62,7 @@ def summarize(
     seed: int = 0,
     *,
     rules: Rules | str | None = None,
+    on_illegal: str = "refuse",
     workers: int = 1,
     progress: Progress | None = None,
 ) -> Summary:
@@ -79,7 +81,7 @@ def summarize(
     """
     if not isinstance(policies, list | tuple) or len(policies) < 2:
         raise ValueError("a summary needs a list of two or more policies, one for each seed")
-    matches = arrange(policies, opponents, num_players, games, seed, rules)
+    matches = arrange(policies, opponents, num_players, games, seed, rules, on_illegal)
     results = score(matches, workers, progress)
     shares = [result.win_share for result in results]
     # Runs on shared deals share their luck, which the spread between them does not show.

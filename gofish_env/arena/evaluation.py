@@ -1,12 +1,13 @@
 """`evaluate`: one policy against one table of opponents."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from gofish_env.arena.fresh_deals import with_fresh_deals
 from gofish_env.arena.match import Match
 from gofish_env.arena.results import Result
 from gofish_env.arena.workers import Progress, score
-from gofish_env.checks import seed_or_entropy, whole_number
+from gofish_env.checks import one_of, seed_or_entropy, whole_number
 from gofish_env.docstrings import sharing
 from gofish_env.game.rules import Rules, resolve_rules
 from gofish_env.policies.loading import (
@@ -28,6 +29,8 @@ with_match_arguments = sharing(
         "seed": "The seed of the deals, and of the policies' random choices.",
         "rules": "A `Rules`, or the name of a preset. None takes a trained policy's own, or "
         '"standard".',
+        "on_illegal": 'What a policy\'s illegal ask does. "refuse" asks it again. "random" plays a '
+        "random legal ask instead, and applies no mask to a model that learned without one.",
         "workers": "Processes to split the games over. The result is the same for any number.",
         "progress": "A function to call now and then with (games played, games in all).",
     }
@@ -43,6 +46,7 @@ def evaluate(
     seed: int = 0,
     *,
     rules: Rules | str | None = None,
+    on_illegal: str = "refuse",
     workers: int = 1,
     progress: Progress | None = None,
 ) -> Result:
@@ -61,7 +65,7 @@ def evaluate(
         ValueError: If an argument is out of range.
         PolicyError: If a policy cannot be loaded, raises an error, or returns no action.
     """
-    matches = arrange([policy], opponents, num_players, games, seed, rules)
+    matches = arrange([policy], opponents, num_players, games, seed, rules, on_illegal)
     return score(matches, workers, progress)[0]
 
 
@@ -72,6 +76,7 @@ def arrange(
     games: int,
     seed: int,
     rules: Rules | str | None,
+    on_illegal: str,
 ) -> list[Match]:
     """One match for each policy, against the same opponents, and if it may be the same deals."""
     loaded = [load_policy(policy) for policy in policies]
@@ -81,8 +86,9 @@ def arrange(
     rules = rules_for(loaded, rules, num_players)
     others = load_opponents(opponents, rules)
     deals, seed = count_deals(games, rules), seed_or_entropy(seed)
+    terms = checked_terms(on_illegal)
     lineups = [(checked_for(policy, rules), *others) for policy in loaded]
-    return list(with_fresh_deals(Match(rules, lineup, deals, seed) for lineup in lineups))
+    return list(with_fresh_deals(Match(rules, each, deals, seed, terms) for each in lineups))
 
 
 def rules_for(
@@ -97,3 +103,8 @@ def rules_for(
 
 def count_deals(games: int, rules: Rules) -> int:
     return -(-whole_number("games", games, 1, MAX_GAMES) // rules.num_players)
+
+
+def checked_terms(on_illegal: str) -> Literal["refuse", "random"]:
+    one_of("on_illegal", on_illegal, ("refuse", "random"))
+    return "random" if on_illegal == "random" else "refuse"

@@ -8,6 +8,8 @@ from itertools import count
 
 from gofish_env.arena.match import Match
 from gofish_env.checks import MAX_SEED
+from gofish_env.policies.policy import Policy
+from gofish_env.policies.pool import mix_of
 
 
 def with_fresh_deals(matches: Iterable[Match]) -> Iterator[Match]:
@@ -15,7 +17,7 @@ def with_fresh_deals(matches: Iterable[Match]) -> Iterator[Match]:
     played: defaultdict[int, set[int]] = defaultdict(set)  # seeds, by each such policy's id
     for match in matches:
         _warn_of_shared_hands(match)
-        theirs = [played[id(policy)] for policy in match.lineup if policy.remembers_games]
+        theirs = [played[id(policy)] for policy in _remembering(match)]
         seeds = (later_seed(match.seed, step) for step in count())
         seed = next(seed for seed in seeds if not any(seed in each for each in theirs))
         for each in theirs:
@@ -27,8 +29,14 @@ def later_seed(seed: int, steps: int) -> int:
     return (seed + steps) % (MAX_SEED + 1)
 
 
+def _remembering(match: Match) -> list[Policy]:
+    """Once for each seat that it may play."""
+    mixes = (mix_of(policy).values() for policy in match.lineup)
+    return [each for mix in mixes for each, _ in mix if each is not None and each.remembers_games]
+
+
 def _warn_of_shared_hands(match: Match) -> None:
-    seated = [policy for policy in match.lineup if policy.remembers_games]
+    seated = _remembering(match)
     for name in {policy.name for policy in seated if sum(policy is p for p in seated) > 1}:
         warnings.warn(
             f"{name} plays several seats of each game, and may remember one seat's hand when it "

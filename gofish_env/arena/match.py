@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from gofish_env.errors import PolicyError
 from gofish_env.game.episode import learners_scores
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import NOBODY, Array
+from gofish_env.game.streams import scattered_seeds
 from gofish_env.policies.calling import TurnError
 from gofish_env.policies.policy import Policy
 
@@ -39,6 +40,7 @@ class Match:
     lineup: tuple[Policy, ...]  # the policy under test, then the others from its left
     deals: int
     seed: int
+    on_illegal: Literal["refuse", "random"] = "refuse"
 
     @property
     def deals_replayed(self) -> bool:
@@ -77,8 +79,15 @@ class Match:
     ) -> Driver:
         """Play these deals to their ends, with the policy under test in each of these seats."""
         learners = np.repeat(seats, len(deals))
-        driver = Driver(self.rules, len(learners), self.lineup, seat=learners, keep_logs=keep_logs)
-        seeds = np.tile(deal_seeds(self.seed, deals.start, len(deals)), len(seats))
+        driver = Driver(
+            self.rules,
+            len(learners),
+            self.lineup,
+            seat=learners,
+            keep_logs=keep_logs,
+            on_illegal=self.on_illegal,
+        )
+        seeds = np.tile(scattered_seeds(self.seed, deals.start, len(deals)), len(seats))
         if not self.deals_replayed:
             seeds += (learners * _SEATS_APART).astype(np.uint64)
         try:
@@ -110,9 +119,3 @@ def _scores(driver: Driver, counts: Counter[str]) -> Array:
         counts[mishap] += driver.lineup.mishaps[mishap, True]
         counts[f"opponent_{mishap}"] += driver.lineup.mishaps[mishap, False]
     return learners_scores(games)
-
-
-def deal_seeds(seed: int, first: int, count: int) -> Array:
-    """Game seeds, far from other matches' and from the small ones that training tends to use."""
-    base = np.random.SeedSequence(seed).generate_state(1, np.uint64)
-    return np.asarray(base + np.arange(first, first + count, dtype=np.uint64))

@@ -23,6 +23,7 @@ def arena_game(
     seed: int = 0,
     *,
     rules: Rules | str | None = None,
+    on_illegal: str = "refuse",
     deal: int = 0,
     seat: int = 0,
 ) -> Record:
@@ -45,7 +46,7 @@ def arena_game(
         ValueError: If the match has no such deal or seat.
         PolicyError: If a policy cannot be loaded, raises an error, or returns no action.
     """
-    (match,) = arrange([policy], opponents, num_players, games, seed, rules)
+    (match,) = arrange([policy], opponents, num_players, games, seed, rules, on_illegal)
     players = match.rules.num_players
     deal = whole_number("deal", deal, 0, match.deals - 1)
     seat = whole_number("seat", seat, 0, players - 1)

@@ -49,6 +49,7 @@ class Scorecard:
             book_margin=self.lead.estimate(),
             by_seat=tuple(tally.estimate() for tally in self.seats),
             variance_saved=1 - self.share.variance / independent if measurable else None,
+            on_illegal=match.on_illegal,
             deals_replayed=match.deals_replayed,
             **counts,
         )

@@ -13,7 +13,7 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
-from gofish_env.arena.evaluation import count_deals, rules_for, with_match_arguments
+from gofish_env.arena.evaluation import checked_terms, count_deals, rules_for, with_match_arguments
 from gofish_env.arena.fresh_deals import with_fresh_deals
 from gofish_env.arena.match import UNITS, Match
 from gofish_env.arena.ratings import BLOCKS, FEWEST_DEALS, rate
@@ -48,6 +48,7 @@ def tournament(
     seed: int = 0,
     *,
     rules: Rules | str | None = None,
+    on_illegal: str = "refuse",
     workers: int = 1,
     checkpoint: PathLike | None = None,
     progress: Progress | None = None,
@@ -89,9 +90,9 @@ def tournament(
         if progress:
             progress(finished * total + done, len(pairs) * total)
 
-    others = rules.num_players - 1
+    others, terms = rules.num_players - 1, checked_terms(on_illegal)
     lineups = [(policies[one], *[policies[many]] * others) for one, many in pairs]
-    matches = list(with_fresh_deals(Match(rules, lineup, deals, seed) for lineup in lineups))
+    matches = list(with_fresh_deals(Match(rules, each, deals, seed, terms) for each in lineups))
     for number, (match, (one, many)) in enumerate(zip(matches, pairs, strict=True)):
         result, wins[:, one, many] = _pairing(match, workers, checkpoint, partial(report, number))
         results.append(result)
@@ -161,6 +162,8 @@ def _key(match: Match) -> str:
     facts = [rules_key(match.rules), match.deals, match.seed, players]
     if not match.deals_replayed:
         facts.append("each seat has its own deals")
+    if match.on_illegal == "random":
+        facts.append("illegal asks are replaced")
     text = json.dumps(facts, sort_keys=True, default=_array_as_text)
     return hashlib.sha256(text.encode()).hexdigest()[:24]
 

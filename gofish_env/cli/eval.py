@@ -31,6 +31,7 @@ def evaluate(
     ] = False,
     argmax: options.Argmax = False,
     observation: options.Observation = "tracked",
+    on_illegal: options.OnIllegal = "refuse",
     workers: options.Workers = 1,
     ray: options.Ray = None,
     json: options.Json = None,
@@ -70,6 +71,7 @@ def evaluate(
             others = [loaded[name] for name in table] if len(table) > 1 else loaded[table[0]]
             with progress_bar(f"Table {number} of {len(tables)}") as progress:
                 how: dict[str, Any] = {"rules": preset, "workers": workers, "progress": progress}
+                how["on_illegal"] = on_illegal
                 if paired:
                     first, second = entrants
                     findings.append(compare(first, second, *match_with(others), **how))

@@ -19,7 +19,12 @@ FreshSeed = Annotated[int | None, Option(help="Repeat a deal.", show_default="a 
 Argmax = Annotated[
     bool, Option("--argmax", help="Networks take their best ask, and do not sample.")
 ]
-Observation = Annotated[str, Option(help="What a plain function is shown: tracked or recent.")]
+Observation = Annotated[
+    str, Option(help="What a plain function is shown: tracked, recent, sorted or history.")
+]
+OnIllegal = Annotated[
+    str, Option(help="refuse, or random: replace an illegal ask, as for an agent with no mask.")
+]
 Workers = Annotated[int, Option(help="Processes to split the games over.")]
 Ray = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run the workers on Ray: 'local', or an address.")

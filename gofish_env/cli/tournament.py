@@ -24,6 +24,7 @@ def tournament(
     seed: options.Seed = 0,
     argmax: options.Argmax = False,
     observation: options.Observation = "tracked",
+    on_illegal: options.OnIllegal = "refuse",
     workers: options.Workers = 1,
     ray: options.Ray = None,
     checkpoint: Annotated[
@@ -51,6 +52,7 @@ def tournament(
             outcome = tournament(
                 *(policies, players, games, seed),
                 rules=preset,
+                on_illegal=on_illegal,
                 workers=workers,
                 checkpoint=folder,
                 progress=progress,

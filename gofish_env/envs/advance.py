@@ -6,10 +6,18 @@ from typing import Protocol, TypeAlias
 
 from gofish_env.envs.lineup import Controller, Kind
 from gofish_env.game.compiling import compiled, compiled_apart, kernel
-from gofish_env.game.episode import MAX_REFUSALS, attempt, pay, random_action, start_game
+from gofish_env.game.episode import (
+    MAX_REFUSALS,
+    attempt,
+    pay,
+    random_action,
+    start_episode,
+    start_game,
+)
 from gofish_env.game.pointers import call_at, copy_record
-from gofish_env.game.state import NOBODY, Array, GameRecord, Games, Records, left_of, record_dtype
-from gofish_env.observations.encoding import Encoding
+from gofish_env.game.state import Array, GameRecord, Games, Records, left_of, record_dtype
+from gofish_env.game.streams import uniform
+from gofish_env.observations.encoding import Shower
 
 MAX_DEALS = 1000
 NO_ACTION = NEVER_STARTS = -1
@@ -41,9 +49,9 @@ PLAN = record_dtype(
 
 
 @cache
-def advance_rows(encoding: Encoding | None) -> Callable[..., int]:
+def advance_rows(shower: Shower | None) -> Callable[..., int]:
     """The kernel for a batch. It writes each observation while that game is in the CPU's cache."""
-    show = encoding.show if encoding else _show_nothing
+    show = shower.write if shower else _show_nothing
 
     def advance(
         games: Games,
@@ -72,7 +80,7 @@ def advance_rows(encoding: Encoding | None) -> Callable[..., int]:
                 show(game, logs[row], seat, observations[row], masks[row])
         return illegal
 
-    return kernel(advance, f"_{encoding.name}" if encoding else "")
+    return kernel(advance, f"_{shower.name}" if shower else "")
 
 
 @compiled
@@ -180,15 +188,32 @@ def _deal(game: GameRecord, log: Array, roster: Roster) -> bool:
         return False
     game.fresh_deals += 1
     start_game(game, log)
-    if game.learners_seat != NOBODY:
-        game.learner = game.learners_seat
     if roster is not None:
-        for place in range(game.public.rules.num_players):
-            number = 0
-            while not roster[number].seated[place]:
-                number += 1
-            game.controllers[left_of(game.public, game.learner, place)] = number
+        _take_seats(game, roster)
     return True
+
+
+@kernel
+def adopt_games(games: Games, roster: Records[Controller]) -> None:
+    """Start an episode in each of some games that were dealt elsewhere."""
+    for row in range(len(games)):
+        game = games[row]
+        start_episode(game)
+        game.fresh_deals, game.stacked = 0, False
+        _take_seats(game, roster)
+
+
+@compiled
+def _take_seats(game: GameRecord, roster: Records[Controller]) -> None:
+    for place in range(game.public.rules.num_players):
+        seat, number = left_of(game.public, game.learner, place), 0
+        while not roster[number].seated[place]:
+            number += 1
+        if roster[number].seated[place] < 1:  # Only a pool takes a number from the seat's stream.
+            pick = uniform(game.policy_rng, seat)
+            while roster[number].seated[place] <= pick:
+                number += 1
+        game.controllers[seat] = number
 
 
 @compiled

@@ -8,18 +8,22 @@ from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 from pettingzoo.utils.conversions import turn_based_aec_to_parallel_wrapper
 
-from gofish_env.checks import one_of
+from gofish_env.checks import one_of, whole_number
 from gofish_env.display.renderer import FRAMES_A_SECOND, RENDER_MODES
 from gofish_env.envs.config import AECOptions, with_options
-from gofish_env.envs.core import EnvCore
+from gofish_env.envs.core import Copyable, EnvCore
+from gofish_env.envs.resets import read_options
 from gofish_env.game.actions import checked_action
+from gofish_env.game.episode import win_shares
 from gofish_env.game.game import Game
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array
 from gofish_env.observations.critic import state_upper_bounds
 
+_PLAIN_INFO: dict[str, Any] = {"illegal": False, "win_share": 0.0}
 
-class GoFishAECEnv(AECEnv):
+
+class GoFishAECEnv(Copyable, AECEnv):
     """The game in PettingZoo's turn-based form, in which every seat is an agent.
 
     The agents are `player_0`, `player_1` and so on. Action `(k - 1) * num_ranks + rank` asks the
@@ -75,10 +79,13 @@ class GoFishAECEnv(AECEnv):
         self._shape = core.encoding.shape(self.rules)
         self._rewards, self._flags = np.zeros(self.rules.num_players), np.zeros(3, bool)
         self._over = True
+        cycles = options.get("max_cycles")
+        self.max_cycles = None if cycles is None else whole_number("max_cycles", cycles, 1, 2**62)
+        self._steps_left = 0
 
     @property
     def game(self) -> Game:
-        """The game in play, with every card on show."""
+        """The game in play, with every card on show. Only a copy of it can be played."""
         return self._core.live_game(0)
 
     def observation_space(self, agent: str) -> spaces.Dict:
@@ -113,8 +120,10 @@ class GoFishAECEnv(AECEnv):
         Raises:
             ValueError: If the seed or the deck is not valid. The game in play is unchanged.
         """
-        seat = self._core.driver.reset_one(*self._core.seeds_and_deck(seed, options))
-        self._over = False
+        core = self._core
+        with core.lock:
+            seat = core.driver.reset_one(core.seeds(seed), read_options(options).get("deck"))
+        self._over, self._steps_left = False, (self.max_cycles or 0) * self._steps_a_cycle()
         self.agents = self.possible_agents.copy()
         self.agent_selection = self.agents[seat]
         self._skip_agent_selection = None
@@ -122,7 +131,7 @@ class GoFishAECEnv(AECEnv):
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self.infos = {agent: {"illegal": False} for agent in self.agents}
+        self.infos = {agent: _PLAIN_INFO.copy() for agent in self.agents}
         if self.render_mode == "human":
             self.render()
 
@@ -144,26 +153,25 @@ class GoFishAECEnv(AECEnv):
             self._was_dead_step(action)
             return
         action = checked_action(action, core.num_actions)
-        if core.on_illegal == "raise":
-            core.raise_if_illegal(np.array([action]))
-        mover = self.agent_selection
-        seat = core.driver.step_one(action, self._rewards, self._flags)
-        terminated, truncated, illegal = self._flags.tolist()
-        rewards = self._rewards.tolist()
+        mover, replaced = self.agent_selection, False
+        with core.lock:
+            if not core.plays_as_given:
+                (action,), replaced = core.true_actions(np.array([action]))
+            seat = core.driver.step_one(action, self._rewards, self._flags)
+            terminated, truncated, illegal = self._flags.tolist()
+            rewards = self._rewards.tolist()
+        self._steps_left -= 1
         self.rewards = dict(zip(agents, rewards))  # noqa: B905 (the keyword costs time)
         self._cumulative_rewards[mover] = 0.0
         if any(rewards):
             self._accumulate_rewards()
-        self.infos = {agent: {"illegal": False} for agent in agents}
+        self.infos = {agent: _PLAIN_INFO.copy() for agent in agents}
         self.agent_selection = agents[seat]
-        if terminated or truncated:
-            self._over = True
-            self.terminations = dict.fromkeys(agents, terminated)
-            self.truncations = dict.fromkeys(agents, truncated)
-            self.agent_selection = agents[0]
-        if illegal:
+        if terminated or truncated or not self._steps_left:
+            self._end(terminated)
+        if illegal or replaced:
             self.infos[mover]["illegal"] = True
-            core.driver.illegal_asks += 1
+            core.driver.illegal_asks += illegal
             core.warn_of_illegal_asks()
         if self.render_mode == "human":
             self.render()
@@ -183,7 +191,8 @@ class GoFishAECEnv(AECEnv):
             one_of("agent", agent, self._seats)
         records, seen = core.driver.records, np.empty(self._shape, np.float32)
         mask = np.empty(core.num_actions, np.int8)
-        core.encoding.observe_one(records.games, records.logs, self._seats[agent], seen, mask)
+        with core.lock:
+            core.encoding.observe_one(records.games, records.logs, self._seats[agent], seen, mask)
         return {"observation": seen, "action_mask": mask}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
@@ -219,6 +228,19 @@ class GoFishAECEnv(AECEnv):
         self._core.require_reset()
         return super().agent_iter(max_iter)
 
+    def hidden_hands(self, agent: str | None = None) -> Array:
+        """Show every hand, as labels to learn from. Never give them to a policy.
+
+        Args:
+            agent: The agent whose observation they go with. None is the selected one.
+
+        Returns:
+            [seat from that agent's own, rank] counts, with ranks as in its observation.
+        """
+        self._core.require_reset()
+        seat = self._seats[one_of("agent", agent or self.agent_selection, self._seats)]
+        return np.asarray(self._core.hidden_hands(np.array([seat]))[0])
+
     def state(self) -> Array:
         """Show every card, for a centralised critic.
 
@@ -242,8 +264,29 @@ class GoFishAECEnv(AECEnv):
     def close(self) -> None:
         """Do nothing, since there is nothing to release."""
 
+    def _steps_a_cycle(self) -> int:
+        return self.rules.num_players
 
-class GoFishParallelEnv(turn_based_aec_to_parallel_wrapper):
+    def _end(self, terminated: bool) -> None:
+        games = self._core.driver.records.games
+        if not terminated:
+            self._core.driver.cut_off(np.zeros(1, np.int64))
+        self._over, self.agent_selection = True, self.agents[0]
+        self.terminations = dict.fromkeys(self.agents, terminated)
+        self.truncations = dict.fromkeys(self.agents, not terminated)
+        shares = win_shares(games, len(self.agents))[0].tolist()
+        for info, share in zip(self.infos.values(), shares, strict=True):
+            info["win_share"] = share
+
+
+class _OneStepACycle(GoFishAECEnv):
+    """Under the parallel form, where every agent hands in an action at each step."""
+
+    def _steps_a_cycle(self) -> int:
+        return 1
+
+
+class GoFishParallelEnv(Copyable, turn_based_aec_to_parallel_wrapper):
     """All agents hand in an action, and only the mover's is played."""
 
     def __init__(self, aec_env: GoFishAECEnv) -> None:
@@ -268,7 +311,7 @@ class GoFishParallelEnv(turn_based_aec_to_parallel_wrapper):
         # PettingZoo names the mover in a string, on some steps. Libraries need numbers, on all.
         mover = self.aec_env.agent_selection if self.agents else None
         return {
-            agent: {"illegal": info["illegal"], "to_move": agent == mover}
+            agent: {key: info[key] for key in _PLAIN_INFO} | {"to_move": agent == mover}
             for agent, info in infos.items()
         }
 
@@ -295,4 +338,4 @@ def parallel_env(
         ValueError: If an option has a value that is not allowed.
         TypeError: If there is no such option.
     """
-    return GoFishParallelEnv(GoFishAECEnv(num_players, rules, **options))
+    return GoFishParallelEnv(_OneStepACycle(num_players, rules, **options))

@@ -1,18 +1,26 @@
 """Many games at once, with every seat played by the caller."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
 from gofish_env.checks import whole_number
+from gofish_env.envs.advice import Adviser
 from gofish_env.envs.config import GameBatchOptions, with_options
-from gofish_env.envs.core import MAX_GAMES, EnvCore, Seeds
+from gofish_env.envs.core import MAX_GAMES, Copyable, EnvCore
 from gofish_env.envs.driver import Outcome
+from gofish_env.envs.play_out import checked_games
+from gofish_env.envs.resets import Seeds, read_options
 from gofish_env.game.actions import checked_actions
 from gofish_env.game.game import Game
-from gofish_env.game.rules import Rules
+from gofish_env.game.rules import Rules, describe_rules
 from gofish_env.game.state import Array
+from gofish_env.game.store import GameStore
+from gofish_env.policies.calling import needs_logs
+from gofish_env.policies.loading import PolicyLike, checked_for, load_policy
+
+_MOST_ADVISERS = 64  # Beyond this many policies, `choose` forgets the one used longest ago.
 
 
 class Step(NamedTuple):
@@ -39,7 +47,7 @@ class Step(NamedTuple):
     illegal: Array
 
 
-class GameBatch:
+class GameBatch(Copyable):
     """Many games at once for self-play: the caller plays whichever seat is to move in each.
 
     Attributes:
@@ -75,6 +83,7 @@ class GameBatch:
         )
         self.rules = self._core.rules
         self._first_seeds: Array | None = self._core.seeds(seed)
+        self._advisers: dict[object, tuple[PolicyLike, Adviser]] = {}
 
     def reset(self, seed: Seeds = None, options: Mapping[str, Any] | None = None) -> Step:
         """Deal every game afresh.
@@ -83,15 +92,24 @@ class GameBatch:
             seed: Game `i` is seeded with `seed + i`, or with `seed[i]` from a list. With None,
                 each game goes on with its own stream of deals.
             options: `{"deck": deck}` deals the first game of every row from that deck.
+                `{"games": games}` starts each row from a copy of one `Game`, where it stands.
 
         Returns:
             The first decisions, with no rewards and no endings.
 
         Raises:
-            ValueError: If the seed or the deck is not valid. The games are unchanged.
+            ValueError: If the seed, the deck or the games are not valid. Nothing is changed.
         """
-        outcome = self._core.reset(self._first_seeds if seed is None else seed, options)
+        core, given = self._core, read_options(options, ("deck", "games"))
+        seed = self._first_seeds if seed is None else seed
+        if "games" in given:
+            with core.lock:
+                outcome = core.driver.resume(self._checked_starts(given), core.seeds(seed))
+        else:
+            outcome = core.reset(seed, {"deck": given.get("deck")})
         self._first_seeds = None
+        for _, adviser in self._advisers.values():
+            adviser.forget()
         return _as_step(outcome)
 
     def step(self, actions: Any) -> Step:
@@ -110,6 +128,37 @@ class GameBatch:
         core = self._core
         core.require_reset()
         return _as_step(core.step(checked_actions(actions, core.count, core.num_actions)))
+
+    def choose(self, policy: PolicyLike) -> Array:
+        """Ask a policy what it would play for the seat to move in each game. No game changes.
+
+        A policy with a memory keeps one for each seat, of the turns on which it was asked.
+
+        Args:
+            policy: Anything that `load_policy` takes. A file is read only the first time.
+
+        Returns:
+            [game] actions for `step`. They follow from the batch's seed, and so repeat.
+
+        Raises:
+            ValueError: If the policy reads the history, and the batch does not `keep_games`.
+            PolicyError: If it cannot be loaded, raises an error, or returns no action.
+        """
+        core, adviser = self._core, self._adviser(policy)
+        if needs_logs(adviser.policy) and not core.driver.keep_logs:
+            raise ValueError(
+                f"{adviser.policy.name} reads the history, so make the batch with keep_games=True"
+            )
+        with core.lock:
+            return core.encoding.shown_actions(core.store, adviser.actions(core.store))
+
+    def hidden_hands(self) -> Array:
+        """Show every hand, as labels to learn from. Never give them to a policy.
+
+        Returns:
+            [game, seat from the mover's own, rank] counts, with ranks as in the observation.
+        """
+        return self._core.hidden_hands(self._core.store.games["public"]["current"])
 
     def state(self) -> Array:
         """Show every card, for a centralised critic.
@@ -133,6 +182,34 @@ class GameBatch:
             ValueError: Without `keep_games=True`, or if no game has ended in that row yet.
         """
         return self._core.kept_game(row, previous)
+
+    def _adviser(self, policy: PolicyLike) -> Adviser:
+        key = policy if isinstance(policy, Hashable) else id(policy)
+        _, adviser = self._advisers.pop(key, (None, None))
+        # Loading copies a torch network's weights, which may have changed since.
+        if adviser is None or hasattr(policy, "as_policy"):
+            loaded = load_policy(policy, observation=self._core.encoding.name)
+            adviser = Adviser(
+                checked_for(loaded, self.rules), self.num_games, self.rules.num_players
+            )
+        self._advisers[key] = policy, adviser
+        if len(self._advisers) > _MOST_ADVISERS:
+            del self._advisers[next(iter(self._advisers))]
+        return adviser
+
+    def _checked_starts(self, options: Mapping[str, Any]) -> list[GameStore]:
+        stores = checked_games(options["games"])
+        if options.get("deck") is not None:
+            raise ValueError("give a deck or games, not both")
+        if len(stores) != self.num_games or stores[0].rules != self.rules:
+            raise ValueError(
+                f"this batch needs {self.num_games:,} games of {describe_rules(self.rules)}, "
+                f"not {len(stores):,} of {describe_rules(stores[0].rules)}"
+            )
+        for row, game in enumerate(options["games"]):
+            if game.over:
+                raise ValueError(f"game {row} is over, so it cannot be played on")
+        return stores
 
 
 def _as_step(outcome: Outcome) -> Step:

@@ -26,11 +26,17 @@ class Buffers:
 
     def arrays(self) -> list[Array]:
         if self.reuse:
-            self.kept = self.kept or [np.empty(*form) for form in self.forms]
+            if not self.kept or not all(map(_is_intact, self.kept, self.forms)):
+                self.kept = [np.empty(*form) for form in self.forms]
             return self.kept
         if self.forms[0][0][0] < _FEWEST_ROWS_TO_RECYCLE:
             return [np.empty(shape, dtype) for shape, dtype in self.forms]
         return list(map(_recycled, self.forms, self.spares))
+
+
+def _is_intact(array: Array, form: Form) -> bool:
+    """The caller can reshape or lock an array in place, and kernels would write past its end."""
+    return (array.shape, array.dtype) == form and array.flags.carray
 
 
 def _recycled(form: Form, spare: deque[Array]) -> Array:

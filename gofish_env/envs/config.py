@@ -34,10 +34,13 @@ class PlayOptions(TypedDict, total=False):
         Option(
             "refuse",
             'What a masked-out action does. "refuse" asks the seat again, and the 100th in a row '
-            'forfeits; "forfeit" loses the game; "raise" raises `IllegalAskError`.',
+            'forfeits; "random" plays a random legal ask instead; "forfeit" loses the game; '
+            '"raise" raises `IllegalAskError`.',
         ),
     ]
-    observation: Annotated[str, Option("tracked", 'The encoding: "tracked" or "recent".')]
+    observation: Annotated[
+        str, Option("tracked", 'The encoding: "tracked", "recent", "sorted" or "history".')
+    ]
 
 
 class RenderOptions(TypedDict, total=False):
@@ -69,7 +72,14 @@ class BatchOptions(TypedDict, total=False):
 
 
 class AECOptions(PlayOptions, RenderOptions, total=False):
-    pass
+    max_cycles: Annotated[
+        int | None,
+        Option(
+            None,
+            "Cut each game off after this many steps in the parallel form, or this many for each "
+            "seat in the turn-based form. None leaves that to `max_asks`.",
+        ),
+    ]
 
 
 class SingleOptions(OpponentOptions, PlayOptions, RenderOptions, total=False):
@@ -88,7 +98,7 @@ def _declared(options: type) -> dict[str, Option]:
     return {name: get_args(hint)[1] for name, hint in options.__annotations__.items()}
 
 
-OPTIONS = _declared(VectorOptions)
+OPTIONS = _declared(VectorOptions) | _declared(AECOptions)
 DEFAULTS: dict[str, Any] = {name: option.default for name, option in OPTIONS.items()}
 _MEANINGS = {name: option.meaning for name, option in OPTIONS.items()}
 

@@ -1,21 +1,31 @@
 """The one driver of games, behind every environment, the arena and play between people."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gofish_env.envs.advance import MAX_DEALS, NEVER_STARTS, PLAN, advance_one, advance_rows
+from gofish_env.envs.advance import (
+    MAX_DEALS,
+    NEVER_STARTS,
+    NO_ACTION,
+    PLAN,
+    adopt_games,
+    advance_one,
+    advance_rows,
+)
 from gofish_env.envs.buffers import Buffers
 from gofish_env.envs.lineup import Lineup
 from gofish_env.envs.threads import run_in_slices
 from gofish_env.game.episode import MAX_REFUSALS
-from gofish_env.game.log import check_log_size
+from gofish_env.game.log import blank_logs, check_log_size
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import NOBODY, Array
 from gofish_env.game.store import GameStore
 from gofish_env.observations.encoding import Encoding
+from gofish_env.policies.calling import needs_logs
 from gofish_env.policies.policy import Policy
 
 
@@ -40,6 +50,7 @@ class Driver:
         patience: How many illegal asks in a row forfeit one of the caller's seats.
         deal_at_once: Whether a game that ends is dealt again in that step, or else in the next.
         keep_ended: Whether each row keeps the last game that ended there, in `ended`.
+        on_illegal: What becomes of a policy's illegal ask: "refuse" or "random".
     """
 
     def __init__(
@@ -59,10 +70,13 @@ class Driver:
         threads: int = 1,
         reuse_buffers: bool = False,
         compile_bots: bool = True,
+        on_illegal: str = "refuse",
     ) -> None:
         self.rules, self.count, self.encoding, self.threads = rules, count, encoding, threads
-        self.lineup = Lineup(players, count, compile_bots)
-        self.keep_logs = keep_logs or self.lineup.needs_logs
+        self.lineup = Lineup(players, count, compile_bots, on_illegal)
+        self.keep_logs = (
+            keep_logs or self.lineup.needs_logs or bool(encoding and encoding.needs_log)
+        )
         if self.keep_logs:
             check_log_size(rules, count)
         self.plan: Any = np.zeros(1, PLAN)
@@ -94,19 +108,48 @@ class Driver:
     def reset(self, seeds: Array | None, deck: object = None) -> Outcome:
         """Deal every game. With no seeds, each goes on with its stream of deals."""
         records = self._undealt(seeds, deck)
-        outcome = self._play(records, np.zeros_like(self._rows))
+        outcome = self._play(records, self._rows, np.zeros_like(self._rows), self._blank_outcome())
         self.records = records
         return outcome
 
     def step(self, actions: Array) -> Outcome:
         """Play an action, which must be in range, for the caller's seat to move in each game."""
-        return self._play(self.records, actions)
+        return self._play(self.records, self._rows, actions, self._blank_outcome())
+
+    def resume(self, games: Sequence[GameStore], seeds: Array | None) -> Outcome:
+        """As `reset`, but each row first plays on with a copy of one of these games."""
+        records, given = self._undealt(seeds, None), GameStore.joined(games, self.keep_logs)
+        store = records.rows(0, self.count)
+        for field in "deal_rng", "learners_seat":
+            given.games[field] = store.games[field]
+        store.games.view(np.uint8)[:], store.logs[:] = given.games.view(np.uint8), given.logs
+        adopt_games(store.games, self.lineup.roster)
+        rows = np.flatnonzero(~store.games["public"]["over"])
+        outcome = self._play(records, rows, np.full(len(rows), NO_ACTION), self._blank_outcome())
+        outcome.rewards.fill(0)  # They were earned before.
+        self.records = records
+        return outcome
 
     def take_over(self, store: GameStore) -> None:
-        """Go on with games that were dealt elsewhere. Their learner is seat 0."""
-        store.games["learner"] = store.games["fresh_deals"] = 0
-        store.games["controllers"] = self.lineup.roster["seated"].argmax(axis=0)
+        """Go on with these very games, in which the learner is seat 0."""
+        store.games["learners_seat"] = 0
+        adopt_games(store.games, self.lineup.roster)
         self.records = store
+
+    def cut_off(self, rows: Array, outcome: Outcome | None = None) -> None:
+        """End these games where they stand. If they are dealt again at once, `outcome` shows it."""
+        public = self.records.games["public"]
+        public["over"][rows] = public["truncated"][rows] = True
+        if outcome and self.plan["deal_at_once"][0] and len(rows):
+            self._play(self.records, rows, np.zeros_like(rows), outcome)
+
+    def seat(self, players: Sequence[Policy | None]) -> None:
+        """Seat other players, from each game's next deal."""
+        if not self.keep_logs and any(needs_logs(each) for each in players if each is not None):
+            check_log_size(self.rules, self.count)
+            logs = blank_logs(self.rules, len(self.records))
+            self.records, self.keep_logs = replace(self.records, logs=logs), True
+        self.lineup.seat(players, np.unique(self.store.games["controllers"]).tolist())
 
     def reset_one(self, seeds: Array | None, deck: object = None) -> int:
         """As `reset`, for one game that the caller plays alone. Returns the seat to move."""
@@ -153,13 +196,12 @@ class Driver:
         outcome.flags.fill(False)
         return outcome
 
-    def _play(self, records: GameStore, actions: Array) -> Outcome:
-        outcome = self._blank_outcome()
+    def _play(self, records: GameStore, rows: Array, actions: Array, outcome: Outcome) -> Outcome:
         if not self.lineup.memories:
-            self._advance(records, self._rows, actions, outcome)
+            self._advance(records, rows, actions, outcome)
             return outcome
         with records.restored_on_error(*self.lineup.memories.values()):
-            self._advance(records, self._rows, actions, outcome)
+            self._advance(records, rows, actions, outcome)
             while self._play_policies(records, outcome):
                 pass
         return outcome
@@ -173,9 +215,9 @@ class Driver:
 
     def _advance(self, records: GameStore, rows: Array, actions: Array, outcome: Outcome) -> int:
         """Run the compiled loop on these rows. Returns the number of illegal asks."""
-        roster = self.lineup.roster if len(self.lineup.members) > 1 else None
+        roster = self.lineup.roster if len(self.lineup.roster) > 1 else None
         given = records.games, records.logs, rows, actions, self.plan, roster, tuple(outcome)
-        work = partial(advance_rows(self.encoding), *given)
+        work = partial(advance_rows(self.encoding.show if self.encoding else None), *given)
         counts = run_in_slices(work, len(rows), self.threads)
         if NEVER_STARTS in counts:
             raise _never_starts(records)

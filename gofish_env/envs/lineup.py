@@ -1,19 +1,21 @@
 """Who plays each seat of a batch of games: the caller, a compiled bot, or a batched policy."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import IntEnum
+from itertools import count
 from typing import Any, Protocol
 
 import numpy as np
 
-from gofish_env.bots.scripted import ScriptedBot
+from gofish_env.bots.styles import STYLES
 from gofish_env.game.rules import MAX_PLAYERS
 from gofish_env.game.state import Array, record_dtype
 from gofish_env.game.store import GameStore
 from gofish_env.policies.calling import TurnError, call_policy, needs_logs, turns_for
 from gofish_env.policies.compiled import CompiledPolicy, Move
 from gofish_env.policies.policy import Policy
+from gofish_env.policies.pool import mix_of
 from gofish_env.policies.turns import mishaps_of
 
 
@@ -28,47 +30,69 @@ class Controller(Protocol):
     kind: int
     code: int  # the addresses of its `Move`
     settings: int
-    seated: Array  # [place] whether it takes that place at a deal
+    seated: Array  # [place] the chance that it, or one before it, takes that place at a deal
 
 
 CONTROLLER = record_dtype(
-    ("kind", "i8"), ("code", "i8"), ("settings", "i8"), ("seated", "u1", (MAX_PLAYERS,))
+    ("kind", "i8"), ("code", "i8"), ("settings", "i8"), ("seated", "f8", (MAX_PLAYERS,))
 )
 
 
 def is_called(policy: Policy) -> bool:
-    """Whether it plays from Python, and not inside the step."""
-    return not (isinstance(policy, CompiledPolicy) and policy.move())
+    """Whether it ever plays from Python, and not inside the step."""
+    return not all(_move_of(member) for member, _ in mix_of(policy).values())
+
+
+def _move_of(policy: Policy | None) -> Move | None:
+    return policy.move() if isinstance(policy, CompiledPolicy) else None
 
 
 class Lineup:
     """`players[place]` sits that many seats to the left of each game's learner. None is the caller.
 
-    Without `compile_bots`, a scripted bot is called like any other policy, so that each round is
-    one ask.
+    The members of a `Pool` join the roster, and one is drawn at each deal. Without `compile_bots`,
+    every player is called from Python, so that each round is one ask.
     """
 
     def __init__(
-        self, players: Sequence[Policy | None], num_games: int, compile_bots: bool = True
+        self,
+        players: Sequence[Policy | None],
+        num_games: int,
+        compile_bots: bool = True,
+        on_illegal: str = "refuse",
     ) -> None:
-        self.members = [None, *{id(each): each for each in players if each is not None}.values()]
-        self.roster: Any = np.zeros(len(self.members), CONTROLLER)
-        self.memories: dict[int, Array] = {}  # by each called policy's number: [game, seat, size]
-        self._moves: dict[int, Move] = {}
-        for number, (member, entry) in enumerate(zip(self.members, self.roster, strict=True)):
-            entry["seated"][: len(players)] = [member is each for each in players]
-            if compile_bots and isinstance(member, ScriptedBot) and member.style == "random":
-                entry["kind"] = Kind.RANDOM
-            elif compile_bots and isinstance(member, CompiledPolicy) and (move := member.move()):
-                entry["kind"], self._moves[number] = Kind.COMPILED, move
-            elif member is not None:
-                entry["kind"] = Kind.CALLED
-                shape = num_games, len(players), member.memory_size
-                self.memories[number] = np.zeros(shape, np.float32)
+        self.on_illegal, self._compile_bots = on_illegal, compile_bots
+        self._seats = num_games, len(players)
         self.has_caller = any(each is None for each in players)
-        self.needs_logs = any(needs_logs(each) for each in players if each is not None)
+        # These three are by a member's number in the roster. The caller's is 0.
+        self.members: dict[int, Policy | None] = {0: None}
+        self.memories: dict[int, Array] = {}  # for each one that is called: [game, seat, size]
+        self._moves: dict[int, Move] = {}
         # By a count's name in `Result`, and whether it was the learner's.
         self.mishaps: Counter[tuple[str, bool]] = Counter()
+        self.seat(players)
+
+    def seat(self, players: Sequence[Policy | None], in_play: Collection[int] = ()) -> None:
+        """Seat these players from each game's next deal. Members `in_play` finish their games."""
+        mixes = [mix_of(each) if self._compile_bots else {id(each): (each, 1)} for each in players]
+        wanted = {key: member for mix in mixes for key, (member, _) in mix.items()}
+        for number, member in list(self.members.items()):
+            if number and number not in in_play and id(member) not in wanted:
+                for held in self.members, self.memories, self._moves:
+                    held.pop(number, None)
+        numbers = {id(member): number for number, member in self.members.items()}
+        vacant = (number for number in count() if number not in self.members)
+        for key, member in wanted.items():
+            if key not in numbers and member is not None:
+                numbers[key] = self._admit(next(vacant), member)
+        chances = np.zeros((max(self.members) + 1, MAX_PLAYERS))
+        for place, mix in enumerate(mixes):
+            for key, (_, chance) in mix.items():
+                chances[numbers[key], place] = chance
+        totals = chances[:, : len(players)].cumsum(axis=0)
+        self.roster: Any = np.zeros(len(chances), CONTROLLER)
+        self.roster["seated"][:, : len(players)] = totals / totals[-1]
+        self.needs_logs = any(needs_logs(each) for each in wanted.values() if each is not None)
         self._link()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -80,9 +104,21 @@ class Lineup:
         self._moves = {number: state["members"][number].move() for number in state["_moves"]}
         self._link()
 
+    def _admit(self, number: int, policy: Policy) -> int:
+        self.members[number] = policy
+        if self._compile_bots and (move := _move_of(policy)):
+            self._moves[number] = move
+        else:
+            self.memories[number] = np.zeros((*self._seats, policy.memory_size), np.float32)
+        return number
+
     def _link(self) -> None:
+        self.roster["kind"][list(self.memories)] = Kind.CALLED
         for number, move in self._moves.items():
-            self.roster["code"][number], self.roster["settings"][number] = move.addresses()
+            entry, is_random = self.roster[number], move.kernel is STYLES["random"].move
+            entry["kind"] = Kind.RANDOM if is_random else Kind.COMPILED
+            if not is_random:
+                entry["code"], entry["settings"] = move.addresses()
 
     def answer(self, store: GameStore) -> tuple[Array, Array]:
         """One round of moves: the rows that wait for a policy, and its actions."""
@@ -103,7 +139,10 @@ class Lineup:
     def _call(self, number: int, store: GameStore, rows: Array) -> Array:
         policy, memory = self.members[number], self.memories[number]
         assert policy is not None
-        turns, seats = turns_for(policy, store, rows), store.games["public"]["current"][rows]
+        turns, seats = (
+            turns_for(policy, store, rows, self.on_illegal),
+            store.games["public"]["current"][rows],
+        )
         if policy.memory_size:
             turns.memory = np.where(turns.first[:, None], turns.memory, memory[rows, seats])
         try:

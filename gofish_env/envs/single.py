@@ -7,22 +7,24 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from gofish_env.checks import seed_or_entropy
 from gofish_env.display.renderer import FRAMES_A_SECOND, RENDER_MODES
 from gofish_env.envs.config import SingleOptions, with_options
-from gofish_env.envs.core import EnvCore
+from gofish_env.envs.core import Copyable, EnvCore
 from gofish_env.envs.driver import Outcome
+from gofish_env.envs.resets import checked_seed, first_seed
 from gofish_env.game.actions import checked_action
 from gofish_env.game.game import Game
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array
+from gofish_env.policies.loading import Opponents
 
 
-class GoFishEnv(gymnasium.Env[Array, Any]):
+class GoFishEnv(Copyable, gymnasium.Env[Array, Any]):
     """One learner against policies: `gym.make("gofish_env:GoFish-v0", ...)`.
 
     Action `(k - 1) * num_ranks + rank` asks the player `k` seats to the left. Each `info` has the
-    `action_mask`, the learner's `seat`, and whether the last action was `illegal`.
+    `action_mask`, the learner's `seat`, whether the last action was `illegal`, and the learner's
+    `win_share`, which is 0 until the game is over.
 
     Attributes:
         rules: The rules in force.
@@ -58,7 +60,7 @@ class GoFishEnv(gymnasium.Env[Array, Any]):
 
     @property
     def game(self) -> Game:
-        """The game in play, with every card on show."""
+        """The game in play, with every card on show. Only a copy of it can be played."""
         return self._core.live_game(0)
 
     def action_masks(self) -> Array:
@@ -69,6 +71,25 @@ class GoFishEnv(gymnasium.Env[Array, Any]):
         """
         self._core.require_reset()
         return self._mask.copy()
+
+    def hidden_hands(self) -> Array:
+        """Show every hand, as labels to learn from. Never give them to a policy.
+
+        Returns:
+            [seat from the learner's own, rank] counts, with ranks as in the observation.
+        """
+        return np.asarray(self._core.hidden_hands()[0])
+
+    def set_opponents(self, opponents: Opponents) -> None:
+        """Change the opponents, from each game's next deal.
+
+        Args:
+            opponents: As the option of that name.
+
+        Raises:
+            PolicyError: If one cannot be loaded. The opponents are unchanged.
+        """
+        self._core.set_opponents(opponents)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -85,8 +106,9 @@ class GoFishEnv(gymnasium.Env[Array, Any]):
         Raises:
             ValueError: If the seed or the deck is not valid. The game in play is unchanged.
         """
-        seed = None if seed is None else seed_or_entropy(seed)
-        outcome = self._core.reset(seed, options)
+        unseeded = seed is None and not self._core.was_reset
+        seed = None if seed is None else checked_seed(seed)
+        outcome = self._core.reset(first_seed(self) if unseeded else seed, options)
         super().reset(seed=seed)
         self._over = False
         return outcome.observations[0], self._report(outcome, illegal=False)
@@ -125,8 +147,9 @@ class GoFishEnv(gymnasium.Env[Array, Any]):
     def _report(self, outcome: Outcome, illegal: bool) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
-        mask = outcome.masks[0]
+        mask, seat, share = outcome.masks[0], outcome.seats.item(), 0.0
         if self._over:  # Under next-step autoreset an agent still acts, and needs a choice to make.
             mask[:] = 1
+            share = self._core.win_shares(np.ones(1, bool)).item()
         self._mask = mask.astype(bool)
-        return {"action_mask": mask, "illegal": illegal, "seat": outcome.seats.item()}
+        return {"action_mask": mask, "illegal": illegal, "seat": seat, "win_share": share}

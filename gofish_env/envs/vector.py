@@ -1,6 +1,6 @@
 """The native Gymnasium vector environment."""
 
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 import numpy as np
 from gymnasium import spaces
@@ -9,17 +9,21 @@ from gymnasium.vector.utils import batch_space
 
 from gofish_env.checks import one_of, whole_number
 from gofish_env.envs.config import VectorOptions, with_options
-from gofish_env.envs.core import MAX_GAMES, EnvCore, Seeds
+from gofish_env.envs.core import MAX_GAMES, Copyable, EnvCore
 from gofish_env.envs.driver import Outcome
+from gofish_env.envs.per_game import METHODS, call_each
+from gofish_env.envs.resets import Seeds, checked_seed, first_seed, is_one_seed
 from gofish_env.envs.single import GoFishEnv
 from gofish_env.game.actions import checked_actions
 from gofish_env.game.game import Game
 from gofish_env.game.state import Array
+from gofish_env.policies.loading import Opponents
 
+_SHARED = ("rules", "observation_space", "action_space", "render_mode", "metadata", "spec")
 _MODES = {mode.value: mode for mode in (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)}
 
 
-class GoFishVectorEnv(VectorEnv[Array, Array, Array]):
+class GoFishVectorEnv(Copyable, VectorEnv[Array, Array, Array]):
     """Many `GoFishEnv` games in one step: `gym.make_vec("gofish_env:GoFish-v0", num_envs, ...)`.
 
     Attributes:
@@ -34,6 +38,7 @@ class GoFishVectorEnv(VectorEnv[Array, Array, Array]):
         num_envs: int = 1,
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
         **options: Unpack[VectorOptions],
     ) -> None:
         """Make the environment. Call `reset` before the first step.
@@ -42,6 +47,7 @@ class GoFishVectorEnv(VectorEnv[Array, Array, Array]):
             num_envs: How many games, up to 1,000,000.
             autoreset_mode: A game that ends is dealt again by the "NextStep", which ignores its
                 action there, or in the "SameStep", which puts its end in `info["final_obs"]`.
+            max_episode_steps: Cut each game off after this many steps, as `TimeLimit` does.
             ...
 
         Raises:
@@ -53,6 +59,9 @@ class GoFishVectorEnv(VectorEnv[Array, Array, Array]):
         mode = getattr(autoreset_mode, "value", autoreset_mode)
         self.autoreset_mode = _MODES[one_of("autoreset_mode", mode, _MODES)]
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
+        if max_episode_steps not in (None, -1):  # -1 is Gymnasium's way to say no limit.
+            whole_number("max_episode_steps", max_episode_steps, 1, 2**62)
+        self._step_limit, self._steps = max(max_episode_steps or 0, 0), np.zeros(count, np.int64)
         self._same_step = same = self.autoreset_mode is AutoresetMode.SAME_STEP
         self._core = core = EnvCore(
             count, options, self_play=False, deal_at_once=same, keep_ended=same
@@ -93,6 +102,60 @@ class GoFishVectorEnv(VectorEnv[Array, Array, Array]):
         """
         return self._core.state()
 
+    def hidden_hands(self) -> Array:
+        """Show every hand, as labels to learn from. Never give them to a policy.
+
+        Returns:
+            [game, seat from the learner's own, rank] counts, with ranks as in the observation.
+        """
+        return self._core.hidden_hands()
+
+    def set_opponents(self, opponents: Opponents) -> None:
+        """Change the opponents, from each game's next deal.
+
+        Args:
+            opponents: As the option of that name.
+
+        Raises:
+            PolicyError: If one cannot be loaded. The opponents are unchanged.
+        """
+        self._core.set_opponents(opponents)
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Call a method, or read an attribute, as if each game were an environment of its own.
+
+        Args:
+            name: "action_masks", "hidden_hands", "render", "set_opponents", or an attribute that
+                the games share, such as "rules".
+            *args: The method's arguments.
+            **kwargs: The same, by name.
+
+        Returns:
+            The result for each game.
+
+        Raises:
+            AttributeError: If the games have no such method or attribute.
+        """
+        if name in METHODS:
+            return tuple(call_each(self, self._core, name, range(self.num_envs), *args, **kwargs))
+        if name not in _SHARED:
+            offered = ", ".join([*METHODS, *_SHARED])
+            raise AttributeError(f"the games offer {offered}, not {name!r}")
+        return (
+            getattr(self, f"single_{name}" if name.endswith("space") else name),
+        ) * self.num_envs
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """Read an attribute of each game, as `call` does.
+
+        Args:
+            name: The attribute's name.
+
+        Returns:
+            Its value for each game.
+        """
+        return self.call(name)
+
     def game(self, row: int, previous: bool = False) -> Game:
         """Copy one game out of the batch.
 
@@ -126,8 +189,13 @@ class GoFishVectorEnv(VectorEnv[Array, Array, Array]):
         """
         if isinstance(options, dict) and "reset_mask" in options:
             raise ValueError("reset_mask is not supported: games that end are dealt again anyway")
-        outcome = self._core.reset(seed, options)
-        return outcome.observations, self._report(outcome)
+        unseeded = seed is None and not self._core.was_reset
+        outcome = self._core.reset(first_seed(self) if unseeded else seed, options)
+        first: Any = seed if is_one_seed(seed) else cast(Any, seed)[0]
+        super().reset(seed=None if first is None else checked_seed(first))
+        self._steps[:] = 0
+        illegal, shares = outcome.flags[2].copy(), np.zeros(self.num_envs)
+        return outcome.observations, self._report(outcome, illegal, shares)
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         """Play each learner's ask, and then the opponents', up to its next turn.
@@ -144,24 +212,24 @@ class GoFishVectorEnv(VectorEnv[Array, Array, Array]):
             PolicyError: If an opponent fails. Every game is put back as it was.
         """
         core = self._core
-        outcome = core.step(checked_actions(actions, core.count, core.num_actions))
-        terminated, truncated, illegal = outcome.flags.copy()
-        ended = terminated | truncated
-        if not self._same_step:  # An agent still acts in these games, and needs a choice to make.
-            outcome.masks[ended] = 1
-        info = self._report(outcome)
-        if self._same_step and ended.any():
-            rows, finals = np.flatnonzero(ended), np.full(core.count, None)
-            for row, final in zip(rows, core.driver.last_observations(rows), strict=True):
-                finals[row] = final
-            last = {
-                "action_mask": np.ones_like(outcome.masks) * ended[:, None],
-                "illegal": illegal & ended,
-                "seat": core.driver.ended.games["learner"].astype(np.int64) * ended,
-            }
-            info |= _marked({"final_obs": finals, "final_info": _marked(last, ended)}, ended)
-            info["illegal"] = illegal & ~ended
-        return outcome.observations, outcome.rewards[:, 0].copy(), terminated, truncated, info
+        with core.lock:
+            outcome = core.step(checked_actions(actions, core.count, core.num_actions))
+            terminated, truncated, illegal = outcome.flags.copy()
+            over, rewards = terminated | truncated, outcome.rewards[:, 0].copy()
+            shares = core.win_shares(over)
+            if self._step_limit:
+                truncated |= self._out_of_steps(over)
+            ended, finals = terminated | truncated, {}
+            if not self._same_step:  # An agent still acts in these games, and needs a choice.
+                outcome.masks[over] = 1
+            elif ended.any():
+                last = {"illegal": illegal & ended, "win_share": shares}
+                finals = self._finals(outcome, over, ended, last)
+                illegal, shares = illegal & ~ended, np.zeros(core.count)
+            if self._step_limit:
+                core.driver.cut_off(np.flatnonzero(ended & ~over), outcome)
+            info = self._report(outcome, illegal, shares) | finals
+        return outcome.observations, rewards, terminated, truncated, info
 
     def render(self) -> tuple[Any, ...] | None:
         """Show each game from its learner's side.
@@ -172,11 +240,39 @@ class GoFishVectorEnv(VectorEnv[Array, Array, Array]):
         frames = tuple(map(self._core.render, range(self._core.count)))
         return None if self.render_mode in (None, "human") else frames
 
-    def _report(self, outcome: Outcome) -> dict[str, Any]:
+    def _out_of_steps(self, over: Array) -> Array:
+        self._steps += 1
+        spent: Array = self._steps >= self._step_limit
+        # Under next-step autoreset, the step that deals a game is not one of its own.
+        self._steps[over | spent] = 0 if self._same_step else -1
+        return spent
+
+    def _finals(
+        self, outcome: Outcome, over: Array, ended: Array, last: dict[str, Array]
+    ) -> dict[str, Any]:
+        """The ends of the games. Those that are `over` have been dealt again; the rest will be."""
+        driver, finals = self._core.driver, np.full(self.num_envs, None)
+        rows = np.flatnonzero(over)
+        for row, final in zip(rows, driver.last_observations(rows), strict=True):
+            finals[row] = final
+        for row in np.flatnonzero(ended & ~over):
+            finals[row] = outcome.observations[row].copy()
+        masks = np.zeros_like(outcome.masks)
+        masks[ended], masks[over] = outcome.masks[ended], 1
+        seats = np.where(over, driver.ended.games["learner"], outcome.seats) * ended
+        last = _marked({"action_mask": masks, "seat": seats, **last}, ended)
+        return _marked({"final_obs": finals, "final_info": last}, ended)
+
+    def _report(self, outcome: Outcome, illegal: Array, shares: Array) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
-        self._masks, illegal = outcome.masks.astype(bool), outcome.flags[2].copy()
-        info = {"action_mask": outcome.masks, "illegal": illegal, "seat": outcome.seats.copy()}
+        self._masks = outcome.masks.astype(bool)
+        info = {
+            "action_mask": outcome.masks,
+            "illegal": illegal,
+            "seat": outcome.seats.copy(),
+            "win_share": shares,
+        }
         return _marked(info, np.ones(self._core.count, bool))
 
 

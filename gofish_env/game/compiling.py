@@ -19,6 +19,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without Numba's runtime, arrays cost no reference counts, and compiled code cannot allocate.
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
+_INTERPRETING = vars(numba.config)["DISABLE_JIT"]
 _NO_WRAPPERS = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
@@ -121,8 +122,8 @@ def kernel(function: Function, variant: str = "") -> Function:
     Kernels check no bounds, so their callers validate every index first. A function that is made
     several times over, around different compiled functions, needs a `variant` name for each.
     """
-    if vars(numba.config)["DISABLE_JIT"]:
-        return cast(Function, _refuse_to_interpret)
+    if _INTERPRETING:
+        return cast(Function, require_compiler)
     function.__qualname__ += variant
     dispatcher: Any = numba.njit(
         nogil=True, no_cfunc_wrapper=True, pipeline_class=_Compiler, **_OPTIONS
@@ -132,5 +133,6 @@ def kernel(function: Function, variant: str = "") -> Function:
     return cast(Function, dispatcher)
 
 
-def _refuse_to_interpret(*args: Any) -> NoReturn:
-    raise ValueError("the engine runs only as compiled code; unset NUMBA_DISABLE_JIT")
+def require_compiler(*args: Any) -> None:
+    if _INTERPRETING:
+        raise ValueError("the engine runs only as compiled code; unset NUMBA_DISABLE_JIT")

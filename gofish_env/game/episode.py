@@ -25,12 +25,8 @@ MAX_REFUSALS = 100
 
 @compiled_apart
 def start_game(game: GameRecord, log: Array) -> None:
-    """Shuffle and deal, and give each seat a fresh random stream."""
-    for seat in range(MAX_PLAYERS):
-        game.policy_rng[seat] = offspring(game.deal_rng, 0)
-        game.paid[seat] = 0.0
-    game.learner = below(game.deal_rng, 0, game.public.rules.num_players)
-    game.called = game.refusals = game.learner_asks = game.learner_hits = 0
+    """Shuffle and deal."""
+    start_episode(game)
     game.forfeiter = NOBODY
     if not game.stacked:
         for card in range(game.public.rules.deck_size):
@@ -39,6 +35,18 @@ def start_game(game: GameRecord, log: Array) -> None:
             game.deck[place] = card // SUITS
     deal(game)
     write_events(log, game.public, 0)
+
+
+@compiled
+def start_episode(game: GameRecord) -> None:
+    """Give each seat a fresh random stream, draw the learner's seat, and clear the counts."""
+    for seat in range(MAX_PLAYERS):
+        game.policy_rng[seat] = offspring(game.deal_rng, 0)
+        game.paid[seat] = 0.0
+    game.learner = below(game.deal_rng, 0, game.public.rules.num_players)
+    if game.learners_seat != NOBODY:
+        game.learner = game.learners_seat
+    game.called = game.refusals = game.learner_asks = game.learner_hits = 0
 
 
 @compiled
@@ -146,3 +154,17 @@ def _write_scores(games: Games, scores: Array) -> None:
         game = games[row]
         scores[0, row] = win_share(game, game.learner)
         scores[1, row] = book_lead(game.public, game.learner)
+
+
+def win_shares(games: Any, players: int) -> Array:
+    """[game, seat]: each seat's part of the win, were the game scored now."""
+    shares = np.empty((len(games), players))
+    _write_shares(games, shares)
+    return shares
+
+
+@kernel
+def _write_shares(games: Games, shares: Array) -> None:
+    for row in range(len(games)):
+        for seat in range(shares.shape[1]):
+            shares[row, seat] = win_share(games[row], seat)

@@ -1,6 +1,7 @@
 """One game, played ask by ask from Python."""
 
 from collections.abc import Sequence
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -59,7 +60,7 @@ class Game:
 
     @property
     def truncated(self) -> bool:
-        """Whether the game was cut off before its end, at `rules.max_asks`."""
+        """Whether the game was cut off before its end, by `max_asks` or a limit on steps."""
         return bool(self._public("truncated"))
 
     @property
@@ -187,6 +188,26 @@ class Game:
 
     def _checked_seat(self, seat: int) -> int:
         return whole_number("seat", seat, 0, self.rules.num_players - 1)
+
+
+class LiveGame(Game):
+    """An environment's game in play, which only the environment may change."""
+
+    def ask(self, target: int, rank: int) -> NoReturn:
+        raise IllegalAskError(
+            "this game belongs to an environment: play it with step(), or ask in game.copy()"
+        )
+
+    def copy(self) -> Game:
+        return as_game(self._store.copy())
+
+    __copy__ = copy
+
+    def resample(self, seat: int, seed: int | None = None) -> Game:
+        return as_game(self._store).resample(seat, seed)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return as_game, (self._store,)
 
 
 # The package's own way into a Game. These are functions so that the class offers users no more.

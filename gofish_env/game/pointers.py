@@ -6,6 +6,8 @@ from typing import Any, cast
 from numba.core import cgutils, extending, types
 from numba.np.arrayobj import populate_array
 
+from gofish_env.game.compiling import require_compiler
+
 _CACHE_LINE = 64
 
 
@@ -16,6 +18,7 @@ def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
 
 def address_of(function: Any, *argument_types: Any) -> int:
     """Where a kernel is in this process, for `call_at`. It must return an int."""
+    require_compiler()
     signature = types.int64(*argument_types)
     function.compile(signature)
     built = function.overloads[signature.args]

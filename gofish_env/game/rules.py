@@ -174,8 +174,10 @@ def rules_key(rules: Rules) -> dict[str, Any]:
     return {name: value for name, value in asdict(rules).items() if value != defaults[name]}
 
 
-def resolve_rules(rules: Rules | str, num_players: int | None = None) -> Rules:
+def resolve_rules(rules: Rules | str | Mapping[str, Any], num_players: int | None = None) -> Rules:
     """What the `rules` and `num_players` arguments of an environment or a match mean together."""
+    if isinstance(rules, Mapping):  # as a `Rules` comes back from the JSON of a Gymnasium spec
+        rules = Rules(**_known_options({"num_players": num_players or 2, **rules}))
     if not isinstance(rules, Rules):
         return Rules.preset(rules, 2 if num_players is None else num_players)
     if num_players not in (None, rules.num_players):

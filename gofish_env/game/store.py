@@ -1,6 +1,6 @@
 """A batch of game records with their logs: the form in which all code holds games."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -12,7 +12,8 @@ from gofish_env.game.cards import checked_deck
 from gofish_env.game.events import FROM_THE_POND, Event, logged_event
 from gofish_env.game.log import blank_logs
 from gofish_env.game.rules import Rules
-from gofish_env.game.state import Array, blank_games, clone
+from gofish_env.game.state import GAME, Array, blank_games, clone
+from gofish_env.game.streams import SPREAD
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,16 @@ class GameStore:
     def blank(cls, rules: Rules, count: int, keep_logs: bool = True) -> Self:
         """Games that are yet to be seeded and dealt."""
         return cls(rules, blank_games(rules, count), blank_logs(rules, count, keep_logs))
+
+    @classmethod
+    def joined(cls, stores: Sequence[Self], keep_logs: bool) -> Self:
+        """A copy of the games of several stores, which have the same rules."""
+        rules = stores[0].rules
+        # NumPy would join records field by field, which is far slower.
+        games = np.frombuffer(bytearray().join([each.games.tobytes() for each in stores]), GAME)
+        if keep_logs:
+            return cls(rules, games, np.concatenate([each.logs for each in stores]))
+        return cls(rules, games, blank_logs(rules, len(games), keep=False))
 
     def __len__(self) -> int:
         return len(self.games)
@@ -53,8 +64,7 @@ class GameStore:
         return type(self)(self.rules, clone(self.games), self.logs.copy())
 
     def seed(self, seeds: Array) -> None:
-        # Multiplying by an odd number keeps the streams of neighbouring seeds far apart.
-        self.games["deal_rng"][:, 0] = seeds.astype(np.uint64) * np.uint64(0xD1342543DE82EF95)
+        self.games["deal_rng"][:, 0] = seeds.astype(np.uint64) * SPREAD
 
     def stack(self, deck: object) -> None:
         """Have the next deal of each game use this deck, unshuffled."""

@@ -1,4 +1,4 @@
-"""Any Stable-Baselines3 model as a policy, masked whether or not it trained with a mask."""
+"""Any Stable-Baselines3 model as a policy."""
 
 import inspect
 import warnings
@@ -28,12 +28,15 @@ class SB3Model(Network):
     ) -> None:
         self.module, self.name, self.origin, self.statistics = module, name, origin, statistics
         self.encoding = origin.encoding
+        self.learned_with_mask = "action_masks" in inspect.signature(module.predict).parameters
         stated = module.network.rules if isinstance(module, RankSharedPolicy) else None
         self.rules_are_guessed = stated is None or not origin.fits(stated)
         if not self.rules_are_guessed:
             self.training_rules = stated
         elif origin.usual_rules() != Rules():  # The default must not overrule another entrant's.
             self.training_rules = origin.usual_rules()
+        if not isinstance(module, RankSharedPolicy):
+            self.tie = 0.0  # It shares no weights between ranks, so its best action is its own.
         if hasattr(module, "lstm_actor"):
             self.memory_size = 2 * module.lstm_actor.num_layers * module.lstm_actor.hidden_size
         if not hasattr(module, "get_distribution"):

@@ -53,7 +53,8 @@ def recognise(observations: spaces.Space[Any], actions: spaces.Space[Any]) -> Or
         return None
     if observations.low.any() or actions.start:
         return None
-    for name, players, book_size in product(ENCODINGS, range(2, MAX_PLAYERS + 1), (4, 2)):
+    names = [each.with_shape(observations.shape).name for each in ENCODINGS.values()]
+    for name, players, book_size in product(names, range(2, MAX_PLAYERS + 1), (4, 2)):
         ranks, left_over = divmod(int(actions.n), players - 1)
         if not left_over and 2 <= ranks <= MAX_RANKS:
             origin = Origin(name, players, ranks, book_size)

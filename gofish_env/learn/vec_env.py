@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -9,13 +10,17 @@ from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from gofish_env.checks import seed_or_entropy, whole_number
+from gofish_env.display.renderer import FRAMES_A_SECOND
 from gofish_env.envs.config import VectorOptions, with_options
-from gofish_env.envs.core import MAX_GAMES, EnvCore
+from gofish_env.envs.core import MAX_GAMES, Copyable, EnvCore
+from gofish_env.envs.per_game import METHODS, call_each
 from gofish_env.game.actions import checked_actions
+from gofish_env.game.game import Game
 from gofish_env.game.state import Array
+from gofish_env.policies.loading import Opponents
 
 
-class GoFishVecEnv(VecEnv):
+class GoFishVecEnv(Copyable, VecEnv):
     """It reports finished episodes as SB3's Monitor does.
 
     It is not wrapped in a VecMonitor, because SB3's evaluation callbacks refuse a normalised
@@ -31,6 +36,7 @@ class GoFishVecEnv(VecEnv):
         )
         self.rules, self.render_mode = core.rules, core.renderer.mode
         super().__init__(count, core.observation_space(), spaces.Discrete(core.num_actions))
+        self.metadata: dict[str, Any] = self.metadata | {"render_fps": FRAMES_A_SECOND}
         self._returns, self._lengths = np.zeros(count), np.zeros(count, int)
         self._actions, self._started = np.zeros(count, np.int64), time.monotonic()
         self._masks = np.zeros((count, core.num_actions), np.int8)
@@ -58,13 +64,16 @@ class GoFishVecEnv(VecEnv):
         self._returns += rewards[:, 0]
         self._lengths += 1
         infos: list[dict[str, Any]] = [
-            {"illegal": refused, "TimeLimit.truncated": cut_off}
+            {"illegal": refused, "TimeLimit.truncated": cut_off, "win_share": 0.0}
             for refused, cut_off in zip(illegal.tolist(), truncated.tolist(), strict=True)
         ]
         rows, seconds = np.flatnonzero(ended), time.monotonic() - self._started
+        shares = self._core.win_shares(ended)
         for row, final in zip(rows, self._core.driver.last_observations(rows), strict=True):
             episode = {"r": self._returns.item(row), "l": self._lengths.item(row), "t": seconds}
-            infos[row].update(episode=episode, terminal_observation=final)
+            infos[row].update(
+                episode=episode, terminal_observation=final, win_share=shares.item(row)
+            )
         self._returns[ended], self._lengths[ended] = 0, 0
         return observations, rewards[:, 0].astype(np.float32), ended, infos
 
@@ -72,11 +81,26 @@ class GoFishVecEnv(VecEnv):
         self._core.require_reset()
         return self._masks.astype(bool)
 
+    def hidden_hands(self) -> Array:
+        return self._core.hidden_hands()
+
+    def set_opponents(self, opponents: Opponents) -> None:
+        self._core.set_opponents(opponents)
+
+    def game(self, row: int, previous: bool = False) -> Game:
+        return self._core.kept_game(row, previous)
+
     def get_images(self) -> Sequence[Any]:
         return self.env_method("render")
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
+        def method(row: int, *args: Any, **kwargs: Any) -> Any:
+            return self.env_method(attr_name, *args, indices=row, **kwargs)[0]
+
+        rows = list(self._get_indices(indices))
+        if attr_name in METHODS:
+            return [partial(method, row) for row in rows]
+        return [getattr(self, attr_name)] * len(rows)
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         raise AttributeError(f"cannot set {attr_name!r}: options are fixed by make_vec_env")
@@ -84,13 +108,8 @@ class GoFishVecEnv(VecEnv):
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        rows = self._get_indices(indices)
-        if method_name == "action_masks":
-            masks = self.action_masks()
-            return [masks[row] for row in rows]
-        if method_name == "render":
-            return [self._core.render(row) for row in rows]
-        raise AttributeError(f"the games offer action_masks and render, not {method_name!r}")
+        rows = list(self._get_indices(indices))
+        return call_each(self, self._core, method_name, rows, *args, **kwargs)
 
     def env_is_wrapped(self, wrapper_class: type[Any], indices: VecEnvIndices = None) -> list[bool]:
         return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
@@ -105,7 +124,8 @@ def make_vec_env(
 ) -> GoFishVecEnv:
     """Make many games as one Stable-Baselines3 `VecEnv`, which steps them in one compiled call.
 
-    It offers the masks that sb3-contrib looks for, and reports episodes as `Monitor` does.
+    It offers the masks that sb3-contrib looks for, and reports episodes as `Monitor` does. It has
+    `hidden_hands`, `set_opponents` and `game`, as Gymnasium's vector environment does.
 
     Args:
         num_envs: How many games, up to 1,000,000.

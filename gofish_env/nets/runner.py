@@ -1,7 +1,9 @@
 """Trained networks as policies."""
 
+import copy
 from abc import abstractmethod
 from collections.abc import Mapping
+from typing import Self
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from gofish_env.game.state import Array
 from gofish_env.nets.architecture import Design, forward, numpy_backend, numpy_softmax
 from gofish_env.nets.policy_file import read_policy, write_policy
 from gofish_env.policies.policy import Policy
-from gofish_env.policies.turns import Turns
+from gofish_env.policies.turns import Turns, replaces_illegal
 
 _TOKENS_AT_ONCE = 4096  # Larger slices fall out of the processor's cache, and run slower.
 
@@ -20,18 +22,27 @@ class Network(Policy):
     """A policy that scores every action, and then samples or takes the best."""
 
     action_selection = "sampled"
+    learned_with_mask = True
+    tie = 1e-4  # Under argmax, chances this near the best, as a part of it, are equal to it.
 
     @abstractmethod
     def logits(self, turns: Turns) -> Array:
         """[row, action], before the mask."""
 
+    def with_argmax(self) -> Self:
+        changed = copy.copy(self)
+        changed.action_selection = "argmax"
+        return changed
+
     def probabilities(self, turns: Turns) -> Array:
-        logits = np.where(turns.action_mask, self.logits(turns), -np.inf)
+        logits = self.logits(turns)
+        if self.learned_with_mask or not replaces_illegal(turns):
+            logits = np.where(turns.action_mask, logits, -np.inf)
         chances: Array = numpy_softmax(logits)
         if self.action_selection == "sampled":
             return chances
         # Ranks that look alike tie, and always taking the lowest would give that away.
-        best = chances >= chances.max(axis=1, keepdims=True) * (1 - 1e-4)
+        best = chances >= chances.max(axis=1, keepdims=True) * (1 - self.tie)
         return np.asarray(best / best.sum(axis=1, keepdims=True))
 
     def act(self, turns: Turns) -> Array:

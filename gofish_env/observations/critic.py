@@ -1,4 +1,4 @@
-"""What only a critic may see: `state()`, which has every hand."""
+"""What is never given to a policy: `state()` for a critic, and `hidden_hands()` for labels."""
 
 import numpy as np
 
@@ -6,6 +6,12 @@ from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array
 from gofish_env.game.store import GameStore
 from gofish_env.observations import tracked
+from gofish_env.observations.encoding import Encoding, Field
+
+
+def layout(rules: Rules) -> tuple[Field, ...]:
+    hand, *public = tracked.ENCODING.layout(rules)
+    return Field("hands", (rules.num_players, *hand.shape), hand.high), *public
 
 
 def full_state(store: GameStore) -> Array:
@@ -19,3 +25,12 @@ def full_state(store: GameStore) -> Array:
 def state_upper_bounds(rules: Rules) -> Array:
     bounds = tracked.ENCODING.upper_bounds(rules)
     return np.concatenate([np.tile(bounds[: rules.num_ranks], rules.num_players - 1), bounds])
+
+
+def hidden_hands(store: GameStore, seats: Array, encoding: Encoding) -> Array:
+    """[game, seat from this one, rank], with the ranks in the order that this seat is shown."""
+    rules, rows = store.rules, np.arange(len(store))[:, None]
+    around = (seats[:, None] + np.arange(rules.num_players)) % rules.num_players
+    hands: Array = store.games["hands"][rows, around, : rules.num_ranks].astype(np.int64)
+    orders = encoding.rank_orders(store, seats)
+    return hands if orders is None else np.take_along_axis(hands, orders[:, None], axis=2)

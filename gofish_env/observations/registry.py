@@ -4,16 +4,21 @@ from typing import Any
 
 from gofish_env.checks import one_of
 from gofish_env.game.rules import Rules, describe_rules
-from gofish_env.observations import recent, tracked
-from gofish_env.observations.encoding import Encoding, split_fields
+from gofish_env.observations import critic, history, recent, sorted, tracked
+from gofish_env.observations.encoding import Encoding, size_of, split_fields
 
 ENCODINGS = {
     "tracked": tracked.ENCODING,
     "recent": recent.ENCODING,
+    "sorted": sorted.ENCODING,
+    "history": history.ENCODING,
 }
 
 
 def find_encoding(name: object, argument: str = "observation") -> Encoding:
+    if isinstance(name, str) and ":" in name:
+        plain, _, setting = name.partition(":")
+        return find_encoding(plain, argument).with_setting(setting)
     return ENCODINGS[one_of(argument, name, ENCODINGS)]
 
 
@@ -31,7 +36,7 @@ def read_observation(observation: Any, rules: Rules, encoding: str = "tracked") 
     Args:
         observation: A NumPy array or a torch tensor. Any leading axes are kept.
         rules: The rules of the environment that it came from.
-        encoding: That environment's `observation` option.
+        encoding: That environment's `observation` option, or "state" for what `state()` gave.
 
     Returns:
         Each field by name, in order, as a view of the observation.
@@ -39,11 +44,18 @@ def read_observation(observation: Any, rules: Rules, encoding: str = "tracked") 
     Raises:
         ValueError: If the observation's shape does not fit the rules and the encoding.
     """
-    found = find_encoding(encoding)
-    (size,) = found.shape(rules)
-    if tuple(getattr(observation, "shape", ()))[-1:] != (size,):
+    given = tuple(getattr(observation, "shape", ()))
+    if encoding == "state":
+        layout = critic.layout(rules)
+        shape: tuple[int, ...] = (size_of(layout),)
+    else:
+        found = find_encoding(encoding)
+        layout, shape = found.layout(rules), found.shape(rules)
+    # Any rows of a history can be read, as when its padding has been cut off.
+    if given[-1:] != shape[-1:]:
+        size = " by ".join(map(str, shape))
         raise ValueError(
             f"a {encoding} observation for {describe_rules(rules)} is an array of {size} numbers, "
             f"not {getattr(observation, 'shape', type(observation).__name__)}"
         )
-    return split_fields(observation, found.layout(rules))
+    return split_fields(observation, layout)

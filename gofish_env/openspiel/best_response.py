@@ -10,8 +10,9 @@ from gofish_env.game.log import blank_logs
 from gofish_env.game.rules import Rules, describe_rules
 from gofish_env.game.state import Array
 from gofish_env.game.store import GameStore
+from gofish_env.observations.registry import find_encoding
 from gofish_env.openspiel.tree import expand
-from gofish_env.policies.calling import call_policy, guarded, turns_for
+from gofish_env.policies.calling import call_policy, needs_logs, stated_chances, turns_for
 from gofish_env.policies.loading import PolicyLike, checked_for, load_policy
 from gofish_env.policies.policy import Policy
 
@@ -55,7 +56,7 @@ def exploitability(policy: PolicyLike, rules: Rules = SMALL_DECK) -> Exploitabil
             f"{MAX_RANKS} ranks, a pond of {MAX_POND} cards and give='all'"
         )
     player = checked_for(load_policy(policy), rules)
-    if player.memory_size or player.reads_history:
+    if player.memory_size or needs_logs(player):
         raise PolicyError(f"{player.name} keeps a memory; exact play needs a policy of views alone")
     tree = expand(rules)
     chances, exact = _chances(player, rules, tree.records)
@@ -78,17 +79,18 @@ def _chances(policy: Policy, rules: Rules, games: Array) -> tuple[Array, bool]:
     games["policy_rng"] = np.arange(len(games))[:, None]
     store = GameStore(rules, games, blank_logs(rules, len(games), keep=False))
     turns = turns_for(policy, store, np.arange(len(games)))
-    chances = guarded(policy, None, policy.probabilities, turns)
+    chances = stated_chances(policy, turns)
+    tracked, mask = find_encoding("tracked").observations(store, games["public"]["current"])
     exact = chances is not None
-    if not exact:
+    if chances is None:
         windows = games["public"]["window"].reshape(len(turns), -1)
-        seen = np.hstack([turns.observation, windows])
+        seen = np.hstack([turns.observation, tracked, windows])
         _, rows, back = np.unique(seen, axis=0, return_index=True, return_inverse=True)
         counts = np.zeros((len(rows), rules.num_actions))
         for _ in range(SAMPLES):
             counts[np.arange(len(rows)), call_policy(policy, turns_for(policy, store, rows))] += 1
         chances, exact = counts[back] / SAMPLES, bool((counts.max(axis=1) == SAMPLES).all())
-    if (chances * (turns.action_mask == 0)).any():
+    if (chances * (mask == 0)).any():
         raise PolicyError(f"policy {policy.name!r} makes illegal asks, so it has no exact value")
-    chances = np.where(turns.action_mask, chances, np.nan).astype(float)
+    chances = np.where(mask, chances, np.nan).astype(float)
     return chances / np.nansum(chances, axis=1, keepdims=True), exact

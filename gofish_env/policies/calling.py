@@ -8,10 +8,12 @@ import numpy as np
 from gofish_env.checks import brief
 from gofish_env.errors import PolicyError
 from gofish_env.game.actions import checked_actions
+from gofish_env.game.fallback import made_legal
 from gofish_env.game.state import Array
 from gofish_env.game.store import GameStore
+from gofish_env.observations.registry import find_encoding
 from gofish_env.policies.policy import Policy
-from gofish_env.policies.turns import Turns, gather_turns
+from gofish_env.policies.turns import Turns, games_seen, gather_turns, mishaps_of, replaces_illegal
 
 
 class TurnError(PolicyError):
@@ -24,11 +26,12 @@ class TurnError(PolicyError):
 
 
 def needs_logs(policy: Policy) -> bool:
-    return policy.reads_history
+    return policy.reads_history or find_encoding(policy.encoding).needs_log
 
 
-def turns_for(policy: Policy, store: GameStore, rows: Array) -> Turns:
-    return gather_turns(store, rows, policy.encoding, policy.memory_size, needs_logs(policy))
+def turns_for(policy: Policy, store: GameStore, rows: Array, on_illegal: str = "refuse") -> Turns:
+    wants = policy.encoding, policy.memory_size, needs_logs(policy)
+    return gather_turns(store, rows, *wants, on_illegal)
 
 
 def guarded(policy: Policy, row: int | None, function: Callable[..., Any], *args: Any) -> Any:
@@ -43,11 +46,23 @@ def guarded(policy: Policy, row: int | None, function: Callable[..., Any], *args
 
 
 def call_policy(policy: Policy, turns: Turns) -> Array:
-    """The policy's actions, checked."""
-    actions = guarded(policy, None, policy.act, turns)
+    """The policy's actions, checked, and numbered as the engine numbers them."""
+    answer = guarded(policy, None, policy.act, turns)
     try:
         if np.shape(turns.memory) != (len(turns), policy.memory_size):
             raise ValueError(f"its memory changed shape, to {brief(np.shape(turns.memory))}")
-        return checked_actions(actions, len(turns), turns.rules.num_actions)
+        actions = checked_actions(answer, len(turns), turns.rules.num_actions)
     except (ValueError, TypeError, RuntimeError) as error:
         raise TurnError(f"policy {policy.name!r} returned nonsense: {error}") from None
+    actions = find_encoding(policy.encoding).true_actions(games_seen(turns), actions)
+    if replaces_illegal(turns):
+        actions, replaced = made_legal(games_seen(turns), actions)
+        mishaps_of(turns).extend(("illegal_asks", int(row)) for row in np.flatnonzero(replaced))
+    return actions
+
+
+def stated_chances(policy: Policy, turns: Turns) -> Array | None:
+    """The policy's probabilities, if it states them, for the engine's actions."""
+    chances = guarded(policy, None, policy.probabilities, turns)
+    encoding = find_encoding(policy.encoding)
+    return None if chances is None else encoding.true_chances(games_seen(turns), chances)

@@ -21,8 +21,6 @@ class FunctionPolicy(Policy):
         for row, seen in enumerate(zip(turns.observation, turns.action_mask, strict=True)):
             action = guarded(self, row, self.function, *seen)
             try:
-                if getattr(action, "shape", None) == ():  # a scalar tensor, of any library
-                    action = action.item()
                 actions.append(checked_action(action, turns.rules.num_actions))
             except ValueError as error:
                 raise TurnError(f"policy {self.name!r} returned nonsense: {error}", row) from None

@@ -1,6 +1,5 @@
 """Whatever a user calls a policy, as a Policy."""
 
-import copy
 import os
 import pkgutil
 import re
@@ -21,7 +20,7 @@ from gofish_env.checks import (
 from gofish_env.errors import PolicyError
 from gofish_env.files import PathLike
 from gofish_env.game.rules import Rules, describe_rules
-from gofish_env.nets.runner import Network, load_network
+from gofish_env.nets.runner import load_network
 from gofish_env.observations.registry import find_encoding
 from gofish_env.policies.function import FunctionPolicy
 from gofish_env.policies.policy import Policy
@@ -67,9 +66,8 @@ def load_policy(
         whole_number("memory_size", loaded.memory_size, 0, 2**20)
     except ValueError as error:
         raise PolicyError(str(error)) from error.__cause__
-    if true_or_false("argmax", argmax) and isinstance(loaded, Network):
-        loaded = copy.copy(loaded)
-        loaded.action_selection = "argmax"
+    if true_or_false("argmax", argmax) and hasattr(loaded, "with_argmax"):
+        loaded = loaded.with_argmax()
     return loaded
 
 

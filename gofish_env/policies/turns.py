@@ -4,7 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
+from gofish_env.checks import whole_number
 from gofish_env.game.compiling import kernel
+from gofish_env.game.events import Event
+from gofish_env.game.game import Game, resampled
 from gofish_env.game.log import is_from_the_pond, read_entry
 from gofish_env.game.pointers import copy_record
 from gofish_env.game.state import GAME, NO_RANK, NOBODY, RANK_SLOTS, Array, Games
@@ -27,10 +30,17 @@ class Turns:
     """
 
     def __init__(
-        self, seen: GameStore, streams: Array, first: Array, memory: Array, encoding: str
+        self,
+        seen: GameStore,
+        streams: Array,
+        first: Array,
+        memory: Array,
+        encoding: str,
+        on_illegal: str = "refuse",
     ) -> None:
         self.rules, self.first, self.memory = seen.rules, first, memory
         self._seen, self._streams, self._encoding = seen, streams, encoding
+        self._on_illegal = on_illegal
         self._mishaps: list[tuple[str, int]] = []
 
     def __len__(self) -> int:
@@ -53,6 +63,31 @@ class Turns:
             view_of(self.rules, game, int(game["public"]["current"])) for game in self._seen.games
         ]
 
+    @cached_property
+    def histories(self) -> list[list[Event]]:
+        """Each row's events, as `Game.history(seat)` gives them. It needs `reads_history`."""
+        movers = self._with_history().games["public"]["current"].tolist()
+        return [self._seen.history(row, seat) for row, seat in enumerate(movers)]
+
+    def resample(self, row: int, seed: int | None = None) -> Game:
+        """Deal the cards that one row's mover has not seen. It needs `reads_history`.
+
+        Args:
+            row: Which decision.
+            seed: The seed of the deal. None draws one from that game's stream, so play repeats.
+
+        Returns:
+            A game that the mover cannot tell from the true one, and that owes nothing to it.
+
+        Raises:
+            ValueError: If there is no such row, or the policy has not set `reads_history`.
+        """
+        seen, row = self._with_history(), whole_number("row", row, 0, len(self) - 1)
+        if seed is None:
+            _draw(self._streams[row : row + 1], number := np.empty(1))
+            seed = int(number[0] * 2**53)
+        return resampled(seen, row, int(seen.games["public"]["current"][row]), seed)
+
     def random(self) -> Array:
         """Draw a random number for each row from its own game's stream, so that play repeats.
 
@@ -73,12 +108,25 @@ class Turns:
             [row] actions.
 
         Raises:
-            ValueError: If a row's weights have no finite sum above zero.
+            ValueError: If they have another shape, if one is negative, or if a row's have no
+                finite sum above zero.
         """
+        weights, shape = np.asarray(weights), (len(self), self.rules.num_actions)
+        if weights.shape != shape:
+            raise ValueError(
+                f"weights must be [row, action], in shape {shape}, not {weights.shape}"
+            )
+        if weights.min() < 0:
+            raise ValueError(f"weights cannot be negative, as {weights.min()} is; are they logits?")
         totals = np.cumsum(weights, axis=1, dtype=np.float64)
         if not (np.isfinite(totals[:, -1]) & (totals[:, -1] > 0)).all():
             raise ValueError("each row of weights needs a finite sum above zero")
         return np.asarray((totals <= self.random()[:, None] * totals[:, -1:]).sum(axis=1))
+
+    def _with_history(self) -> GameStore:
+        if not self._seen.logs.size:
+            raise ValueError("the history is kept only for a policy that sets reads_history = True")
+        return self._seen
 
     @cached_property
     def _encoded(self) -> tuple[Array, Array]:
@@ -90,7 +138,12 @@ class Turns:
 
 
 def gather_turns(
-    store: GameStore, rows: Array, encoding: str, memory_size: int, with_history: bool
+    store: GameStore,
+    rows: Array,
+    encoding: str,
+    memory_size: int,
+    with_history: bool,
+    on_illegal: str,
 ) -> Turns:
     """The movers' turns in these rows. It moves their streams on, and marks them as called."""
     count, logs = len(rows), store.logs[rows] if with_history else store.logs[rows, :0]
@@ -99,12 +152,19 @@ def gather_turns(
     _gather(store.games, rows, seen.games, streams, first)
     if with_history:
         _copy_cards_seen(store.games, rows, seen.games, logs)
-    return Turns(seen, streams, first, np.zeros((count, memory_size), np.float32), encoding)
+    memory = np.zeros((count, memory_size), np.float32)
+    return Turns(seen, streams, first, memory, encoding, on_illegal)
 
 
 def some_turns(turns: Turns, rows: Array, encoding: str, memory: Array) -> Turns:
     """Some of the rows, for a policy that another one hands them on to."""
-    return Turns(turns._seen.take(rows), turns._streams[rows], turns.first[rows], memory, encoding)
+    seen, streams = turns._seen.take(rows), turns._streams[rows]
+    return Turns(seen, streams, turns.first[rows], memory, encoding, turns._on_illegal)
+
+
+def replaces_illegal(turns: Turns) -> bool:
+    """Whether a random legal ask will be played in place of an illegal one."""
+    return turns._on_illegal == "random"
 
 
 def games_seen(turns: Turns) -> GameStore:
@@ -130,7 +190,7 @@ def _gather(games: Games, rows: Array, seen: Games, streams: Array, first: Array
         copy.forfeiter = NOBODY
         for rank in range(RANK_SLOTS):
             copy.hands[mover, rank] = game.hands[mover, rank]
-        streams[place] = offspring(game.policy_rng, mover)
+        streams[place] = copy.policy_rng[mover] = offspring(game.policy_rng, mover)
         first[place] = not game.called >> mover & 1
         game.called |= 1 << mover
 

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from gofish_env import Game, Policy, arena_game, compare, evaluate, summarize, tournament
-from gofish_env.arena.match import deal_seeds
 from gofish_env.bots.scripted import ScriptedBot
 from gofish_env.envs.driver import Driver
+from gofish_env.game.streams import scattered_seeds
 from tests.support import python, some_legal
 
 
@@ -31,7 +31,7 @@ def dealt(monkeypatch):
     games, reset = [], Driver.reset
 
     def spy(driver, seeds):
-        games.extend((int(seed), driver.lineup.members) for seed in seeds)
+        games.extend((int(seed), driver.lineup.members.values()) for seed in seeds)
         return reset(driver, seeds)
 
     monkeypatch.setattr(Driver, "reset", spy)
@@ -98,7 +98,7 @@ def test_no_global_generator_is_seeded_with_a_deals_seed():
         return some_legal(observation, mask)
 
     deck = arena_game(peek, games=2).game.deck
-    seed = int(deal_seeds(0, 0, 1)[0])
+    seed = int(scattered_seeds(0, 0, 1)[0])
     assert list(Game(seed=seed).deck) == list(deck)
     torchs, numpys, pythons = seen[0]
     assert list(Game(seed=torchs).deck) != list(deck)

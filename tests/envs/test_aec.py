@@ -87,7 +87,9 @@ def test_a_refusal_changes_nothing_and_the_hundredth_in_a_row_forfeits():
     before = env.observe("player_0")
     for _ in range(99):
         env.step(K)
-        np.testing.assert_equal(env.last(), (before, 0.0, False, False, {"illegal": True}))
+        np.testing.assert_equal(
+            env.last(), (before, 0.0, False, False, {"illegal": True, "win_share": 0})
+        )
     env.step(K)
     assert all(env.terminations.values())
     assert list(env.rewards.values()) == [-1.0, 0.5, 0.5]
@@ -176,7 +178,7 @@ def test_the_parallel_form_has_the_same_numeric_infos_throughout():
     while env.agents:
         (mover,) = [agent for agent, info in infos.items() if info["to_move"]]
         seen, *_, infos = env.step({mover: some_legal(*seen[mover].values())})
-        assert [list(info) for info in infos.values()] == [["illegal", "to_move"]] * 3
+        assert [list(info) for info in infos.values()] == [["illegal", "win_share", "to_move"]] * 3
 
 
 @pytest.mark.parametrize(
@@ -184,7 +186,7 @@ def test_the_parallel_form_has_the_same_numeric_infos_throughout():
     [
         ({"reward": "wins"}, "unknown reward 'wins'; choose from win, books"),
         ({"reward": {"win": float("nan")}}, "finite number"),
-        ({"on_illegal": "skip"}, "choose from refuse, forfeit, raise"),
+        ({"on_illegal": "skip"}, "choose from refuse, random, forfeit, raise"),
         ({"observation": "all"}, "choose from tracked, recent"),
         ({"render_mode": "png"}, "choose from ansi, human, rgb_array"),
         ({"viewer": 2}, "viewer"),

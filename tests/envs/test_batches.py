@@ -43,7 +43,7 @@ def run_batch(batch, steps=40):
     return seen
 
 
-@pytest.mark.parametrize("observation", ["tracked", "recent"])
+@pytest.mark.parametrize("observation", ["tracked", "recent", "sorted", "history:20"])
 @pytest.mark.parametrize("rules", SHORT_GAMES)
 def test_game_i_of_a_batch_plays_as_the_aec_environment_does_with_its_seed(rules, observation):
     options = {"reward": {"win": 1, "books": 0.5}, "observation": observation}
@@ -64,11 +64,20 @@ def test_game_i_of_a_batch_plays_as_the_aec_environment_does_with_its_seed(rules
                 env.reset()
 
 
-@pytest.mark.parametrize("opponents", ["forgetful", "search:8", some_legal])
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"opponents": "forgetful"},
+        {"opponents": "search:8"},
+        {"opponents": some_legal},
+        {"opponents": some_legal, "max_episode_steps": 3, "observation": "sorted"},
+        {"max_episode_steps": 5, "observation": "history:24"},
+    ],
+)
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("rules", SHORT_GAMES)
-def test_the_native_vector_env_equals_gymnasiums_own_over_single_envs(rules, mode, opponents):
-    options = {"rules": rules, "opponents": opponents, "reward": "books"}
+def test_the_native_vector_env_equals_gymnasiums_own_over_single_envs(rules, mode, more):
+    options = {"rules": rules, "reward": "books", **more}
     native = vector(4, autoreset_mode=mode, **options)
     plain = vector(4, vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **options)
     assert native.metadata["autoreset_mode"] is native.autoreset_mode is mode

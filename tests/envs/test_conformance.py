@@ -16,7 +16,11 @@ from tests.support import TABLES
 
 pytestmark = pytest.mark.filterwarnings("error")
 OPTIONS = [{"rules": preset, "num_players": players} for preset, players in TABLES]
-OPTIONS += [{"num_players": n, "observation": "recent", "reward": "books"} for n in (2, 6)]
+OPTIONS += [
+    {"num_players": players, "observation": observation, "reward": "books", "on_illegal": policy}
+    for players, policy in [(2, "refuse"), (6, "random")]
+    for observation in ("recent", "sorted", "history", "history:16")
+]
 
 
 @pytest.mark.parametrize("options", OPTIONS, ids=str)

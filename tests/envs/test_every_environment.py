@@ -68,7 +68,14 @@ def kind(request):
     return make, run
 
 
-@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def shallow_copy(env):
+    """Gymnasium's own wrappers share what they wrap, whatever the environment."""
+    return copy.copy(env.unwrapped if isinstance(env, gym.Wrapper) else env)
+
+
+@pytest.mark.parametrize(
+    "duplicate", [copy.deepcopy, shallow_copy, lambda env: pickle.loads(pickle.dumps(env))]
+)
 def test_a_copy_made_in_mid_game_continues_identically_and_independently(kind, duplicate):
     make, run = kind
     env = make()
@@ -105,3 +112,31 @@ def test_a_later_step_changes_nothing_that_was_returned(kind):
         kept.append((last, copy.deepcopy(last)))
     for returned, frozen in kept:
         np.testing.assert_equal(returned, frozen)
+
+
+@pytest.mark.parametrize(
+    ("key", "advice"),
+    [
+        ("dekc", "did you mean 'deck'"),
+        ("opponents", "set_opponents"),
+        ("seed", "reset.seed="),
+        ("num_player", "when you make the environment"),
+    ],
+)
+def test_a_reset_option_that_looks_like_a_slip_warns(kind, key, advice):
+    with pytest.warns(UserWarning, match=f"ignores the option '{key}'.*{advice}"):
+        kind[0]().reset(options={key: 1})
+
+
+@pytest.mark.parametrize("make", [gofish_env.env, lambda: gym.make("GoFish-v0")])
+def test_the_live_game_cannot_be_played_but_its_copies_can(make):
+    env = make()
+    env.reset(seed=0)
+    game = env.unwrapped.game
+    before, ask = game.history(), game.legal_asks()[0]
+    with pytest.raises(gofish_env.IllegalAskError, match="belongs to an environment"):
+        game.ask(*ask)
+    pickled, world = pickle.loads(pickle.dumps(game)), game.resample(game.current, 0)
+    for twin in game.copy(), copy.copy(game), copy.deepcopy(game), pickled, world:
+        assert twin.ask(*ask)
+    assert game.history() == before

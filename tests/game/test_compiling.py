@@ -15,7 +15,8 @@ from tests.support import ROOT, python, some_legal
 
 BOT_SCORES = """
 import gofish_env
-from gofish_env.bots.scores import score_asks
+from gofish_env.bots.styles import STYLES
+score_asks = STYLES["greedy"].score_asks
 game = gofish_env.Game(seed=0)
 target, rank = gofish_env.choose("greedy", game, seed=0)
 print(gofish_env.__file__, game.hands[0, rank] > 0, sum(score_asks.stats.cache_hits.values()))

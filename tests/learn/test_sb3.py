@@ -316,3 +316,52 @@ def test_the_policy_class_warns_when_it_reads_pairs_as_standard_rules():
 def test_a_bare_network_is_scored_as_its_policy_is():
     network = RankSharedNetwork(Rules(3))
     assert evaluate(network, games=6) == evaluate(network.as_policy(), games=6)
+
+
+def test_the_vec_env_answers_for_each_game_as_sb3s_own_does():
+    envs = make_vec_env(3, seed=0, render_mode="rgb_array")
+    envs.reset()
+    assert envs.metadata["render_fps"] == gym.make(ID).metadata["render_fps"]
+    masks = [method() for method in envs.get_attr("action_masks")]
+    np.testing.assert_equal(np.stack(masks), envs.action_masks())
+    np.testing.assert_equal(envs.env_method("hidden_hands", indices=2), [envs.hidden_hands()[2]])
+    with pytest.raises(ValueError, match="share their opponents"):
+        envs.env_method("set_opponents", "greedy", indices=0)
+    envs.env_method("set_opponents", "greedy")
+    envs.seed(4)
+    np.testing.assert_equal(envs.reset(), make_vec_env(3, seed=4, opponents="greedy").reset())
+
+
+def test_a_scalar_tensor_is_an_action():
+    env, twin = gym.make(ID), gym.make(ID)
+    mask = torch.from_numpy(env.reset(seed=0)[1]["action_mask"])
+    twin.reset(seed=0)
+    np.testing.assert_equal(env.step(mask.argmax()), twin.step(int(mask.argmax())))
+
+
+@pytest.mark.parametrize("observation", ["sorted", "history", "history:40"])
+def test_a_saved_model_is_recognised_by_its_encoding(observation, tmp_path):
+    envs = make_vec_env(2, observation=observation, num_players=3)
+    MaskablePPO("MlpPolicy", envs, n_steps=32).save(tmp_path / "model.zip")
+    assert load_policy(tmp_path / "model.zip").encoding == observation
+    result = evaluate(tmp_path / "model.zip", games=6, on_illegal="random")
+    assert (result.rules, result.illegal_asks) == (Rules(3), 0)
+
+
+def test_a_model_that_learned_with_no_mask_gets_none_when_illegal_asks_are_replaced():
+    model = PPO("MlpPolicy", gym.make(ID, observation="sorted", on_illegal="random"), seed=0)
+    assert evaluate(model, games=20).illegal_asks == 0
+    result = evaluate(model, games=20, on_illegal="random")
+    assert result.illegal_asks > result.asks / 4
+
+
+def test_a_stock_models_argmax_is_the_action_that_sb3_predicts():
+    model = MaskablePPO("MlpPolicy", make_vec_env(2), n_steps=32, seed=0)
+
+    def predicted(observation, mask):
+        return model.predict(observation, deterministic=True, action_masks=mask)[0]
+
+    ours, theirs = (
+        evaluate(each, games=60) for each in (load_policy(model, argmax=True), predicted)
+    )
+    assert (ours.asks, ours.hits) == (theirs.asks, theirs.hits)

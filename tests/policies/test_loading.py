@@ -158,3 +158,20 @@ result = gofish_env.evaluate("champion", "memory", games=2000)
 print(result.interval[0] > 0.5, "torch" in sys.modules)
 """
     assert python("-c", code) == "True False\n"
+
+
+@pytest.mark.parametrize(
+    ("weights", "message"),
+    [
+        (lambda mask: mask - 0.01, "negative"),
+        (lambda mask: mask[:, :5], "shape"),
+        (lambda mask: mask[:1], "shape"),
+    ],
+)
+def test_sampling_refuses_weights_that_are_no_chances(weights, message):
+    class Careless(Policy):
+        def act(self, turns):
+            return turns.sample(weights(turns.action_mask))
+
+    with pytest.raises(PolicyError, match=message):
+        evaluate(Careless(), games=20)

@@ -1,0 +1,59 @@
+"""Playing given games to their ends, as a search does."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gofish_env.checks import brief, seed_or_entropy
+from gofish_env.envs.core import MAX_GAMES
+from gofish_env.envs.driver import Driver
+from gofish_env.errors import PolicyError
+from gofish_env.game.game import Game, store_of
+from gofish_env.game.rules import describe_rules
+from gofish_env.game.state import Array
+from gofish_env.game.store import GameStore
+from gofish_env.game.streams import scattered_seeds
+from gofish_env.policies.loading import Opponents, checked_for, load_policy
+
+
+def play_out(games: Sequence[Game], policy: Opponents = "memory", seed: int | None = 0) -> Array:
+    """Play a copy of each game to its end. The games themselves are unchanged.
+
+    Args:
+        games: A list of games with the same rules, up to 1,000,000.
+        policy: Anything that `load_policy` takes, to play every seat; or a list of one for each
+            seat. Each sees only its own seat's view, and starts with no memory.
+        seed: The seed of the policies' random choices. With the same seed, the games in the same
+            place in two lists get the same random numbers. None takes a fresh seed.
+
+    Returns:
+        [game, seat] The books at the end, or where the game was cut off or forfeited.
+
+    Raises:
+        ValueError: If these are not games, or their rules differ.
+        PolicyError: If a policy cannot be loaded, raises an error, or returns no action.
+    """
+    stores = checked_games(games)
+    rules, seats = stores[0].rules, stores[0].rules.num_players
+    if isinstance(policy, list | tuple) and len(policy) != seats:
+        raise PolicyError(f"give one policy, or a list of {seats}, not a list of {len(policy)}")
+    given = policy if isinstance(policy, list | tuple) else [policy]
+    players = [checked_for(load_policy(each), rules) for each in given] * (seats // len(given))
+    driver = Driver(rules, len(stores), players)
+    driver.resume(stores, scattered_seeds(seed_or_entropy(seed), 0, len(stores)))
+    books: Array = driver.store.games["public"]["books"][:, :seats].astype(np.int64)
+    return books
+
+
+def checked_games(games: object) -> list[GameStore]:
+    if not isinstance(games, list | tuple) or not 1 <= len(games) <= MAX_GAMES:
+        raise ValueError(f"expected a list of 1 to {MAX_GAMES:,} games, not {brief(games)}")
+    stores = list(map(store_of, games))
+    rules = stores[0].rules
+    for row, store in enumerate(stores):
+        if store.rules is not rules and store.rules != rules:
+            raise ValueError(
+                f"the games must have the same rules, but game 0 is {describe_rules(rules)} "
+                f"and game {row} is {describe_rules(store.rules)}"
+            )
+    return stores

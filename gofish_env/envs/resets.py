@@ -1,0 +1,65 @@
+"""The arguments of `reset`: seeds and options."""
+
+import warnings
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from gofish_env.checks import MAX_SEED, brief, nearest, seed_or_entropy
+from gofish_env.envs.config import OPTIONS
+from gofish_env.game.rules import RULE_NAMES
+from gofish_env.game.state import Array
+
+Seeds: TypeAlias = int | Sequence[int | None] | Array | None
+
+_FIXED = (*OPTIONS, *RULE_NAMES)
+_SLIP = 0.75  # How alike two words must be. API checkers pass made-up keys, which must not warn.
+
+
+def checked_seed(seed: object) -> int:
+    """Gymnasium makes up seeds of 128 bits, which may be given back. Their low bits are used."""
+    return seed & MAX_SEED if type(seed) is int and 0 <= seed < 2**128 else seed_or_entropy(seed)
+
+
+def is_one_seed(seed: Any) -> bool:
+    return not isinstance(seed, list | tuple) and np.ndim(seed) == 0
+
+
+def checked_seeds(seed: Any, count: int) -> Array:
+    if is_one_seed(seed):
+        return np.uint64(checked_seed(seed)) + np.arange(count, dtype=np.uint64)
+    seeds = [checked_seed(each) for each in seed]
+    if len(seeds) != count:
+        raise ValueError(f"give one seed, or a list of {count}, not of {len(seeds)}")
+    return np.array(seeds, np.uint64)
+
+
+def first_seed(env: Any) -> int:
+    """The seed of a Gymnasium environment's first `reset`, so that `np_random_seed` repeats it."""
+    seed: int = env.np_random_seed
+    return seed if seed >= 0 else int(env.np_random.integers(2**63))
+
+
+def read_options(options: object, known: Collection[str] = ("deck",)) -> Mapping[str, Any]:
+    """The options, with a warning for each that is ignored but looks as if it were meant."""
+    if options is None:
+        return {}
+    if not isinstance(options, Mapping):
+        raise ValueError(f"options must be a dict such as {{'deck': ...}}, not {brief(options)}")
+    for key in options:
+        if key not in known and (advice := _advice(key, known)):
+            warnings.warn(f"reset ignores the option {key!r}{advice}", stacklevel=4)
+    return options
+
+
+def _advice(key: object, known: Collection[str]) -> str:
+    if guess := nearest(key, known, _SLIP):
+        return guess
+    if nearest(key, ["opponents"], _SLIP):
+        return "; call env.unwrapped.set_opponents(...) to change them"
+    if nearest(key, ["seed"], _SLIP) and key != "seat":
+        return "; call reset(seed=...)"
+    if key == "games":
+        return "; only a GameBatch starts from given games"
+    return "; give it when you make the environment" if nearest(key, _FIXED, _SLIP) else ""
