@@ -1,66 +1,99 @@
-"""`gofish train` on three seeds, beside the scripted bots at two players.
+"""`gofish train` on three seeds, beside the MaskablePPO trainer that release 0.1.0 had.
 
 python evaluation/baselines.py
+
+It needs this repository's history, and Linux.
 """
 
-import resource
+import os
+import re
+import subprocess
+import sys
 import tempfile
-from collections.abc import Callable
-from multiprocessing import get_context
 from pathlib import Path
-from time import perf_counter
-from typing import Any
+from typing import NamedTuple
 
-from figures import REPORTING_SEED, markdown, publish, share
+from figures import REPORTING_SEED, ROOT, markdown, publish, share
+from release import environment, first_release
 
-from gofish_env import Rules, evaluate
+from gofish_env import evaluate
 from gofish_env.bots.registry import SCRIPTED_BOTS
-from gofish_env.cli.train import STEPS
-from gofish_env.learn.settings import Settings
 from gofish_env.policies.loading import PolicyLike
 
 GAMES = 20_000
 TRAINING_SEEDS = (3, 4, 5)  # The settings were tuned on other seeds.
+LONGER = "--steps 11000000"  # for about the CPU time of MaskablePPO's run
 
 
-def shares(policy: PolicyLike) -> list[str]:
-    return [share(evaluate(policy, bot, games=GAMES, seed=REPORTING_SEED)) for bot in SCRIPTED_BOTS]
+class Cost(NamedTuple):
+    """Of the whole command, with its imports and its final results."""
+
+    steps: int
+    cpu_seconds: float
+    steps_a_second: float  # of CPU time, between its lines "Training" and "Saved"
+    megabytes: float
 
 
-def train(seed: int) -> tuple[list[str], list[str]]:
-    """What the command does, with a clock on each call into the environment."""
-    from gofish_env.learn.run import Run
+def cpu_seconds(process: int) -> float:
+    user, system = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
-    in_env = 0.0
 
-    def clocked(method: Callable[..., Any]) -> Callable[..., Any]:
-        def call(*args: Any, **kwargs: Any) -> Any:
-            nonlocal in_env
-            started, outcome = perf_counter(), method(*args, **kwargs)
-            in_env += perf_counter() - started
-            return outcome
+def run_command(code: Path, out: Path, flags: str) -> Cost:
+    command = [sys.executable, "-m", "gofish_env", "train", "--out", str(out), *flags.split()]
+    with subprocess.Popen(
+        command, cwd=code, env=environment(code), stdout=subprocess.PIPE, text=True
+    ) as process:
+        assert process.stdout is not None
+        lines = {
+            line.partition(" ")[0]: (line, cpu_seconds(process.pid)) for line in process.stdout
+        }
+        usage = os.wait4(process.pid, 0)[2]
+    (_, started), (saved, ended) = lines["Training"], lines["Saved"]
+    steps, cpu = int(re.sub(r"\D", "", saved)), usage.ru_utime + usage.ru_stime
+    return Cost(steps, cpu, steps / (ended - started), usage.ru_maxrss / 1024)
 
-        return call
 
-    with tempfile.TemporaryDirectory() as folder:
-        run = Run(Path(folder), Settings(Rules(), ("memory",), "tracked", STEPS, seed))
-        envs = run.trainer.model.get_env()
-        for name in ("step", "env_method"):
-            setattr(envs, name, clocked(getattr(envs, name)))
-        started = perf_counter()
-        policy = run.train(lambda done, total: None)
-        seconds = perf_counter() - started
-    row = [f"trained, seed {seed}", *shares(policy)]
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    cost = [f"{run.trainer.steps:,}", f"{seconds:.0f}", f"{in_env / seconds:.1%}", f"{peak:.0f} MB"]
-    return row, [str(seed), *cost]
+def win_share(policy: PolicyLike, bot: str) -> str:
+    return share(evaluate(policy, bot, games=GAMES, seed=REPORTING_SEED))
+
+
+def main(release: Path, runs: Path) -> None:
+    arms = {"MaskablePPO": (release, ""), "default": (ROOT, ""), "longer": (ROOT, LONGER)}
+    for name, (code, _) in arms.items():  # so that compiling is not timed
+        run_command(code, runs / name, "--steps 64 --games 2")
+    costs, shares = (
+        [],
+        [[f"`{name}`", *(win_share(name, bot) for bot in SCRIPTED_BOTS)] for name in SCRIPTED_BOTS],
+    )
+    for seed in TRAINING_SEEDS:
+        found = {}
+        for name, (code, flags) in arms.items():
+            found[name] = cost = run_command(
+                code, out := runs / f"{name}{seed}", f"--seed {seed} {flags}"
+            )
+            peer = found["MaskablePPO"]
+            faster = cost.steps_a_second / peer.steps_a_second
+            costs.append(
+                [
+                    *(seed, name, f"{cost.steps:,}", win_share(out, "memory")),
+                    f"{cost.cpu_seconds:.0f} ({peer.cpu_seconds / cost.cpu_seconds:.1f}x)",
+                    f"{cost.steps_a_second:,.0f} ({faster:.1f}x)",
+                    f"{cost.megabytes:.0f} MB",
+                ]
+            )
+            print(costs[-1], flush=True)
+        trained = runs / f"default{seed}"
+        shares.append(
+            [f"trained, seed {seed}", *(win_share(trained, bot) for bot in SCRIPTED_BOTS)]
+        )
+    publish(
+        "training.md", "baselines", markdown(["", *(f"v `{b}`" for b in SCRIPTED_BOTS)], shares)
+    )
+    header = ["Seed", "Run", "Steps", "v `memory`", "CPU seconds", "Steps a second", "Peak memory"]
+    publish("training.md", "cost", markdown(header, costs))
 
 
 if __name__ == "__main__":
-    rows = [[f"`{bot}`", *shares(bot)] for bot in SCRIPTED_BOTS]
-    with get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        trained, costs = zip(*pool.map(train, TRAINING_SEEDS, chunksize=1), strict=True)
-    header = ["", *(f"v `{bot}`" for bot in SCRIPTED_BOTS)]
-    publish("training.md", "baselines", markdown(header, [*rows, *trained]))
-    header = ["Seed", "Steps", "Seconds", "In the environment", "Peak memory"]
-    publish("training.md", "cost", markdown(header, costs))
+    with first_release() as exported, tempfile.TemporaryDirectory() as folder:
+        main(exported, Path(folder))

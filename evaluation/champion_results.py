@@ -1,4 +1,4 @@
-"""The champion against its targets. Name some of the parts, or none to run them all.
+"""The champion's results. Name some of the parts, or none to run them all.
 
 python evaluation/champion_results.py [curve] [bots] [search] [tables] [exploit]
 """
@@ -65,7 +65,7 @@ def exploit() -> str:
 
     rows = []
     for name, steps in ("champion", 10_000_000), ("memory", 3_000_000):
-        _, result = best_response(load_policy(name), Rules(), steps, GAMES, REPORTING_SEED, max)
+        _, result = best_response(load_policy(name), Rules(), steps, GAMES, REPORTING_SEED, id)
         rows.append([f"`{name}`", f"{steps:,}", share(result), result.networks[result.policy]])
     return markdown(["Policy", "Steps", "The response's win share", "Played"], rows)
 

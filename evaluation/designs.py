@@ -1,43 +1,43 @@
-"""Compare designs for the champion, by short runs of its recipe at two players.
+"""Compare designs of the network and of its training, by short runs at two players.
 
 python evaluation/designs.py
 """
 
-import runpy
 import time
+from typing import Any
 
-from figures import ROOT, WORKERS, markdown, publish, share
+from figures import REPORTING_SEED, WORKERS, markdown, over_seeds, publish
 from joblib import Parallel, delayed
 
-from gofish_env import evaluate
+from gofish_env import Policy, summarize
+from gofish_env.learn import train
 
-BASE = "--duel-only --first-self-play 1 --steps 3000000 --width 40 --depth 1 --learning-rate 3e-3"
-TUNING_SEED = 1
-OPPONENTS = ("memory", "belief", "discreet", "random")
-DESIGNS = {
-    "width 40, one block": "",
-    "width 64": "--width 64",
-    "two blocks": "--depth 2",
-    "attention across ranks": "--attention",
-    "no belief features": "--no-belief",
-    "critic blind to the hands": "--no-peek",
-    "entropy 0.1 throughout": "--first-entropy 0.1 --last-entropy 0.1",
-    "no entropy bonus": "--first-entropy 0",
+SEEDS, STEPS = (3, 4, 5), 1_000_000
+DESIGNS: dict[str, dict[str, Any]] = {
+    "the defaults": {},
+    "width 64": {"width": 64},
+    "two blocks": {"depth": 2},
+    "attention across ranks": {"attention": True},
+    "no belief features": {"belief": False},
+    "Adam alone": {"optimizer": "adam"},
+    "entropy 0.1 throughout": {"entropy": 0.1, "final_entropy": 0.1},
+    "no entropy bonus": {"entropy": 0},
 }
 
 
-def trial(name: str, flags: str) -> list[str]:
-    recipe = runpy.run_path(str(ROOT / "training/champion.py"))
+def timed_run(seed: int, settings: dict[str, Any]) -> tuple[Policy, float]:
+    train(steps=64, quiet=True, **settings)  # so that compiling is not timed
     started = time.process_time()
-    agent = recipe["train"](recipe["options"]().parse_args(f"{BASE} {flags}".split()))
-    seconds = time.process_time() - started
-    policy = agent.network.as_policy()
-    shares = [share(evaluate(policy, bot, games=20_000, seed=TUNING_SEED)) for bot in OPPONENTS]
-    print(name, shares, round(seconds), flush=True)
-    return [name, *shares, f"{seconds:.0f}"]
+    return train(steps=STEPS, seed=seed, quiet=True, **settings), time.process_time() - started
 
 
 if __name__ == "__main__":
-    rows = Parallel(n_jobs=WORKERS)(delayed(trial)(name, flags) for name, flags in DESIGNS.items())
-    header = ["Design", *(f"v `{bot}`" for bot in OPPONENTS), "CPU seconds"]
-    publish("champion.md", "designs", markdown(header, rows))
+    rows = []
+    for name, settings in DESIGNS.items():
+        runs = Parallel(n_jobs=WORKERS)(delayed(timed_run)(seed, settings) for seed in SEEDS)
+        policies, seconds = zip(*runs, strict=True)
+        found = summarize(policies, "memory", games=20_000, seed=REPORTING_SEED)
+        rows.append([name, *over_seeds(found), f"{min(seconds):.0f} to {max(seconds):.0f}"])
+        print(rows[-1], flush=True)
+    header = ["Design", "Each seed", "Mean (95% interval)", "CPU seconds"]
+    publish("training.md", "designs", markdown(header, rows))

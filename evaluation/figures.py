@@ -8,7 +8,7 @@ from statistics import median
 from joblib import cpu_count
 from scipy.stats import binom
 
-from gofish_env.arena.results import Result
+from gofish_env.arena.results import Result, Summary
 from gofish_env.files import write_text
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -20,6 +20,13 @@ REPORTING_SEED = 2026  # Nothing was tuned on this seed.
 def share(result: Result) -> str:
     low, high = result.interval
     return f"{100 * result.win_share:.1f} ± {100 * (high - low) / 2:.1f}"
+
+
+def over_seeds(summary: Summary) -> tuple[str, str]:
+    """Each training seed's win share, and their mean with its interval."""
+    each = ", ".join(f"{100 * result.win_share:.1f}" for result in summary.results)
+    low, high = summary.interval
+    return each, f"{100 * summary.win_share:.1f} ({100 * low:.1f} to {100 * high:.1f})"
 
 
 def median_interval(samples: Iterable[float], style: str) -> str:

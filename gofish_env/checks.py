@@ -4,6 +4,7 @@ import reprlib
 from collections.abc import Collection
 from difflib import get_close_matches
 from importlib.util import find_spec
+from numbers import Real
 from typing import Any, cast
 
 import numpy as np
@@ -63,3 +64,9 @@ def require_extra(extra: str, purpose: str, *modules: str) -> None:
             f"{purpose} needs {', '.join(missing)}. Install the '{extra}' extra: "
             f'run pip install ".[{extra}]" in a clone of gofish_env'
         )
+
+
+def real_number(name: str, value: object, low: float, high: float) -> float:
+    if isinstance(value, Real) and not isinstance(value, bool) and low <= float(value) <= high:
+        return float(value)
+    raise ValueError(f"{name} must be a number from {low:g} to {high:g}, not {brief(value)}")

@@ -13,6 +13,7 @@ from gofish_env.envs.advance import PLAN, Plan
 from gofish_env.envs.lineup import CONTROLLER, Controller
 from gofish_env.game import rules, state
 from gofish_env.learn import settings
+from gofish_env.nets import features, machine, passes, program
 from tests.support import SAMPLES
 
 SETTINGS = SAMPLES / "run-v1" / "settings.json"
@@ -24,8 +25,9 @@ class LaterRules(Rules):
 
 
 @dataclass(frozen=True)
-class LaterSettings(settings.Settings):
+class LaterSettings:
     rules: LaterRules
+    steps: int
     notes: list[str] = field(default_factory=list)
 
 
@@ -60,6 +62,10 @@ def test_a_version_that_this_release_does_not_know_is_refused(version, message):
         (Workspace, WORKSPACE),
         (Plan, PLAN),
         (Controller, CONTROLLER),
+        (features.Reading, features.READING),
+        (machine.Instruction, machine.INSTRUCTION),
+        (program.Layout, program.LAYOUT),
+        (passes.Player, passes.PLAYER),
     ],
 )
 def test_each_compiled_record_has_the_fields_that_mypy_is_told_of(protocol, dtype):

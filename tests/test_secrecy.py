@@ -14,7 +14,9 @@ from gofish_env.policies.single_move import turn_in
 from tests.support import actions_of, any_rules, played, seeds, some_legal
 
 PLAYERS = [load_policy(name) for name in (*SCRIPTED_BOTS, "search:20", "champion")]
-PLAYERS += [load_policy(some_legal, observation=name) for name in ("sorted", "history:20")]
+PLAYERS += [
+    load_policy(some_legal, observation=name) for name in ("sorted", "history:20", "summary")
+]
 PLAYERS.append(Pool(PLAYERS.copy()))
 
 
@@ -40,7 +42,9 @@ def given_to(seat, game, **options):
     return seen, env.last(), env.render()
 
 
-@given(twins(), st.sampled_from(["tracked", "recent", "sorted", "history", "history:16"]))
+@given(
+    twins(), st.sampled_from(["tracked", "recent", "sorted", "history", "history:16", "summary"])
+)
 def test_no_observation_mask_reward_info_or_text_changes(pair, observation):
     options = {"observation": observation, "reward": "books", "render_mode": "ansi"}
     np.testing.assert_equal(*(given_to(pair[0].current, game, **options) for game in pair))

@@ -2,6 +2,7 @@
 
 from itertools import permutations
 from math import inf
+from statistics import fmean
 
 from gofish_env.arena.results import Comparison, Finding, Result, Summary, Tournament, matches_in
 from gofish_env.arena.statistics import Estimate
@@ -12,7 +13,11 @@ def check_figures(finding: Finding) -> None:
         _check_match(result)
     if isinstance(finding, Comparison):
         _check_estimate("difference", Estimate(finding.difference, *finding.interval), -1, 1)
+        first, second = (result.win_share for result in finding.results)
+        _check_derived("difference", finding.difference, first - second)
     if isinstance(finding, Summary):
+        mean = fmean(result.win_share for result in finding.results)
+        _check_derived("win_share", finding.win_share, mean)
         _check_estimate("win_share", Estimate(finding.win_share, *finding.interval), 0, 1)
     if isinstance(finding, Tournament):
         _check_tournament(finding)
@@ -46,6 +51,11 @@ def _check_tournament(tournament: Tournament) -> None:
         mean, low, high = standing.rating
         if not (-inf < mean < inf and -inf < low <= high < inf):
             raise ValueError("field 'rating' must be finite, with an interval from low to high")
+
+
+def _check_derived(name: str, saved: float, derived: float) -> None:
+    if abs(saved - derived) > 1e-9:
+        raise ValueError(f"field {name!r} is {saved}, but its results give {derived}")
 
 
 def _check_estimate(name: str, estimate: Estimate, least: float, most: float) -> None:

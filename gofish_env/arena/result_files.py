@@ -61,6 +61,8 @@ def load_results(path: PathLike) -> list[Finding]:
     """
     kinds: dict[str, Any] = {name: kind for kind, name in _KINDS.items()}
     with reading(path, "results"):
+        if Path(path).suffix.lower() in (".csv", ".html"):
+            raise ValueError("only results that were saved as .json can be read back")
         return [
             from_json(saved, kinds[one_of("kind of result", saved["kind"], kinds)])
             for saved in FORMAT.read(path).results

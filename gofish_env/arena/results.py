@@ -88,11 +88,13 @@ class Result:
         return self.opponents[0] if len(set(self.opponents)) == 1 else " + ".join(self.opponents)
 
     def __str__(self) -> str:
-        fallbacks = {
+        mishaps = {
+            "games forfeited": self.forfeits,
+            "games cut off": self.cut_off,
             "random fallbacks": self.random_fallbacks,
             "opponents' random fallbacks": self.opponent_random_fallbacks,
         }
-        notes = [f"; {whose}: {counted(count)}" for whose, count in fallbacks.items() if count != 0]
+        notes = [f"; {whose}: {counted(count)}" for whose, count in mishaps.items() if count != 0]
         if self.on_illegal == "random":
             notes.append(f"; {REPLACED}")
         return (
@@ -116,6 +118,12 @@ class Comparison:
     difference: Difference
     interval: tuple[Difference, Difference]
 
+    def __str__(self) -> str:
+        first, second = (result.policy for result in self.results)
+        low, high = self.interval
+        gap = f"{first} less {second}: {self.difference:+.1%} ({low:+.1%} to {high:+.1%})"
+        return "\n".join([*map(str, self.results), gap])
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -130,6 +138,11 @@ class Summary:
     results: Annotated[tuple[Result, ...], Meta(min_length=2)]
     win_share: Share
     interval: tuple[Share, Share]
+
+    def __str__(self) -> str:
+        low, high = self.interval
+        mean = f"over {len(self.results)} seeds: {self.win_share:.1%} ({low:.1%} to {high:.1%})"
+        return "\n".join([*map(str, self.results), mean])
 
 
 @dataclass(frozen=True)
@@ -160,6 +173,13 @@ class Tournament:
 
     results: tuple[Result, ...]
     standings: tuple[Standing, ...]
+
+    def __str__(self) -> str:
+        ratings = [
+            "{}: rating {:+.0f} ({:+.0f} to {:+.0f})".format(standing.policy, *standing.rating)
+            for standing in self.standings
+        ]
+        return "\n".join([*map(str, self.results), *ratings])
 
     def result(self, policy: str, opponent: str) -> Result:
         """Find one pairing.

@@ -29,7 +29,7 @@ from gofish_env.formats import Count, Format, reading
 from gofish_env.game.rules import Rules, rules_key
 from gofish_env.game.state import Array
 from gofish_env.policies.loading import PolicyLike, checked_for, load_policy
-from gofish_env.policies.policy import Policy
+from gofish_env.policies.policy import Policy, proof_of
 
 
 class _Pairing(msgspec.Struct):
@@ -106,7 +106,7 @@ def tournament(
 
 def without_fingerprints(policies: Sequence[Policy]) -> list[str]:
     """The names of those whose pairings cannot be reused."""
-    return [policy.name for policy in policies if policy.fingerprint() is None]
+    return [policy.name for policy in policies if proof_of(policy) is None]
 
 
 def _load_entrants(entrants: Sequence[PolicyLike] | Mapping[str, PolicyLike]) -> list[Policy]:
@@ -157,7 +157,7 @@ def _pairing(
 def _key(match: Match) -> str:
     """Changes with the table, the deals, and what the policies are, and not just their names."""
     players = [
-        [policy.name, policy.action_selection, policy.fingerprint()] for policy in match.lineup[:2]
+        [policy.name, policy.action_selection, proof_of(policy)] for policy in match.lineup[:2]
     ]
     facts = [rules_key(match.rules), match.deals, match.seed, players]
     if not match.deals_replayed:

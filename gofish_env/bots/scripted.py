@@ -8,6 +8,7 @@ from gofish_env.bots.belief import estimate_hits
 from gofish_env.bots.styles import STYLES
 from gofish_env.bots.styles.style import TIE
 from gofish_env.bots.workspace import blank_workspaces
+from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array
 from gofish_env.policies.compiled import CompiledPolicy, Move
 from gofish_env.policies.turns import Turns, games_seen, streams_of
@@ -22,7 +23,7 @@ class ScriptedBot(CompiledPolicy):
     def fingerprint(self) -> object:
         return [self.style.upper(), self.recall]
 
-    def move(self) -> Move:
+    def move(self, rules: Rules) -> Move:
         return Move(STYLES[self.style].move, np.array([self.recall], np.float64))
 
     def act(self, turns: Turns) -> Array:

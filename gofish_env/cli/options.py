@@ -1,12 +1,13 @@
 """Options that several commands share."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 STANDARD_OUTPUT = Path("-")
-POLICY_HELP = "A bot's name, a policy.npz, an SB3 .zip, or module:attribute."
+POLICY_HELP = "A bot's name, a run's folder, a policy.npz, an SB3 .zip, or module:attribute."
 
 Players = Annotated[int | None, Option(help="Seats at the table, 2 to 6.", show_default=False)]
 Preset = Annotated[
@@ -20,7 +21,7 @@ Argmax = Annotated[
     bool, Option("--argmax", help="Networks take their best ask, and do not sample.")
 ]
 Observation = Annotated[
-    str, Option(help="What a plain function is shown: tracked, recent, sorted or history.")
+    str, Option(help="The encoding that a plain function is shown, such as sorted.")
 ]
 OnIllegal = Annotated[
     str, Option(help="refuse, or random: replace an illegal ask, as for an agent with no mask.")
@@ -55,3 +56,18 @@ def split(text: str, separator: str) -> list[str]:
 def listed(texts: list[str] | None) -> list[str]:
     """The names given by an option that may be repeated, or hold several between commas."""
     return [name for text in texts or [] for name in split(text, ",")]
+
+
+def weighted(texts: str | list[str]) -> dict[str, float]:
+    """A mix such as "memory=3,self". A name with no weight has 1, each time that it is given."""
+    mix: dict[str, float] = {}
+    for entry in listed([texts] if isinstance(texts, str) else texts):
+        found = re.fullmatch(r"(.+?) *= *([-+]?[\d.]+(?:e[-+]?\d+)?)", entry)
+        name, weight = (found[1], float(found[2])) if found else (entry, 1.0)
+        mix[name] = mix.get(name, 0.0) + weight
+    return mix
+
+
+def number(text: str) -> int | str:
+    """The whole number, or else the text, for a check that names it."""
+    return int(text) if text.isdecimal() and len(text) < 100 else text

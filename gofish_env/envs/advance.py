@@ -18,9 +18,11 @@ from gofish_env.game.pointers import call_at, copy_record
 from gofish_env.game.state import Array, GameRecord, Games, Records, left_of, record_dtype
 from gofish_env.game.streams import uniform
 from gofish_env.observations.encoding import Shower
+from gofish_env.policies.compiled import NO_ANSWER
 
 MAX_DEALS = 1000
-NO_ACTION = NEVER_STARTS = -1
+NO_ACTION = NO_ANSWER
+NEVER_STARTS, STUCK = -1, -2  # No deal can be played; a compiled move gave no answer.
 TERMINATED, TRUNCATED, ILLEGAL = range(3)  # rows of a step's flags
 
 # With None, the caller plays every seat, and Numba leaves all others out of the kernel.
@@ -64,7 +66,7 @@ def advance_rows(shower: Shower | None) -> Callable[..., int]:
         start: int,
         stop: int,
     ) -> int:
-        """Advance a slice of `rows`. Returns the number of illegal asks, or NEVER_STARTS."""
+        """Advance a slice of `rows`. Returns the number of illegal asks, or else why it stopped."""
         rewards, flags, seats, observations, masks = outcome
         illegal = 0
         for place in range(start, stop):
@@ -78,6 +80,8 @@ def advance_rows(shower: Shower | None) -> Callable[..., int]:
             if public.over or _is_callers(game, public.current, roster):
                 seats[row] = seat = game.learner if public.over else public.current
                 show(game, logs[row], seat, observations[row], masks[row])
+            elif _is_compiled(game, roster):
+                return STUCK
         return illegal
 
     return kernel(advance, f"_{shower.name}" if shower else "")
@@ -164,6 +168,13 @@ def _is_callers(game: GameRecord, seat: int, roster: Roster) -> bool:
     if roster is None:
         return True
     return not game.controllers[seat]
+
+
+@compiled
+def _is_compiled(game: GameRecord, roster: Roster) -> bool:
+    if roster is None:
+        return False
+    return roster[game.controllers[game.public.current]].kind == Kind.COMPILED
 
 
 @compiled

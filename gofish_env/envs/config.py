@@ -1,11 +1,13 @@
 """The environments' options. Each is declared once here, with its default and its meaning."""
 
 import inspect
+import math
 from collections.abc import Mapping
 from functools import wraps
+from numbers import Real
 from typing import Annotated, Any, NamedTuple, TypeAlias, TypedDict, cast, get_args
 
-from gofish_env.checks import nearest
+from gofish_env.checks import brief, nearest, one_of
 from gofish_env.docstrings import Function, filled_in
 from gofish_env.game.rules import RULE_NAMES, Rules
 from gofish_env.policies.loading import Opponents
@@ -39,7 +41,8 @@ class PlayOptions(TypedDict, total=False):
         ),
     ]
     observation: Annotated[
-        str, Option("tracked", 'The encoding: "tracked", "recent", "sorted" or "history".')
+        str,
+        Option("tracked", 'The encoding: "tracked", "recent", "sorted", "history" or "summary".'),
     ]
 
 
@@ -133,5 +136,17 @@ def with_options(function: Function) -> Function:
 def _unknown_option(name: str, names: list[str]) -> str:
     if name in RULE_NAMES:
         return f"{name!r} is an option of the rules: pass rules=Rules({name}=...)"
-    start = "this environment has no option" if name in OPTIONS else "unknown option"
-    return f"{start} {name!r}{nearest(name, names)}; choose from {', '.join(names)}"
+    if name in OPTIONS:
+        return f"this environment has no option {name!r}; choose from {', '.join(names)}"
+    return f"unknown option {name!r}{nearest(name, names)}; choose from {', '.join(names)}"
+
+
+def reward_weights(reward: Reward) -> tuple[float, float]:
+    """The reward for a win, and for a book."""
+    if not isinstance(reward, Mapping):
+        reward = {one_of("reward", reward, ("win", "books")): 1.0}
+    for name, weight in reward.items():
+        one_of("reward", name, ("win", "books"))
+        if not isinstance(weight, Real) or not math.isfinite(weight):
+            raise ValueError(f"the weight of {name!r} must be a finite number, not {brief(weight)}")
+    return reward.get("win", 0.0), reward.get("books", 0.0)

@@ -1,21 +1,19 @@
 """What every environment does around the driver: check its options, seeds and actions."""
 
 import copy
-import math
 import threading
 import warnings
 from collections.abc import Mapping
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from gofish_env.checks import brief, one_of, true_or_false, whole_number
+from gofish_env.checks import one_of, true_or_false, whole_number
 from gofish_env.display.renderer import Renderer
 from gofish_env.envs.advance import ILLEGAL
-from gofish_env.envs.config import DEFAULTS, Reward
+from gofish_env.envs.config import DEFAULTS, reward_weights
 from gofish_env.envs.driver import Driver, Outcome
 from gofish_env.envs.resets import Seeds, checked_seeds, read_options
 from gofish_env.envs.threads import MAX_THREADS
@@ -70,7 +68,7 @@ class EnvCore:
             players,
             seat=None if seat is None else whole_number("seat", seat, 0, rules.num_players - 1),
             encoding=self.encoding,
-            weights=_weights(given["reward"]),
+            weights=reward_weights(given["reward"]),
             patience=1 if self.on_illegal == "forfeit" else MAX_REFUSALS,
             keep_logs=keep_logs or self.keep_games,
             keep_ended=keep_ended or self.keep_games,
@@ -215,16 +213,6 @@ class Copyable:
 
     def __copy__(self) -> Self:
         return copy.deepcopy(self)
-
-
-def _weights(reward: Reward) -> tuple[float, float]:
-    if not isinstance(reward, Mapping):
-        reward = {one_of("reward", reward, ("win", "books")): 1.0}
-    for name, weight in reward.items():
-        one_of("reward", name, ("win", "books"))
-        if not isinstance(weight, Real) or not math.isfinite(weight):
-            raise ValueError(f"the weight of {name!r} must be a finite number, not {brief(weight)}")
-    return reward.get("win", 0.0), reward.get("books", 0.0)
 
 
 @kernel

@@ -12,12 +12,13 @@ from gofish_env.envs.advance import (
     NEVER_STARTS,
     NO_ACTION,
     PLAN,
+    STUCK,
     adopt_games,
     advance_one,
     advance_rows,
 )
 from gofish_env.envs.buffers import Buffers
-from gofish_env.envs.lineup import Lineup
+from gofish_env.envs.lineup import Lineup, Player, reads_logs
 from gofish_env.envs.threads import run_in_slices
 from gofish_env.game.episode import MAX_REFUSALS
 from gofish_env.game.log import blank_logs, check_log_size
@@ -25,8 +26,7 @@ from gofish_env.game.rules import Rules
 from gofish_env.game.state import NOBODY, Array
 from gofish_env.game.store import GameStore
 from gofish_env.observations.encoding import Encoding
-from gofish_env.policies.calling import needs_logs
-from gofish_env.policies.policy import Policy
+from gofish_env.policies.calling import TurnError
 
 
 class Outcome(NamedTuple):
@@ -57,7 +57,7 @@ class Driver:
         self,
         rules: Rules,
         count: int,
-        players: Sequence[Policy | None],
+        players: Sequence[Player],
         *,
         seat: int | Array | None = 0,
         encoding: Encoding | None = None,
@@ -73,7 +73,7 @@ class Driver:
         on_illegal: str = "refuse",
     ) -> None:
         self.rules, self.count, self.encoding, self.threads = rules, count, encoding, threads
-        self.lineup = Lineup(players, count, compile_bots, on_illegal)
+        self.lineup = Lineup(rules, players, count, compile_bots, on_illegal)
         self.keep_logs = (
             keep_logs or self.lineup.needs_logs or bool(encoding and encoding.needs_log)
         )
@@ -143,9 +143,9 @@ class Driver:
         if outcome and self.plan["deal_at_once"][0] and len(rows):
             self._play(self.records, rows, np.zeros_like(rows), outcome)
 
-    def seat(self, players: Sequence[Policy | None]) -> None:
+    def seat(self, players: Sequence[Player]) -> None:
         """Seat other players, from each game's next deal."""
-        if not self.keep_logs and any(needs_logs(each) for each in players if each is not None):
+        if not self.keep_logs and any(map(reads_logs, players)):
             check_log_size(self.rules, self.count)
             logs = blank_logs(self.rules, len(self.records))
             self.records, self.keep_logs = replace(self.records, logs=logs), True
@@ -221,6 +221,9 @@ class Driver:
         counts = run_in_slices(work, len(rows), self.threads)
         if NEVER_STARTS in counts:
             raise _never_starts(records)
+        if STUCK in counts:
+            names = " or ".join(repr(each.name) for each in self.lineup.networks())
+            raise TurnError(f"policy {names} has logits that are not finite numbers")
         self.illegal_asks += sum(counts)
         return sum(counts)
 

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from enum import IntEnum
 from itertools import count
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
 from gofish_env.bots.styles import STYLES
-from gofish_env.game.rules import MAX_PLAYERS
+from gofish_env.game.rules import MAX_PLAYERS, Rules
 from gofish_env.game.state import Array, record_dtype
 from gofish_env.game.store import GameStore
 from gofish_env.policies.calling import TurnError, call_policy, needs_logs, turns_for
@@ -17,6 +17,9 @@ from gofish_env.policies.compiled import CompiledPolicy, Move
 from gofish_env.policies.policy import Policy
 from gofish_env.policies.pool import mix_of
 from gofish_env.policies.turns import mishaps_of
+
+# None is the caller. A list is a mix, with each member's weight, that may have the caller in it.
+Player: TypeAlias = Policy | list[tuple[Policy | None, float]] | None
 
 
 class Kind(IntEnum):
@@ -40,11 +43,11 @@ CONTROLLER = record_dtype(
 
 def is_called(policy: Policy) -> bool:
     """Whether it ever plays from Python, and not inside the step."""
-    return not all(_move_of(member) for member, _ in mix_of(policy).values())
+    return not all(isinstance(member, CompiledPolicy) for member, _ in mix_of(policy).values())
 
 
-def _move_of(policy: Policy | None) -> Move | None:
-    return policy.move() if isinstance(policy, CompiledPolicy) else None
+def reads_logs(player: Player) -> bool:
+    return any(needs_logs(each) for each, _ in mix_of(player).values() if each is not None)
 
 
 class Lineup:
@@ -56,12 +59,13 @@ class Lineup:
 
     def __init__(
         self,
-        players: Sequence[Policy | None],
+        rules: Rules,
+        players: Sequence[Player],
         num_games: int,
         compile_bots: bool = True,
         on_illegal: str = "refuse",
     ) -> None:
-        self.on_illegal, self._compile_bots = on_illegal, compile_bots
+        self.rules, self.on_illegal, self._compile_bots = rules, on_illegal, compile_bots
         self._seats = num_games, len(players)
         self.has_caller = any(each is None for each in players)
         # These three are by a member's number in the roster. The caller's is 0.
@@ -72,9 +76,9 @@ class Lineup:
         self.mishaps: Counter[tuple[str, bool]] = Counter()
         self.seat(players)
 
-    def seat(self, players: Sequence[Policy | None], in_play: Collection[int] = ()) -> None:
+    def seat(self, players: Sequence[Player], in_play: Collection[int] = ()) -> None:
         """Seat these players from each game's next deal. Members `in_play` finish their games."""
-        mixes = [mix_of(each) if self._compile_bots else {id(each): (each, 1)} for each in players]
+        mixes = [mix_of(each, whole=not self._compile_bots) for each in players]
         wanted = {key: member for mix in mixes for key, (member, _) in mix.items()}
         for number, member in list(self.members.items()):
             if number and number not in in_play and id(member) not in wanted:
@@ -92,7 +96,7 @@ class Lineup:
         totals = chances[:, : len(players)].cumsum(axis=0)
         self.roster: Any = np.zeros(len(chances), CONTROLLER)
         self.roster["seated"][:, : len(players)] = totals / totals[-1]
-        self.needs_logs = any(needs_logs(each) for each in wanted.values() if each is not None)
+        self.needs_logs = any(map(reads_logs, players))
         self._link()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -101,13 +105,20 @@ class Lineup:
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Addresses belong to one process, and to one copy of the settings."""
         vars(self).update(state)
-        self._moves = {number: state["members"][number].move() for number in state["_moves"]}
+        self._moves = {
+            number: state["members"][number].move(self.rules) for number in state["_moves"]
+        }
         self._link()
+
+    def networks(self) -> list[Policy]:
+        return [
+            each for each in self.members.values() if each is not None and each.action_selection
+        ]
 
     def _admit(self, number: int, policy: Policy) -> int:
         self.members[number] = policy
-        if self._compile_bots and (move := _move_of(policy)):
-            self._moves[number] = move
+        if self._compile_bots and isinstance(policy, CompiledPolicy):
+            self._moves[number] = policy.move(self.rules)
         else:
             self.memories[number] = np.zeros((*self._seats, policy.memory_size), np.float32)
         return number

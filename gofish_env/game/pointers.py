@@ -10,6 +10,10 @@ from gofish_env.game.compiling import require_compiler
 
 _CACHE_LINE = 64
 
+# For memory whose size is not known when the code is compiled. Both take and give addresses.
+allocate = types.ExternalFunction("malloc", types.intp(types.intp))
+release = types.ExternalFunction("free", types.void(types.intp))
+
 
 def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
     """Mark a function that takes Numba types, and returns a signature and a writer of LLVM code."""

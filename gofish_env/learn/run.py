@@ -1,143 +1,121 @@
-"""A training run and its folder. Every file is replaced whole, so a kill at any moment is safe."""
+"""A training run: the trainer's updates, with a learning curve and checkpoints between them."""
 
-import copy
-import io
-import time
-from collections.abc import Callable
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING
 
-import numpy as np
 import torch
-from stable_baselines3.common.logger import configure
 
 from gofish_env.arena.evaluation import evaluate
-from gofish_env.files import replacing
-from gofish_env.formats import Count, Format, reading
-from gofish_env.learn.curve import CurvePoint, write_curve
-from gofish_env.learn.pool import MAX_SNAPSHOTS, Pool
+from gofish_env.formats import reading
+from gofish_env.game.rules import describe_rules
+from gofish_env.learn.checkpoint import FILE_NAME, Checkpoint, read_checkpoint
+from gofish_env.learn.config import Config
+from gofish_env.learn.curve import YARDSTICK, CurvePoint
 from gofish_env.learn.ppo import Trainer
-from gofish_env.learn.settings import SELF, Settings
-from gofish_env.nets.runner import NumpyNetwork
-from gofish_env.policies.loading import checked_for, load_policy
+from gofish_env.learn.progress import Status, Watcher
+from gofish_env.learn.start import starting_weights
+from gofish_env.nets.runner import SavedNetwork
+from gofish_env.policies.loading import load_policy
+from gofish_env.policies.policy import Policy
 
-CHECKPOINT_SECONDS = 10
+if TYPE_CHECKING:  # It imports SB3 and TensorBoard, which a run that saves nothing does not need.
+    from gofish_env.learn.recorder import Recorder
+
 CURVE_POINTS, CURVE_GAMES = 20, 500
-YARDSTICK = "memory"
-
-
-class _Checkpoint(TypedDict):
-    steps: Count
-    policy: dict[str, Any]
-    optimizer: dict[str, Any]
-    snapshots: list[dict[str, Any]]
-    curve: list[CurvePoint]
-
-
-CHECKPOINT = Format("checkpoint", 1, _Checkpoint)
 
 
 class Run:
-    """Picks up from the folder's checkpoint, if there is one."""
+    """It picks up from the checkpoint in `resumed`, if there is one.
 
-    def __init__(self, folder: Path, settings: Settings) -> None:
-        self.folder, self.settings = folder, settings
-        self.checkpoint = folder / "checkpoint.pt"
-        names = [name for name in settings.opponents if name != SELF]
-        fixed = [load_policy(name, observation=settings.observation) for name in names]
-        self.self_play = SELF in settings.opponents
-        mixed = self.self_play or len(fixed) > 1
-        self.pool = Pool([checked_for(policy, settings.rules) for policy in fixed] if mixed else [])
-        self.curve: list[CurvePoint] = []
-        saved = self._read_checkpoint()
-        self.trainer = Trainer(
-            settings.rules,
-            self.pool if mixed else fixed[0],
-            settings.steps,
-            settings.seed,
-            settings.observation,
-            done=saved["steps"] if saved else 0,
-        )
-        if saved:
-            self._restore(saved)
-        self._at_rest: dict[str, Any] | None = None
-        self._saved_at = time.monotonic()
+    Its curve is the win share against the `yardstick`.
+    """
 
-    def train(self, progress: Callable[[int, int], object]) -> NumpyNetwork:
-        model = self.trainer.model
-        self.settings.save(self.folder)
-        model.set_logger(configure(str(self.folder / "tensorboard"), ["tensorboard"]))
+    def __init__(
+        self,
+        config: Config,
+        given: Mapping[str, Policy],
+        resumed: Path | None = None,
+        threads: int = 1,
+        device: str = "cpu",
+        yardstick: Policy | str = YARDSTICK,
+    ) -> None:
+        self.config, self._threads, self._yardstick = config, threads, load_policy(yardstick)
+        saved = read_checkpoint(resumed, config) if resumed else None
+        if saved and saved.steps > config.steps:
+            raise ValueError(f"{resumed} has made {saved.steps:,} steps, so it cannot stop sooner")
+        with self._on_its_threads():
+            weights = saved.weights if saved else starting_weights(config)
+            done = saved.steps if saved else 0
+            self.trainer = Trainer(config, given, weights, done, threads, device)
+        self.curve = saved.curve if saved else []
+        if resumed and saved:
+            self._restore(resumed, saved)
 
-        def between_updates(steps: int) -> None:
-            self._take_stock(steps)
-            progress(steps, self.trainer.steps)
-
-        try:
-            # SB3 deals the first games, in which an opponent may move, before it calls back.
-            between_updates(model.num_timesteps)
-            self.trainer.learn(between_updates)
-        finally:
-            self._write_checkpoint()
-            model.logger.close()
-        with replacing(self.folder / "model.zip") as file:
-            model.save(archive := io.BytesIO())
-            file.write(archive.getvalue())
-        policy = self.trainer.network.as_policy(str(self.folder / "policy.npz"))
-        policy.save(self.folder / "policy.npz")
+    def train(self, watcher: Watcher, recorder: "Recorder | None" = None) -> SavedNetwork:
+        """With no recorder, nothing is saved."""
+        trainer, losses = self.trainer, dict[str, float]()
+        with self._on_its_threads(), recorder or nullcontext():
+            while True:
+                figures = self._extend_curve() | {f"train/{k}": v for k, v in losses.items()}
+                if recorder:
+                    recorder.note(self._checkpoint(), figures)
+                share = self.curve[-1].win_share
+                watcher(Status(trainer.done, trainer.total, share, self._yardstick.name))
+                if trainer.done >= trainer.total:
+                    break
+                losses = trainer.update()
+        policy = trainer.policy()
+        if recorder:
+            recorder.save_agent(policy, trainer.done)
         return policy
 
-    def _take_stock(self, steps: int) -> None:
-        network, policy, total = self.trainer.network, self.trainer.model.policy, self.trainer.steps
-        if self.self_play and steps * MAX_SNAPSHOTS >= len(self.pool.snapshots) * total:
-            self.pool.add(network.as_policy("snapshot"))
-        self.pool.draw(np.random.default_rng([self.settings.seed, steps]))
-        if not self.curve or (
-            steps * CURVE_POINTS // total > self.curve[-1].steps * CURVE_POINTS // total
-        ):
-            seed = len(self.curve) + 10**9  # Deals that no final results are likely to use.
-            result = evaluate(network.as_policy(), YARDSTICK, games=CURVE_GAMES, seed=seed)
-            self.curve.append(CurvePoint(steps, result.win_share, *result.interval))
-            self.trainer.model.logger.record(f"eval/win_share_v_{YARDSTICK}", result.win_share)
-        # Ctrl-C may come in the middle of an update, so what it saves is this copy.
-        self._at_rest = {
-            "steps": steps,
-            "policy": copy.deepcopy(policy.state_dict()),
-            "optimizer": copy.deepcopy(policy.optimizer.state_dict()),
-            "snapshots": [_tensors(snapshot) for snapshot in self.pool.snapshots],
-            "curve": [list(point) for point in self.curve],
-        }
-        if time.monotonic() - self._saved_at > CHECKPOINT_SECONDS:
-            self._write_checkpoint()
-
-    def _write_checkpoint(self) -> None:
-        if self._at_rest:
-            with replacing(self.checkpoint) as file:
-                torch.save(CHECKPOINT.stamped(self._at_rest), file)
-            write_curve(self.folder, self.curve, YARDSTICK, self.settings.rules.num_players)
-        self._saved_at = time.monotonic()
-
-    def _read_checkpoint(self) -> _Checkpoint | None:
-        if not self.checkpoint.exists():
-            return None
-        with reading(self.checkpoint, "checkpoint"):
-            try:
-                saved = torch.load(self.checkpoint, weights_only=True)
-            except Exception as error:
-                raise ValueError(f"it is damaged ({type(error).__name__})") from None
-            return CHECKPOINT.convert(saved)
-
-    def _restore(self, saved: _Checkpoint) -> None:
-        policy, blank = self.trainer.model.policy, self.trainer.network.as_policy()
+    @contextmanager
+    def _on_its_threads(self) -> Iterator[None]:
+        """torch's own threads help only a network with attention, which learns in torch."""
+        before = torch.get_num_threads()
+        torch.set_num_threads(self._threads if self.config.attention else 1)
         try:
-            policy.load_state_dict(saved["policy"])
-        except RuntimeError:
-            raise ValueError(f"{self.checkpoint} does not belong to this run's settings") from None
-        policy.optimizer.load_state_dict(saved["optimizer"])
-        self.curve = saved["curve"]
-        for tensors in saved["snapshots"]:
-            weights = {name: tensor.numpy() for name, tensor in tensors.items()}
-            self.pool.add(NumpyNetwork("snapshot", blank.design, weights, self.settings.rules))
+            with torch.enable_grad():
+                yield
+        finally:
+            torch.set_num_threads(before)
 
+    def _extend_curve(self) -> dict[str, float]:
+        steps, total = self.trainer.done, self.trainer.total
+        if (
+            self.curve
+            and steps * CURVE_POINTS // total <= self.curve[-1].steps * CURVE_POINTS // total
+        ):
+            return {}
+        seed = len(self.curve) + 10**9  # Deals that no final results are likely to use.
+        policy, rules = self.trainer.policy(), self.config.tables[0].rules
+        result = evaluate(policy, self._yardstick, None, CURVE_GAMES, seed, rules=rules)
+        self.curve.append(CurvePoint(steps, result.win_share, *result.interval))
+        return {f"eval/win_share_v_{self._yardstick.name}": result.win_share}
 
-def _tensors(snapshot: Any) -> dict[str, torch.Tensor]:
-    return {name: torch.from_numpy(array) for name, array in snapshot.weights.items()}
+    def _checkpoint(self) -> Checkpoint:
+        """A copy, since Ctrl-C may come in the middle of the next update."""
+        trainer = self.trainer
+        networks = trainer.policy(), *trainer.opponents.snapshots
+        weights, *snapshots = (trainer.design.flatten(each.weights) for each in networks)
+        optimizer, curve = trainer.optimizer.state(), self.curve.copy()
+        return Checkpoint(self.config, trainer.done, weights, optimizer, snapshots, curve)
+
+    def _restore(self, folder: Path, saved: Checkpoint) -> None:
+        trainer, rules = self.trainer, self.trainer.policy().training_rules
+        # A checkpoint of version 1 has no config, but a finished run's agent knows its rules.
+        for name in ("policy.npz", "model.zip") if saved.config is None else ():
+            trained_on = (folder / name).is_file() and load_policy(folder / name).training_rules
+            if trained_on and trained_on != rules:
+                raise ValueError(
+                    f"{folder} was trained on {describe_rules(trained_on)}, but its settings.json "
+                    "now says otherwise; put that back, or start a new run with --start-from"
+                )
+        with reading(folder / FILE_NAME, "checkpoint"):
+            trainer.optimizer.restore(saved.optimizer)
+        trainer.opponents.snapshots[:] = [
+            SavedNetwork("snapshot", trainer.design, trainer.design.unflatten(each), rules)
+            for each in saved.snapshots
+        ]

@@ -13,6 +13,7 @@ from stable_baselines3.common.utils import ConstantSchedule
 from gofish_env.errors import PolicyError
 from gofish_env.game.rules import Rules, describe_rules
 from gofish_env.game.state import Array
+from gofish_env.learn.network import is_hooked
 from gofish_env.learn.sb3_policy import RankSharedPolicy
 from gofish_env.learn.sb3_statistics import WRAPPED, Statistics, statistics_for
 from gofish_env.learn.spaces import Origin, recognise
@@ -101,9 +102,8 @@ class SB3Model(Network):
 def _is_known_code(part: torch.nn.Module) -> bool:
     """Whether a layer's class is a library's, with no hook and no method replaced."""
     own, kind = vars(part), type(part)
-    hooked = own["_forward_hooks"] or own["_forward_pre_hooks"]
     patched = any(inspect.isfunction(getattr(kind, name, None)) for name in own)
-    return kind.__module__.startswith(_KNOWN_CODE) and not hooked and not patched
+    return kind.__module__.startswith(_KNOWN_CODE) and not is_hooked(part) and not patched
 
 
 def load_sb3_model(model: Any, name: str, vec_normalize: object = None) -> SB3Model:
@@ -114,7 +114,18 @@ def load_sb3_model(model: Any, name: str, vec_normalize: object = None) -> SB3Mo
     if origin is None:
         raise ValueError(f"{name} {WRAPPED}")
     data = {**data, "observation_space": module.observation_space}
-    return SB3Model(module, name, origin, statistics_for(data, name, vec_normalize, path))
+    loaded = SB3Model(module, name, origin, statistics_for(data, name, vec_normalize, path))
+    if (rules := _rules_of(data.get("env"))) and origin.fits(rules):
+        loaded.training_rules, loaded.rules_are_guessed = rules, False
+    return loaded
+
+
+def _rules_of(env: Any) -> Rules | None:
+    """The rules of a live model's environment, which say more than its spaces do."""
+    inner: Any = getattr(env, "unwrapped", None)
+    games = [each.unwrapped for each in inner.envs] if hasattr(inner, "envs") else [inner]
+    found = [getattr(each, "rules", None) for each in games]
+    return found[0] if isinstance(found[0], Rules) and found.count(found[0]) == len(found) else None
 
 
 def _read(path: Path, name: str) -> tuple[Any, Mapping[str, Any]]:

@@ -9,6 +9,7 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
+from gofish_env.checks import one_of
 from gofish_env.game.rules import Rules, describe_rules, resolve_rules
 from gofish_env.learn.network import RankSharedNetwork
 from gofish_env.learn.spaces import recognise
@@ -51,6 +52,10 @@ class RankSharedPolicy(MaskableActorCriticPolicy):
         **options: Any,
     ) -> None:
         self._rules, self._design = resolve_rules(rules), design or {}
+        for name in self._design:
+            one_of("key of design", name, ("width", "depth", "attention", "belief"))
+        if "use_sde" in options:
+            raise TypeError("RankSharedPolicy needs masks: use it with sb3-contrib's MaskablePPO")
         for name, defaults in _NOT_OURS.items():
             if options.get(name, defaults[0]) not in defaults:
                 warnings.warn(

@@ -61,6 +61,13 @@ def statistics_for(
     if any(each.observation_space != space for each in wrappers):
         raise ValueError(f"this VecNormalize was made for other observations than {name}'s")
     statistics = [_statistics_of(each, name) for each in wrappers if each.norm_obs]
+    # A new VecNormalize has seen at most one reset, so it cannot be what a trained model saw.
+    unused = (each.obs_rms.count < 1 + each.num_envs for each in wrappers if each.norm_obs)
+    if data.get("num_timesteps", 0) and any(unused):
+        raise ValueError(
+            f"{name} has a new VecNormalize, without the statistics that it was trained under; "
+            "use VecNormalize.load, or load_policy(model, vec_normalize=...)"
+        )
     if last is not None and saw_plain == bool(statistics):
         raise ValueError(
             f"{name} was trained on {'plain' if saw_plain else 'normalised'} observations, but "

@@ -13,7 +13,7 @@ from gofish_env.files import PathLike, replacing
 from gofish_env.formats import Format, reading
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array
-from gofish_env.nets.architecture import Design
+from gofish_env.nets.design import Design
 
 _MAX_BYTES = 2**29
 
@@ -40,12 +40,11 @@ def read_policy(path: PathLike) -> tuple[Design, dict[str, Array], Rules | None]
         about = FORMAT.loads(str(arrays["about"]))
         design = Design(*(getattr(about, field.name) for field in fields(Design)))
         weights = {}
-        for layer, (outputs, inputs) in design.layers().items():
-            for key, shape in (f"{layer}.weight", (outputs, inputs)), (f"{layer}.bias", (outputs,)):
-                array = arrays[key]
-                if array.shape != shape or array.dtype.kind != "f" or not np.isfinite(array).all():
-                    raise ValueError(f"{key!r} must be finite floats, in shape {shape}")
-                weights[key] = array.astype(np.float32)
+        for key, shape in design.shapes().items():
+            array = arrays[key]
+            if array.shape != shape or array.dtype.kind != "f" or not np.isfinite(array).all():
+                raise ValueError(f"{key!r} must be finite floats, in shape {shape}")
+            weights[key] = array.astype(np.float32)
         return design, weights, about.rules
 
 

@@ -7,15 +7,17 @@ from typing import Self
 
 import numpy as np
 
+from gofish_env.errors import PolicyError
 from gofish_env.files import PathLike
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array
-from gofish_env.nets.architecture import Design, forward, numpy_backend, numpy_softmax
+from gofish_env.nets.design import Design
+from gofish_env.nets.passes import GROUP, SAMPLED, forward_groups, network_move
 from gofish_env.nets.policy_file import read_policy, write_policy
+from gofish_env.nets.program import Program, program_for
+from gofish_env.policies.compiled import CompiledPolicy, Move
 from gofish_env.policies.policy import Policy
 from gofish_env.policies.turns import Turns, replaces_illegal
-
-_TOKENS_AT_ONCE = 4096  # Larger slices fall out of the processor's cache, and run slower.
 
 
 class Network(Policy):
@@ -38,7 +40,8 @@ class Network(Policy):
         logits = self.logits(turns)
         if self.learned_with_mask or not replaces_illegal(turns):
             logits = np.where(turns.action_mask, logits, -np.inf)
-        chances: Array = numpy_softmax(logits)
+        chances: Array = np.exp(logits - logits.max(axis=1, keepdims=True))
+        chances /= chances.sum(axis=1, keepdims=True)
         if self.action_selection == "sampled":
             return chances
         # Ranks that look alike tie, and always taking the lowest would give that away.
@@ -49,7 +52,7 @@ class Network(Policy):
         return turns.sample(self.probabilities(turns))
 
 
-class NumpyNetwork(Network):
+class SavedNetwork(Network, CompiledPolicy):
     """The rank-shared network, without torch. `rules` is None if it was trained for every table."""
 
     def __init__(
@@ -61,17 +64,32 @@ class NumpyNetwork(Network):
     def fingerprint(self) -> object:
         return self.weights
 
+    def move(self, rules: Rules) -> Move:
+        program = program_for(self.design, rules, 1)
+        tie = SAMPLED if self.action_selection == "sampled" else self.tie
+        return network_move(self.encoding, program, self._packed(program), tie)
+
     def logits(self, turns: Turns) -> Array:
-        backend, step = numpy_backend(self.weights), _TOKENS_AT_ONCE // turns.rules.num_actions
-        parts = []
-        for start in range(0, len(turns), step):
-            features = self.design.features(np, turns.observation[start:][:step], turns.rules)
-            parts.append(forward(self.design, backend, features)[0])
-        return np.concatenate(parts)
+        observations, count = np.ascontiguousarray(turns.observation, np.float32), len(turns)
+        program = program_for(self.design, turns.rules, GROUP if count >= GROUP else 1)
+        if observations.shape != (count, program.layout["reading"]["size"][0]):
+            raise ValueError(f"{self.name} must be given turns in the {self.encoding} encoding")
+        logits = np.empty((count, turns.rules.num_actions), np.float32)
+        weights, values = self._packed(program), np.empty(count, np.float32)
+        forward_groups(program.layout, program.forward, weights, observations, logits, values)
+        return logits
 
     def save(self, path: PathLike) -> None:
         write_policy(path, self.design, self.weights, self.training_rules)
 
+    def _packed(self, program: Program) -> Array:
+        vector = self.design.flatten(self.weights)
+        if not np.isfinite(vector).all():
+            raise PolicyError(
+                f"{self.name} has weights that are not finite; has training diverged?"
+            )
+        return program.packed(vector)
 
-def load_network(path: PathLike, name: str) -> NumpyNetwork:
-    return NumpyNetwork(name, *read_policy(path))
+
+def load_network(path: PathLike, name: str) -> SavedNetwork:
+    return SavedNetwork(name, *read_policy(path))

@@ -4,7 +4,7 @@ from typing import Any
 
 from gofish_env.checks import one_of
 from gofish_env.game.rules import Rules, describe_rules
-from gofish_env.observations import critic, history, recent, sorted, tracked
+from gofish_env.observations import critic, history, recent, sorted, summary, tracked
 from gofish_env.observations.encoding import Encoding, size_of, split_fields
 
 ENCODINGS = {
@@ -12,6 +12,7 @@ ENCODINGS = {
     "recent": recent.ENCODING,
     "sorted": sorted.ENCODING,
     "history": history.ENCODING,
+    "summary": summary.ENCODING,
 }
 
 

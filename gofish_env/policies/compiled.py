@@ -8,8 +8,11 @@ import numba
 import numpy as np
 
 from gofish_env.game.pointers import address_of
+from gofish_env.game.rules import Rules
 from gofish_env.game.state import GAME, Array, GameRecord
 from gofish_env.policies.policy import Policy
+
+NO_ANSWER = -1  # from a move that cannot choose, as when a network overflows
 
 
 class Move(NamedTuple):
@@ -21,6 +24,7 @@ class Move(NamedTuple):
 
     kernel: Callable[[GameRecord, Array, int], int]
     settings: Array
+    pointed_to: tuple[Array, ...] = ()  # arrays whose addresses are among the settings
 
     def addresses(self) -> tuple[int, int]:
         log = numba.typeof(np.empty(0, np.uint16))
@@ -32,5 +36,5 @@ class CompiledPolicy(Policy):
     """Environments and the arena run its `move`; `act` serves everything else."""
 
     @abstractmethod
-    def move(self) -> Move | None:
-        """None if it cannot be compiled as it is set up, and is to be called like any other."""
+    def move(self, rules: Rules) -> Move:
+        """Its move at this table."""

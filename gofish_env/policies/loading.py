@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 from gofish_env.bots.registry import BOTS, named_bot
 from gofish_env.checks import (
     brief,
+    nearest,
     require_extra,
     true_or_false,
     whole_number,
@@ -28,6 +29,7 @@ from gofish_env.policies.policy import Policy
 PolicyLike: TypeAlias = Policy | PathLike | Callable[..., Any] | object
 Opponents: TypeAlias = PolicyLike | Sequence[PolicyLike]
 
+UNFINISHED = ".unfinished"  # is in a run's folder until its agent is saved
 _MODULE_ATTRIBUTE = re.compile(r"[\w.]+:[\w.]+")
 
 
@@ -130,17 +132,26 @@ def _find(text: str) -> object:
     with suppress(RuntimeError):  # "~nobody" has no home, and so no such file.
         path = path.expanduser()
     if _is_file(path / "policy.npz"):
-        return path / "policy.npz"
+        path /= "policy.npz"
+    elif _is_file(path / "settings.json"):
+        raise ValueError(f"the run in {text} is unfinished; continue it with gofish train --resume")
+    elif _is_file(path / "curve.png") and (run := min(path.glob("seed-*"), default=None)):
+        raise ValueError(f"{text} is a sweep; give one of its runs, such as {run}")
     if path.suffix.lower() in (".npz", ".zip"):
         if not _is_file(path):
             raise ValueError(f"there is no policy file {text}")
+        if path.name in ("policy.npz", "model.zip") and path.with_name(UNFINISHED).exists():
+            warnings.warn(
+                f"{text} is the agent from before its run was extended, as that is unfinished",
+                stacklevel=2,
+            )
         return path
     if _MODULE_ATTRIBUTE.fullmatch(text):
         return import_attribute(text)
     if _is_file(saved := Path(f"{path}.zip")):  # SB3 saves "agent" as agent.zip.
         return saved
     raise ValueError(
-        f"unknown policy {brief(text)}; choose from {', '.join(BOTS)}, "
+        f"unknown policy {brief(text)}{nearest(text, BOTS, 0.75)}; choose from {', '.join(BOTS)}, "
         "or give a .npz or .zip file, or module:attribute"
     )
 
@@ -173,6 +184,8 @@ def _adopt(thing: object, name: str | None, encoding: str) -> Policy:
         network: Policy = thing.as_policy()
         network.name = name or network.name
         return network
+    if hasattr(thing, "predict") and hasattr(thing, "set_training_mode"):
+        raise ValueError("give the Stable-Baselines3 model itself, not its `policy`")
     if not callable(thing):
         raise ValueError(
             f"{name or brief(thing)} is not a policy; give a name, a file, a Policy, "

@@ -84,3 +84,14 @@ class Policy(ABC):
 
     def __repr__(self) -> str:
         return f"<policy {self.name}>"
+
+
+def proof_of(policy: Policy) -> object:
+    """What shows that a policy is the same as in an earlier run, or None if nothing does.
+
+    A subclass plays in its own way, so it does not inherit a fingerprint, and its name counts.
+    """
+    kind, fingerprint = type(policy), policy.fingerprint()
+    if kind.__module__.startswith("gofish_env.") or fingerprint is None:
+        return fingerprint
+    return [kind.__qualname__, fingerprint] if "fingerprint" in vars(kind) else None

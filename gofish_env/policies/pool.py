@@ -15,7 +15,7 @@ from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array
 from gofish_env.policies.calling import TurnError, call_policy, needs_logs
 from gofish_env.policies.loading import PolicyLike, checked_for, load_policy
-from gofish_env.policies.policy import Policy
+from gofish_env.policies.policy import Policy, proof_of
 from gofish_env.policies.turns import Turns, mishaps_of, some_turns
 
 MAX_MEMBERS = 1000
@@ -99,7 +99,7 @@ class Pool(Policy):
         Returns:
             Its chances and its members' fingerprints, or None if any member has none.
         """
-        prints = [member.fingerprint() for member in self.members]
+        prints = [proof_of(member) for member in self.members]
         if any(each is None for each in prints):
             return None
         return [self.chances, prints, [member.action_selection for member in self.members]]
@@ -116,14 +116,19 @@ class Pool(Policy):
         return changed
 
 
-def mix_of(policy: Policy | None) -> dict[int, tuple[Policy | None, float]]:
-    """By their ids, the policies that this one stands for, with the chance of each."""
-    if type(policy) is not Pool:  # A subclass may have its own `act`.
-        return {id(policy): (policy, 1.0)}
+def mix_of(player: Any, whole: bool = False) -> dict[int, tuple[Policy | None, float]]:
+    """By their ids, the policies that a pool, or a list of weighted ones, stands for.
+
+    Anything else stands for itself, as does a pool that is to be kept `whole`.
+    """
+    if type(player) is Pool and not whole:  # A subclass may have its own `act`.
+        player = list(zip(player.members, player.chances.tolist(), strict=True))
+    if not isinstance(player, list):
+        return {id(player): (player, 1.0)}
     mix: dict[int, tuple[Policy | None, float]] = {}
-    for member, chance in zip(policy.members, policy.chances.tolist(), strict=True):
+    for member, weight in player:
         for key, (each, part) in mix_of(member).items():
-            mix[key] = each, mix.get(key, (each, 0.0))[1] + chance * part
+            mix[key] = each, mix.get(key, (each, 0.0))[1] + weight * part
     return mix
 
 

@@ -1,11 +1,12 @@
 import csv
 import shutil
-from dataclasses import asdict, is_dataclass
+from dataclasses import asdict, is_dataclass, replace
 from html.parser import HTMLParser
 
 import numpy as np
 import pytest
 
+import gofish_env
 from gofish_env import compare, evaluate, load_results, save_results, summarize, tournament
 from gofish_env.arena.match import Match
 from gofish_env.arena.ratings import BLOCKS, rate
@@ -122,3 +123,50 @@ def test_names_stay_text_in_html_and_csv(tmp_path):
         rows = list(csv.DictReader(file))
     assert {row["policy"] for row in rows} == {HOSTILE[0], "'=1+1", HOSTILE[2]}
     assert [float(row["win_share"]) for row in rows] == [r.win_share for r in outcome.results]
+
+
+def test_a_subclass_does_not_inherit_its_parents_pairings(tmp_path):
+    class Plain(gofish_env.Policy):
+        def act(self, turns):
+            return turns.sample(turns.action_mask)
+
+        def fingerprint(self):
+            return 1
+
+    class Renamed(Plain):
+        act = staticmethod(gofish_env.load_policy("champion").act)
+
+        def fingerprint(self):
+            return 1
+
+    class Careless(gofish_env.Pool):
+        act = Plain.act
+
+    def share(policy):
+        outcome = tournament({"p": policy, "m": "memory"}, games=400, checkpoint=tmp_path)
+        return outcome.result("p", "m").win_share
+
+    assert share(Plain()) < 0.5 < share(Renamed())
+    assert share(gofish_env.Pool(["champion"])) > 0.5
+    with pytest.warns(UserWarning, match="pairings with p are not saved"):
+        assert share(Careless(["champion"])) < 0.5
+
+
+def test_each_kind_of_finding_prints_its_matches_and_its_verdict():
+    pair = ["memory", "greedy"]
+    findings = {
+        ": rating +": tournament(pair, games=200),
+        "memory less greedy: +": gofish_env.compare(*pair, games=200),
+        "over 2 seeds: ": gofish_env.summarize(pair, games=200),
+    }
+    for verdict, finding in findings.items():
+        assert verdict in str(finding) and str(finding.results[0]) in str(finding)
+
+
+def test_a_saved_verdict_that_contradicts_its_matches_is_refused(tmp_path):
+    comparison = gofish_env.compare("memory", "greedy", games=200)
+    gofish_env.save_results(
+        replace(comparison, difference=-0.1, interval=(-0.2, 0)), tmp_path / "r.json"
+    )
+    with pytest.raises(ValueError, match="but its results give"):
+        gofish_env.load_results(tmp_path / "r.json")

@@ -19,7 +19,7 @@ OPTIONS = [{"rules": preset, "num_players": players} for preset, players in TABL
 OPTIONS += [
     {"num_players": players, "observation": observation, "reward": "books", "on_illegal": policy}
     for players, policy in [(2, "refuse"), (6, "random")]
-    for observation in ("recent", "sorted", "history", "history:16")
+    for observation in ("recent", "sorted", "history", "history:16", "summary")
 ]
 
 

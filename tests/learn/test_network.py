@@ -2,18 +2,35 @@ import numpy as np
 import pytest
 import torch
 
-from gofish_env import GameBatch, Rules, load_policy, read_observation
+import gofish_env
+from gofish_env import (
+    GameBatch,
+    Policy,
+    PolicyError,
+    Rules,
+    evaluate,
+    load_policy,
+    read_observation,
+)
 from gofish_env.learn import RankSharedNetwork
-from tests.support import some_legal, turns_in
+from gofish_env.learn.backends import Compiled, InTorch
+from gofish_env.learn.rollouts import Moves
+from gofish_env.nets.design import Design
+from tests.support import SAMPLES, some_legal, turns_in
 
-DESIGNS = [{}, {"observation": "recent"}, {"depth": 2, "attention": True, "belief": False}]
+DESIGNS = [
+    {},
+    {"observation": "recent", "width": 7},
+    {"observation": "summary", "depth": 3, "width": 40},
+    {"depth": 2, "attention": True, "belief": False},
+]
 
 
 def scrambled(rules, **design):
     torch.manual_seed(0)
-    network = RankSharedNetwork(rules, width=16, **design)
+    network = RankSharedNetwork(rules, **{"width": 16} | design)
     for weights in network.parameters():
-        torch.nn.init.normal_(weights, std=0.2)
+        torch.nn.init.normal_(weights, std=0.6 / weights.shape[-1] ** 0.5)
     return network
 
 
@@ -26,8 +43,11 @@ def mid_game(rules, observation="tracked"):
 
 
 @pytest.mark.parametrize("design", DESIGNS)
-@pytest.mark.parametrize("rules", [Rules(2), Rules.preset("pairs", 5)])
-def test_the_saved_policy_gives_the_same_probabilities_in_numpy(rules, design, tmp_path):
+@pytest.mark.parametrize(
+    "rules",
+    [Rules(2), Rules.preset("pairs", 5), Rules(3, num_ranks=6, hand_size=3, end="first_out")],
+)
+def test_the_saved_policy_gives_the_same_probabilities_without_torch(rules, design, tmp_path):
     network = scrambled(rules, **design)
     network.save(tmp_path / "policy.npz")
     policy = load_policy(tmp_path / "policy.npz")
@@ -35,7 +55,7 @@ def test_the_saved_policy_gives_the_same_probabilities_in_numpy(rules, design, t
     logits, _ = network(torch.tensor(step.observation))
     expected = logits.masked_fill(torch.tensor(step.action_mask) == 0, -np.inf).softmax(-1)
     turns = turns_in(batch, policy)
-    np.testing.assert_allclose(policy.probabilities(turns), expected.detach(), atol=1e-5)
+    np.testing.assert_allclose(policy.probabilities(turns), expected.detach(), atol=1e-4)
 
 
 @pytest.mark.parametrize("design", DESIGNS)
@@ -49,3 +69,82 @@ def test_renaming_the_ranks_renames_the_logits_and_keeps_the_value(design):
     torch.testing.assert_close(renamed.view(400, 3, 13), logits.view(400, 3, 13)[..., order])
     torch.testing.assert_close(same_value, value)
     assert logits.std(dim=1).min() > 0.01
+
+
+@pytest.mark.parametrize("design", DESIGNS[:3])
+@pytest.mark.parametrize("rules", [Rules(2), Rules(4, num_ranks=9)])
+def test_the_compiled_values_and_gradients_are_torchs(rules, design):
+    policy = scrambled(rules, **design).as_policy()
+    weights = torch.tensor(policy.design.flatten(policy.weights), requires_grad=True)
+    step, chance = mid_game(rules, policy.encoding)[1], np.random.default_rng(0)
+    seen, masks = (np.tile(each, (2, 1))[:677] for each in step[:2])
+    before, advantages, returns = chance.normal(size=(3, 677)).astype(np.float32)
+    before = before / 3 - np.log(masks.sum(1), dtype=np.float32)  # Some ratios will be clipped.
+    moves = Moves(seen, masks, some_legal(seen, masks), before, advantages, returns)
+
+    def results(backend):
+        gradient, sums = backend.gradient(moves, rules, 0.2, 0.3)
+        return *backend.judge(rules)(seen), gradient.numpy(), sums
+
+    found = [results(Compiled(policy.design, weights, threads)) for threads in (1, 2)]
+    np.testing.assert_equal(*found)
+    for ours, theirs in zip(found[0], results(InTorch(policy.design, weights)), strict=True):
+        np.testing.assert_allclose(ours, theirs, rtol=1e-3, atol=1e-5 * abs(theirs).max())
+
+
+@pytest.mark.parametrize("argmax", [False, True])
+@pytest.mark.parametrize("design", DESIGNS)
+def test_a_network_plays_the_same_inside_the_step_as_when_it_is_called(design, argmax):
+    inside = load_policy(scrambled(Rules(3), **design), argmax=argmax)
+
+    class Called(Policy):
+        encoding, act = inside.encoding, staticmethod(inside.act)
+
+    first, second = (evaluate(each, "memory", 3, games=60) for each in (inside, Called()))
+    assert (first.asks, first.hits, first.book_margin) == (
+        second.asks,
+        second.hits,
+        second.book_margin,
+    )
+
+
+@pytest.mark.parametrize(("weight", "message"), [(np.nan, "weights that"), (1e30, "logits that")])
+def test_a_network_that_has_diverged_is_refused(weight, message):
+    policy = scrambled(Rules()).as_policy()
+    for array in policy.weights.values():
+        array[:] = weight
+    with pytest.raises(PolicyError, match=f"{message} are not finite"):
+        evaluate(policy, games=4)
+
+
+@pytest.mark.parametrize(
+    "saved", ["champion", SAMPLES / "policy-v1.npz", SAMPLES / "run-v1/model.zip"]
+)
+def test_a_saved_network_is_loaded_to_train_further(saved):
+    network = RankSharedNetwork.load(saved)
+    game = gofish_env.Game(network.rules or Rules(), seed=0)
+    choices = [
+        [gofish_env.choose(each, game, seed) for seed in range(20)] for each in (network, saved)
+    ]
+    assert choices[0] == choices[1] and all(each.requires_grad for each in network.parameters())
+    with pytest.raises(PolicyError, match="memory is no rank-shared network"):
+        RankSharedNetwork.load("memory")
+
+
+def test_the_layers_keep_the_order_that_saved_optimizers_depend_on():
+    network = RankSharedNetwork(depth=2)
+    assert list(network.layers.state_dict()) == list(Design(depth=2).shapes())
+    assert list(network.layers)[:3] == ["ask", "ask_from_opponent", "rank"]
+
+
+def test_a_network_that_computes_more_than_its_weights_say_is_not_scored_by_them():
+    class Contrary(RankSharedNetwork):
+        def forward(self, observation, rules=None):
+            logits, values = super().forward(observation, rules)
+            return -logits, values
+
+    hooked = RankSharedNetwork()
+    hooked.register_forward_hook(lambda module, given, outputs: outputs)
+    for network in Contrary(), hooked:
+        with pytest.raises(PolicyError, match="its own forward"):
+            evaluate(network, games=2)

@@ -277,6 +277,7 @@ def test_a_stock_model_plays_the_table_that_its_spaces_show(rules, observation):
 
 def test_a_stock_model_is_warned_only_of_rules_that_its_spaces_rule_out(recwarn):
     model = MaskablePPO("MlpPolicy", make_vec_env(1, rules="quick", num_players=3))
+    model.env = None  # as when it is loaded from its file
     assert evaluate(model, rules="quick", games=1).rules == Rules.preset("quick", 3)
     assert not recwarn
     with pytest.warns(match="trained on books of 4 cards, and is playing pairs"):
@@ -284,8 +285,10 @@ def test_a_stock_model_is_warned_only_of_rules_that_its_spaces_rule_out(recwarn)
 
 
 def test_a_stock_model_of_a_small_deck_says_which_rules_to_give():
+    model = MaskablePPO("MlpPolicy", make_vec_env(1, rules=SMALL))
+    model.env = None
     with pytest.raises(PolicyError, match="num_players=3 and num_ranks=4"):
-        evaluate(MaskablePPO("MlpPolicy", make_vec_env(1, rules=SMALL)))
+        evaluate(model)
 
 
 @pytest.mark.parametrize(
@@ -365,3 +368,19 @@ def test_a_stock_models_argmax_is_the_action_that_sb3_predicts():
         evaluate(each, games=60) for each in (load_policy(model, argmax=True), predicted)
     )
     assert (ours.asks, ours.hits) == (theirs.asks, theirs.hits)
+
+
+def test_a_trained_model_that_is_given_a_new_vec_normalize_is_refused(tmp_path):
+    model = MaskablePPO("MlpPolicy", VecNormalize(make_vec_env(2)), n_steps=32, n_epochs=1)
+    model.learn(64).save(tmp_path / "model.zip")
+    with pytest.raises(PolicyError, match="has a new VecNormalize"):
+        load_policy(MaskablePPO.load(tmp_path / "model.zip", VecNormalize(make_vec_env(2))))
+
+
+@pytest.mark.parametrize("policy", ["MlpPolicy", RankSharedPolicy])
+@pytest.mark.parametrize("make", [lambda **o: make_vec_env(2, **o), lambda **o: gym.make(ID, **o)])
+def test_a_live_model_plays_the_rules_of_its_environment(policy, make):
+    model = MaskablePPO(policy, make(rules="quick"), n_steps=64)
+    assert evaluate(model, games=2).rules == Rules.preset("quick")
+    with pytest.raises(PolicyError, match="not its `policy`"):
+        load_policy(model.policy)

@@ -1,39 +1,37 @@
-import shutil
-import signal
-import subprocess
-import sys
-import time
+"""What the trainer learns, and how it takes its settings."""
 
-import gymnasium as gym
+import inspect
+import json
+from dataclasses import fields
+
 import numpy as np
 import pytest
 import torch
+from sb3_contrib import MaskablePPO
 
-from gofish_env import Policy, Rules, evaluate, load_policy
-from gofish_env.learn import ppo
-from gofish_env.learn.pool import Pool
-from gofish_env.learn.run import Run
-from gofish_env.learn.settings import Settings
+from gofish_env import IllegalAskWarning, Pool, Rules, evaluate, load_policy
+from gofish_env.cli import train as command
+from gofish_env.learn import Config, make_vec_env, train
+from gofish_env.learn.backends import InTorch
+from gofish_env.learn.ppo import Trainer
+from gofish_env.learn.rollouts import Rollouts
 from gofish_env.policies.single_move import turn_in
-from tests.support import SAMPLES, played
+from tests.support import illegal, played, some_legal
+
+TINY = {"steps": 768, "num_games": 16, "horizon": 8, "minibatches": 2, "width": 8, "quiet": True}
+pytestmark = pytest.mark.usefixtures("short_curves")
 
 
-@pytest.fixture
-def small_rollouts(monkeypatch):
-    monkeypatch.setattr(ppo, "GAMES", 8)
-    monkeypatch.setattr(ppo, "MINIBATCHES", 2)
-    monkeypatch.setattr("gofish_env.learn.run.CURVE_GAMES", 20)
-
-
-def chances(path):
-    policy = load_policy(path)
+def chances(policy):
+    policy = load_policy(policy)
     return policy.probabilities(turn_in(played(Rules(), asks=9), policy, 0))
 
 
 def test_train_learns_saves_everything_and_prints_the_table(gofish, tmp_path):
-    code, out, _ = gofish("train --steps 70000 --players 3 --rules pairs --games 30 --out run")
+    code, out, err = gofish("train --steps 70000 --players 3 --rules pairs --games 30 --out run")
     run = tmp_path / "run"
     assert code == 0 and "95% interval" in out and "discreet" in out and "65,536 steps" in out
+    assert "65,536 of 65,536 steps" in err and "steps/s" in err and "% v memory" in err
     files = {"settings.json", "checkpoint.pt", "curve.csv", "curve.png", "model.zip", "policy.npz"}
     assert files < {path.name for path in run.iterdir()} and list(run.glob("tensorboard/events*"))
     assert evaluate(run, "random", games=1500).interval[0] > 0.4
@@ -41,85 +39,136 @@ def test_train_learns_saves_everything_and_prints_the_table(gofish, tmp_path):
     assert "cannot resume with 1" in gofish("train --out run --resume --seed 1")[2]
 
 
-def test_a_seed_repeats_a_run_and_both_saved_files_play_alike(small_rollouts, tmp_path):
-    for name, seed in ("a", 1), ("b", 1), ("c", 2):
-        Run(tmp_path / name, Settings(Rules(), ("self", "greedy"), "recent", 768, seed)).train(max)
-    a, b, c = (chances(tmp_path / name) for name in "abc")
+def test_self_play_over_several_tables_learns_them_all():
+    tables = {"rules": ["standard", "pairs"], "num_players": [3, 5]}
+    policy = train(
+        opponents=["self", "past"], steps=80_000, observation="history", quiet=True, **tables
+    )
+    assert (policy.training_rules, policy.encoding) == (None, "summary")
+    for rules in Rules(3), Rules.preset("pairs", 5):
+        assert evaluate(policy, rules=rules, games=1500).interval[0] > 1.15 / rules.num_players
+
+
+def test_a_seed_repeats_a_run_on_any_threads_and_leaves_torch_as_it_was():
+    state, threads = torch.get_rng_state(), torch.get_num_threads()
+    settings = TINY | {"opponents": ["self", "past", "greedy"], "num_games": 600, "steps": 9600}
+    a, b, c = (chances(train(seed=s, threads=n, **settings)) for s, n in [(1, 1), (1, 2), (2, 1)])
     assert (a == b).all() and (a != c).any()
-    np.testing.assert_allclose(chances(tmp_path / "a" / "model.zip"), a, atol=1e-6)
+    assert torch.equal(torch.get_rng_state(), state) and torch.get_num_threads() == threads
 
 
-def test_ctrl_c_keeps_the_last_update_with_its_optimizer_and_pool(small_rollouts, tmp_path):
-    def interrupt(steps, total):
-        if steps == 768:
-            raise KeyboardInterrupt
-
-    settings = Settings(Rules(), ("self",), "tracked", 1280, 0)
-    first = Run(tmp_path, settings)
-    with pytest.raises(KeyboardInterrupt):
-        first.train(interrupt)
-    second, steps = Run(tmp_path, Settings.load(tmp_path)), []
-    before, after = (run.trainer.model.policy for run in (first, second))
-    torch.testing.assert_close(after.state_dict(), before.state_dict())
-    torch.testing.assert_close(*(p.optimizer.state_dict()["state"] for p in (before, after)))
-    assert len(second.pool.snapshots) == len(first.pool.snapshots) > 1
-    second.train(lambda done, total: steps.append(done))
-    assert sorted(set(steps)) == [768, 1024, 1280]
-    assert [point.steps for point in second.curve] == list(range(0, 1281, 256))
+def test_learning_in_torch_as_on_a_gpu_takes_the_same_step():
+    config = Config(steps=512, num_games=32, minibatches=1, width=8)
+    compiled, plain = Trainer(config, {}), Trainer(config, {})
+    plain.backend = InTorch(plain.design, plain.weights)
+    assert compiled.update() == pytest.approx(plain.update(), abs=1e-5)
+    torch.testing.assert_close(compiled.weights, plain.weights, atol=1e-3, rtol=0)
+    assert chances(train(attention=True, **TINY)).std() > 0
 
 
-def test_a_killed_run_resumes(gofish, small_rollouts, tmp_path):
-    code = """
-from gofish_env.cli.main import main
-from gofish_env.learn import ppo, run
-ppo.GAMES, run.CHECKPOINT_SECONDS = 8, 0
-main("train --opponents self,memory --steps 2560 --out run".split())
-"""
-    with subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path) as process:
-        while not (tmp_path / "run" / "curve.png").exists():
-            assert process.poll() is None
-            time.sleep(0.05)
-        process.send_signal(signal.SIGKILL)
-    assert not (tmp_path / "run" / "policy.npz").exists()
-    code, out, _ = gofish("train --resume --out run --games 2")
-    assert code == 0 and "against self, memory" in out and "2,560 steps" in out
+def test_tables_and_opponents_are_met_in_proportion_to_their_weights(monkeypatch):
+    met, collect = [], Rollouts.collect
+
+    def spy(rollouts, judge):
+        moves, games = collect(rollouts, judge), rollouts.driver.store.games
+        met.append((rollouts.rules.num_players, games["controllers"][:, :2] == 0))
+        return moves
+
+    monkeypatch.setattr(Rollouts, "collect", spy)
+    train(
+        num_players={2: 3, 4: 1},
+        opponents={"self": 1, "random": 4},
+        steps=80_000,
+        width=2,
+        quiet=True,
+    )
+    duels = [seats for players, seats in met if players == 2]
+    assert len(duels) / len(met) == pytest.approx(0.75, abs=0.15)
+    # One game in five is self-play, and it holds its row for twice as many of the learner's asks.
+    assert np.mean([seats.all(1) for seats in duels]) == pytest.approx(1 / 3, abs=0.05)
 
 
-def test_the_stored_sample_run_still_resumes_and_its_model_still_loads(tmp_path):
-    folder = shutil.copytree(SAMPLES / "run-v1", tmp_path / "run")
-    stored = chances(folder / "model.zip")
-    run = Run(folder, Settings.load(folder))
-    assert run.trainer.model.num_timesteps == 64
-    run.train(max)
-    np.testing.assert_allclose(chances(folder), stored, atol=1e-6)
+@pytest.mark.parametrize("observation", ["recent", "summary"])
+def test_the_model_zip_plays_alike_and_trains_on(observation, tmp_path):
+    policy = train(out=tmp_path, observation=observation, **TINY)
+    for saved in tmp_path, tmp_path / "model.zip":
+        np.testing.assert_allclose(chances(saved), chances(policy), atol=1e-6)
+    model = MaskablePPO.load(tmp_path / "model.zip", make_vec_env(4, observation=observation))
+    model.learn(128)
+    assert (chances(model) != chances(policy)).any()
 
 
-def test_a_damaged_checkpoint_is_reported_and_left_alone(gofish, tmp_path):
-    shutil.copytree(SAMPLES / "run-v1", tmp_path / "run")
-    (tmp_path / "run" / "checkpoint.pt").write_text("torn")
-    assert "it is damaged" in gofish("train --resume --out run")[2]
-    assert (tmp_path / "run" / "checkpoint.pt").read_text() == "torn"
+def test_a_run_starts_from_a_saved_network_and_may_add_the_history():
+    settings = {"start_from": "champion", "steps": 64, "learning_rate": 0, "quiet": True}
+    for observation in "tracked", "summary":
+        policy = train(observation=observation, **settings)
+        np.testing.assert_allclose(chances(policy), chances("champion"), atol=1e-6)
+    assert train(Config(start_from="champion", steps=64), quiet=True).design.depth == 2
+    with pytest.raises(ValueError, match="champion has width 48, so it cannot go on with 16"):
+        train(width=16, **settings)
 
 
-def test_a_seat_keeps_one_member_of_the_pool_for_a_whole_game():
-    class Extreme(Policy):
-        def __init__(self, pick):
-            self.pick, self.turns = pick, 0
+def test_any_policy_may_be_an_opponent_and_is_given_again_to_resume(tmp_path):
+    opponents = [some_legal, Pool(["random", "champion"])]
+    train(out=tmp_path, opponents=opponents, **TINY)
+    with pytest.raises(ValueError, match="<some_legal> was a Python object"):
+        train(out=tmp_path, resume=True, steps=1024)
+    train(out=tmp_path, resume=True, steps=1024, opponents=opponents, quiet=True)
+    assert (tmp_path / "curve.csv").read_text().splitlines()[-1].startswith("1024,")
 
-        def act(self, turns):
-            self.turns += len(turns)
-            return [self.pick(np.flatnonzero(mask)) for mask in turns.action_mask]
 
-    members, met = [Extreme(min), Extreme(max)], []
-    env = gym.make("GoFish-v0", opponents=Pool(members))
-    for seed in range(20):
-        for member in members:
-            member.turns = 0
-        (_, info), over = env.reset(seed=seed), False
-        while not over:
-            _, _, over, _, info = env.step(info["action_mask"].argmax())
-        met.append([member.turns > 0 for member in members])
-    assert {tuple(each) for each in met} == {(True, False), (False, True)}
+def test_every_setting_is_a_flag_with_the_same_default_and_is_saved(gofish, tmp_path):
+    flags = inspect.signature(command.train).parameters
+    for field in fields(Config):
+        if isinstance(field.default, int | float | str) and not isinstance(field.default, bool):
+            shown = flags[field.name].annotation.__metadata__[0].show_default
+            assert type(field.default)(shown.replace(",", "")) == field.default, field.name
+        assert field.name in flags or field.name == "tables"
+    line = "--players 2=3,4 --rules pairs --opponents self=2,memory --reward books=0.5 --no-belief"
+    assert gofish(f"train --out run --steps 64 --games 4 --learning-rate 1e-3 {line}")[0] == 0
+    saved = json.loads((tmp_path / "run" / "settings.json").read_text())
+    assert saved.keys() >= {field.name for field in fields(Config)}
+    assert [(t["rules"]["num_players"], t["weight"]) for t in saved["tables"]] == [(2, 3), (4, 1)]
+    assert (saved["opponents"], saved["learning_rate"]) == ({"self": 2, "memory": 1}, 0.001)
+    assert (saved["reward"], saved["belief"]) == ({"win": 0, "books": 0.5}, False)
+    assert gofish(f"train --out run --resume --games 4 {line}")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--learning-rate nan", "learning_rate must be a number from 0 to 1"),
+        ("--opponents memory=-1", "the weight of 'memory'"),
+        ("--opponents nobody", "unknown policy"),
+        ("--opponents nobody --seeds 0,1", "unknown policy"),
+        ("--players two", "num_players must be a whole number"),
+        ("--rules authors", "no game"),
+        ("--observation sorted", "choose from tracked, recent, summary"),
+        ("--start-from memory", "no rank-shared network"),
+        ("--device nowhere", "cannot train on the device"),
+        ("--num-games 60000 --horizon 1000", "at most"),
+        ("--seeds 1,1", "different seeds"),
+        ("--reward win=0", "not zero"),
+        ("--workers 2", "--seeds"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_makes_no_folder(gofish, tmp_path, flags, message):
+    code, _, err = gofish(f"train --steps 64 {flags}")
+    assert code == 1 and message in err and err.count("\n") == 1
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_opponent_that_ignores_the_mask_is_reported():
+    with pytest.warns(IllegalAskWarning, match="an opponent has made"):
+        train(opponents=illegal, **TINY)
+    assert "games forfeited: 4" in str(evaluate("memory", illegal, games=4))
+
+
+def test_a_misspelt_setting_is_named():
+    with pytest.raises(
+        TypeError, match=r"unknown setting 'learning_rat' .did you mean 'learning_rate'"
+    ):
+        train(learning_rat=1)
 
 
 def test_exploit_trains_a_response_and_calls_it_a_lower_bound(gofish, tmp_path):

@@ -74,7 +74,7 @@ def test_memory_starts_afresh_when_an_environment_deals_again():
 @pytest.mark.parametrize(
     ("policy", "message"),
     [
-        ("memry", "unknown policy 'memry'; choose from random, greedy"),
+        ("memry", "unknown policy 'memry' .did you mean 'memory'..; choose from random, greedy"),
         ("memory-v1", "unknown policy"),
         ("memory:3", "takes no setting"),
         ("forgetful:2", "recall must be from 0 to 1"),

@@ -1,0 +1,181 @@
+"""The compiled machine that runs a network's instructions, forward and backward alike.
+
+Every operand is a matrix of float32 whose rows are padded to whole vectors. Each output is summed
+in a fixed order, so a game's result does not depend on the other games beside it.
+"""
+
+import math
+from collections.abc import Callable
+from enum import IntEnum
+from typing import Protocol, TypeAlias
+
+from gofish_env.game.compiling import compiled, compiled_apart
+from gofish_env.game.pointers import local_record
+from gofish_env.game.rules import MAX_RANKS
+from gofish_env.game.state import Array, Records, record_dtype
+from gofish_env.nets.lanes import LANES, filled, load, multiply_add, store, where_positive
+
+
+class Space(IntEnum):
+    """The arrays that operands are in. Each space of gradients mirrors the one before it."""
+
+    ACTIVATIONS = 0
+    ACTIVATION_GRADIENTS = 1
+    WEIGHTS = 2
+    WEIGHT_GRADIENTS = 3
+
+
+class Op(IntEnum):
+    PRODUCT = 0  # out[rows, width] = a[rows, count] @ b[count, width] + c[width]
+    POOL = 1  # out[rows, width] = scale * a[rows, count, width].sum(1)
+    SPREAD = 2  # out[rows, count, width] = scale * a[rows, 1, width]
+    MULTIPLY = 3  # out[rows, width] = a * b
+    GATE = 4  # out[rows, width] = out where a > 0, and otherwise 0
+    ATTEND = 5  # out[rows, count, width] = softmax(scale * a @ b.T) @ c
+
+
+class Instruction(Protocol):
+    op: int
+    keep: bool  # whether the result is added to `out`, or else replaces it
+    spaces: Array  # [out | a | b | c]
+    starts: Array
+    rows: int
+    count: int
+    width: int
+    row_stride: int  # these two are of `a`
+    column_stride: int
+    scale: float
+
+
+INSTRUCTION = record_dtype(
+    ("op", "i8"),
+    ("keep", "?"),
+    ("spaces", "i8", (4,)),
+    ("starts", "i8", (4,)),
+    *((name, "i8") for name in ("rows", "count", "width", "row_stride", "column_stride")),
+    ("scale", "f4"),
+)
+Operands: TypeAlias = tuple[Array, Array, Array, Array]
+Tiles: TypeAlias = Callable[[Instruction, Operands, int, int], None]
+
+
+@compiled_apart
+def run(instructions: Records[Instruction], spaces: Operands) -> None:
+    for number in range(len(instructions)):
+        step = instructions[number]
+        out, a = spaces[step.spaces[0]][step.starts[0] :], spaces[step.spaces[1]][step.starts[1] :]
+        b, c = spaces[step.spaces[2]][step.starts[2] :], spaces[step.spaces[3]][step.starts[3] :]
+        if step.op == Op.PRODUCT:
+            _product(step, (out, a, b, c))
+        elif step.op == Op.POOL:
+            _pool(step, out, a)
+        elif step.op == Op.SPREAD:
+            _spread(step, out, a)
+        elif step.op == Op.MULTIPLY:
+            for at in range(0, step.rows * step.width, LANES):
+                store(out, at, multiply_add(load(a, at), load(b, at), _kept(step, out, at)))
+        elif step.op == Op.GATE:
+            for at in range(0, step.rows * step.width, LANES):
+                store(out, at, where_positive(load(a, at), load(out, at)))
+        else:
+            _attend(step, (out, a, b, c))
+
+
+@compiled
+def _kept(step: Instruction, out: Array, at: int) -> object:
+    return load(out, at) if step.keep else filled(0.0)
+
+
+def _tiles(vectors: int, heights: tuple[int, ...]) -> Tiles:
+    """Fills some columns of a product, from a row down, in tiles that fit in the registers."""
+    height = heights[0]
+    tile = record_dtype(("sums", "f4", (height * vectors * LANES,)))
+    shorter = _tiles(vectors, heights[1:]) if heights[1:] else _no_rows_left
+
+    @compiled
+    def fill(step: Instruction, operands: Operands, top: int, left: int) -> None:
+        (out, a, b, bias), sums = operands, local_record(tile).sums
+        width, down, across = step.width, step.row_stride, step.column_stride
+        while top + height <= step.rows:
+            for part in range(height * vectors):
+                column = left + part % vectors * LANES
+                kept = _kept(step, out, (top + part // vectors) * width + column)
+                store(sums, part * LANES, multiply_add(filled(1.0), load(bias, column), kept))
+            for inner in range(step.count):
+                for part in range(height * vectors):
+                    factor = filled(a[(top + part // vectors) * down + inner * across])
+                    row = load(b, inner * width + left + part % vectors * LANES)
+                    store(sums, part * LANES, multiply_add(factor, row, load(sums, part * LANES)))
+            for part in range(height * vectors):
+                column = left + part % vectors * LANES
+                store(out, (top + part // vectors) * width + column, load(sums, part * LANES))
+            top += height
+        shorter(step, operands, top, left)
+
+    return fill
+
+
+@compiled
+def _no_rows_left(step: Instruction, operands: Operands, top: int, left: int) -> None:
+    pass
+
+
+_two_vectors, _one_vector = _tiles(2, (6, 2, 1)), _tiles(1, (12, 4, 1))
+
+
+@compiled
+def _product(step: Instruction, operands: Operands) -> None:
+    for left in range(0, step.width - LANES, 2 * LANES):
+        _two_vectors(step, operands, 0, left)
+    if step.width // LANES % 2:
+        _one_vector(step, operands, 0, step.width - LANES)
+
+
+@compiled
+def _pool(step: Instruction, out: Array, parts: Array) -> None:
+    count, width, scale = step.count, step.width, filled(step.scale)
+    for row in range(step.rows):
+        for column in range(0, width, LANES):
+            total = _kept(step, out, row * width + column)
+            for part in range(row * count, (row + 1) * count):
+                total = multiply_add(scale, load(parts, part * width + column), total)
+            store(out, row * width + column, total)
+
+
+@compiled
+def _spread(step: Instruction, out: Array, source: Array) -> None:
+    count, width, scale = step.count, step.width, filled(step.scale)
+    for row in range(step.rows):
+        for column in range(0, width, LANES):
+            shared = load(source, row * width + column)
+            for part in range(row * count, (row + 1) * count):
+                at = part * width + column
+                store(out, at, multiply_add(scale, shared, _kept(step, out, at)))
+
+
+_ATTENTION = record_dtype(("weights", "f8", (MAX_RANKS,)))
+
+
+@compiled
+def _attend(step: Instruction, operands: Operands) -> None:
+    (out, queries, keys, values), weights = operands, local_record(_ATTENTION).weights
+    count, width, stride = step.count, step.width, step.row_stride
+    for token in range(step.rows * count):
+        first, top, total = token - token % count, -math.inf, 0.0
+        for other in range(count):
+            affinity = 0.0
+            for channel in range(stride):
+                affinity += (
+                    queries[token * stride + channel] * keys[(first + other) * stride + channel]
+                )
+            weights[other] = step.scale * affinity
+            top = weights[other] if weights[other] > top else top
+        for other in range(count):
+            weights[other] = math.exp(weights[other] - top)
+            total += weights[other]
+        for column in range(0, width, LANES):
+            mixed = _kept(step, out, token * width + column)
+            for other in range(count):
+                value = load(values, (first + other) * width + column)
+                mixed = multiply_add(filled(weights[other] / total), value, mixed)
+            store(out, token * width + column, mixed)

@@ -1,0 +1,204 @@
+"""From a network's graph to the machine's instructions, for one design and one set of rules.
+
+The gradient of each operation is made of the same few operations, so the backward pass is derived
+here, and is never written by hand.
+"""
+
+from functools import lru_cache
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from gofish_env.game.rules import Rules
+from gofish_env.game.state import Array, record_dtype
+from gofish_env.nets.architecture import forward
+from gofish_env.nets.design import Design, Features
+from gofish_env.nets.features import READING, Reading, reading_of
+from gofish_env.nets.lanes import LANES, padded
+from gofish_env.nets.machine import INSTRUCTION, Op, Space
+from gofish_env.nets.tracing import ZERO, Node, Term, Tracer, in_order
+
+_CACHE_LINE = 16  # floats
+
+
+class Layout(Protocol):
+    """Where a program's inputs and outputs are, among its activations."""
+
+    reading: Reading
+    group: int  # the games that one run of the program covers
+    size: int
+    inputs: Array  # [asks | ranks | opponents | table] where each starts
+    logits: int
+    values: int
+
+
+LAYOUT = record_dtype(
+    ("reading", READING),
+    ("group", "i8"),
+    ("size", "i8"),
+    ("inputs", "i8", (4,)),
+    ("logits", "i8"),
+    ("values", "i8"),
+)
+
+
+class Program(NamedTuple):
+    layout: Any  # one record
+    forward: Any  # instructions
+    backward: Any  # none, unless the program is for learning
+    places: Array  # for each float of the machine's weights, its place in the flat vector
+    gradient_places: Array  # for each place in the flat vector, its float of the machine's
+
+    def packed(self, vector: Array) -> Array:
+        """The machine's weights, from the flat vector."""
+        with_constants = np.concatenate([vector, [0, 1]], dtype=np.float32)
+        return with_constants.take(self.places, out=aligned(len(self.places)), mode="wrap")
+
+
+def aligned(size: int) -> Array:
+    """Uninitialised floats that start on a cache line. A vector across two takes twice as long."""
+    memory = np.empty(size + _CACHE_LINE, np.float32)
+    return memory[-memory.ctypes.data // 4 % _CACHE_LINE :][:size]
+
+
+@lru_cache(maxsize=256)
+def program_for(design: Design, rules: Rules, group: int, learning: bool = False) -> Program:
+    """A program for playing gives only logits. One for learning has values and a backward pass."""
+    opponents, ranks = rules.num_players - 1, rules.num_ranks
+    tokens = (opponents, ranks), (1, ranks), (opponents, 1), (1, 1)
+    inputs = Features(*map(Node, tokens, design.inputs()))
+    logits, values = forward(design, Tracer(design), inputs)
+    nodes = in_order([*inputs, logits, values if learning else logits])
+    writer = _Writer(nodes, group, design.size)
+    ahead = writer.forward()
+    back = writer.backward() if learning and not design.attention else ahead[:0]
+    starts, layout = writer.starts, np.zeros(1, LAYOUT)
+    where = [starts[node] for node in inputs], starts[logits], starts.get(values, 0)
+    layout[0] = reading_of(design, rules), group, writer.size, *where
+    return Program(layout, ahead, back, np.concatenate(writer.weights), writer.gradient_places[:-2])
+
+
+class _Operand(NamedTuple):
+    space: int
+    start: int
+
+    @property
+    def gradient(self) -> "_Operand":
+        return _Operand(self.space + 1, self.start)
+
+
+class _Writer:
+    """Gives each node and each matrix its place, and writes the instructions."""
+
+    def __init__(self, nodes: list[Node], group: int, num_weights: int) -> None:
+        self.group, self.nodes = group, [node for node in nodes if node.terms]
+        ends = np.cumsum([0, *(padded(group * node.count * node.stride) for node in nodes)])
+        self.starts, self.size = dict(zip(nodes, ends.tolist(), strict=False)), int(ends[-1])
+        self.weights: list[Array] = []
+        self.gradient_places = np.zeros(num_weights + 2, np.int64)
+        self._no_bias = self._place(np.full((1, max(node.stride for node in nodes)), ZERO))
+        self._placed: dict[int, tuple[_Operand, _Operand]] = {}  # by a term's id: matrix, bias
+        self._steps: list[tuple[Any, ...]] = []
+        self._written: set[_Operand] = set()
+
+    def forward(self) -> Any:
+        for node in self.nodes:
+            for term in node.terms:
+                self._add_term(node, term)
+            if node.relu:
+                self._write(Op.GATE, [self._at(node)] * 2, self._rows(node), 1, node.stride)
+        return self._finished()
+
+    def backward(self) -> Any:
+        for node in reversed(self.nodes):
+            if node.relu:
+                operands = [self._at(node).gradient, self._at(node)]
+                self._write(Op.GATE, operands, self._rows(node), 1, node.stride)
+            for term in node.terms:
+                self._add_gradients(node, term)
+        return self._finished()
+
+    def _add_term(self, node: Node, term: Term) -> None:
+        source, operands = term.sources[0], list(map(self._at, (node, *term.sources)))
+        if term.matrix is not None:
+            bias = (
+                self._no_bias if term.bias is None else self._place(term.bias[None], learned=True)
+            )
+            self._placed[id(term)] = placed = self._place(term.matrix.T, learned=True), bias
+            shape = self._rows(node), source.channels, node.stride
+            self._write(term.op, [*operands, *placed], *shape, (source.stride, 1))
+        elif term.op == Op.ATTEND:
+            shape = self.group, node.count, node.stride
+            self._write(term.op, operands, *shape, (source.stride, 1), term.scale)
+        else:
+            self._write(term.op, operands, *self._between(node, source), scale=term.scale)
+
+    def _add_gradients(self, node: Node, term: Term) -> None:
+        source, given, rows = term.sources[0], self._at(node).gradient, self._rows(node)
+        if term.matrix is not None:
+            matrix, bias = self._placed[id(term)]
+            if (term.matrix >= 0).any():
+                operands = [matrix.gradient, self._at(source), given, self._no_bias]
+                self._write(
+                    term.op, operands, source.channels, rows, node.stride, (1, source.stride)
+                )
+            if term.bias is not None:
+                self._write(Op.POOL, [bias.gradient, given], 1, rows, node.stride)
+            if source.terms:
+                operands = [
+                    self._at(source).gradient,
+                    given,
+                    self._place(term.matrix),
+                    self._no_bias,
+                ]
+                self._write(term.op, operands, rows, node.channels, source.stride, (node.stride, 1))
+        elif term.op == Op.MULTIPLY:
+            for one, other in term.sources, term.sources[::-1]:
+                operands = [self._at(one).gradient, given, self._at(other)]
+                self._write(term.op, operands, rows, 1, node.stride)
+        else:
+            reverse = {Op.POOL: Op.SPREAD, Op.SPREAD: Op.POOL}[term.op]
+            operands = [self._at(source).gradient, given]
+            self._write(reverse, operands, *self._between(node, source), scale=term.scale)
+
+    def _between(self, one: Node, other: Node) -> tuple[int, int, int]:
+        """The rows, count and width with which the larger pools into the smaller."""
+        small, large = sorted([one, other], key=lambda node: node.count)
+        if small.tokens[1] == large.tokens[1]:
+            count = large.tokens[0] // small.tokens[0]
+            return self.group * small.tokens[0], count, small.tokens[1] * small.stride
+        return self._rows(small), large.count // small.count, small.stride
+
+    def _rows(self, node: Node) -> int:
+        return self.group * node.count
+
+    def _at(self, node: Node) -> _Operand:
+        return _Operand(Space.ACTIVATIONS, self.starts[node])
+
+    def _place(self, matrix: Array, learned: bool = False) -> _Operand:
+        start = sum(map(len, self.weights))
+        rows = np.pad(matrix, ((0, 0), (0, -matrix.shape[1] % LANES)), constant_values=ZERO)
+        self.weights.append(rows.ravel())
+        if learned:  # Each weight is used in one term, so its gradient is in one place.
+            self.gradient_places[rows.ravel()] = start + np.arange(rows.size)
+        return _Operand(Space.WEIGHTS, start)
+
+    def _write(
+        self,
+        op: Op,
+        operands: list[_Operand],
+        rows: int,
+        count: int,
+        width: int,
+        strides: tuple[int, int] = (0, 0),
+        scale: float = 1.0,
+    ) -> None:
+        out = operands[0]
+        keep = out in self._written or out.space == Space.WEIGHT_GRADIENTS
+        self._written.add(out)
+        spaces, starts = zip(*operands, *[out] * (4 - len(operands)), strict=True)
+        self._steps.append((op, keep, spaces, starts, rows, count, width, *strides, scale))
+
+    def _finished(self) -> Any:
+        steps, self._steps = self._steps, []
+        return np.array(steps, INSTRUCTION)

@@ -1,0 +1,81 @@
+"""Advantages, against games that are worked out by hand."""
+
+import numpy as np
+import pytest
+
+from gofish_env import Rules, load_policy
+from gofish_env.learn.advantages import estimate_advantages
+from gofish_env.learn.config import Config
+from gofish_env.learn.rollouts import Rollouts
+
+
+def worked(moves, gae_lambda=0.5):
+    """One game's moves, each as (place, value, rewards by place, whether it ended the game)."""
+    places, values, rewards, ended = (np.array(each)[:, None] for each in zip(*moves, strict=True))
+    found = estimate_advantages(values, places, rewards.astype(float), ended, gae_lambda)
+    return found.advantages[:, 0].tolist(), found.is_open[:, 0].tolist(), found.earned[0].tolist()
+
+
+def test_a_repeat_turn_follows_its_own_seat_and_not_the_next_mover():
+    advantages, is_open, _ = worked(
+        [
+            (0, 0.0, [0, 0], False),  # A hit: 0.25 + 0.5 * 0.375 - 0
+            (0, 0.25, [0, 0], False),  # A miss: the -0.5 in between + 0.75 + 0.5 * 0.75 - 0.25
+            (1, -0.5, [-0.5, 0.5], False),  # A book: 0.5 - 1.5 + 0.5
+            (0, 0.75, [1.5, -1.5], True),  # The win: 1.5 - 0.75
+        ]
+    )
+    assert advantages == [0.4375, 0.375, -0.5, 0.75] and not any(is_open)
+
+
+def test_a_seat_that_is_out_early_is_credited_with_the_end_of_its_own_game_only():
+    advantages, is_open, earned = worked(
+        [
+            (2, 0.5, [0, 0, 0.25], False),  # Its last move: 0.25 + 1 - 0.5
+            (0, 0.0, [0, 0, 0], False),
+            (1, 0.0, [-0.5, -0.5, 1], True),
+            (2, 9.0, [0, 0, 3], False),  # A new game, which nothing above may see.
+            (0, 9.0, [1, 0, 4], False),
+        ]
+    )
+    assert advantages == [0.75, -0.5, -0.5, 0, 0]
+    assert is_open == [False, False, False, True, True] and earned == [1, 0, 7]
+
+
+def test_an_open_move_lends_its_value_to_the_one_before():
+    advantages, is_open, _ = worked([(0, 0.25, [0.5], False), (0, 1.0, [8], False)])
+    assert advantages == [1.25, 0] and is_open == [False, True]
+
+
+def rollouts_of(rules, players, places, horizon, value, **settings):
+    def judge(observations):
+        return np.zeros((len(observations), rules.num_actions)), np.full(len(observations), value)
+
+    rollouts = Rollouts(Config(**settings), rules, players, places, (horizon, 5), 0, 1)
+    return lambda: rollouts.collect(judge)
+
+
+def test_a_game_that_is_cut_off_is_worth_what_was_left_to_play():
+    collect = rollouts_of(Rules(3, max_asks=4), [None] * 3, 3, 8, 0.5, reward="win")
+    moves = collect()
+    assert len(moves.returns) == 40 and (moves.returns == 0.5).all()
+
+
+@pytest.mark.parametrize("opponent", [None, "memory"])
+def test_no_move_or_reward_is_lost_between_rollouts(opponent):
+    rules, places = Rules(3, num_ranks=5, hand_size=3), 1 if opponent else 3
+    players = [None, *[opponent and load_policy(opponent)] * 2]
+
+    def moves_in(horizon):
+        collect = rollouts_of(rules, players, places, horizon, 0.0, gae_lambda=0)
+        parts = [collect() for _ in range(120 // horizon)]
+        return sorted(
+            (observation.tolist(), action.item(), round(value.item(), 5))
+            for moves in parts
+            for observation, action, value in zip(
+                moves.observations, moves.actions, moves.returns, strict=True
+            )
+        )
+
+    whole = moves_in(120)
+    assert moves_in(2) == whole and len(whole) >= 5 * (120 - places)
