@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numba
@@ -27,9 +28,13 @@ class Move(NamedTuple):
     pointed_to: tuple[Array, ...] = ()  # arrays whose addresses are among the settings
 
     def addresses(self) -> tuple[int, int]:
-        log = numba.typeof(np.empty(0, np.uint16))
-        code = address_of(self.kernel, numba.from_dtype(GAME), log, numba.int64)
-        return code, self.settings.ctypes.data
+        return _address(self.kernel), self.settings.ctypes.data
+
+
+@cache  # Numba takes longer to type a game than a search takes to play a hundred out.
+def _address(kernel: Callable[[GameRecord, Array, int], int]) -> int:
+    log = numba.typeof(np.empty(0, np.uint16))
+    return address_of(kernel, numba.from_dtype(GAME), log, numba.int64)
 
 
 class CompiledPolicy(Policy):

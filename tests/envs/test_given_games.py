@@ -7,6 +7,12 @@ from gofish_env import Game, GameBatch, Policy, Rules, evaluate, play_out
 from tests.support import played, some_legal
 
 
+def test_play_out_looks_a_bots_code_up_only_once(monkeypatch):
+    books = play_out([Game(seed=0)], "memory")
+    monkeypatch.delattr("gofish_env.policies.compiled.address_of")
+    np.testing.assert_equal(play_out([Game(seed=0)], "memory"), books)
+
+
 def test_play_out_finishes_copies_and_repeats_with_its_seed():
     games = [played(Rules(3), seed, asks=10) for seed in range(40)] + [played(Rules(3))]
     before = [game.history() for game in games]
