@@ -11,7 +11,7 @@ import numpy as np
 from gofish_env.game.actions import write_mask
 from gofish_env.game.compiling import compiled, kernel
 from gofish_env.game.pointers import local_record
-from gofish_env.game.rules import FULL_DECK, MAX_RANKS, SUITS, Rules
+from gofish_env.game.rules import FULL_DECK, MAX_PLAYERS, MAX_RANKS, SUITS, Rules
 from gofish_env.game.state import (
     RANK_SLOTS,
     Array,
@@ -31,11 +31,12 @@ _HELD, _IN_PLAY, _BOOKS, _POND = _COUNTS / 3, _COUNTS / SUITS, _COUNTS / 26, _CO
 _KNOWN, _POSSIBLE, _SIZE = (_COUNTS / (_COUNTS + half) for half in (1, 2, 8))
 
 _TIE_BITS = 4
+_LAST = -1  # The key of padding. It has every bit set.
 _IN_TURN = np.arange(RANK_SLOTS, dtype=np.int8)
 _ONES_THEN_ZEROS = np.repeat(np.array([1, 0], np.int8), MAX_RANKS)
 _SORTING = record_dtype(
     *((name, "i8", (RANK_SLOTS,)) for name in ("keys", "places")),
-    *((name, "i1", (RANK_SLOTS,)) for name in ("order", "known", "possible")),
+    ("order", "i1", (RANK_SLOTS,)),
     ("rng", "u8", (1,)),
 )
 
@@ -54,38 +55,38 @@ def layout(rules: Rules) -> tuple[Field, ...]:
 
 
 @compiled
-def _write_keys(game: GameRecord, seat: int, sorting: Any) -> None:
+def _key(game: GameRecord, seat: int, rank: int) -> int:
     """Larger keys go first. The lowest bits are left clear, for breaking ties."""
-    public, keys = game.public, sorting.keys
-    for rank in range(row_width(public)):
-        keys[rank] = sorting.known[rank] = sorting.possible[rank] = 0
-    for places in range(1, public.rules.num_players):
-        other = left_of(public, seat, places)
-        for rank in range(row_width(public)):
-            known, possible = public.known[other, rank], public.possible[other, rank]
-            keys[rank] = keys[rank] << 8 | known << 6 | possible
-            sorting.known[rank] |= known
-            sorting.possible[rank] |= possible
-    for rank in range(row_width(public)):
-        held = game.hands[seat, rank]
-        elsewhere = 2 if sorting.known[rank] else sorting.possible[rank] > 0
-        first = ((held > 0) << 2 | elsewhere) << 2 | held
-        first = (first << 2 | public.known[seat, rank]) << 3 | public.in_play[rank]
-        keys[rank] = ((first << 40 | keys[rank]) << 6 | public.possible[seat, rank]) << _TIE_BITS
+    public = game.public
+    by_seat = known_elsewhere = possible_elsewhere = 0
+    for places in range(1, MAX_PLAYERS):  # With a fixed count, all ranks are keyed at once.
+        seated = places < public.rules.num_players
+        other = left_of(public, seat, places * seated)
+        known, possible = public.known[other, rank] * seated, public.possible[other, rank] * seated
+        by_seat = by_seat << 8 | known << 6 | possible
+        known_elsewhere |= known
+        possible_elsewhere |= possible
+    held = game.hands[seat, rank]
+    key = ((held > 0) << 1 | (known_elsewhere > 0)) << 2 | held
+    key = (key << 2 | public.known[seat, rank]) << 1 | (possible_elsewhere > 0)
+    key = (key << 3 | public.in_play[rank]) << 40 | by_seat
+    whole: int = key << 6 | public.possible[seat, rank]
+    return whole << _TIE_BITS
 
 
 @compiled
-def _sort(game: GameRecord, sorting: Any, ties: Array) -> None:
+def _sort(game: GameRecord, seat: int, sorting: Any, ties: Array) -> None:
     """Fill `order`, by counting the larger keys. `ties` gives each rank a number of its own."""
     public, keys, places = game.public, sorting.keys, sorting.places
+    ranks = public.rules.num_ranks
     for rank in range(row_width(public)):
-        keys[rank] |= ties[rank]
-        places[rank] = 0
-    for other in range(public.rules.num_ranks):
-        key = keys[other]
-        for rank in range(row_width(public)):
-            places[rank] += key > keys[rank]
-    for rank in range(public.rules.num_ranks):
+        keys[rank] = _key(game, seat, rank) | ties[rank] | (0 if rank < ranks else _LAST)
+    for rank in range(row_width(public)):
+        larger = 0
+        for other in range(MAX_RANKS):
+            larger += keys[other] > keys[rank]
+        places[rank] = larger
+    for rank in range(ranks):
         sorting.order[places[rank]] = rank
 
 
@@ -93,8 +94,7 @@ def _sort(game: GameRecord, sorting: Any, ties: Array) -> None:
 def write(game: GameRecord, log: Array, seat: int, out: Array) -> None:
     public, sorting = game.public, local_record(_SORTING)
     seats, ranks = public.rules.num_players, public.rules.num_ranks
-    _write_keys(game, seat, sorting)
-    _sort(game, sorting, _IN_TURN)
+    _sort(game, seat, sorting, _IN_TURN)
     order = sorting.order[:ranks]
     _write_in_order(out, game.hands[seat], order, _HELD)
     _write_in_order(out[ranks:], public.in_play, order, _IN_PLAY)
@@ -112,8 +112,12 @@ def write(game: GameRecord, log: Array, seat: int, out: Array) -> None:
 
 @compiled
 def _write_in_order(out: Array, counts: Array, order: Array, scale: Array) -> None:
-    for place in range(len(order)):
-        out[place] = scale[counts[order[place]]]
+    if len(order) == MAX_RANKS:  # A fixed count lets LLVM unroll the usual case.
+        for place in range(MAX_RANKS):
+            out[place] = scale[counts[order[place]]]
+    else:
+        for place in range(len(order)):
+            out[place] = scale[counts[order[place]]]
 
 
 @compiled
@@ -130,13 +134,12 @@ def _write_orders(games: Games, seats: Array, orders: Array) -> None:
     sorting = local_record(_SORTING)
     for row in range(len(games)):
         game, ties = games[row], sorting.order
-        _write_keys(game, seats[row], sorting)
         start_aside(sorting.rng, game, seats[row], Aside.TIES)
         for rank in range(orders.shape[1]):
             place = below(sorting.rng, 0, rank + 1)
             ties[rank] = ties[place]
             ties[place] = rank
-        _sort(game, sorting, ties)
+        _sort(game, seats[row], sorting, ties)
         for place in range(orders.shape[1]):
             orders[row, place] = sorting.order[place]
 

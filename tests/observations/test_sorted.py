@@ -27,8 +27,8 @@ def test_held_ranks_come_first_with_a_sure_hit_before_the_rank_held_most():
     game = position("K 5 A A A", "K K 2 3 4", pond="9 8")
     game.ask(1, FIVE)  # A miss, and seat 0 draws a nine.
     game.ask(0, K)  # Seat 1 takes the king.
-    assert order_for(game, 0)[:4] == [A, NINE, FIVE, K]
-    assert order_for(game, 1)[3] == K  # Its three kings are a sure miss now.
+    assert order_for(game, 0)[:4] == [A, FIVE, NINE, K]  # The five is known, and the nine is not.
+    assert order_for(game, 1)[0] == K
     game = position("Q 5 A A A", "5 K K K 4", "Q Q Q 6 7", pond="9 8")
     game.ask(2, FIVE)  # A miss, but now seat 1 knows where a five is.
     assert order_for(game, 1)[0] == FIVE
