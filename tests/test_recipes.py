@@ -24,7 +24,34 @@ pytestmark = pytest.mark.slow
 def test_a_recipe_learns_to_beat_random(command):
     executable = ROOT / ".venv-rllib/bin/python" if "rllib" in command else sys.executable
     printed = python(*command.split(), cwd=ROOT / "training", executable=executable)
-    assert float(re.search(r"against random: win share \S+ \(([\d.]+)%", printed)[1]) > 25
+    assert lowest_share(printed, "random") > 25
+
+
+def lowest_share(printed, opponents):
+    return float(re.search(rf"against {opponents}: win share \S+ \(([\d.]+)%", printed)[1])
+
+
+def test_the_recurrent_recipe_learns_from_the_history_and_plays_from_its_file(tmp_path):
+    file = tmp_path / "agent.pt"
+    printed = python("training/recurrent_ppo.py", "--steps", 150_000, "--out", file)
+    # `greedy`, which remembers no ask, wins about a quarter.
+    assert lowest_share(printed, "random") > 50 and file.is_file()
+
+
+def test_the_recurrent_recipe_keeps_a_file_that_is_already_there(tmp_path):
+    (file := tmp_path / "agent.pt").write_text("mine")
+    with pytest.raises(AssertionError, match="must be a new file"):
+        python("training/recurrent_ppo.py", "--steps", 1, "--out", file)
+    assert file.read_text() == "mine"
+
+
+def test_the_search_recipe_beats_random_in_a_tournament():
+    printed = python("training/determinised_search.py", "--games", 20, "--worlds", 8)
+    assert lowest_share(printed, "random") > 25 and "Search against memory" in printed
+
+
+def test_the_cloning_recipe_learns_to_beat_memory():
+    assert lowest_share(python("training/clone_champion.py", "--steps", 50_000), "memory") > 25
 
 
 def test_the_champions_recipe_runs(tmp_path):
