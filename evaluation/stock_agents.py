@@ -1,0 +1,74 @@
+"""What Stable-Baselines3's plain `MlpPolicy` learns, from three training seeds each.
+
+python evaluation/stock_agents.py
+"""
+
+import re
+from typing import Any
+
+import torch
+from figures import REPORTING_SEED, ROOT, markdown, publish, share
+from sb3_contrib import MaskablePPO
+from stable_baselines3 import DQN, PPO
+
+from gofish_env import Policy, evaluate, load_policy, summarize
+from gofish_env.learn import make_vec_env
+
+STEPS, GAMES, SCORED_GAMES = 300_000, 64, 20_000
+SEEDS = (1000, 2000, 3000)  # Further apart than GAMES, so that no two runs share a deal.
+_PPO = {"n_steps": 64, "batch_size": 512, "n_epochs": 4, "learning_rate": 1e-3, "gae_lambda": 0.8}
+SETTINGS: dict[Any, dict[str, Any]] = {
+    MaskablePPO: _PPO,
+    PPO: _PPO,
+    DQN: {"batch_size": 256, "learning_rate": 5e-4},
+}
+# (algorithm, observation, players)
+AGENTS = [
+    (MaskablePPO, "tracked", 2),
+    (MaskablePPO, "sorted", 2),
+    (PPO, "sorted", 2),
+    (DQN, "sorted", 2),
+    (MaskablePPO, "sorted", 4),
+    (PPO, "sorted", 4),
+]
+
+
+def train(algorithm: Any, seed: int, **options: Any) -> Policy:
+    envs = make_vec_env(GAMES, opponents="memory", reward={"win": 0.5, "books": 0.1}, **options)
+    model = algorithm("MlpPolicy", envs, seed=seed, device="cpu", **SETTINGS[algorithm])
+    return load_policy(model.learn(STEPS), argmax=True)
+
+
+def measure(algorithm: Any, observation: str, players: int) -> list[object]:
+    on_illegal = "refuse" if algorithm is MaskablePPO else "random"
+    terms: dict[str, Any] = {"num_players": players, "on_illegal": on_illegal}
+    policies = [train(algorithm, seed, observation=observation, **terms) for seed in SEEDS]
+    row: list[object] = [algorithm.__name__, f'`"{observation}"`', players]
+    for opponents in "random", "memory":
+        summary = summarize(policies, opponents, games=SCORED_GAMES, seed=REPORTING_SEED, **terms)
+        low, high = summary.interval
+        row.append(f"**{100 * summary.win_share:.1f}** ({100 * low:.1f} to {100 * high:.1f})")
+        row.append(", ".join(f"{100 * result.win_share:.1f}" for result in summary.results))
+    print(row, flush=True)
+    return row
+
+
+def readme_example() -> list[str]:
+    """Run the README's first example as it is written, and score the model that it leaves."""
+    names: dict[str, Any] = {}
+    exec(re.findall(r"(?s)```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"))[0], names)
+    model = names["model"]
+    results = [
+        evaluate(policy, "random", 4, SCORED_GAMES, REPORTING_SEED)
+        for policy in (model, load_policy(model, argmax=True), "memory")
+    ]
+    return [f"{model.num_timesteps:,}", *map(share, results)]
+
+
+if __name__ == "__main__":
+    torch.set_num_threads(1)
+    header = ["Steps", "Sampled", "Argmax", "The `memory` bot"]
+    publish("agents.md", "readme", markdown(header, [readme_example()]))
+    header = ["Algorithm", "Observation", "Players"]
+    header += ["v `random`", "Each seed", "v `memory`", "Each seed"]
+    publish("agents.md", "stock", markdown(header, [measure(*agent) for agent in AGENTS]))
