@@ -15,6 +15,7 @@ from gofish_env.game.record import positions
 if __name__ == "__main__":
     game, players = arena_game("champion", ["memory", "discreet", "greedy"], games=1, seed=3)
     games = list(positions(game))
-    save_gif([Scene.of(each, None, players) for each in games[:30]], DOCS / "images" / "game.gif")
+    scenes = [Scene.of(each, None, players, face_up=True) for each in games[:30]]
+    save_gif(scenes, DOCS / "images" / "game.gif")
     with replacing(DOCS / "images" / "table.png") as file:
         draw_scene(Scene.of(games[24], 0)).save(file, "PNG", optimize=True)

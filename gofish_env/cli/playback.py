@@ -33,7 +33,8 @@ def export_gif(record: Record, viewer: int | None, path: Path) -> None:
             "leave out --gif to see it as text"
         )
     names = distinct_names(record.players)
-    save_gif([Scene.of(game, viewer, names) for game in positions(record.game)], path)
+    games = positions(record.game)
+    save_gif([Scene.of(game, viewer, names, face_up=viewer is None) for game in games], path)
 
 
 def show_game(
@@ -44,7 +45,7 @@ def show_game(
     history, told = record.game.history(viewer), 0
     advice = Table(record.game, [adviser] * len(names), seed=0)
     for move, game in enumerate(positions(record.game)):
-        scene, heard = Scene.of(game, viewer, names), len(game.history())
+        scene, heard = Scene.of(game, viewer, names, face_up=viewer is None), len(game.history())
         terminal.say(f"Move {move}" if move else "The deal", "bold")
         terminal.say(narrate(event, names) for event in history[told:heard])
         terminal.say(seat_lines(scene), "cyan")

@@ -69,7 +69,7 @@ class TerminalGame:
             self._catch_up(self.at_screen)
         if (seat := forfeiter(self.game)) is not None:
             self.terminal.say(f"{self.names[seat]} made too many illegal asks, and forfeits.")
-        scene = Scene.of(self.game, None, self.names).face_down()
+        scene = Scene.of(self.game, None, self.names)
         self.terminal.say(["", *seat_lines(scene)], "cyan")
         self.terminal.say([status(scene, self.names), ""], "bold")
 

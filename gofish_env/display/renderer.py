@@ -32,7 +32,8 @@ class Renderer:
             warnings.warn("render() needs a render_mode when the environment is made", stacklevel=3)
             return None
         viewer = agents_seat if self.viewer is None else self.viewer
-        scene = Scene.of(game, None if isinstance(viewer, str) else viewer)
+        seat = None if isinstance(viewer, str) else viewer
+        scene = Scene.of(game, seat, face_up=seat is None)
         if self.mode == "rgb_array":
             from gofish_env.display.picture import draw_scene
 

@@ -1,7 +1,7 @@
 """What one viewer sees of a game. Text and pictures are made from this, so they cannot leak."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 from gofish_env.game.events import Event, events_since
@@ -12,7 +12,7 @@ from gofish_env.game.rules import SUITS, Rules
 @dataclass(frozen=True)
 class Scene:
     rules: Rules
-    viewer: int | None  # None is a spectator, who sees every hand
+    viewer: int | None  # None is a spectator
     names: tuple[str, ...]
     hands: tuple[tuple[int, ...] | None, ...]  # sorted ranks; None for a hand that is face down
     hand_sizes: tuple[int, ...]
@@ -23,7 +23,15 @@ class Scene:
     latest: tuple[Event, ...]  # the last ask and what came of it
 
     @classmethod
-    def of(cls, game: Game, viewer: int | None, names: Sequence[str] | None = None) -> Self:
+    def of(
+        cls,
+        game: Game,
+        viewer: int | None,
+        names: Sequence[str] | None = None,
+        *,
+        face_up: bool = False,
+    ) -> Self:
+        """A seat sees its own hand, and a spectator sees none. `face_up` shows them all."""
         rules, public, hands = game.rules, store_of(game).games["public"][0], game.hands
         books = [
             (int(public["bookers"][rank, cards_left // rules.book_size]), rank)
@@ -35,7 +43,7 @@ class Scene:
             viewer=viewer,
             names=tuple(names or seat_names(rules)),
             hands=tuple(
-                cards_in(hand.tolist()) if viewer in (None, seat) else None
+                cards_in(hand.tolist()) if face_up or seat == viewer else None
                 for seat, hand in enumerate(hands)
             ),
             hand_sizes=tuple(hands.sum(axis=1).tolist()),
@@ -48,9 +56,6 @@ class Scene:
             winners=game.winners,
             latest=tuple(events_since(public, int(public["moved_at"].max()))),
         )
-
-    def face_down(self) -> Self:
-        return replace(self, hands=(None,) * len(self.hands))
 
 
 def seat_names(rules: Rules) -> list[str]:

@@ -42,7 +42,8 @@ def test_in_pairs_a_scene_knows_who_laid_each_book_of_a_rank():
 @pytest.mark.parametrize(("preset", "players"), TABLES)
 def test_every_table_can_be_drawn_from_deal_to_end(preset, players):
     games = list(positions(played(Rules.preset(preset, players))))
-    scenes = [Scene.of(games[0], 0), Scene.of(games[0], None), Scene.of(games[-1], players - 1)]
+    face_up = Scene.of(games[0], None, face_up=True)
+    scenes = [Scene.of(games[0], 0), face_up, Scene.of(games[-1], players - 1)]
     assert len({draw_scene(scene).tobytes() for scene in scenes}) == 3
 
 
@@ -65,3 +66,7 @@ def test_a_gif_shows_each_position_in_turn(tmp_path):
             error = np.array(gif.convert("RGB"), int) - np.array(draw_scene(scene))
             assert np.abs(error).max() < 48
             assert gif.info["duration"] == (3600 if number == 4 else 1200)
+
+
+def test_a_scene_for_no_seat_shows_no_hand():
+    assert Scene.of(played(Rules(3), asks=4), None).hands == (None, None, None)
