@@ -11,8 +11,6 @@ from gofish_env.cli import options
 from gofish_env.files import check_writable
 from gofish_env.game.rules import describe_rules, resolve_rules
 
-BOT_NAMES = ("Bob", "Carol", "Dave", "Erin", "Frank", "Grace", "Heidi")
-
 
 def play(
     opponents: Annotated[
@@ -37,11 +35,12 @@ def play(
     """Play at the terminal. The first ask moves one seat to the left each game."""
     from gofish_env.cli.terminal import Quit, Terminal
     from gofish_env.cli.terminal_game import COMMANDS, TerminalGame
-    from gofish_env.display.names import checked_names, folded
+    from gofish_env.display.names import checked_names
     from gofish_env.display.text import YOU
     from gofish_env.game.game import Game
     from gofish_env.game.record import save_record
     from gofish_env.play.score_pad import ScorePad
+    from gofish_env.play.seat_names import bot_names
     from gofish_env.play.table import Table
     from gofish_env.policies.loading import checked_for, load_policy
 
@@ -56,8 +55,7 @@ def play(
     if len(bots) != spare:
         raise ValueError(f"give one opponent, or one for each of the {spare} other seats")
     loaded = {bot: checked_for(load_policy(bot), rules) for bot in dict.fromkeys(bots)}
-    taken = {folded(person) for person in people}
-    called = people + [name for name in BOT_NAMES if folded(name) not in taken][:spare]
+    called = people + bot_names(people)[:spare]
     policies = [None] * len(people) + [loaded[bot] for bot in bots]
     labels = [f"{n} ({p.name})" if p else n for n, p in zip(called, policies, strict=True)]
     check_writable([scores, save], force=True)

@@ -1,26 +1,18 @@
 """A finished game, shown ask by ask."""
 
 import time
-from collections.abc import Sequence
 from pathlib import Path
 
 from gofish_env.cli.terminal import Quit, Terminal
 from gofish_env.display.scene import Scene
-from gofish_env.display.text import narrate, notes, printable, seat_lines, status
+from gofish_env.display.text import narrate, notes, seat_lines, status
 from gofish_env.game.cards import PLURALS
 from gofish_env.game.record import Record, positions
+from gofish_env.play.seat_names import distinct_names
 from gofish_env.play.table import Table
 from gofish_env.policies.policy import Policy
 
 MAX_GIF_ASKS = 2000
-
-
-def distinct_names(players: Sequence[str]) -> list[str]:
-    """Names for one table: a repeated one gets its seat's number."""
-    return [
-        printable(f"{name} {seat}" if players.count(name) > 1 else name)
-        for seat, name in enumerate(players)
-    ]
 
 
 def export_gif(record: Record, viewer: int | None, path: Path) -> None:

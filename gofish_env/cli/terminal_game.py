@@ -1,22 +1,17 @@
 """One game at the terminal, between people and policies."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
-from gofish_env.bots.scripted import hit_chances
 from gofish_env.cli.terminal import Quit, Terminal
 from gofish_env.display.ask_parser import UnclearAskError, parse_ask, parse_seat
 from gofish_env.display.prompt import explain
 from gofish_env.display.scene import Scene
 from gofish_env.display.text import narrate, notes, seat_lines, status
-from gofish_env.game.actions import to_action
 from gofish_env.game.cards import PLURALS
 from gofish_env.game.game import forfeiter
+from gofish_env.play.hint import hint_for
 from gofish_env.play.score_pad import ScorePad
 from gofish_env.play.table import Table
-from gofish_env.policies.loading import load_policy
-from gofish_env.policies.policy import Policy
-from gofish_env.policies.single_move import choose, turn_in
 
 COMMANDS = "Commands: hint, notes, table, rules, score, help, quit."
 
@@ -109,7 +104,7 @@ class TerminalGame:
         if command == "table":
             self._show_seats(seat)
         elif command == "hint":
-            self.terminal.say(self._hint(seat))
+            self.terminal.say(hint_for(self.game).words(self.names))
         elif command == "notes":
             self.terminal.say(notes(self.game.view(seat), self.names))
         elif command == "rules":
@@ -123,14 +118,3 @@ class TerminalGame:
         else:
             return False
         return True
-
-    def _hint(self, seat: int) -> str:
-        target, rank = choose(self._champion, self.game, seed=0)
-        action = to_action(self.game.rules, seat, target, rank)
-        chance = hit_chances(turn_in(self.game, self._champion, seed=0))[0, action]
-        ask = f"{self.names[target]} for {PLURALS[rank]}"
-        return f"The champion would ask {ask}. The chance of a hit is about {chance:.0%}."
-
-    @cached_property
-    def _champion(self) -> Policy:
-        return load_policy("champion", argmax=True)

@@ -52,6 +52,10 @@ def save_record(game: Game | Record, path: PathLike, players: Sequence[str] | No
     Raises:
         ValueError: If the names do not fit the seats, or the file cannot be written.
     """
+    write_text(path, record_text(game, players))
+
+
+def record_text(game: Game | Record, players: Sequence[str] | None = None) -> str:
     if isinstance(game, Record):
         players = players or game.players
         game = game.game
@@ -66,7 +70,7 @@ def save_record(game: Game | Record, path: PathLike, players: Sequence[str] | No
         "forfeit": forfeiter(game),
     }
     lines = (f' "{name}": {json.dumps(value)}' for name, value in FORMAT.stamped(fields).items())
-    write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
+    return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
 def load_record(path: PathLike) -> Record:
@@ -83,17 +87,26 @@ def load_record(path: PathLike) -> Record:
         OSError: If it cannot be opened.
     """
     with reading(path, "record"):
-        saved = FORMAT.read(path)
-        rules = rules_from_json(saved.rules)
-        players = _checked_players(saved.players, rules.num_players)
-        game = Game(rules, seed=0, deck=checked_deck(saved.deck, rules))
-        _play_asks(game, saved.asks)
-        if (seat := saved.forfeit) is not None:
-            if game.over or seat != game.current:
-                raise ValueError(f"field 'forfeit' names seat {brief(seat)}, which was not to move")
-            games = store_of(game).games
-            games["forfeiter"], games["public"]["over"] = seat, True
-        return Record(game, players)
+        return _replayed(FORMAT.read(path))
+
+
+def parse_record(text: bytes | str, name: str) -> Record:
+    """As `load_record`, for a record that is in no file. An error calls it `name`."""
+    with reading(name, "record"):
+        return _replayed(FORMAT.loads(text))
+
+
+def _replayed(saved: _Saved) -> Record:
+    rules = rules_from_json(saved.rules)
+    players = _checked_players(saved.players, rules.num_players)
+    game = Game(rules, seed=0, deck=checked_deck(saved.deck, rules))
+    _play_asks(game, saved.asks)
+    if (seat := saved.forfeit) is not None:
+        if game.over or seat != game.current:
+            raise ValueError(f"field 'forfeit' names seat {brief(seat)}, which was not to move")
+        games = store_of(game).games
+        games["forfeiter"], games["public"]["over"] = seat, True
+    return Record(game, players)
 
 
 def positions(game: Game) -> Iterator[Game]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from gofish_env.envs.driver import Driver
 from gofish_env.game.game import Game, store_of
+from gofish_env.game.state import Array
 from gofish_env.game.store import GameStore
 from gofish_env.policies.policy import Policy
 
@@ -34,6 +35,22 @@ class Table:
             if event.target is not None and event.rank is not None:
                 return event.target, event.rank
         return None
+
+    def memory_of(self, seat: int) -> bytes:
+        """What the seat's policy has kept from its turns so far."""
+        return self._memory(seat).tobytes()
+
+    def remind(self, seat: int, memory: bytes) -> None:
+        """Give the seat's policy what it kept at an earlier table of this game, if that fits it."""
+        if len(memory) == self._memory(seat).nbytes:
+            self._memory(seat)[:] = np.frombuffer(memory, np.float32)
+            self._called |= 1 << seat
+
+    def _memory(self, seat: int) -> Array:
+        lineup = self._driver.lineup
+        (number,) = (key for key, each in lineup.members.items() if each is self.policies[seat])
+        memory: Array = lineup.memories[number][0, seat]
+        return memory
 
     def _move_in(self, store: GameStore) -> None:
         games, asks = store.games, store.games["public"]["num_asks"].item()

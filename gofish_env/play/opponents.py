@@ -1,0 +1,45 @@
+"""The opponents that people may choose from, by names that a family can read."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gofish_env.checks import brief
+from gofish_env.policies.loading import load_policy
+from gofish_env.policies.policy import Policy
+
+# From the easiest to the hardest. The bot's name in the registry: (its label, how it plays).
+LADDER = {
+    "forgetful:0.1": ("Tiddler", "Forgets nearly everything"),
+    "forgetful": ("Minnow", "Remembers about half"),
+    "memory": ("Pike", "Never forgets an ask"),
+    "champion": ("Champion", "Trained by playing"),
+}
+
+_NAME_AND_SPEC = re.compile(r"([\w.-]{1,24})=(.+)")
+
+
+class Opponent(NamedTuple):
+    label: str
+    about: str
+    level: int | None  # its step on the ladder, from 1
+    policy: Policy
+
+
+def offered_opponents(listed: Sequence[str] = ()) -> dict[str, Opponent]:
+    """The ladder of bots, and then each policy that is listed as "NAME=SPEC"."""
+    offered = {
+        name: Opponent(label, about, level, load_policy(name))
+        for level, (name, (label, about)) in enumerate(LADDER.items(), start=1)
+    }
+    for text in listed:
+        if not (match := _NAME_AND_SPEC.fullmatch(text)):
+            raise ValueError(
+                "--policy takes NAME=SPEC, as in mine=runs/first, where NAME is up to 24 letters, "
+                f"digits, dots and dashes; not {brief(text)}"
+            )
+        name, spec = match.groups()
+        if name in offered or name in (each.label for each in offered.values()):
+            raise ValueError(f"there is already an opponent called {name}; choose another name")
+        offered[name] = Opponent(name, "Added on this server", None, load_policy(spec))
+    return offered

@@ -1,0 +1,22 @@
+"""What the seats of a table are called."""
+
+from collections.abc import Iterable, Sequence
+
+from gofish_env.display.names import folded
+from gofish_env.display.text import printable
+
+BOT_NAMES = ("Bob", "Carol", "Dave", "Erin", "Frank", "Grace", "Heidi")
+
+
+def bot_names(people: Iterable[str]) -> list[str]:
+    """Names for the bots at a table, leaving out those of its people."""
+    taken = set(map(folded, people))
+    return [name for name in BOT_NAMES if folded(name) not in taken]
+
+
+def distinct_names(players: Sequence[str]) -> list[str]:
+    """Names for one table: a repeated one gets its seat's number."""
+    return [
+        printable(f"{name} {seat}" if players.count(name) > 1 else name)
+        for seat, name in enumerate(players)
+    ]
