@@ -2,13 +2,16 @@
 PYTHON ?= python3
 PIP_INSTALL = -m pip install --quiet --constraint constraints.txt
 BIN = .venv/bin
-# Optional flags for `make train`, as in: make train ARGS="--players 4"
+# Optional flags for `make train` and `make serve`, as in: make train ARGS="--players 4"
 ARGS ?=
 
-.PHONY: train test lint test-all test-bounds test-oldest
+.PHONY: train serve test lint test-all test-bounds test-oldest
 
 train: .venv/train
 	$(BIN)/gofish train $(ARGS)
+
+serve: .venv/web
+	$(BIN)/gofish serve $(ARGS)
 
 test: .venv/dev
 	$(BIN)/pytest -q -n 2 --dist loadfile
@@ -19,8 +22,8 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Also: a short form of every recipe, and installs from a wheel and from git.
-test-all: test .venv/recipes .venv-rllib/ready
+# Also: a short form of every recipe, installs from a wheel and from git, and games in Chromium.
+test-all: test .venv/recipes .venv/browser .venv-rllib/ready
 	$(BIN)/pytest -q -m slow
 
 # Compiled code checks no bounds, so run the tests once on a build that does.
@@ -40,7 +43,7 @@ test-oldest: .venv-oldest/ready .venv-oldest-extras/ready
 .venv/bin/python:
 	$(PYTHON) -m venv .venv
 
-.venv/train .venv/dev: .venv/%: pyproject.toml constraints.txt | .venv/bin/python
+.venv/train .venv/web .venv/dev .venv/browser: .venv/%: pyproject.toml constraints.txt | .venv/bin/python
 	$(BIN)/python $(PIP_INSTALL) --editable ".[$*]"
 	touch $@
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import ROOT, python
+from tests.web.support import check_command_serves
 
 pytestmark = pytest.mark.slow
 
@@ -48,3 +49,4 @@ def test_every_command_runs_from_an_install(source, tmp_path):
     }.items():
         command = [home / "bin" / "gofish", *line.split()]
         assert expected in subprocess.check_output(command, cwd=tmp_path, input="hint\n", text=True)
+    check_command_serves([home / "bin" / "gofish"], tmp_path)

@@ -15,6 +15,7 @@ from gofish_env.cli.paths import with_checked_paths
 from gofish_env.cli.play import play
 from gofish_env.cli.plot import plot
 from gofish_env.cli.replay import replay
+from gofish_env.cli.serve import serve
 from gofish_env.cli.tournament import tournament
 from gofish_env.cli.train import train
 from gofish_env.cli.watch import watch
@@ -32,7 +33,7 @@ def _reporting_cut_files() -> Iterator[None]:
 
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (train, plot, evaluate, tournament, exploit, play, watch, replay):
+for command in (train, plot, evaluate, tournament, exploit, play, watch, replay, serve):
     name = "eval" if command is evaluate else None
     app.command(name)(_reporting_cut_files()(with_checked_paths(command)))
 

@@ -1,0 +1,1 @@
+"""`gofish serve`: tables in the browser. The server holds each game; a page only shows it."""

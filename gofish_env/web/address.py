@@ -1,0 +1,61 @@
+"""Where the server listens, and the address to give to other people."""
+
+import errno
+import ipaddress
+import os
+import socket
+from typing import NamedTuple
+
+LOOPBACK, EVERY_INTERFACE = "127.0.0.1", "0.0.0.0"
+_BACKLOG = 2048
+
+
+class Address(NamedTuple):
+    name: str
+    port: int
+    is_shared: bool  # whether another device can reach it
+
+    @property
+    def url(self) -> str:
+        return (
+            f"http://[{self.name}]:{self.port}"
+            if ":" in self.name
+            else f"http://{self.name}:{self.port}"
+        )
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise ValueError(f"port {port} is in use; choose another with --port") from None
+        reason = os.strerror(code) if (code := error.errno or 0) > 0 else "the name is unknown"
+        raise ValueError(f"cannot listen on {host}, port {port}: {reason}") from None
+    # Connections inherit this. Without it, a small message can wait 40 ms for the one before it.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def address_to_share(host: str, bound: tuple[str, int]) -> Address:
+    """`host` is what the operator asked for, and `bound` is the listening socket's own address."""
+    number = ipaddress.ip_address(bound[0])
+    name = _lan_address(number.version) if number.is_unspecified else host
+    return Address(name, bound[1], not number.is_loopback)
+
+
+def _lan_address(version: int) -> str:
+    """Connecting a UDP socket sends nothing: the system only picks the interface it would use."""
+    # Both are reserved for documentation, and belong to no machine.
+    family, nowhere = (
+        (socket.AF_INET, "192.0.2.1") if version == 4 else (socket.AF_INET6, "2001:db8::1")
+    )
+    try:
+        with socket.socket(family, socket.SOCK_DGRAM) as probe:
+            probe.connect((nowhere, 9))
+            return str(probe.getsockname()[0])
+    except OSError:
+        raise ValueError(
+            "cannot find this machine's address on the network; give it with --host"
+        ) from None

@@ -1,0 +1,120 @@
+"""What pages fetch or post outside a table's WebSocket."""
+
+import io
+import logging
+from functools import partial
+from typing import Any
+
+import msgspec
+import segno
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from gofish_env.checks import one_of
+from gofish_env.display.prompt import explain
+from gofish_env.errors import PolicyError
+from gofish_env.game.record import parse_record
+from gofish_env.game.rules import PRESETS, Rules
+from gofish_env.web.address import Address
+from gofish_env.web.commands import NewTable, decoded, device_of
+from gofish_env.web.guard import address_of
+from gofish_env.web.hall import CODE_LENGTH, Hall
+from gofish_env.web.limits import Refusal
+from gofish_env.web.views import review_view
+
+log = logging.getLogger(__name__)
+
+
+class Api:
+    def __init__(self, hall: Hall, address: Address) -> None:
+        self._hall, self._address, self._limits = hall, address, hall.limits
+        self._database, self._policies = hall.services.database, hall.services.policies
+
+    def routes(self) -> list[Route]:
+        return [
+            Route("/api/server", self.server),
+            Route("/api/mine", self.mine),
+            Route("/api/tables", self.open_table, methods=["POST"]),
+            Route("/api/tables/{code}/qr.svg", self.qr_code),
+            Route("/api/games/{id}", self.record),
+            Route("/api/review", self.review, methods=["POST"]),
+        ]
+
+    async def server(self, request: Request) -> Response:
+        opponents = [
+            {"name": name, "label": each.label, "about": each.about, "level": each.level}
+            for name, each in self._policies.opponents.items()
+        ]
+        return _json(
+            opponents=opponents,
+            presets=list(PRESETS),
+            how_to_play=explain(Rules()),
+            address=self._address.url,
+            is_shared=self._address.is_shared,
+        )
+
+    async def mine(self, request: Request) -> Response:
+        device = _device(request)
+        return _json(
+            tables=self._database.tables_of(device), results=self._database.results_of(device)
+        )
+
+    async def open_table(self, request: Request) -> Response:
+        wanted = decoded(await _body(request, self._limits.message_bytes), NewTable)
+        return _json(code=self._hall.open(wanted, _device(request), address_of(request)))
+
+    async def qr_code(self, request: Request) -> Response:
+        """It is drawn for any code, so that it tells nobody which tables exist."""
+        code = request.path_params["code"]
+        if not (len(code) == CODE_LENGTH and code.isascii() and code.isalpha()):
+            raise Refusal(f"A table's code is {CODE_LENGTH} letters.", 404)
+        picture = io.BytesIO()
+        link = segno.make_qr(f"{self._address.url}/t/{code}")
+        link.save(picture, kind="svg", omitsize=True, light="white")
+        return Response(picture.getvalue(), media_type="image/svg+xml")
+
+    async def record(self, request: Request) -> Response:
+        game_id = request.path_params["id"]
+        if (record := self._database.record(game_id)) is None:
+            raise Refusal("There is no such finished game.", 404)
+        download = {"content-disposition": f'attachment; filename="gofish-{game_id}.json"'}
+        return Response(record, headers=download, media_type="application/json")
+
+    async def review(self, request: Request) -> Response:
+        text = await _body(request, self._limits.upload_bytes)
+        seat, policy = request.query_params.get("seat"), request.query_params.get("policy")
+        if policy is not None:
+            one_of("policy", policy, self._policies.opponents)
+        return await self._policies.review(policy, partial(self._reviewed, text, seat, policy))
+
+    def _reviewed(self, text: bytes, seat: str | None, name: str | None) -> Response:
+        record = parse_record(text, "that you sent")
+        rules, most = record.game.rules, self._limits.review_asks
+        if sum(event.kind == "ask" for event in record.game.history()) > most:
+            raise Refusal(f"This page shows games of up to {most:,} asks. Use gofish replay.", 413)
+        seats = [str(number) for number in range(rules.num_players)]
+        viewer = None if seat is None else int(one_of("seat", seat, seats))
+        policy = None if name is None else self._policies.checked(name, rules)
+        try:
+            return _json(**review_view(record, viewer, policy))
+        except PolicyError as error:
+            log.error("review: %s", error)
+            raise Refusal("That policy failed. The server's log says why.", 502) from None
+
+
+def _json(**fields: Any) -> Response:
+    return Response(msgspec.json.encode(fields), media_type="application/json")
+
+
+def _device(request: Request) -> str:
+    return device_of(request.headers.get("authorization", "").removeprefix("Bearer "))
+
+
+async def _body(request: Request, most: int) -> bytes:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > most:
+            raise Refusal(f"That is larger than the limit of {most // 1024} KiB.", 413)
+    return bytes(body)

@@ -1,0 +1,139 @@
+"""Open tables and finished games, in SQLite. A change is committed before anyone is told of it."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from gofish_env.game.game import Game
+from gofish_env.game.record import parse_record, record_text
+from gofish_env.web.table_state import Seat, TableState
+
+FILE_NAME = "tables.sqlite3"
+SCHEMA_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"FISH")
+_RESULTS_LISTED = 50
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE tables (code TEXT PRIMARY KEY, changed REAL, devices TEXT, state BLOB);
+CREATE TABLE games (id TEXT PRIMARY KEY, ended REAL, result BLOB, record TEXT);
+CREATE TABLE players (device TEXT, game TEXT, PRIMARY KEY (device, game));
+PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA user_version = {SCHEMA_VERSION};
+COMMIT;
+"""
+
+
+class _Listed(msgspec.Struct):
+    """The part of a table's state that can be read without replaying its game."""
+
+    code: str
+    seats: tuple[Seat, ...]
+
+
+class Database:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def load(self, code: str) -> TableState | None:
+        row = self._db.execute("SELECT state FROM tables WHERE code = ?", [code]).fetchone()
+        return row and msgspec.json.decode(row[0], type=TableState, dec_hook=_read_game)
+
+    def save(self, state: TableState) -> None:
+        """A game that is over joins the finished games in the same transaction."""
+        saved = msgspec.json.encode(state, enc_hook=record_text)
+        with self._db:
+            row = state.code, time.time(), " ".join(state.devices), saved
+            self._db.execute("INSERT OR REPLACE INTO tables VALUES (?, ?, ?, ?)", row)
+            if state.game and state.game.over:
+                self._add_game(state, state.game)
+
+    def delete(self, code: str) -> None:
+        with self._db:
+            self._db.execute("DELETE FROM tables WHERE code = ?", [code])
+
+    def unchanged_for(self, seconds: float) -> list[str]:
+        query = "SELECT code FROM tables WHERE changed < ?"
+        return [code for (code,) in self._db.execute(query, [time.time() - seconds])]
+
+    def codes(self) -> set[str]:
+        return {code for (code,) in self._db.execute("SELECT code FROM tables")}
+
+    def has_device(self, code: str, device: str) -> bool:
+        query = "SELECT 1 FROM tables WHERE code = ? AND instr(devices, ?)"
+        return self._db.execute(query, [code, device]).fetchone() is not None
+
+    def tables_of(self, device: str) -> list[dict[str, Any]]:
+        query = "SELECT changed, state FROM tables WHERE instr(devices, ?) ORDER BY changed DESC"
+        tables = []
+        for changed, state in self._db.execute(query, [device]):
+            table = msgspec.json.decode(state, type=_Listed)
+            players = [{"face": seat.face, "name": seat.name} for seat in table.seats if seat.name]
+            tables.append({"code": table.code, "changed": changed, "players": players})
+        return tables
+
+    def results_of(self, device: str) -> list[dict[str, Any]]:
+        query = """SELECT id, ended, result FROM games JOIN players ON game = id
+                   WHERE device = ? ORDER BY ended DESC LIMIT ?"""
+        return [
+            {"id": game_id, "ended": ended, "players": msgspec.json.decode(result)}
+            for game_id, ended, result in self._db.execute(query, [device, _RESULTS_LISTED])
+        ]
+
+    def record(self, game_id: str) -> str | None:
+        row = self._db.execute("SELECT record FROM games WHERE id = ?", [game_id]).fetchone()
+        return None if row is None else str(row[0])
+
+    def records(self) -> Iterator[tuple[str, float, str]]:
+        """Each finished game's id, the time of its end, and its record."""
+        return self._db.execute("SELECT id, ended, record FROM games ORDER BY ended")
+
+    def _add_game(self, state: TableState, game: Game) -> None:
+        result = [
+            {"face": seat.face, "name": seat.name, "books": books, "won": number in game.winners}
+            for number, (seat, books) in enumerate(
+                zip(state.seats, game.books.tolist(), strict=True)
+            )
+        ]
+        record = record_text(game, [seat.recorded_name for seat in state.seats])
+        row = state.game_id, time.time(), msgspec.json.encode(result), record
+        self._db.execute("INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?)", row)
+        players = [(device, state.game_id) for device in state.devices]
+        self._db.executemany("INSERT OR IGNORE INTO players VALUES (?, ?)", players)
+
+
+@contextmanager
+def opened(folder: Path) -> Iterator[Database]:
+    """The folder's database, which is made if there is none."""
+    path = folder / FILE_NAME
+    try:
+        with closing(sqlite3.connect(path)) as connection:
+            _prepare(connection, path)
+            yield Database(connection)
+    except sqlite3.Error as error:
+        raise ValueError(f"cannot use the database {path}: {error}") from None
+
+
+def _prepare(connection: sqlite3.Connection, path: Path) -> None:
+    def value(query: str) -> int:
+        return int(connection.execute(query).fetchone()[0])
+
+    if not value("SELECT count(*) FROM sqlite_master"):
+        connection.executescript(_SCHEMA)
+    if value("PRAGMA application_id") != _APPLICATION_ID:
+        raise ValueError(f"{path} is another program's database; choose another folder with --data")
+    if (version := value("PRAGMA user_version")) > SCHEMA_VERSION:
+        raise ValueError(
+            f"{path} has schema version {version} and this release reads up to {SCHEMA_VERSION}; "
+            "a newer database needs a newer gofish_env"
+        )
+    # A commit then survives a killed process without waiting for the disk.
+    connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+
+
+def _read_game(kind: type, text: str) -> Game:
+    return parse_record(text, "of an open table").game

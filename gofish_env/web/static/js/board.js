@@ -1,0 +1,203 @@
+// A game in play: the other players, the stage, and your hand. Tap a rank, then a player.
+
+import { button, iconButton } from "./controls.js";
+import { counted, fill, h } from "./dom.js";
+import { ending } from "./ending.js";
+import { fly, pause } from "./motion.js";
+import { chips, face, PLURALS, stack } from "./pieces.js";
+import { logList } from "./records.js";
+import { othersFrom, pond, seatContent } from "./seats.js";
+import { answer, endingOf, gained, lastAsk, question } from "./stage.js";
+import { say } from "./voice.js";
+
+export class Board {
+  #others = h("section.others", { "aria-label": "Players" });
+  #stage = h("section.stage");
+  #prompt = h("section.prompt", { tabindex: -1 });
+  #hand = h("section.hand", { "aria-label": "Your hand" });
+  #log = h("aside.log.panel", { "aria-label": "Log", tabindex: 0 });
+  element = h(
+    "main.board",
+    {},
+    h("div.felt", {}, this.#others, this.#stage, this.#prompt, this.#hand),
+    this.#log,
+  );
+
+  #table = null;
+  #rank = null; // the one that has been tapped
+  #hint = null;
+  #isWaiting = false; // for the server, or for an ask to be acted out
+
+  constructor(send) {
+    this.send = send;
+    this.element.addEventListener("keydown", ({ key }) => key === "Escape" && this.#putDown());
+  }
+
+  show(table, events) {
+    const isNewTurn = table.turn !== this.#table?.turn;
+    if (isNewTurn) this.#rank = this.#hint = null;
+    [this.#table, this.#isWaiting] = [table, false];
+    const { game, seats } = table;
+    fill(
+      this.#stage,
+      game.mover === null
+        ? ending(table, this.send)
+        : [pond(game.pond), answer(lastAsk(events), seats)],
+    );
+    fill(this.#log, h("h2", {}, "So far"), logList(events));
+    this.element.dataset.turn = table.turn;
+    this.#draw();
+    if (!isNewTurn) return;
+    if (game.mover === null || this.#legal().length) say(game.status);
+    // The button that had the focus is gone, so a keyboard starts again from just above the hand.
+    if (this.#legal().length && document.activeElement === document.body)
+      this.#prompt.focus({ preventScroll: true });
+  }
+
+  /** Act out one ask on the table as it stood before it. */
+  async act(events, seconds) {
+    const [ask] = events;
+    const { seats, game } = this.#table;
+    this.#isWaiting = true;
+    this.#draw();
+    fill(this.#stage, pond(game.pond), question(events, seats));
+    await pause(0.4 * seconds);
+    fill(this.#stage, pond(game.pond), answer(events, seats));
+    const source =
+      endingOf(events) === "handed" ? this.#placeOf(ask.target) : this.#stage.firstChild;
+    fly(gained(events), source, this.#placeOf(ask.seat), 0.4 * seconds);
+    await pause(0.5 * seconds);
+  }
+
+  showHint(hint) {
+    if (hint.turn !== this.#table.turn) return;
+    [this.#hint, this.#rank] = [hint, hint.rank];
+    say(hint.text, null);
+    this.#draw();
+  }
+
+  #legal() {
+    const { game, seats, you } = this.#table;
+    return this.#isWaiting || seats[you]?.bot ? [] : game.legal;
+  }
+
+  #placeOf(seat) {
+    return seat === this.#table.you
+      ? this.#hand
+      : this.#others.querySelector(`[data-seat="${seat}"]`);
+  }
+
+  #pickUp(rank) {
+    this.#rank = rank === this.#rank ? null : rank;
+    this.#draw();
+    this.#others.querySelector("button:enabled")?.focus({ preventScroll: true });
+  }
+
+  #putDown() {
+    const rank = this.#rank;
+    this.#rank = null;
+    this.#draw();
+    this.#hand.querySelector(`[data-key="rank-${rank}"]`)?.focus();
+  }
+
+  #ask(target) {
+    this.#isWaiting = this.send("ask", { target, rank: this.#rank });
+    this.#draw();
+  }
+
+  #retry() {
+    const { face, bot } = this.#table.seats[this.#table.game.mover];
+    this.send("assign", { face, bot });
+  }
+
+  #draw() {
+    const { game, seats, you } = this.#table;
+    const ranks = [...new Set(game.hands[you])];
+    const others = othersFrom(you, seats.length);
+    this.element.dataset.phase = this.#phase();
+    this.#others.dataset.count = others.length;
+    this.#hand.dataset.size = ranks.length > 8 ? "large" : ranks.length > 6 ? "middling" : "small";
+    fill(
+      this.#others,
+      others.map((seat) => this.#seat(seat)),
+    );
+    fill(this.#prompt, this.#promptContent());
+    fill(
+      this.#hand,
+      ranks.map((rank) => this.#cards(rank)),
+    );
+  }
+
+  #phase() {
+    if (this.#table.game.mover === null) return "over";
+    if (!this.#legal().length) return "waiting";
+    return this.#rank === null ? "rank" : "player";
+  }
+
+  #seat(number) {
+    const { game, seats, notes } = this.#table;
+    const mayAsk = this.#legal().some(([target, rank]) => target === number && rank === this.#rank);
+    const attributes = {
+      disabled: !mayAsk,
+      "aria-current": number === game.mover && "true",
+      "data-hinted": mayAsk && this.#hint?.target === number && this.#hint.rank === this.#rank,
+      "data-seat": number,
+      "data-key": `seat-${number}`,
+      onclick: () => this.#ask(number),
+    };
+    const purpose = mayAsk && h("span.unseen", {}, `Ask for ${PLURALS[this.#rank]}: `);
+    return h(
+      "button.seat",
+      attributes,
+      purpose,
+      seatContent(seats[number], number, game, notes?.known[number]),
+    );
+  }
+
+  #cards(rank) {
+    const { game, you } = this.#table;
+    const count = game.hands[you].filter((each) => each === rank).length;
+    const mayAsk = this.#legal().some((ask) => ask[1] === rank);
+    const attributes = {
+      disabled: !mayAsk,
+      "aria-label": `${PLURALS[rank]}, ${counted(count, "card")}`,
+      "aria-pressed": `${mayAsk && rank === this.#rank}`,
+      "data-key": `rank-${rank}`,
+      onclick: () => this.#pickUp(rank),
+    };
+    return h("button", attributes, stack(rank, count));
+  }
+
+  #promptContent() {
+    const { game, seats, you, options, trouble, is_host } = this.#table;
+    const mine = seats[you];
+    return [
+      mine && face(mine.face),
+      h("div.words", {}, h("p", {}, this.#instruction()), mine && chips(game.books[you], "books")),
+      mine?.bot &&
+        button("Take my seat back", () => this.send("assign", { face: mine.face, bot: null })),
+      trouble && is_host && button("Try again", () => this.#retry()),
+      options.hints &&
+        this.#legal().length > 0 &&
+        iconButton("bulb", "Hint", () => this.send("hint")),
+    ];
+  }
+
+  #instruction() {
+    const { game, seats, you, trouble } = this.#table;
+    const phase = this.#phase();
+    if (phase === "rank") return "Your turn! Tap a card.";
+    if (phase === "player") {
+      return this.#hint?.rank === this.#rank
+        ? this.#hint.text
+        : `Who has ${PLURALS[this.#rank]}? Tap a player.`;
+    }
+    if (phase === "over") return "Good game!";
+    if (trouble) return `${trouble} The host can choose another bot in Settings.`;
+    const mover = seats[game.mover];
+    if (game.mover === you) return mover.bot ? "A bot is playing for you." : "You ask…";
+    if (mover.is_away && !mover.bot)
+      return `${mover.name} is away. The host can seat a bot in Settings.`;
+    return you === null ? `${game.status} You are watching.` : game.status;
+  }
+}

@@ -1,0 +1,78 @@
+// Form controls, and the bar at the top of a page.
+
+import { art, h } from "./dom.js";
+
+/** What a person is called who plays a bot before they have ever given a name. */
+export const NO_NAME = "Player";
+
+export function button(text, onclick, style = "") {
+  return h(`button.button${style}`, { type: "button", "data-key": text, onclick }, text);
+}
+
+export function iconButton(icon, label, onclick) {
+  const attributes = {
+    type: "button",
+    "aria-label": label,
+    title: label,
+    "data-key": icon,
+    onclick,
+  };
+  return h("button.round", attributes, art(icon));
+}
+
+/** `choices` are [value, text] pairs. A value may be of any type. */
+export function select({ label, key = label, choices, value, onChange }) {
+  const options = choices.map(([each, text]) => h("option", { selected: each === value }, text));
+  const onchange = ({ target }) => onChange(choices[target.selectedIndex][0]);
+  return h("select", { "aria-label": label, "data-key": key, onchange }, options);
+}
+
+export function selectRow(settings) {
+  return h("label.row", {}, h("span", {}, settings.label), select(settings));
+}
+
+export function switchRow(label, checked, onChange) {
+  const onchange = ({ target }) => onChange(target.checked);
+  const box = h("input", { type: "checkbox", checked, "data-key": label, onchange });
+  return h("label.row", {}, h("span", {}, label), box);
+}
+
+/** One line of text and its button. */
+export function textForm({ label, action, onSubmit, ...attributes }) {
+  const input = h("input", {
+    required: true,
+    spellcheck: "false",
+    "data-key": label,
+    ...attributes,
+  });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    onSubmit(input.value.trim());
+  };
+  return h(
+    "form.inline",
+    { onsubmit },
+    h("label", {}, label, input),
+    h("button.button", {}, action),
+  );
+}
+
+export function nameForm(action, onSubmit) {
+  return textForm({
+    label: "Your name",
+    action,
+    value: localStorage.playerName,
+    maxlength: 64,
+    autocomplete: "given-name",
+    onSubmit,
+  });
+}
+
+export function topBar(title, ...buttons) {
+  const home = h("a.round", { href: "/", "aria-label": "Home" }, art("home"));
+  return h("header.top", {}, home, h("h1", {}, title), buttons);
+}
+
+export function panel(heading, ...content) {
+  return h("section.panel", {}, h("h2", {}, heading), content);
+}

@@ -1,0 +1,36 @@
+// The end of a game: who won, the score pad, and what comes next.
+
+import { button } from "./controls.js";
+import { art, counted, h } from "./dom.js";
+import { face } from "./pieces.js";
+import { scorePad } from "./records.js";
+
+export function ending(table, send) {
+  const { game, seats, record } = table;
+  const winners = game.winners.map((number) =>
+    h(
+      "div.winner",
+      {},
+      art("crown", "crown"),
+      face(seats[number].face),
+      h("small", {}, counted(game.books[number].length, "book")),
+    ),
+  );
+  return h(
+    "div.ending.panel",
+    {},
+    h("div.winners", {}, winners),
+    h("h2", {}, game.status),
+    table.is_host
+      ? button("Play again", () => send("deal"), ".wide")
+      : h("p.aside", {}, "The host can deal another game."),
+    scorePad(table.scores),
+    h(
+      "div.actions",
+      {},
+      table.is_host && button("Change seats or rules", () => send("gather"), ".quiet"),
+      h("a.button.quiet", { href: `/review/${record}` }, "Review"),
+      h("a.button.quiet", { href: `/api/games/${record}`, download: true }, "Download"),
+    ),
+  );
+}

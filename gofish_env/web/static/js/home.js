@@ -1,0 +1,108 @@
+// The home page: start a game, join one, or go back to one.
+
+import { fetchJson } from "./api.js";
+import { button, nameForm, NO_NAME, panel, textForm } from "./controls.js";
+import { art, counted, fill, h, toast } from "./dom.js";
+import { howToPlay } from "./how_to_play.js";
+import { face } from "./pieces.js";
+import { Sheet } from "./sheet.js";
+
+const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+let isOpening = false;
+
+export async function showHome(page, server) {
+  const { tables, results } = await fetchJson("/api/mine");
+  const sheet = new Sheet();
+  const explain = () => sheet.open("How to play", () => howToPlay(server.how_to_play));
+  addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+  fill(
+    page,
+    h("header.hero", {}, h("div.shoal", {}, [1, 2, 0, 3, 4].map(face)), h("h1", {}, "Go Fish")),
+    h(
+      "main.panels",
+      {},
+      panel("Play together", together()),
+      panel("Play a bot", h("div.opponents", {}, server.opponents.map(opponent))),
+      tables.length > 0 && panel("Your tables", h("ul.links", {}, tables.map(openTable))),
+      results.length > 0 && panel("Past games", h("ul.links", {}, results.map(pastGame))),
+    ),
+    h(
+      "footer.actions",
+      {},
+      button("How to play", explain, ".quiet"),
+      h("a.button.quiet", { href: "/review" }, "Review a record"),
+    ),
+  );
+}
+
+function together() {
+  return [
+    nameForm("Open a table", (name) => open({ name })),
+    h("p.or", {}, "or"),
+    textForm({
+      label: "Table code",
+      action: "Join",
+      class: "code",
+      pattern: "\\s*[A-Za-z]{5}\\s*",
+      title: "Five letters",
+      autocapitalize: "characters",
+      autocomplete: "off",
+      onSubmit: (code) => location.assign(`/t/${code.toUpperCase()}`),
+    }),
+  ];
+}
+
+function opponent({ name, label, about, level }) {
+  const onclick = () => open({ name: localStorage.playerName ?? NO_NAME, against: name });
+  const strength = level ? Array.from({ length: level }, () => art("pip", "pip")) : art("robot");
+  return h(
+    "button.opponent",
+    { onclick, "data-level": level },
+    h("span.level", {}, strength),
+    h("b", {}, label),
+    h("small", {}, about),
+  );
+}
+
+async function open(table) {
+  if (isOpening) return;
+  isOpening = true;
+  try {
+    const { code } = await fetchJson("/api/tables", {
+      method: "POST",
+      body: JSON.stringify(table),
+    });
+    location.assign(`/t/${code}`);
+  } catch (error) {
+    isOpening = false;
+    toast(error.message);
+  }
+}
+
+function openTable({ code, changed, players }) {
+  return listed(`/t/${code}`, players, players.map(({ name }) => name).join(", "), code, changed);
+}
+
+function pastGame({ id, ended, players }) {
+  const winners = players.filter(({ won }) => won);
+  const title = winners.length
+    ? `${winners.map(({ name }) => name).join(" and ")} won`
+    : "No winner";
+  const books = players.map(({ name, books }) => `${name} ${counted(books, "book")}`).join(", ");
+  return listed(`/review/${id}`, winners, title, books, ended);
+}
+
+function listed(href, players, title, detail, time) {
+  const faces = h(
+    "span.huddle",
+    {},
+    players.map((player) => face(player.face)),
+  );
+  const words = h(
+    "span",
+    {},
+    h("b", {}, title),
+    h("small", {}, `${detail} · ${WHEN.format(1000 * time)}`),
+  );
+  return h("li", {}, h("a", { href }, faces, words));
+}

@@ -1,0 +1,55 @@
+// The seats as a list, with what the host or a seat's own person may do to each.
+
+import { button, select } from "./controls.js";
+import { h } from "./dom.js";
+import { face, opponentLabel } from "./pieces.js";
+
+export const isOpen = (seat) => !seat.is_person && !seat.bot;
+
+export function seatList(table, server, send) {
+  const rows = table.seats.map((seat, number) => {
+    const isYours = number === table.you;
+    const name = h(
+      "span.who",
+      {},
+      h("b", {}, seat.name || "Open seat"),
+      h("small", {}, about(seat, isYours, server)),
+    );
+    return h(
+      "li",
+      { "data-open": isOpen(seat) },
+      face(seat.face),
+      name,
+      control(table, seat, isYours, server, send),
+    );
+  });
+  return h("ul.seat-list", {}, rows);
+}
+
+function about(seat, isYours, server) {
+  const bot =
+    seat.bot && `${opponentLabel(server, seat.bot)} ${seat.is_person ? "stands in" : "bot"}`;
+  return [isYours && "you", seat.is_host && "host", seat.is_away && "away", bot]
+    .filter(Boolean)
+    .join(", ");
+}
+
+function control(table, seat, isYours, server, send) {
+  const assign = (bot) => send("assign", { face: seat.face, bot });
+  if (!table.game && seat.is_person && !seat.bot) {
+    const vacate = () => send("vacate", { face: seat.face });
+    return (isYours || table.is_host) && button(isYours ? "Stand up" : "Remove", vacate, ".quiet");
+  }
+  if (!table.is_host)
+    return isYours && seat.bot && button("Take my seat back", () => assign(null), ".quiet");
+  const bots = server.opponents.map(({ name, label }) => [name, `${label} bot`]);
+  const person =
+    seat.is_person || !table.game ? [[null, seat.is_person ? seat.name : "A person"]] : [];
+  const isOffered = !seat.bot || bots.some(([name]) => name === seat.bot);
+  return select({
+    label: `Who plays seat ${seat.face + 1}`,
+    choices: [...person, ...(isOffered ? [] : [[seat.bot, seat.bot]]), ...bots],
+    value: seat.bot,
+    onChange: assign,
+  });
+}

@@ -1,0 +1,91 @@
+// The host's choices, in words for a family. The server says which of them make a game.
+
+import { selectRow, switchRow } from "./controls.js";
+import { h } from "./dom.js";
+
+const range = (low, high) =>
+  Array.from({ length: high - low + 1 }, (_, n) => [low + n, `${low + n}`]);
+
+const PRESETS = {
+  standard: "Standard",
+  quick: "Quick: first hand out",
+  play_to_end: "Play to end",
+  pairs: "Pairs: for little ones",
+  authors: "Authors: no pond",
+};
+const HOUSE_RULES = {
+  num_ranks: ["Ranks in the deck", range(2, 13)],
+  hand_size: ["Cards dealt", range(1, 12)],
+  book_size: [
+    "A book is",
+    [
+      [4, "Four cards"],
+      [2, "A pair"],
+    ],
+  ],
+  give: [
+    "Hand over",
+    [
+      ["all", "All of the rank"],
+      ["one", "One card"],
+    ],
+  ],
+  lucky_draw: [
+    "After a catch",
+    [
+      [true, "Ask again"],
+      [false, "The turn passes"],
+    ],
+  ],
+  refill: [
+    "An empty hand draws",
+    [
+      ["immediate", "At once"],
+      ["on_turn", "On its turn"],
+    ],
+  ],
+  end: [
+    "The game ends",
+    [
+      ["all_books", "With the last book"],
+      ["first_out", "At the first out"],
+    ],
+  ],
+};
+const PACES = [
+  ["slow", "Slow"],
+  ["steady", "Steady"],
+  ["fast", "Fast"],
+  ["instant", "No pauses"],
+];
+
+export function sizeRow({ setup }, send) {
+  const onChange = (players) => send("arrange", { setup: { players } });
+  return selectRow({ label: "Seats", choices: range(2, 6), value: setup.players, onChange });
+}
+
+export function ruleRows({ setup, rules }, server, send) {
+  const houseRules = Object.entries(HOUSE_RULES).map(([name, [label, choices]]) => {
+    const onChange = (value) =>
+      send("arrange", { setup: { house_rules: { ...setup.house_rules, [name]: value } } });
+    return selectRow({ label, choices, value: rules[name], onChange });
+  });
+  return [
+    selectRow({
+      label: "Game",
+      choices: server.presets.map((name) => [name, PRESETS[name] ?? name]),
+      value: setup.preset,
+      onChange: (preset) => send("arrange", { setup: { preset, house_rules: {} } }),
+    }),
+    h("details", {}, h("summary", {}, "House rules"), houseRules),
+  ];
+}
+
+export function optionRows({ options }, send) {
+  const allow = (name) => (value) => send("allow", { options: { [name]: value } });
+  return [
+    selectRow({ label: "Pace", choices: PACES, value: options.pace, onChange: allow("pace") }),
+    switchRow("Allow hints", options.hints, allow("hints")),
+    switchRow("Show notes of what the table has heard", options.notes, allow("notes")),
+  ];
+}

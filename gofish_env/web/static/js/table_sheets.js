@@ -1,0 +1,44 @@
+// The buttons at the top of a table, and the sheets that they open.
+
+import { button, iconButton, switchRow } from "./controls.js";
+import { h } from "./dom.js";
+import { howToPlay } from "./how_to_play.js";
+import { invitation } from "./lobby.js";
+import { logList, notesList, scorePad } from "./records.js";
+import { seatList } from "./seat_list.js";
+import { optionRows } from "./settings.js";
+import { readAloud } from "./voice.js";
+
+/** `now` returns the table and its events, as they are on the screen. */
+export function sheetButtons(sheet, now, server, send) {
+  const sheets = [
+    [
+      "log",
+      "Log",
+      ({ table, events }) => [notesList(table.notes), h("h3", {}, "So far"), logList(events)],
+    ],
+    ["cup", "Score", ({ table }) => scorePad(table.scores)],
+    [
+      "help",
+      "How to play",
+      ({ table }) => howToPlay(table.how_to_play, table.rules.pond && table.rules.lucky_draw),
+    ],
+    ["sliders", "Settings", ({ table }) => settings(table, server, send)],
+  ];
+  return sheets.map(([icon, title, content]) =>
+    iconButton(icon, title, () => sheet.open(title, () => content(now()))),
+  );
+}
+
+function settings(table, server, send) {
+  const close = () =>
+    confirm("Close this table for everyone? A game in play is lost.") && send("close");
+  return [
+    seatList(table, server, send),
+    table.is_host && optionRows(table, send),
+    readAloud.isPossible() &&
+      switchRow("Read the game aloud on this device", readAloud.isOn(), readAloud.set),
+    invitation(table, server),
+    table.is_opener && button("Close this table", close, ".quiet"),
+  ];
+}

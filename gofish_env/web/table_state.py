@@ -1,0 +1,159 @@
+"""All that is saved of one table. A change makes a new state, so a refused one changes nothing."""
+
+import copy
+from typing import Self
+
+import msgspec
+from msgspec.structs import replace
+
+from gofish_env.display.names import checked_names, folded
+from gofish_env.display.text import YOU
+from gofish_env.game.game import Game
+from gofish_env.game.rules import MAX_PLAYERS, Rules
+from gofish_env.play.score_pad import Score, ScorePad
+from gofish_env.play.seat_names import bot_names
+from gofish_env.web.commands import Options, Setup
+from gofish_env.web.limits import Refusal
+
+
+class Seat(msgspec.Struct, frozen=True):
+    """With a device and a bot, the bot stands in for the person. With neither, it is open."""
+
+    face: int  # its picture, which stays with it as the seats rotate
+    name: str = ""
+    device: str | None = None
+    bot: str | None = None
+    memory: bytes | None = None  # the bot's, once it has had a turn in this game
+    played_by: tuple[str, ...] = ()  # the bots that have asked for it in this game
+
+    @property
+    def recorded_name(self) -> str:
+        """Its name in a record, which credits no person with a bot's asks."""
+        bots = ", ".join(self.played_by)
+        return f"{self.name} ({'with ' if self.device else ''}{bots})" if bots else self.name
+
+
+class TableState(msgspec.Struct, frozen=True):
+    code: str
+    opener: str  # the host's device
+    seats: tuple[Seat, ...] = (Seat(0), Seat(1))
+    setup: Setup = Setup()
+    options: Options = Options()
+    scores: dict[str, Score] = {}
+    game: Game | None = None
+    game_id: str = ""
+    turn: int = 0  # counts deals and asks, over all games
+
+    @property
+    def rules(self) -> Rules:
+        house_rules = {str(name): value for name, value in self.setup.house_rules.items()}
+        return Rules.preset(self.setup.preset, self.setup.players, **house_rules)
+
+    @property
+    def names(self) -> list[str]:
+        return [seat.name for seat in self.seats]
+
+    @property
+    def devices(self) -> set[str]:
+        return {self.opener} | {seat.device for seat in self.seats if seat.device}
+
+    @property
+    def mover(self) -> Seat | None:
+        return self.seats[self.game.current] if self.game and not self.game.over else None
+
+    def seat_of(self, device: str) -> int | None:
+        return next((n for n, seat in enumerate(self.seats) if seat.device == device), None)
+
+    def seat_with(self, face: int) -> Seat:
+        for seat in self.seats:
+            if seat.face == face:
+                return seat
+        raise Refusal("This table has no such seat.")
+
+    def joined(self, device: str, typed_name: str) -> Self:
+        if self.seat_of(device) is not None:
+            return self
+        vacant = [seat for seat in self.seats if not seat.device and not seat.bot]
+        if self.game or not vacant:
+            raise Refusal("There is no open seat. You can watch, or ask the host to add one.")
+        people = [seat.name for seat in self.seats if seat.device]
+        name = checked_names([*people, typed_name.strip()])[-1]
+        if folded(name) == folded(YOU):
+            raise Refusal(f'"{YOU}" would confuse the others. Choose another name.')
+        return self._with(Seat(vacant[0].face, name, device))._with_bots_named()
+
+    def vacated(self, face: int) -> Self:
+        self._check_no_game()
+        return self._with(Seat(self.seat_with(face).face))
+
+    def assigned(self, face: int, bot: str | None) -> Self:
+        seat = self.seat_with(face)
+        if bot is None and seat.device is None:
+            return self.vacated(face)
+        if bot == seat.bot:
+            return self
+        return self._with(replace(seat, bot=bot, memory=None))._with_bots_named()
+
+    def arranged(self, setup: Setup) -> Self:
+        self._check_no_game()
+        size = replace(self, setup=setup).rules.num_players
+        if size < sum(seat.device is not None for seat in self.seats):
+            raise Refusal("Every seat has a person in it. Free one first.")
+        unused = sorted(set(range(MAX_PLAYERS)) - {seat.face for seat in self.seats})
+        seats = [*self.seats, *map(Seat, unused)]
+        kept = sorted(seats, key=lambda seat: (not seat.device, not seat.bot))[:size]
+        return replace(self, setup=setup, seats=tuple(seat for seat in seats if seat in kept))
+
+    def dealt(self, game: Game, game_id: str) -> Self:
+        if not all(seat.device or seat.bot for seat in self.seats):
+            raise Refusal("A seat is still open. Wait for someone, or give it to a bot.")
+        return replace(self.gathered(), game_id=game_id)._advanced(game)
+
+    def gathered(self) -> Self:
+        """With the game put away. The first ask moves one seat to the left."""
+        if self.mover:
+            raise Refusal("This game is not over yet.")
+        if self.game is None:
+            return self
+        first, *others = (replace(seat, memory=None, played_by=()) for seat in self.seats)
+        return replace(self, seats=(*others, first), game=None)
+
+    def asked(self, device: str, target: int, rank: int) -> Self:
+        if not (self.game and self.mover and self.mover.device == device):
+            raise Refusal("It is not your turn.")
+        if self.mover.bot:
+            raise Refusal("A bot is playing for you. Take your seat back first.")
+        game = self.game.copy()
+        game.ask(target, rank)
+        return self._advanced(game)
+
+    def moved_by_bot(self, game: Game, memory: bytes) -> Self:
+        seat = self.mover
+        assert seat is not None and seat.bot is not None
+        played_by = tuple(dict.fromkeys([*seat.played_by, seat.bot]))
+        return self._with(replace(seat, memory=memory, played_by=played_by))._advanced(game)
+
+    def _advanced(self, game: Game) -> Self:
+        state = replace(self, game=game, turn=self.turn + 1)
+        if not game.over:
+            return state
+        pad = ScorePad(None)
+        pad.scores = copy.deepcopy(self.scores)
+        pad.add(game, self.names)
+        return replace(state, scores=pad.scores)
+
+    def _with(self, seat: Seat) -> Self:
+        seats = tuple(seat if each.face == seat.face else each for each in self.seats)
+        return replace(self, seats=seats)
+
+    def _with_bots_named(self) -> Self:
+        """A bot keeps its name, and so its score, unless a person has taken that name."""
+        state, people = self, [seat.name for seat in self.seats if seat.device]
+        for seat in self.seats:
+            if seat.bot and not seat.device and seat.name not in bot_names(people):
+                state = state._with(replace(seat, name=bot_names(state.names)[0]))
+        return state
+
+    def _check_no_game(self) -> None:
+        if self.game:
+            raise Refusal("The seats and the rules can change only between games.")

@@ -1,0 +1,96 @@
+"""What a browser is told of a game. Every card in it comes from the viewer's own `Scene`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+from gofish_env.display.prompt import explain
+from gofish_env.display.scene import Scene, cards_in
+from gofish_env.display.text import YOU, narrate, notes, status
+from gofish_env.game.events import Event
+from gofish_env.game.game import Game, forfeiter
+from gofish_env.game.record import Record
+from gofish_env.game.rules import describe_rules
+from gofish_env.play.review import Opinion, steps
+from gofish_env.play.seat_names import distinct_names
+from gofish_env.policies.policy import Policy
+from gofish_env.web.table_state import TableState
+
+Json: TypeAlias = dict[str, Any]
+
+
+def table_view(state: TableState) -> Json:
+    """The part that is the same for everyone."""
+    game = state.game
+    rules = game.rules if game else state.rules
+    return {
+        "code": state.code,
+        "turn": state.turn,
+        "setup": state.setup,
+        "options": state.options,
+        "rules": rules,
+        "how_to_play": explain(rules),
+        "scores": state.scores,
+        "notes": _notes(game, state.names) if game and state.options.notes else None,
+        "record": state.game_id if game and game.over else None,
+    }
+
+
+def game_view(game: Game, viewer: int | None, names: Sequence[str], told: int) -> Json:
+    """The game for one seat, or for a spectator, with the events after the first `told`."""
+    names = [YOU if seat == viewer else name for seat, name in enumerate(names)]
+    return _position(game, Scene.of(game, viewer, names)) | {
+        "legal": game.legal_asks() if viewer == game.current else [],
+        "told": told,
+        "events": _events(game.history(viewer)[told:], names),
+    }
+
+
+def review_view(record: Record, viewer: int | None, policy: Policy | None) -> Json:
+    """Each position of a record. With no viewer, every hand is shown: the sender has the deck."""
+    names = distinct_names(record.players)
+    return {
+        "rules": describe_rules(record.game.rules),
+        "names": names,
+        "steps": [
+            _position(game, Scene.of(game, viewer, names, face_up=viewer is None))
+            | {
+                "events": _events(events, names),
+                "notes": _notes(game, names),
+                "opinion": opinion and _opinion(opinion),
+            }
+            for game, events, opinion in steps(record.game, viewer, policy)
+        ],
+    }
+
+
+def _position(game: Game, scene: Scene) -> Json:
+    words = status(scene, scene.names)
+    if (seat := forfeiter(game)) is not None:
+        words = f"The policy for {scene.names[seat]} made too many illegal asks. {words}"
+    return {
+        "hands": scene.hands,
+        "hand_sizes": scene.hand_sizes,
+        "books": scene.books,
+        "pond": scene.pond_size,
+        "mover": scene.mover,
+        "winners": scene.winners,
+        "status": words,
+    }
+
+
+def _events(events: Iterable[Event], names: Sequence[str]) -> list[Json]:
+    fields = "kind", "seat", "rank", "target", "count"
+    return [
+        {field: getattr(event, field) for field in fields} | {"text": narrate(event, names)}
+        for event in events
+    ]
+
+
+def _notes(game: Game, names: Sequence[str]) -> Json:
+    view = game.view(0)  # Seat 0's rows are in seat order. Only its public fields are read.
+    return {"known": [cards_in(row) for row in view.known.tolist()], "lines": notes(view, names)}
+
+
+def _opinion(opinion: Opinion) -> Json:
+    chances = opinion.chances and [[*ask, chance] for ask, chance in opinion.chances.items()]
+    return {"chances": chances, "choice": opinion.choice}

@@ -1,0 +1,116 @@
+"""People at real pages, in Chromium. Each has a browser context, which shares nothing."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True}
+SMALL_PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True}
+DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+CARDS, PLAYERS = ".hand button:enabled", ".seat:enabled"
+PATIENCE_MS = 60_000
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import expect, sync_playwright
+
+    program = os.environ.get("CHROMIUM") or shutil.which("chromium")
+    assert program, "install Chromium, or name its program in $CHROMIUM"
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        yield browser
+        browser.close()
+
+
+class Visitors:
+    """Opens pages, and notes each script error, broken policy and request to another site."""
+
+    def __init__(self, browser, url):
+        self.browser, self.url, self.contexts, self.faults = browser, url, [], []
+
+    def new(self, path="/", screen=PHONE, motion="reduce", **options):
+        context = self.browser.new_context(**screen, reduced_motion=motion, **options)
+        context.set_default_timeout(PATIENCE_MS)
+        context.on("weberror", lambda error: self.faults.append(error.error))
+        context.on("request", lambda r: r.url.startswith(self.url) or self.faults.append(r.url))
+        context.on("console", lambda m: "Security Policy" in m.text and self.faults.append(m.text))
+        self.contexts.append(context)
+        page = context.new_page()
+        page.goto(self.url + path)
+        return page
+
+    def table(self, *players, preset="standard", pace="No pauses", deal=True, **options):
+        """A page for each person. A name that ends in "bot" is a bot."""
+        pages = [host := self.new(**options)]
+        host.get_by_label("Your name").fill(players[0])
+        press(host, "Open a table")
+        choose(host, "Seats", str(len(players)))
+        choose(host, "Game", preset.replace("_", " "))
+        choose(host, "Pace", pace)
+        for seat, player in list(enumerate(players, start=1))[1:]:
+            if player.endswith("bot"):
+                choose(host, f"Who plays seat {seat}", player)
+                continue
+            pages.append(page := self.new(host.url.removeprefix(self.url), **options))
+            page.get_by_label("Your name").fill(player)
+            press(page, "Sit down")
+            host.get_by_text(player, exact=True).wait_for()
+        if deal:
+            press(host, "Deal")
+            for page in pages:
+                page.locator(".board").wait_for()
+        return pages
+
+    def close(self):
+        for context in self.contexts:
+            context.close()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def choose(page, label, text):
+    """Pick the option that starts with the text, and wait until the server has agreed."""
+    menu = page.get_by_role("combobox", name=label, exact=True)
+    menu.wait_for()
+    options = menu.locator("option").all_inner_texts()
+    wanted = next(each for each in options if each.lower().startswith(text.lower()))
+    menu.select_option(label=wanted)
+    menu.locator("option[selected]", has_text=wanted).wait_for(state="attached")
+
+
+# One ask, by the page's own buttons. A scripted click costs a tenth of a pointer's.
+_ASK = """async ([cards, players]) => {
+    const board = document.querySelector(".board"), turn = Number(board.dataset.turn);
+    const tap = (selector, salt) => {
+        const offered = document.querySelectorAll(selector);
+        offered[((turn * salt) % 101) % offered.length].click();
+    };
+    if (board.dataset.phase === "rank" && !document.querySelector(".offline").textContent) {
+        tap(cards, 7919);
+        tap(players, 104729);
+        return "asked";
+    }
+    await new Promise((resolve) => setTimeout(resolve, 10));
+    return board.dataset.phase;
+}"""
+
+
+def play(pages, asks=2000):
+    """Play on, until every page shows the end or these people have made so many asks."""
+    for _ in range(20_000):
+        phases = []
+        for page in pages:
+            phases.append(page.evaluate(_ASK, [CARDS, PLAYERS]))
+            if (asks := asks - (phases[-1] == "asked")) == 0:
+                return
+        if set(phases) == {"over"}:
+            return
+    raise AssertionError("the game does not go on")
+
+
+def hand(page):
+    return [each.get_attribute("aria-label") for each in page.locator(".hand button").all()]

@@ -1,0 +1,101 @@
+"""Stepping through a record, with a policy's probabilities."""
+
+import threading
+
+import numpy as np
+import pytest
+
+from gofish_env import Policy, Rules, load_policy, load_record
+from gofish_env.game.actions import to_action
+from gofish_env.game.record import positions, record_text
+from gofish_env.play.review import steps
+from gofish_env.policies.single_move import turn_in
+from tests.support import SAMPLES, played, some_legal
+from tests.web.support import running
+
+GAME = played(Rules(3), seed=1)
+RECORD = record_text(GAME, ["Ann", "Raj", "Ann"])
+
+
+class Cycling(Policy):
+    """On its nth turn, it is sure of its nth legal ask."""
+
+    memory_size = 1
+
+    def probabilities(self, turns):
+        legal = np.flatnonzero(turns.action_mask[0])
+        return np.eye(turns.rules.num_actions)[None, legal[int(turns.memory.item()) % len(legal)]]
+
+    def act(self, turns):
+        actions = self.probabilities(turns).argmax(1)
+        turns.memory += 1
+        return actions
+
+
+def test_a_review_gives_the_policys_own_probability_for_each_legal_ask(site):
+    _, review = site.request("/api/review?policy=champion", RECORD)
+    assert review["names"] == ["Ann 0", "Raj", "Ann 2"]
+    champion, (*games, _) = load_policy("champion"), positions(GAME)
+    for game, step in zip(games, review["steps"][:-1], strict=True):
+        (stated,) = champion.probabilities(turn_in(game, champion, 0))
+        actions = {ask: to_action(game.rules, game.current, *ask) for ask in game.legal_asks()}
+        assert step["opinion"]["chances"] == [[*ask, stated[a]] for ask, a in actions.items()]
+        assert [len(hand) for hand in step["hands"]] == game.hands.sum(axis=1).tolist()
+
+
+def test_a_seats_view_has_only_its_own_hand_and_its_own_turns(site):
+    _, review = site.request("/api/review?seat=1&policy=memory", RECORD)
+    for step in review["steps"]:
+        assert [hand is not None for hand in step["hands"]] == [False, True, False]
+        assert (step["opinion"] is not None) == (step["mover"] == 1)
+
+
+def test_a_policy_has_its_memory_of_that_seats_earlier_turns():
+    turns = [0, 0, 0]
+    for game, _, opinion in list(steps(GAME, None, Cycling()))[:-1]:
+        legal = game.legal_asks()
+        assert opinion.chances[legal[turns[game.current] % len(legal)]] == 1
+        turns[game.current] += 1
+
+
+def test_a_policy_that_states_no_probabilities_is_given_none():
+    game, _, opinion = next(steps(GAME, None, load_policy(some_legal)))
+    assert opinion.chances is None and opinion.choice in game.legal_asks()
+
+
+def test_records_from_the_last_release_open(site):
+    samples = [path for path in SAMPLES.rglob("*.json") if b"gofish-record" in path.read_bytes()]
+    assert samples
+    for path in samples:
+        _, review = site.request("/api/review", path.read_bytes())
+        assert review["steps"][-1]["winners"] == list(load_record(path).game.winners)
+
+
+@pytest.mark.parametrize(
+    ("query", "body", "cause"),
+    [
+        ("", "hello", "not valid JSON"),
+        ("", RECORD.replace('"asks": [', '"asks": [[0, 0], '), "move 1, [0, 0], is impossible"),
+        ("?seat=3", RECORD, "choose from 0, 1, 2"),
+    ],
+    ids=["junk", "impossible", "seat"],
+)
+def test_a_bad_upload_is_refused_with_its_cause(site, query, body, cause):
+    status, text = site.request(f"/api/review{query}", body)
+    assert status == 400 and cause in text
+
+
+def test_long_games_and_stalled_or_wrong_policies_are_refused(tmp_path):
+    class Wrong(Cycling):
+        def probabilities(self, turns):
+            return turns.action_mask * 2.0
+
+    release, short = threading.Event(), record_text(played(Rules(), asks=1))
+    stalled = {"stalled": lambda observation, mask: release.wait() and int(mask.argmax())}
+    with running(tmp_path, {"wrong": Wrong()}, review_asks=1) as site:
+        assert "up to 1 asks" in site.request("/api/review", RECORD)[1]
+        assert "policy failed" in site.request("/api/review?policy=wrong", short)[1]
+    with running(tmp_path, stalled, review_seconds=0) as site:
+        statuses = [site.request("/api/review?policy=stalled", short)[0] for _ in range(5)]
+        release.set()
+    assert statuses == [504] * 4 + [429]
