@@ -1,5 +1,6 @@
 """Starting the server: its folder, its port, and uvicorn."""
 
+import gc
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -37,6 +38,7 @@ class Server(NamedTuple):
     listener: socket
 
     def run(self) -> None:
+        gc.freeze()  # A full collection would walk all of Numba's objects while every table waits.
         self.uvicorn.run([self.listener])
 
 
