@@ -58,7 +58,7 @@ dqn = DQN(
 )
 table = MultiAgentOffPolicyAlgorithm(algorithms=[dqn] * RULES.num_players, env=env)
 envs = DummyVectorEnv([make_env] * ENVS)
-envs.seed(args.seed)
+envs.seed(args.seed * ENVS)
 collector = Collector(table, envs, VectorReplayBuffer(50_000, ENVS), exploration_noise=True)
 table.run_training(
     OffPolicyTrainerParams(

@@ -23,7 +23,7 @@ torch.manual_seed(args.seed)
 torch.set_num_threads(1)
 
 rules = gofish_env.Rules(num_players=4)
-batch = gofish_env.GameBatch(rules, GAMES, args.seed, reward="books")
+batch = gofish_env.GameBatch(rules, GAMES, args.seed * GAMES, reward="books")
 network = RankSharedNetwork(rules, width=32)
 optimizer = torch.optim.Adam(network.parameters())
 

@@ -9,12 +9,13 @@ import pytest
 import torch
 from sb3_contrib import MaskablePPO
 
-from gofish_env import IllegalAskWarning, Pool, Rules, evaluate, load_policy
+from gofish_env import IllegalAskWarning, Pool, Rules, choose, evaluate, load_policy
 from gofish_env.cli import train as command
 from gofish_env.learn import Config, make_vec_env, train
 from gofish_env.learn.backends import InTorch
 from gofish_env.learn.ppo import Trainer
 from gofish_env.learn.rollouts import Rollouts
+from gofish_env.play.hint import hint_for
 from gofish_env.policies.single_move import turn_in
 from tests.support import illegal, played, some_legal
 
@@ -106,6 +107,13 @@ def test_a_run_starts_from_a_saved_network_and_may_add_the_history():
     assert train(Config(start_from="champion", steps=64), quiet=True).design.depth == 2
     with pytest.raises(ValueError, match="champion has width 48, so it cannot go on with 16"):
         train(width=16, **settings)
+
+
+def test_a_network_that_reads_the_history_gives_hints_and_plays_in_a_pool(monkeypatch):
+    policy, game = train(observation="history", **TINY), played(Rules(), asks=9)
+    monkeypatch.setattr("gofish_env.play.hint._champion", lambda: policy)
+    assert hint_for(game)[:2] == choose(policy, game, seed=0)
+    assert evaluate(Pool([policy]), games=20).hits == evaluate(policy, games=20).hits
 
 
 def test_any_policy_may_be_an_opponent_and_is_given_again_to_resume(tmp_path):
