@@ -7,6 +7,7 @@ from gofish_env.cli.terminal import Quit, Terminal
 from gofish_env.display.scene import Scene
 from gofish_env.display.text import narrate, notes, seat_lines, status
 from gofish_env.game.cards import PLURALS
+from gofish_env.game.game import forfeiter
 from gofish_env.game.record import Record, positions
 from gofish_env.play.seat_names import distinct_names
 from gofish_env.play.table import Table
@@ -48,6 +49,8 @@ def show_game(
             ask = advice.advise(game)
             words = f"ask {names[ask[0]]} for {PLURALS[ask[1]]}" if ask else "forfeit"
             terminal.say(f"{adviser.name} would {words}.", "yellow")
+        if (seat := forfeiter(game)) is not None:
+            terminal.say(f"{names[seat]} made too many illegal asks, and forfeits.")
         terminal.say([status(scene, names), ""])
         if terminal.interactive and game is not record.game and not _wait(terminal, delay):
             return

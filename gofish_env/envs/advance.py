@@ -62,12 +62,15 @@ def advance_rows(shower: Shower | None) -> Callable[..., int]:
         actions: Array,
         plans: Records[Plan],
         roster: Roster,
-        outcome: tuple[Array, Array, Array, Array, Array],
+        rewards: Array,
+        flags: Array,
+        seats: Array,
+        observations: Array,
+        masks: Array,
         start: int,
         stop: int,
     ) -> int:
         """Advance a slice of `rows`. Returns the number of illegal asks, or else why it stopped."""
-        rewards, flags, seats, observations, masks = outcome
         illegal = 0
         for place in range(start, stop):
             row = rows[place]

@@ -1,13 +1,23 @@
 """What a policy would play for each mover in a batch, without touching the games."""
 
+import copy
+from collections.abc import Hashable
+from typing import Any, Self
+
 import numpy as np
 
 from gofish_env.game.compiling import kernel
+from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array, Games, clone
 from gofish_env.game.store import GameStore
 from gofish_env.game.streams import Aside, start_aside
+from gofish_env.observations.encoding import Encoding
 from gofish_env.policies.calling import call_policy, turns_for
+from gofish_env.policies.loading import PolicyLike, checked_for, load_policy
 from gofish_env.policies.policy import Policy
+from gofish_env.policies.turns import games_seen
+
+_MOST_ADVISERS = 64  # Beyond this many policies, the one used longest ago is forgotten.
 
 
 class Adviser:
@@ -24,7 +34,8 @@ class Adviser:
     def forget(self) -> None:
         self._asks[:] = -1
 
-    def actions(self, store: GameStore) -> Array:
+    def actions(self, store: GameStore, encoding: Encoding) -> Array:
+        """Numbered as in this encoding."""
         games, rows = clone(store.games), np.arange(len(store))
         _branch_streams(games)
         turns = turns_for(self.policy, GameStore(store.rules, games, store.logs), rows)
@@ -43,7 +54,48 @@ class Adviser:
         actions = call_policy(self.policy, turns)
         self._deals[seats], self._asks[seats], self._first[seats] = deals, asks, first
         self._before[seats], self._after[seats] = before, turns.memory
-        return actions
+        # A policy that was shown the same order of ranks gets back the very numbers that it chose.
+        same_order = self.policy.encoding == encoding.name
+        return encoding.shown_actions(games_seen(turns) if same_order else store, actions)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """A copy of its memory, for the same policy."""
+        twin = copy.copy(self)
+        vars(twin).update({k: v.copy() for k, v in vars(self).items() if isinstance(v, np.ndarray)})
+        return twin
+
+
+class Advisers:
+    """A batch's advisers, by what the caller gave. They are the caller's, so none is pickled."""
+
+    def __init__(self) -> None:
+        self._held: dict[object, tuple[PolicyLike, Adviser]] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Advisers, ()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Advisers":
+        twin = Advisers()
+        twin._held = {
+            key: (given, copy.deepcopy(each)) for key, (given, each) in self._held.items()
+        }
+        return twin
+
+    def forget(self) -> None:
+        for _, adviser in self._held.values():
+            adviser.forget()
+
+    def find(self, policy: PolicyLike, rules: Rules, count: int, encoding: Encoding) -> Adviser:
+        key = policy if isinstance(policy, Hashable) else id(policy)
+        _, adviser = self._held.pop(key, (None, None))
+        # Loading copies a torch network's weights, which may have changed since.
+        if adviser is None or hasattr(policy, "as_policy"):
+            loaded = checked_for(load_policy(policy, observation=encoding.name), rules)
+            adviser = Adviser(loaded, count, rules.num_players)
+        self._held[key] = policy, adviser
+        if len(self._held) > _MOST_ADVISERS:
+            del self._held[next(iter(self._held))]
+        return adviser
 
 
 @kernel

@@ -307,6 +307,9 @@ class GoFishParallelEnv(Copyable, turn_based_aec_to_parallel_wrapper):
         self.agents: list[str] = list(self.agents)
         return *outcome, self._naming_the_mover(infos)
 
+    def hidden_hands(self, agent: str | None = None) -> Array:
+        return np.asarray(self.aec_env.hidden_hands(agent))
+
     def _naming_the_mover(self, infos: dict[str, Any]) -> dict[str, Any]:
         # PettingZoo names the mover in a string, on some steps. Libraries need numbers, on all.
         mover = self.aec_env.agent_selection if self.agents else None

@@ -1,12 +1,12 @@
 """Many games at once, with every seat played by the caller."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
 from gofish_env.checks import whole_number
-from gofish_env.envs.advice import Adviser
+from gofish_env.envs.advice import Advisers
 from gofish_env.envs.config import GameBatchOptions, with_options
 from gofish_env.envs.core import MAX_GAMES, Copyable, EnvCore
 from gofish_env.envs.driver import Outcome
@@ -18,9 +18,7 @@ from gofish_env.game.rules import Rules, describe_rules
 from gofish_env.game.state import Array
 from gofish_env.game.store import GameStore
 from gofish_env.policies.calling import needs_logs
-from gofish_env.policies.loading import PolicyLike, checked_for, load_policy
-
-_MOST_ADVISERS = 64  # Beyond this many policies, `choose` forgets the one used longest ago.
+from gofish_env.policies.loading import PolicyLike
 
 
 class Step(NamedTuple):
@@ -83,7 +81,7 @@ class GameBatch(Copyable):
         )
         self.rules = self._core.rules
         self._first_seeds: Array | None = self._core.seeds(seed)
-        self._advisers: dict[object, tuple[PolicyLike, Adviser]] = {}
+        self._advisers = Advisers()
 
     def reset(self, seed: Seeds = None, options: Mapping[str, Any] | None = None) -> Step:
         """Deal every game afresh.
@@ -108,8 +106,7 @@ class GameBatch(Copyable):
         else:
             outcome = core.reset(seed, {"deck": given.get("deck")})
         self._first_seeds = None
-        for _, adviser in self._advisers.values():
-            adviser.forget()
+        self._advisers.forget()
         return _as_step(outcome)
 
     def step(self, actions: Any) -> Step:
@@ -138,19 +135,21 @@ class GameBatch(Copyable):
             policy: Anything that `load_policy` takes. A file is read only the first time.
 
         Returns:
-            [game] actions for `step`. They follow from the batch's seed, and so repeat.
+            [game] actions for `step`. They follow from the batch's seed and the position, so a
+            second call gives the same. They are illegal if the policy's are.
 
         Raises:
             ValueError: If the policy reads the history, and the batch does not `keep_games`.
             PolicyError: If it cannot be loaded, raises an error, or returns no action.
         """
-        core, adviser = self._core, self._adviser(policy)
+        core = self._core
+        adviser = self._advisers.find(policy, self.rules, core.count, core.encoding)
         if needs_logs(adviser.policy) and not core.driver.keep_logs:
             raise ValueError(
                 f"{adviser.policy.name} reads the history, so make the batch with keep_games=True"
             )
         with core.lock:
-            return core.encoding.shown_actions(core.store, adviser.actions(core.store))
+            return adviser.actions(core.store, core.encoding)
 
     def hidden_hands(self) -> Array:
         """Show every hand, as labels to learn from. Never give them to a policy.
@@ -182,20 +181,6 @@ class GameBatch(Copyable):
             ValueError: Without `keep_games=True`, or if no game has ended in that row yet.
         """
         return self._core.kept_game(row, previous)
-
-    def _adviser(self, policy: PolicyLike) -> Adviser:
-        key = policy if isinstance(policy, Hashable) else id(policy)
-        _, adviser = self._advisers.pop(key, (None, None))
-        # Loading copies a torch network's weights, which may have changed since.
-        if adviser is None or hasattr(policy, "as_policy"):
-            loaded = load_policy(policy, observation=self._core.encoding.name)
-            adviser = Adviser(
-                checked_for(loaded, self.rules), self.num_games, self.rules.num_players
-            )
-        self._advisers[key] = policy, adviser
-        if len(self._advisers) > _MOST_ADVISERS:
-            del self._advisers[next(iter(self._advisers))]
-        return adviser
 
     def _checked_starts(self, options: Mapping[str, Any]) -> list[GameStore]:
         stores = checked_games(options["games"])

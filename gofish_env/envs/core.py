@@ -34,6 +34,15 @@ from gofish_env.policies.policy import Policy
 MAX_GAMES = 1_000_000
 # API checkers make a few unmasked moves on purpose. Only a learner gets this far.
 ILLEGAL_ASKS_BEFORE_WARNING = 128
+_AGENT_IGNORES_MASK = (
+    "an agent is ignoring the action mask. Use an algorithm that applies it, such as sb3-contrib's "
+    "MaskablePPO, or set on_illegal='random'. The mask is action_masks() and info['action_mask'] "
+    "in Gymnasium, observation['action_mask'] in PettingZoo, and step.action_mask in GameBatch."
+)
+_OPPONENT_IGNORES_MASK = (
+    "an opponent is ignoring the action mask, and may be forfeiting its games. on_illegal covers "
+    "only the learner."
+)
 _ON_ILLEGAL = ("refuse", "random", "forfeit", "raise")
 
 
@@ -147,15 +156,12 @@ class EnvCore:
     def warn_of_illegal_asks(self) -> None:
         if self.driver.illegal_asks >= ILLEGAL_ASKS_BEFORE_WARNING and not self._warned:
             self._warned = True
-            warnings.warn(
-                f"{self.driver.illegal_asks} illegal asks so far: an agent is ignoring the action "
-                "mask. Use an algorithm that applies it, such as sb3-contrib's MaskablePPO, or "
-                "set on_illegal='random'. The mask is action_masks() and info['action_mask'] in "
-                "Gymnasium, observation['action_mask'] in PettingZoo, and step.action_mask in "
-                "GameBatch.",
-                IllegalAskWarning,
-                stacklevel=2,
+            count, theirs = (
+                self.driver.illegal_asks,
+                self.driver.lineup.mishaps["illegal_asks", False],
             )
+            advice = _OPPONENT_IGNORES_MASK if 2 * theirs > count else _AGENT_IGNORES_MASK
+            warnings.warn(f"{count} illegal asks so far: {advice}", IllegalAskWarning, stacklevel=2)
 
     def state(self) -> Array:
         with self.lock:

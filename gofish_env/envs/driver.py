@@ -216,7 +216,7 @@ class Driver:
     def _advance(self, records: GameStore, rows: Array, actions: Array, outcome: Outcome) -> int:
         """Run the compiled loop on these rows. Returns the number of illegal asks."""
         roster = self.lineup.roster if len(self.lineup.roster) > 1 else None
-        given = records.games, records.logs, rows, actions, self.plan, roster, tuple(outcome)
+        given = records.games, records.logs, rows, actions, self.plan, roster, *outcome
         work = partial(advance_rows(self.encoding.show if self.encoding else None), *given)
         counts = run_in_slices(work, len(rows), self.threads)
         if NEVER_STARTS in counts:

@@ -1,5 +1,6 @@
 """Playing given games to their ends, as a search does."""
 
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,10 +8,10 @@ import numpy as np
 from gofish_env.checks import brief, seed_or_entropy
 from gofish_env.envs.core import MAX_GAMES
 from gofish_env.envs.driver import Driver
-from gofish_env.errors import PolicyError
+from gofish_env.errors import IllegalAskWarning, PolicyError
 from gofish_env.game.game import Game, store_of
 from gofish_env.game.rules import describe_rules
-from gofish_env.game.state import Array
+from gofish_env.game.state import NOBODY, Array
 from gofish_env.game.store import GameStore
 from gofish_env.game.streams import scattered_seeds
 from gofish_env.policies.loading import Opponents, checked_for, load_policy
@@ -41,6 +42,11 @@ def play_out(games: Sequence[Game], policy: Opponents = "memory", seed: int | No
     players = [checked_for(load_policy(each), rules) for each in given] * (seats // len(given))
     driver = Driver(rules, len(stores), players)
     driver.resume(stores, scattered_seeds(seed_or_entropy(seed), 0, len(stores)))
+    if driver.illegal_asks and (
+        lost := np.count_nonzero(driver.store.games["forfeiter"] != NOBODY)
+    ):
+        message = f"{lost:,} games were forfeited by illegal asks, so their books are not final"
+        warnings.warn(message, IllegalAskWarning, stacklevel=2)
     books: Array = driver.store.games["public"]["books"][:, :seats].astype(np.int64)
     return books
 

@@ -87,8 +87,8 @@ class Compiled:
         def work(rows: slice) -> tuple[Array, Array]:
             gradients, sums = aligned(len(packed)), np.zeros(3)
             gradients.fill(0)
-            some: Any = tuple(column[rows] for column in moves)
-            ppo_gradient(*network, some, clip, bonus, gradients, sums)
+            given: Any = *network, *(column[rows] for column in moves), clip, bonus, gradients, sums
+            ppo_gradient(*given)
             return gradients, sums
 
         parts = run_each(work, _slices(len(moves.actions), _ROWS_A_SLICE), self._threads)

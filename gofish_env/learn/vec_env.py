@@ -103,7 +103,7 @@ class GoFishVecEnv(Copyable, VecEnv):
         return [getattr(self, attr_name)] * len(rows)
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        raise AttributeError(f"cannot set {attr_name!r}: options are fixed by make_vec_env")
+        raise AttributeError(f"cannot set {attr_name!r}: only set_opponents changes an option")
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any

@@ -4,7 +4,6 @@
 """
 
 import math
-from typing import TypeAlias
 
 from gofish_env.game.compiling import compiled, kernel
 from gofish_env.game.pointers import release
@@ -14,8 +13,6 @@ from gofish_env.nets.machine import Instruction, run
 from gofish_env.nets.passes import run_group, scratch
 from gofish_env.nets.program import Layout
 
-# Observations, masks, actions, their log-probabilities when played, advantages and returns.
-Moves: TypeAlias = tuple[Array, Array, Array, Array, Array, Array]
 GAIN, ERROR, ENTROPY = range(3)  # the parts of the loss
 
 
@@ -25,14 +22,19 @@ def ppo_gradient(
     forward: Records[Instruction],
     backward: Records[Instruction],
     weights: Array,
-    moves: Moves,
+    observations: Array,
+    masks: Array,
+    actions: Array,
+    log_chances: Array,
+    advantages: Array,
+    returns: Array,
     clip: float,
     bonus: float,
     gradients: Array,
     sums: Array,
 ) -> None:
     """Add up, over the moves, the gradient of `error - gain - bonus * entropy`, and those three."""
-    layout, (observations, masks, _, _, _, returns) = layouts[0], moves
+    layout = layouts[0]
     block, memory = scratch(2 * layout.size)
     outputs, by_output = memory[: layout.size], memory[layout.size :]
     for first in range(0, len(observations), layout.group):
@@ -47,18 +49,23 @@ def ppo_gradient(
                 error = outputs[value] - returns[row]
                 by_output[value] = 2 * error
                 sums[ERROR] += error * error
-                _by_logit(moves, row, clip, bonus, outputs[logits:], by_output[logits:], sums)
+                move = masks[row], actions[row], log_chances[row], advantages[row]
+                _by_logit(move, clip, bonus, outputs[logits:], by_output[logits:], sums)
         run(backward, (outputs, by_output, weights, gradients))
     release(block)
 
 
 @compiled
 def _by_logit(
-    moves: Moves, row: int, clip: float, bonus: float, logits: Array, out: Array, sums: Array
+    move: tuple[Array, int, float, float],
+    clip: float,
+    bonus: float,
+    logits: Array,
+    out: Array,
+    sums: Array,
 ) -> None:
     """The gradient of one move's loss by each logit. Both are a vector apart."""
-    _, masks, actions, log_chances, advantages, _ = moves
-    mask, played, advantage = masks[row], actions[row], advantages[row]
+    mask, played, log_chance, advantage = move
     top, total, entropy = -math.inf, 0.0, 0.0
     for action in range(len(mask)):
         top = logits[action * LANES] if mask[action] and logits[action * LANES] > top else top
@@ -69,7 +76,7 @@ def _by_logit(
     offset = top + math.log(total)  # A logit less this is a log-probability.
     for action in range(len(mask)):
         entropy -= out[action * LANES] / total * (logits[action * LANES] - offset)
-    ratio = math.exp(logits[played * LANES] - offset - log_chances[row])
+    ratio = math.exp(logits[played * LANES] - offset - log_chance)
     limit = 1 + clip if advantage > 0 else 1 - clip
     is_clipped = ratio * advantage > limit * advantage
     pull = 0.0 if is_clipped else ratio * advantage

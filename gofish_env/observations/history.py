@@ -26,7 +26,8 @@ def layout(rules: Rules) -> tuple[Field, ...]:
         Field("seat", (), rules.num_players),
         Field("rank", (), rules.num_ranks),
         Field("target", (), rules.num_players),
-        Field("count", (), SUITS),
+        # A saved model has only its bounds to tell its book size by, so pairs get a looser one.
+        Field("count", (), SUITS + (rules.book_size != SUITS)),
         Field("new", (), 1),
     )
 

@@ -48,8 +48,8 @@ def load_policy(
             observation and mask to action; a `Policy`; or "module:attribute", which names one of
             these to import.
         argmax: Whether a network takes its best action, and does not sample.
-        observation: The encoding that a plain function is given. Every other kind of policy
-            knows its own.
+        observation: The encoding that a plain function is given, in a `Pool` too. Every other
+            kind of policy knows its own.
         vec_normalize: The `VecNormalize` that a Stable-Baselines3 model was trained under, or its
             `.pkl`, which is a pickle too. None takes a live model's own, or a file such as
             `agent_vecnormalize.pkl` beside `agent.zip`. Scoring never updates it.
@@ -68,6 +68,11 @@ def load_policy(
         whole_number("memory_size", loaded.memory_size, 0, 2**20)
     except ValueError as error:
         raise PolicyError(str(error)) from error.__cause__
+    if isinstance(getattr(loaded, "observation", None), str) and loaded.encoding == Policy.encoding:
+        message = f"{loaded.name} sets `observation`, but a Policy's attribute is called `encoding`"
+        warnings.warn(message, stacklevel=2)
+    if observation != Policy.encoding and hasattr(loaded, "with_observation"):
+        loaded = loaded.with_observation(observation)
     if true_or_false("argmax", argmax) and hasattr(loaded, "with_argmax"):
         loaded = loaded.with_argmax()
     return loaded
@@ -186,6 +191,8 @@ def _adopt(thing: object, name: str | None, encoding: str) -> Policy:
         return network
     if hasattr(thing, "predict") and hasattr(thing, "set_training_mode"):
         raise ValueError("give the Stable-Baselines3 model itself, not its `policy`")
+    if isinstance(thing, dict):
+        raise ValueError(f"{brief(thing)} is not a policy; for a mix, give gofish_env.Pool(...)")
     if not callable(thing):
         raise ValueError(
             f"{name or brief(thing)} is not a policy; give a name, a file, a Policy, "

@@ -14,6 +14,7 @@ from gofish_env.errors import PolicyError
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array
 from gofish_env.policies.calling import TurnError, call_policy, needs_logs
+from gofish_env.policies.function import FunctionPolicy
 from gofish_env.policies.loading import PolicyLike, checked_for, load_policy
 from gofish_env.policies.policy import Policy, proof_of
 from gofish_env.policies.turns import Turns, mishaps_of, some_turns
@@ -39,7 +40,15 @@ class Pool(Policy):
     """
 
     def __init__(self, members: Sequence[PolicyLike] | Mapping[Any, float]) -> None:
-        weighted = [(load_policy(each), weight) for each, weight in _weighted(members)]
+        given = _weighted(members)
+        weighted = [(load_policy(each), weight) for each, weight in given]
+        # Those that take their encoding from where they play: plain functions, and pools.
+        self._unbound = [
+            number
+            for number, ((member, _), (each, _)) in enumerate(zip(weighted, given, strict=True))
+            if isinstance(member, Pool)
+            or (isinstance(member, FunctionPolicy) and member is not each)
+        ]
         self.members = tuple(member for member, _ in weighted)
         self.chances = np.array([weight for _, weight in weighted], float)
         self.chances /= self.chances.sum()
@@ -113,6 +122,25 @@ class Pool(Policy):
         changed = copy.copy(self)
         changed.members = tuple(load_policy(member, argmax=True) for member in self.members)
         changed.action_selection = self.action_selection and "argmax"
+        return changed
+
+    def with_observation(self, observation: str) -> Self:
+        """Copy the pool.
+
+        Args:
+            observation: An encoding, as `load_policy` or an environment gives it to a function.
+
+        Returns:
+            A pool whose plain functions are shown that encoding.
+        """
+        changed, members = copy.copy(self), list(self.members)
+        for number in self._unbound:
+            if isinstance(member := members[number], FunctionPolicy):
+                members[number] = FunctionPolicy(member.function, member.name, observation)
+            else:
+                members[number] = load_policy(member, observation=observation)
+        changed.members, changed._unbound = tuple(members), []
+        changed.reads_history = any(map(needs_logs, members))
         return changed
 
 

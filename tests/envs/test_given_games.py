@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from gofish_env import Game, GameBatch, Policy, Rules, evaluate, play_out
-from tests.support import played, some_legal
+from gofish_env import Game, GameBatch, IllegalAskWarning, Policy, Rules, evaluate, play_out
+from tests.support import illegal, played, some_legal
 
 
 def test_play_out_looks_a_bots_code_up_only_once(monkeypatch):
@@ -109,3 +109,8 @@ def test_a_policy_is_given_each_rows_history_and_worlds_that_fit_it():
     policy.reads_history = False
     with pytest.raises(ValueError, match="reads_history = True"):
         batch.choose(policy)
+
+
+def test_play_out_warns_of_games_that_were_forfeited():
+    with pytest.warns(IllegalAskWarning, match="3 games were forfeited"):
+        play_out([Game(seed=0)] * 3, illegal)

@@ -1,5 +1,8 @@
 """Hidden hands, win shares, and what a policy would play."""
 
+import copy
+import pickle
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -97,6 +100,7 @@ def test_choose_keeps_a_memory_for_each_seat_of_each_game():
     for _ in range(2):
         step, turns = batch.reset(seed=0), np.zeros((20, 3))
         for _ in range(60):
+            batch = copy.deepcopy(batch)
             batch.choose(policy)
             actions = batch.choose(policy)
             np.testing.assert_equal(policy.counts, turns[rows, step.seat])
@@ -111,3 +115,12 @@ def test_choose_says_what_a_policy_that_reads_the_history_needs():
     batch.reset()
     with pytest.raises(ValueError, match="keep_games=True"):
         batch.choose(gofish_env.load_policy(some_legal, observation="history"))
+
+
+def test_a_sorted_teacher_gets_back_its_own_actions_and_the_batch_still_pickles():
+    batch = GameBatch(num_games=64, seed=0, observation="sorted")
+    batch.reset()
+    assert (batch.choose(lambda observation, mask: 1) == 1).all()
+    np.testing.assert_equal(
+        pickle.loads(pickle.dumps(batch)).choose("memory"), batch.choose("memory")
+    )

@@ -60,3 +60,12 @@ def test_a_pairing_is_not_reused_on_other_terms(tmp_path):
     for terms in "refuse", "random":
         outcome = tournament(["random", "greedy"], games=200, checkpoint=tmp_path, on_illegal=terms)
         assert outcome.results[0].on_illegal == terms
+
+
+def test_an_opponent_that_ignores_the_mask_is_named_as_the_one_at_fault(gofish):
+    env = gym.make("GoFish-v0", opponents=illegal, seat=0, on_illegal="random")
+    with pytest.warns(gofish_env.IllegalAskWarning, match="an opponent is ignoring"):
+        for seed in range(20):
+            env.reset(seed=seed)
+            env.step(0)
+    assert "illegal asks, and forfeits" in gofish("watch tests.support:illegal memory --seed 0")[1]

@@ -1,11 +1,14 @@
 """The disk cache, start-up, and other processes."""
 
+import gc
 import multiprocessing
 import shutil
 
 import numba
 import numpy as np
 import pytest
+from numba.core.registry import CPUDispatcher
+from numba.core.types import BaseTuple
 
 from gofish_env import GameBatch, Rules, evaluate
 from gofish_env.game.compiling import kernel
@@ -180,3 +183,11 @@ def test_calling_an_inner_function_from_python_is_an_error_and_no_crash():
 
 def test_a_games_state_is_under_a_kilobyte():
     assert GAME.itemsize <= 1000
+
+
+def test_no_kernel_takes_a_tuple_which_the_oldest_numba_can_mistake_for_another():
+    GameBatch(num_games=1).reset()
+    kernels = [each for each in gc.get_objects() if type(each) is CPUDispatcher]
+    ours = [each for each in kernels if each.py_func.__module__.startswith("gofish_env")]
+    taken = [kind for each in ours for signature in each.signatures for kind in signature]
+    assert taken and not any(isinstance(kind, BaseTuple) for kind in taken)

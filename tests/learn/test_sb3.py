@@ -344,11 +344,11 @@ def test_a_scalar_tensor_is_an_action():
 
 @pytest.mark.parametrize("observation", ["sorted", "history", "history:40"])
 def test_a_saved_model_is_recognised_by_its_encoding(observation, tmp_path):
-    envs = make_vec_env(2, observation=observation, num_players=3)
+    envs = make_vec_env(2, observation=observation, num_players=3, rules="pairs")
     MaskablePPO("MlpPolicy", envs, n_steps=32).save(tmp_path / "model.zip")
     assert load_policy(tmp_path / "model.zip").encoding == observation
     result = evaluate(tmp_path / "model.zip", games=6, on_illegal="random")
-    assert (result.rules, result.illegal_asks) == (Rules(3), 0)
+    assert (result.rules, result.illegal_asks) == (envs.rules, 0)
 
 
 def test_a_model_that_learned_with_no_mask_gets_none_when_illegal_asks_are_replaced():

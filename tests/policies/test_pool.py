@@ -114,3 +114,17 @@ def test_a_long_curriculum_holds_only_the_opponents_still_in_play():
     np.testing.assert_equal(
         env.reset(seed=1), gym.make("GoFish-v0", opponents="greedy").reset(seed=1)
     )
+
+
+def test_a_plain_function_is_shown_the_same_in_a_pool_as_outside_it():
+    shapes = []
+
+    def spy(observation, mask):
+        shapes.append(observation.shape)
+        return mask.argmax()
+
+    fixed = Pool([load_policy(spy)])
+    for opponents in spy, Pool([spy]), Pool([Pool([spy])]), fixed:
+        shapes.clear()
+        gym.make("GoFish-v0", observation="history:16", opponents=opponents, seat=1).reset(seed=0)
+        assert set(shapes) == {(85,) if opponents is fixed else (16, 6)}
