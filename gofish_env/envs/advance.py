@@ -14,6 +14,7 @@ from gofish_env.game.episode import (
     start_episode,
     start_game,
 )
+from gofish_env.game.habits import count_habits
 from gofish_env.game.pointers import call_at, copy_record
 from gofish_env.game.state import Array, GameRecord, Games, Records, left_of, record_dtype
 from gofish_env.game.streams import uniform
@@ -38,6 +39,7 @@ class Plan(Protocol):
     ended_at: int  # a game that has ended is kept this many rows on; 0 keeps none
     has_caller: bool
     deal_at_once: bool  # otherwise a game that ends is dealt again by the next step
+    counts_habits: bool
 
 
 PLAN = record_dtype(
@@ -47,6 +49,7 @@ PLAN = record_dtype(
     ("ended_at", "i8"),
     ("has_caller", "?"),
     ("deal_at_once", "?"),
+    ("counts_habits", "?"),
 )
 
 
@@ -159,6 +162,8 @@ def _play_on(
             action = _bots_action(game, log, roster)
             if action == NO_ACTION:
                 break
+        if roster is not None and plan.counts_habits:
+            count_habits(game, action)
         if not attempt(game, action, patience, log):
             flags[ILLEGAL] |= callers
             return True

@@ -51,6 +51,7 @@ class Driver:
         deal_at_once: Whether a game that ends is dealt again in that step, or else in the next.
         keep_ended: Whether each row keeps the last game that ended there, in `ended`.
         on_illegal: What becomes of a policy's illegal ask: "refuse" or "random".
+        count_habits: Whether each game counts its learner's habits.
     """
 
     def __init__(
@@ -71,6 +72,7 @@ class Driver:
         reuse_buffers: bool = False,
         compile_bots: bool = True,
         on_illegal: str = "refuse",
+        count_habits: bool = False,
     ) -> None:
         self.rules, self.count, self.encoding, self.threads = rules, count, encoding, threads
         self.lineup = Lineup(rules, players, count, compile_bots, on_illegal)
@@ -80,7 +82,8 @@ class Driver:
         if self.keep_logs:
             check_log_size(rules, count)
         self.plan: Any = np.zeros(1, PLAN)
-        self.plan[0] = *weights, patience, count * keep_ended, self.lineup.has_caller, deal_at_once
+        switches = self.lineup.has_caller, deal_at_once, count_habits
+        self.plan[0] = *weights, patience, count * keep_ended, *switches
         self.illegal_asks = 0  # by every seat, since the driver was made
         # The games in play, and after them any that are kept. It is empty until the first reset.
         self.records = GameStore.blank(rules, 0)

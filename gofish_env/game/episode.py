@@ -21,6 +21,7 @@ from gofish_env.game.state import (
 from gofish_env.game.streams import below, offspring
 
 MAX_REFUSALS = 100
+NO_ASK = -2  # An action that is always illegal, for a reply that names no ask.
 
 
 @compiled_apart
@@ -47,12 +48,14 @@ def start_episode(game: GameRecord) -> None:
     if game.learners_seat != NOBODY:
         game.learner = game.learners_seat
     game.called = game.refusals = game.learner_asks = game.learner_hits = 0
+    for habit in range(len(game.habits)):
+        game.habits[habit] = 0
 
 
 @compiled
 def is_legal(game: GameRecord, action: int) -> bool:
     target, rank = split_action(game.public, action)
-    return may_ask(game.public, game.hands[game.public.current], target, rank)
+    return action != NO_ASK and may_ask(game.public, game.hands[game.public.current], target, rank)
 
 
 @compiled
@@ -78,7 +81,7 @@ def attempt(game: GameRecord, action: int, patience: int, log: Array) -> bool:
     public = game.public
     mover = public.current
     target, rank = split_action(public, action)
-    if not may_ask(public, game.hands[mover], target, rank):
+    if action == NO_ASK or not may_ask(public, game.hands[mover], target, rank):
         game.refusals += 1
         if game.refusals >= patience:
             game.forfeiter = mover

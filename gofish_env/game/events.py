@@ -1,6 +1,6 @@
 """Things that happen at the table, as the players hear them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal
 
@@ -42,6 +42,12 @@ def events_since(public: Any, first: int) -> list[Event]:
 @cache
 def logged_event(entry: int) -> Event:
     return _event(*unpack(entry))
+
+
+@cache
+def as_drawn(event: Event, rank: int) -> Event:
+    """A draw, as the seat that made it knows it."""
+    return replace(event, rank=rank)
 
 
 def _event(kind: int, seat: int, rank: int, target: int, count: int) -> Event:

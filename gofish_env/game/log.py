@@ -21,11 +21,14 @@ def check_log_size(rules: Rules, count: int) -> None:
         )
 
 
-def blank_logs(rules: Rules, count: int, keep: bool = True) -> Array:
+def most_events(rules: Rules) -> int:
     # Once the pond is dry, all but two seats may pass after each ask. Draws, books and the passes
     # before that each number no more than the cards.
-    length = rules.max_asks * (rules.num_players - 1) + 3 * FULL_DECK
-    return np.zeros((count, length if keep else 0), np.uint16)
+    return rules.max_asks * (rules.num_players - 1) + 3 * FULL_DECK
+
+
+def blank_logs(rules: Rules, count: int, keep: bool = True) -> Array:
+    return np.zeros((count, most_events(rules) if keep else 0), np.uint16)
 
 
 @compiled

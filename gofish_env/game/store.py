@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 
 from gofish_env.game.actions import to_action
 from gofish_env.game.cards import checked_deck
-from gofish_env.game.events import FROM_THE_POND, Event, logged_event
+from gofish_env.game.events import FROM_THE_POND, Event, as_drawn, logged_event
 from gofish_env.game.log import blank_logs
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import GAME, Array, blank_games, clone
@@ -82,7 +82,7 @@ class GameStore:
         for event in map(logged_event, entries):
             if event.kind in FROM_THE_POND:
                 rank = next(pond)
-                event = replace(event, rank=rank) if event.seat == seat else event
+                event = as_drawn(event, rank) if event.seat == seat else event
             events.append(event)
         return events
 
