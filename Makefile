@@ -23,7 +23,7 @@ lint: .venv/dev
 	$(BIN)/lint-imports
 
 # Also: a short form of every recipe, installs from a wheel and from git, and games in Chromium.
-test-all: test .venv/recipes .venv/browser .venv-rllib/ready
+test-all: test .venv/recipes .venv/browser .venv-rllib/ready .venv-openenv/ready
 	$(BIN)/pytest -q -m slow
 
 # Compiled code checks no bounds, so run the tests once on a build that does.
@@ -56,6 +56,9 @@ test-oldest: .venv-oldest/ready .venv-oldest-extras/ready
 # RLlib needs an older Gymnasium than constraints.txt names.
 .venv-rllib/ready: PACKAGES = ".[rllib]"
 .venv-rllib/ready: VERSIONS = grep -vE '^(gymnasium|pettingzoo)==' constraints.txt
+# OpenEnv brings about a hundred packages, with bounds of their own.
+.venv-openenv/ready: PACKAGES = ".[openenv]"
+.venv-openenv/ready: VERSIONS = grep -E '^(gymnasium|llvmlite|numba|numpy|pettingzoo)==' constraints.txt
 # These two pin each floor, from `dependencies` down to the `openspiel` extra. The oldest Numba
 # needs Python 3.11 or 3.12.
 .venv-oldest/ready: PACKAGES = ".[test]"
@@ -63,7 +66,8 @@ test-oldest: .venv-oldest/ready .venv-oldest-extras/ready
 .venv-oldest/ready .venv-oldest-extras/ready: VERSIONS = \
 	grep -E '^(hypothesis|pytest|pytest-xdist|tensorboard|torch)==' constraints.txt && \
 	sed -n '/^dependencies/,/^openspiel/p' pyproject.toml | grep -oE '[a-z0-9-]+>=[0-9.]+' | tr '>' '='
-.venv-rllib/ready .venv-oldest/ready .venv-oldest-extras/ready: pyproject.toml constraints.txt
+.venv-rllib/ready .venv-openenv/ready .venv-oldest/ready .venv-oldest-extras/ready: \
+		pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(@D)
 	($(VERSIONS)) > $(@D)/constraints.txt
 	$(@D)/bin/python -m pip install --quiet --constraint $(@D)/constraints.txt --editable $(PACKAGES)

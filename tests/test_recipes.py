@@ -1,6 +1,8 @@
 """A short form of each recipe in training/."""
 
+import os
 import re
+import subprocess
 import sys
 
 import pytest
@@ -57,3 +59,20 @@ def test_the_cloning_recipe_learns_to_beat_memory():
 def test_the_champions_recipe_runs(tmp_path):
     printed = python("training/champion.py", "--steps", 40_000, "--out", tmp_path / "run")
     assert "against memory" in printed and (tmp_path / "run" / "policy.npz").is_file()
+
+
+def test_openenvs_own_client_plays_the_served_text_environment():
+    executable = ROOT / ".venv-openenv/bin/python"
+    command = [executable, "training/openenv_server.py", "--port", "0", "--prompt", "notes"]
+    asks_for_web = os.environ | {"ENABLE_WEB_INTERFACE": "true"}
+    with subprocess.Popen(
+        command, cwd=ROOT, env=asks_for_web, stderr=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            found = (re.search(r"http://127\.0\.0\.1:\d+", line) for line in server.stderr)
+            address = next(filter(None, found))[0]
+            printed = python("tests/openenv_client.py", address, executable=executable)
+        finally:
+            server.terminate()
+    assert len(re.findall(r"finished with -?1.0 \['episode_id', 'step_count'\]", printed)) == 2
+    assert printed.endswith("web 404\ndocs 404\nredoc 404\n")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gofish_env.cli.terminal import Quit, Terminal
 from gofish_env.display.ask_parser import UnclearAskError, parse_ask, parse_seat
-from gofish_env.display.prompt import explain
+from gofish_env.display.classic_prompt import explain
 from gofish_env.display.scene import Scene
 from gofish_env.display.text import narrate, notes, seat_lines, status
 from gofish_env.game.cards import PLURALS

@@ -27,7 +27,7 @@ class RuleOptions(TypedDict, total=False):
     rules: Annotated[Rules | str, Option("standard", "A `Rules`, or the name of a preset.")]
 
 
-class PlayOptions(TypedDict, total=False):
+class ScoringOptions(TypedDict, total=False):
     reward: Annotated[
         Reward, Option("win", '"win", "books", or weights such as {"win": 0.5, "books": 0.1}.')
     ]
@@ -35,11 +35,14 @@ class PlayOptions(TypedDict, total=False):
         str,
         Option(
             "refuse",
-            'What a masked-out action does. "refuse" asks the seat again, and the 100th in a row '
+            'What an illegal action does. "refuse" asks the seat again, and the 100th in a row '
             'forfeits; "random" plays a random legal ask instead; "forfeit" loses the game; '
             '"raise" raises `IllegalAskError`.',
         ),
     ]
+
+
+class PlayOptions(ScoringOptions, total=False):
     observation: Annotated[
         str,
         Option("tracked", 'The encoding: "tracked", "recent", "sorted", "history" or "summary".'),
@@ -89,6 +92,18 @@ class SingleOptions(OpponentOptions, PlayOptions, RenderOptions, total=False):
     pass
 
 
+class TextOptions(OpponentOptions, ScoringOptions, RenderOptions, total=False):
+    prompt: Annotated[
+        str,
+        Option(
+            "history",
+            'What the model is told: "history", "notes", "recent" (only what has happened since '
+            'its last turn) or "classic".',
+        ),
+    ]
+    list_asks: Annotated[bool, Option(True, "Whether the prompt lists the legal asks.")]
+
+
 class VectorOptions(RuleOptions, SingleOptions, BatchOptions, total=False):
     pass
 
@@ -101,7 +116,7 @@ def _declared(options: type) -> dict[str, Option]:
     return {name: get_args(hint)[1] for name, hint in options.__annotations__.items()}
 
 
-OPTIONS = _declared(VectorOptions) | _declared(AECOptions)
+OPTIONS = _declared(VectorOptions) | _declared(AECOptions) | _declared(TextOptions)
 DEFAULTS: dict[str, Any] = {name: option.default for name, option in OPTIONS.items()}
 _MEANINGS = {name: option.meaning for name, option in OPTIONS.items()}
 

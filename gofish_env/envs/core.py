@@ -50,6 +50,7 @@ class EnvCore:
     """`count` games with an environment's options. In `self_play`, the caller plays every seat.
 
     `keep_logs` and `keep_ended` are what the environment itself needs. `how` goes to the driver.
+    With `warns`, many illegal asks bring a warning that a mask is being ignored.
     """
 
     def __init__(
@@ -60,6 +61,7 @@ class EnvCore:
         self_play: bool,
         keep_logs: bool = False,
         keep_ended: bool = False,
+        warns: bool = True,
         **how: Any,
     ) -> None:
         given = DEFAULTS | dict(options)
@@ -86,7 +88,7 @@ class EnvCore:
             **how,
         )
         self._has_whole_logs = self.driver.keep_logs
-        self._warned = False
+        self._warned = not warns
         # Whether the caller's actions can go to the driver as they are.
         self.plays_as_given = (
             self.on_illegal in ("refuse", "forfeit") and not self.encoding.reorders

@@ -67,6 +67,7 @@ class Lineup:
     ) -> None:
         self.rules, self.on_illegal, self._compile_bots = rules, on_illegal, compile_bots
         self._seats = num_games, len(players)
+        self._names = str([each.name for each in players if isinstance(each, Policy)])
         self.has_caller = any(each is None for each in players)
         # These three are by a member's number in the roster. The caller's is 0.
         self.members: dict[int, Policy | None] = {0: None}
@@ -150,10 +151,8 @@ class Lineup:
     def _call(self, number: int, store: GameStore, rows: Array) -> Array:
         policy, memory = self.members[number], self.memories[number]
         assert policy is not None
-        turns, seats = (
-            turns_for(policy, store, rows, self.on_illegal),
-            store.games["public"]["current"][rows],
-        )
+        turns = turns_for(policy, store, rows, self.on_illegal, self._names)
+        seats = store.games["public"]["current"][rows]
         if policy.memory_size:
             turns.memory = np.where(turns.first[:, None], turns.memory, memory[rows, seats])
         try:

@@ -2,24 +2,19 @@
 
 from typing import Any, Unpack
 
-import gymnasium
 import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from gofish_env.display.renderer import FRAMES_A_SECOND, RENDER_MODES
 from gofish_env.envs.config import SingleOptions, with_options
-from gofish_env.envs.core import Copyable, EnvCore
 from gofish_env.envs.driver import Outcome
-from gofish_env.envs.resets import checked_seed, first_seed
+from gofish_env.envs.one_learner import OneLearnerEnv
 from gofish_env.game.actions import checked_action
-from gofish_env.game.game import Game
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array
-from gofish_env.policies.loading import Opponents
 
 
-class GoFishEnv(Copyable, gymnasium.Env[Array, Any]):
+class GoFishEnv(OneLearnerEnv[Array]):
     """One learner against policies: `gym.make("gofish_env:GoFish-v0", ...)`.
 
     Action `(k - 1) * num_ranks + rank` asks the player `k` seats to the left. Each `info` has the
@@ -29,8 +24,6 @@ class GoFishEnv(Copyable, gymnasium.Env[Array, Any]):
     Attributes:
         rules: The rules in force.
     """
-
-    metadata = {"render_modes": list(RENDER_MODES), "render_fps": FRAMES_A_SECOND}  # noqa: RUF012
 
     @with_options
     def __init__(
@@ -49,19 +42,10 @@ class GoFishEnv(Copyable, gymnasium.Env[Array, Any]):
             TypeError: If there is no such option.
             PolicyError: If an opponent cannot be loaded.
         """
-        given = {"rules": rules, "num_players": num_players, **options}
-        self._core = core = EnvCore(1, given, self_play=False, keep_logs=True)
-        self.rules, self.render_mode = core.rules, core.renderer.mode
-        self.observation_space = core.observation_space()
-        self.action_space = spaces.Discrete(core.num_actions)
-        # Gymnasium's vector classes write their autoreset mode into their first env's metadata.
-        self.metadata = dict(self.metadata)
-        self._mask, self._over = np.zeros(core.num_actions, bool), True
-
-    @property
-    def game(self) -> Game:
-        """The game in play, with every card on show. Only a copy of it can be played."""
-        return self._core.live_game(0)
+        super().__init__({"rules": rules, "num_players": num_players, **options})
+        self.observation_space = self._core.observation_space()
+        self.action_space = spaces.Discrete(self.rules.num_actions)
+        self._mask = np.zeros(self.rules.num_actions, bool)
 
     def action_masks(self) -> Array:
         """Show which actions are legal, as sb3-contrib asks for it.
@@ -80,17 +64,6 @@ class GoFishEnv(Copyable, gymnasium.Env[Array, Any]):
         """
         return np.asarray(self._core.hidden_hands()[0])
 
-    def set_opponents(self, opponents: Opponents) -> None:
-        """Change the opponents, from each game's next deal.
-
-        Args:
-            opponents: As the option of that name.
-
-        Raises:
-            PolicyError: If one cannot be loaded. The opponents are unchanged.
-        """
-        self._core.set_opponents(opponents)
-
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
@@ -106,11 +79,7 @@ class GoFishEnv(Copyable, gymnasium.Env[Array, Any]):
         Raises:
             ValueError: If the seed or the deck is not valid. The game in play is unchanged.
         """
-        unseeded = seed is None and not self._core.was_reset
-        seed = None if seed is None else checked_seed(seed)
-        outcome = self._core.reset(first_seed(self) if unseeded else seed, options)
-        super().reset(seed=seed)
-        self._over = False
+        outcome = self._deal(seed, options)
         return outcome.observations[0], self._report(outcome, illegal=False)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
@@ -135,14 +104,6 @@ class GoFishEnv(Copyable, gymnasium.Env[Array, Any]):
         self._over = terminated or truncated
         reward, info = outcome.rewards.item(0), self._report(outcome, illegal)
         return outcome.observations[0], reward, terminated, truncated, info
-
-    def render(self) -> Any:
-        """Show the learner's side of the table.
-
-        Returns:
-            Text under "ansi", an image under "rgb_array", and otherwise None.
-        """
-        return self._core.render(0)
 
     def _report(self, outcome: Outcome, illegal: bool) -> dict[str, Any]:
         if self.render_mode == "human":

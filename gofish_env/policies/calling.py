@@ -1,6 +1,7 @@
 """Calling a policy, so that its failure or its nonsense is reported under its name."""
 
 from collections.abc import Callable
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,19 @@ from gofish_env.checks import brief
 from gofish_env.errors import PolicyError
 from gofish_env.game.actions import checked_actions
 from gofish_env.game.fallback import made_legal
+from gofish_env.game.rules import rules_key
 from gofish_env.game.state import Array
 from gofish_env.game.store import GameStore
 from gofish_env.observations.registry import find_encoding
 from gofish_env.policies.policy import Policy
-from gofish_env.policies.turns import Turns, games_seen, gather_turns, mishaps_of, replaces_illegal
+from gofish_env.policies.turns import (
+    Turns,
+    game_names,
+    games_seen,
+    gather_turns,
+    mishaps_of,
+    replaces_illegal,
+)
 
 
 class TurnError(PolicyError):
@@ -29,9 +38,25 @@ def needs_logs(policy: Policy) -> bool:
     return policy.reads_history or find_encoding(policy.encoding).needs_log
 
 
-def turns_for(policy: Policy, store: GameStore, rows: Array, on_illegal: str = "refuse") -> Turns:
+def turns_for(
+    policy: Policy, store: GameStore, rows: Array, on_illegal: str = "refuse", table: str = ""
+) -> Turns:
+    """`table` tells these games from others that have the same deals."""
     wants = policy.encoding, policy.memory_size, needs_logs(policy)
-    return gather_turns(store, rows, *wants, on_illegal)
+    turns = gather_turns(store, rows, *wants, on_illegal)
+    if names_games(policy):
+        # The stream of deals stands still during a game. A hash does not lead back to its deck.
+        deals, learners = store.games["deal_rng"][rows, 0], store.games["learner"][rows]
+        table = f"{rules_key(store.rules)} {table}"
+        game_names(turns).extend(
+            sha256(ascii((table, deal, learner)).encode()).hexdigest()[:16]
+            for deal, learner in zip(deals.tolist(), learners.tolist(), strict=True)
+        )
+    return turns
+
+
+def names_games(policy: Policy) -> bool:
+    return getattr(policy, "names_games", False)
 
 
 def guarded(policy: Policy, row: int | None, function: Callable[..., Any], *args: Any) -> Any:

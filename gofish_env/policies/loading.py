@@ -1,5 +1,6 @@
 """Whatever a user calls a policy, as a Policy."""
 
+import inspect
 import os
 import pkgutil
 import re
@@ -193,6 +194,10 @@ def _adopt(thing: object, name: str | None, encoding: str) -> Policy:
         raise ValueError("give the Stable-Baselines3 model itself, not its `policy`")
     if isinstance(thing, dict):
         raise ValueError(f"{brief(thing)} is not a policy; for a mix, give gofish_env.Pool(...)")
+    if inspect.iscoroutinefunction(thing):
+        raise ValueError(
+            f"{name or brief(thing)} is async; if it answers prompts, give text_policy(...) of it"
+        )
     if not callable(thing):
         raise ValueError(
             f"{name or brief(thing)} is not a policy; give a name, a file, a Policy, "

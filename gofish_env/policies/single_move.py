@@ -38,6 +38,7 @@ def turn_in(game: Game, policy: Policy, seed: int | None) -> Turns:
     if game.over:
         raise IllegalAskError("the game is over")
     policy.check_rules(game.rules)
-    store.games["policy_rng"] = np.random.default_rng(seed_or_entropy(seed)).integers(2**63)
+    stream = np.random.default_rng(seed_or_entropy(seed)).integers(2**63)
+    store.games["policy_rng"] = store.games["deal_rng"] = stream
     store.games["called"] = 0
     return turns_for(policy, store, np.zeros(1, np.int64))

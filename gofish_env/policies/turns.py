@@ -42,6 +42,7 @@ class Turns:
         self._seen, self._streams, self._encoding = seen, streams, encoding
         self._on_illegal = on_illegal
         self._mishaps: list[tuple[str, int]] = []
+        self._game_names: list[str] = []
 
     def __len__(self) -> int:
         return len(self._seen)
@@ -159,7 +160,9 @@ def gather_turns(
 def some_turns(turns: Turns, rows: Array, encoding: str, memory: Array) -> Turns:
     """Some of the rows, for a policy that another one hands them on to."""
     seen, streams = turns._seen.take(rows), turns._streams[rows]
-    return Turns(seen, streams, turns.first[rows], memory, encoding, turns._on_illegal)
+    some = Turns(seen, streams, turns.first[rows], memory, encoding, turns._on_illegal)
+    some._game_names = [turns._game_names[row] for row in rows] if turns._game_names else []
+    return some
 
 
 def replaces_illegal(turns: Turns) -> bool:
@@ -172,12 +175,17 @@ def games_seen(turns: Turns) -> GameStore:
     return turns._seen
 
 
+def game_names(turns: Turns) -> list[str]:
+    """[row], for a policy that sets `names_games`."""
+    return turns._game_names
+
+
 def streams_of(turns: Turns) -> Array:
     return turns._streams
 
 
 def mishaps_of(turns: Turns) -> list[tuple[str, int]]:
-    """Where a policy adds (a count's name in `Result`, row) for each thing that went amiss."""
+    """Where a policy adds (a count's name in `Result`, row) for each call or thing gone amiss."""
     return turns._mishaps
 
 

@@ -12,7 +12,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from gofish_env.checks import one_of
-from gofish_env.display.prompt import explain
+from gofish_env.display.classic_prompt import explain
 from gofish_env.errors import PolicyError
 from gofish_env.game.record import parse_record
 from gofish_env.game.rules import PRESETS, Rules

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
-from gofish_env.display.prompt import explain
+from gofish_env.display.classic_prompt import explain
 from gofish_env.display.scene import Scene, cards_in
 from gofish_env.display.text import YOU, narrate, notes, status
 from gofish_env.game.events import Event

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gofish_env import Rules
-from gofish_env.display.prompt import explain
+from gofish_env.display.classic_prompt import explain
 from gofish_env.game.record import parse_record
 from gofish_env.game.rules import PRESETS
 from gofish_env.play.hint import hint_for

@@ -1,0 +1,57 @@
+"""What the Gymnasium environments for one game share, whether they speak arrays or text."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import gymnasium
+
+from gofish_env.display.renderer import FRAMES_A_SECOND, RENDER_MODES
+from gofish_env.envs.core import Copyable, EnvCore
+from gofish_env.envs.driver import Outcome
+from gofish_env.envs.resets import checked_seed, first_seed
+from gofish_env.game.game import Game
+from gofish_env.policies.loading import Opponents
+
+Observation = TypeVar("Observation")
+
+
+class OneLearnerEnv(Copyable, gymnasium.Env[Observation, Any]):
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": FRAMES_A_SECOND}  # noqa: RUF012
+
+    def __init__(self, options: Mapping[str, Any], warns: bool = True) -> None:
+        self._core = core = EnvCore(1, options, self_play=False, keep_logs=True, warns=warns)
+        self.rules, self.render_mode, self._over = core.rules, core.renderer.mode, True
+        # Gymnasium's vector classes write their autoreset mode into their first env's metadata.
+        self.metadata = dict(self.metadata)
+
+    @property
+    def game(self) -> Game:
+        """The game in play, with every card on show. Only a copy of it can be played."""
+        return self._core.live_game(0)
+
+    def set_opponents(self, opponents: Opponents) -> None:
+        """Change the opponents, from each game's next deal.
+
+        Args:
+            opponents: As the option of that name.
+
+        Raises:
+            PolicyError: If one cannot be loaded. The opponents are unchanged.
+        """
+        self._core.set_opponents(opponents)
+
+    def render(self) -> Any:
+        """Show the learner's side of the table.
+
+        Returns:
+            Text under "ansi", an image under "rgb_array", and otherwise None.
+        """
+        return self._core.render(0)
+
+    def _deal(self, seed: int | None, options: dict[str, Any] | None) -> Outcome:
+        unseeded = seed is None and not self._core.was_reset
+        seed = None if seed is None else checked_seed(seed)
+        outcome = self._core.reset(first_seed(self) if unseeded else seed, options)
+        gymnasium.Env.reset(self, seed=seed)
+        self._over = False
+        return outcome

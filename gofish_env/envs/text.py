@@ -1,0 +1,125 @@
+"""The Gymnasium environment for a language model: a prompt out, and a reply in."""
+
+import string
+from typing import Any, Unpack
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+
+from gofish_env.checks import brief
+from gofish_env.display.prompt import Prompter
+from gofish_env.display.situation import Reading, Situation
+from gofish_env.envs.config import DEFAULTS, TextOptions, with_options
+from gofish_env.envs.driver import Outcome
+from gofish_env.envs.one_learner import OneLearnerEnv
+from gofish_env.errors import IllegalAskError
+from gofish_env.game.actions import to_action
+from gofish_env.game.episode import NO_ASK
+from gofish_env.game.log import most_events
+from gofish_env.game.rules import Rules
+
+_CHARACTERS = string.ascii_letters + string.digits + string.punctuation + " \n"
+_LONGEST_EVENT, _ALL_BUT_THE_EVENTS = 64, 6000  # characters
+_LONGEST_SAMPLED_REPLY = 1000
+
+
+class GoFishTextEnv(OneLearnerEnv[str]):
+    """A text player against policies: `gym.make("gofish_env:GoFishText-v0", ...)`.
+
+    The observation is a prompt, and the action is any reply. Each `info` has the `legal_asks` as
+    text, the learner's `seat`, whether the last reply was `illegal`, whether that is because it
+    was `unreadable`, and the learner's `win_share`, which is 0 until the game is over.
+
+    Attributes:
+        rules: The rules in force.
+    """
+
+    @with_options
+    def __init__(
+        self,
+        num_players: int | None = None,
+        rules: Rules | str = "standard",
+        **options: Unpack[TextOptions],
+    ) -> None:
+        """Make the environment. Call `reset` before the first step.
+
+        Args:
+            ...
+
+        Raises:
+            ValueError: If an option has a value that is not allowed.
+            TypeError: If there is no such option.
+            PolicyError: If an opponent cannot be loaded.
+        """
+        given: dict[str, Any] = DEFAULTS | {"rules": rules, "num_players": num_players, **options}
+        self._prompter = Prompter(given["prompt"], given["list_asks"])
+        super().__init__(given, warns=False)
+        longest = _ALL_BUT_THE_EVENTS + _LONGEST_EVENT * most_events(self.rules)
+        self.observation_space = spaces.Text(longest, charset=_CHARACTERS)
+        self.action_space = spaces.Text(_LONGEST_SAMPLED_REPLY, min_length=0, charset=_CHARACTERS)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[str, dict[str, Any]]:
+        """Deal a game, and play on to the learner's first turn.
+
+        Args:
+            seed: The seed of this game and of those after it. None goes on with the last one.
+            options: `{"deck": deck}` deals this game from that deck.
+
+        Returns:
+            The prompt and the info.
+
+        Raises:
+            ValueError: If the seed or the deck is not valid. The game in play is unchanged.
+        """
+        info = self._report(self._deal(seed, options), "legal")
+        return self._prompter.write(self._at), info
+
+    def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
+        """Play the ask that a reply offers, and then the opponents', up to the next turn.
+
+        Args:
+            action: The reply, of any length and in any characters.
+
+        Returns:
+            The next prompt, all that the learner earned on the way, whether the game has ended,
+            whether it was cut off, and the info.
+
+        Raises:
+            ValueError: If the reply is not a string. The game is unchanged.
+            IllegalAskError: If it is unreadable or illegal, under `on_illegal="raise"`.
+            PolicyError: If an opponent fails. The game is put back as it was.
+        """
+        if self._over:
+            raise ResetNeeded("no game is in play; call reset()")
+        if not isinstance(action, str):
+            raise ValueError(f"an action here is the text of a reply, not {brief(action)}")
+        told, reading = len(self._at.history), self._at.read(action)
+        outcome = self._core.step(np.array([self._action_for(reading)]))
+        terminated, truncated, _ = outcome.flags[:, 0].tolist()
+        self._over = terminated or truncated
+        info = self._report(outcome, reading.verdict)
+        is_asked_again = len(self._at.history) == told and not self._over
+        prompt = self._prompter.write(self._at, told, reading if is_asked_again else None)
+        return prompt, outcome.rewards.item(0), terminated, truncated, info
+
+    def _action_for(self, reading: Reading) -> int:
+        if reading.ask and reading.verdict == "legal":
+            return to_action(self.rules, self._at.view.seat, *reading.ask)
+        if self._core.on_illegal == "raise":
+            raise IllegalAskError(f"the reply is {reading.verdict}. {reading.reason}")
+        return NO_ASK
+
+    def _report(self, outcome: Outcome, verdict: str) -> dict[str, Any]:
+        if self.render_mode == "human":
+            self.render()
+        self._at = at = Situation.of(self._core.store, 0, outcome.seats.item())
+        return {
+            "legal_asks": tuple(map(at.words, at.legal)),
+            "illegal": verdict != "legal",
+            "unreadable": verdict == "unreadable",
+            "seat": at.view.seat,
+            "win_share": self._core.win_shares(np.array([self._over])).item(),
+        }
