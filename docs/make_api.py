@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from gofish_env.envs.single import GoFishEnv
+from gofish_env.envs.text import GoFishTextEnv
 from gofish_env.envs.vector import GoFishVectorEnv
 from gofish_env.files import write_text
 
@@ -30,7 +31,8 @@ def sections() -> dict[str, dict[str, Any]]:
     for module in map(import_module, MODULES):
         names = sorted((name for name in module.__all__ if name[0] != "_"), key=str.casefold)
         found[f"`{module.__name__}`"] = {name: getattr(module, name) for name in names}
-    return found | {"Gymnasium": {"GoFishEnv": GoFishEnv, "GoFishVectorEnv": GoFishVectorEnv}}
+    environments = GoFishEnv, GoFishVectorEnv, GoFishTextEnv
+    return found | {"Gymnasium": {each.__name__: each for each in environments}}
 
 
 def members(kind: type) -> dict[str, Any]:

@@ -1,38 +1,69 @@
-"""The leaderboard: a tournament for every preset at 2, 4 and 6 players.
+"""The bots' scores on every track of the benchmark: for the package, and for the leaderboard.
 
 python evaluation/leaderboard.py
 """
 
-from figures import REPORTING_SEED, WORKERS, markdown, publish, share
+import json
+from typing import Any
 
-from gofish_env import Rules, evaluate, tournament
-from gofish_env.bots.registry import SCRIPTED_BOTS
-from gofish_env.game.rules import PRESETS
+from figures import WORKERS, markdown, publish
 
-ENTRANTS = (*SCRIPTED_BOTS, "champion")
-GAMES, SEARCH_GAMES = 600, 120
+from gofish_env import Estimate, Track, benchmark
+from gofish_env.arena.grids import give_or_take
+from gofish_env.arena.habit_grids import HABITS, habit_cells
+from gofish_env.arena.suite import DEFAULT_TRACKS, OPPONENTS, SHIPPED_SCORES, SUITE, TRACKS
+from gofish_env.bots.registry import STRONGEST
+from gofish_env.files import write_text
 
 
-def rows_for(rules: Rules) -> tuple[list[str], list[str]]:
-    outcome = tournament(ENTRANTS, games=GAMES, seed=REPORTING_SEED, rules=rules, workers=WORKERS)
-    ratings = {standing.policy: standing.rating for standing in outcome.standings}
-    rated = [
-        f"{mean:+.0f} ± {(high - low) / 2:.0f}"
-        for mean, low, high in map(ratings.__getitem__, ENTRANTS)
+def rounded(estimate: Estimate | None) -> list[float] | None:
+    return None if estimate is None else [round(each, 6) for each in estimate]
+
+
+def shipped(played: dict[str, Track]) -> dict[str, Any]:
+    return {
+        "scores": {bot: rounded(track.score) for bot, track in played.items()},
+        "win_shares": {
+            bot: {result.against: round(result.win_share, 6) for result in track.results}
+            for bot, track in played.items()
+        },
+        "champion_habits": list(map(rounded, vars(played[STRONGEST].habits).values())),
+    }
+
+
+def save(tracks: dict[str, dict[str, Track]]) -> None:
+    """A line for each track."""
+    lines = ",\n".join(f'"{name}": {json.dumps(shipped(each))}' for name, each in tracks.items())
+    write_text(SHIPPED_SCORES, f'{{"suite": "{SUITE}", "tracks": {{\n{lines}\n}}}}\n')
+
+
+def show(tracks: dict[str, dict[str, Track]]) -> None:
+    bots = [f"`{bot}`" for bot in OPPONENTS]
+    rows = [
+        [name, f"{TRACKS[name].full_games:,}", *(give_or_take(t.score) for t in played.values())]
+        for name, played in tracks.items()
     ]
-    shares = [share(outcome.result(bot, "memory")) for bot in ENTRANTS if bot != "memory"]
-    search = evaluate(
-        "search", "memory", None, SEARCH_GAMES, REPORTING_SEED, rules=rules, workers=WORKERS
-    )
-    return rated, [*shares, share(search)]
+    publish("leaderboard.md", "scores", markdown(["Track", "Games", *bots], rows))
+    duels = tracks[DEFAULT_TRACKS[0]].values()
+    shares = [
+        [bot, *(f"{100 * result.win_share:.1f}" for result in track.results)]
+        for bot, track in zip(bots, duels, strict=True)
+    ]
+    reach = max(r.interval[1] - r.win_share for track in duels for r in track.results)
+    note = f"\n\nNo interval is wider than ±{100 * reach:.1f}."
+    publish("leaderboard.md", "duels", markdown(["", *bots], shares) + note)
+    habits = [[bot, *habit_cells(track.habits)] for bot, track in zip(bots, duels, strict=True)]
+    publish("leaderboard.md", "habits", markdown(["", *HABITS], habits))
 
 
 if __name__ == "__main__":
-    tables = [(name, n) for name in PRESETS for n in (2, 4, 6) if (name, n) != ("authors", 2)]
-    # Some presets are the same game at some table sizes.
-    played = {rules: rows_for(rules) for rules in dict.fromkeys(Rules.preset(*t) for t in tables)}
-    challengers = [bot for bot in (*ENTRANTS, "search") if bot != "memory"]
-    for column, (block, bots) in enumerate({"ratings": ENTRANTS, "v-memory": challengers}.items()):
-        rows = [[name, n, *played[Rules.preset(name, n)][column]] for name, n in tables]
-        header = ["Rules", "Players", *(f"`{bot}`" for bot in bots)]
-        publish("leaderboard.md", block, markdown(header, rows))
+    reports = {bot: benchmark(bot, tracks="all", workers=WORKERS) for bot in OPPONENTS}
+    measured = {
+        name: {bot: report.tracks[number] for bot, report in reports.items()}
+        for number, name in enumerate(TRACKS)
+    }
+    save(measured)
+    show(measured)
+    small = benchmark("search", size="small", workers=WORKERS)
+    row = ["`search`", *map(give_or_take, small.scores.values())]
+    publish("leaderboard.md", "search", markdown(["", *small.scores], [row]))

@@ -38,3 +38,9 @@ from .policies.single_move import choose as choose
 from .policies.text import text_policy as text_policy
 from .policies.turns import Turns as Turns
 from .version import __version__ as __version__
+from .policies.text_function import TextContext as TextContext
+from .arena.results import GameOutcome as GameOutcome
+from .arena.results import Habits as Habits
+from .arena.results import Benchmark as Benchmark
+from .arena.results import Track as Track
+from .arena.benchmark import benchmark as benchmark

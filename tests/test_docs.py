@@ -13,6 +13,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 SMALLER = {
     "train": "--steps 64 --games 2",
     "eval": "--games 6",
+    "benchmark": "--size small",
     "tournament": "--games 30",
     "exploit": "--steps 64 --games 2",
 }

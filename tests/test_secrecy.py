@@ -8,12 +8,15 @@ from hypothesis import strategies as st
 
 import gofish_env
 from gofish_env import GameBatch, Policy, Pool, Rules, choose, load_policy, text_policy
-from gofish_env.bots.registry import SCRIPTED_BOTS
+from gofish_env.bots.registry import HELD_OUT_BOTS, SCRIPTED_BOTS
+from gofish_env.display.prompt import PROMPTS
 from gofish_env.display.text import narrate, notes
+from gofish_env.game.cards import PLURALS
 from gofish_env.policies.single_move import turn_in
 from tests.support import actions_of, any_rules, played, seeds, some_legal
 
-PLAYERS = [load_policy(name) for name in (*SCRIPTED_BOTS, "search:20", "champion")]
+BOTS = *SCRIPTED_BOTS, *HELD_OUT_BOTS, "search:20", "champion", "champion-v1"
+PLAYERS = [load_policy(name) for name in BOTS]
 PLAYERS += [
     load_policy(some_legal, observation=name) for name in ("sorted", "history:20", "summary")
 ]
@@ -57,13 +60,48 @@ def test_no_picture_changes(pair):
     assert np.array_equal(*frames)
 
 
-@given(twins())
-def test_no_view_narration_note_or_prompt_changes(pair):
+@given(twins(), st.booleans())
+def test_no_view_narration_note_or_prompt_changes(pair, list_asks):
     def told(game):
         seat, names, prompts = game.current, list("abcdef"), []
-        choose(text_policy(lambda prompt: prompts.append(prompt) or ""), game)
+        for kind in PROMPTS:
+            listen = text_policy(
+                lambda *given: prompts.append(given) or "",
+                prompt=kind,
+                list_asks=list_asks or kind == "classic",
+                with_context=True,
+            )
+            choose(listen, game, seed=0)
         story = [narrate(event, names) for event in game.history(seat)]
         return game.view(seat), story, notes(game.view(seat), names), prompts
+
+    assert told(pair[0]) == told(pair[1])
+
+
+class Script(Policy):
+    """Makes a game's asks again, for every seat but the learner's."""
+
+    reads_history = True
+
+    def __init__(self, game):
+        self.actions = actions_of(game)
+
+    def act(self, turns):
+        return [self.actions[sum(event.kind == "ask" for event in turns.histories[0])]]
+
+
+@settings(max_examples=40)
+@given(twins(), st.sampled_from(PROMPTS))
+def test_nothing_that_the_text_environment_says_changes(pair, prompt):
+    def told(game):
+        seat, options = game.current, {"rules": game.rules, "prompt": prompt, "reward": "books"}
+        env = gym.make("GoFishText-v0", opponents=Script(game), seat=seat, **options)
+        said = [env.reset(seed=0, options={"deck": game.deck})]
+        for event in game.history():
+            if event.kind == "ask" and event.seat == seat:
+                said += [env.step("?"), env.step(f"Player {event.target}, {PLURALS[event.rank]}")]
+        assert env.unwrapped.game.history() == game.history()
+        return said
 
     assert told(pair[0]) == told(pair[1])
 

@@ -7,7 +7,7 @@ from gofish_env.arena.fresh_deals import with_fresh_deals
 from gofish_env.arena.match import Match
 from gofish_env.arena.results import Result
 from gofish_env.arena.workers import Progress, score
-from gofish_env.checks import one_of, seed_or_entropy, whole_number
+from gofish_env.checks import one_of, seed_or_entropy, true_or_false, whole_number
 from gofish_env.docstrings import sharing
 from gofish_env.game.rules import Rules, resolve_rules
 from gofish_env.policies.loading import (
@@ -19,7 +19,7 @@ from gofish_env.policies.loading import (
 )
 from gofish_env.policies.policy import Policy
 
-MAX_GAMES = 10**10
+MAX_GAMES, MAX_OUTCOMES = 10**10, 10**6
 
 with_match_arguments = sharing(
     {
@@ -49,6 +49,7 @@ def evaluate(
     on_illegal: str = "refuse",
     workers: int = 1,
     progress: Progress | None = None,
+    keep_outcomes: bool = False,
 ) -> Result:
     """Score a policy: play each deal once with it in every seat.
 
@@ -57,6 +58,7 @@ def evaluate(
     Args:
         policy: Anything that `load_policy` takes.
         ...
+        keep_outcomes: Whether the result lists how each game ended, for up to a million games.
 
     Returns:
         Its win share with a 95% interval, and the other figures of the match.
@@ -65,8 +67,10 @@ def evaluate(
         ValueError: If an argument is out of range.
         PolicyError: If a policy cannot be loaded, raises an error, or returns no action.
     """
+    if true_or_false("keep_outcomes", keep_outcomes):
+        whole_number("with keep_outcomes, games", games, 1, MAX_OUTCOMES)
     matches = arrange([policy], opponents, num_players, games, seed, rules, on_illegal)
-    return score(matches, workers, progress)[0]
+    return score(matches, workers, progress, keep_outcomes)[0]
 
 
 def arrange(

@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from gofish_env.arena.benchmark_grids import benchmark_grids, benchmark_notes
+from gofish_env.arena.grids import Grid, give_or_take, span
+from gofish_env.arena.habit_grids import habit_grids
 from gofish_env.arena.results import (
     REPLACED,
+    Benchmark,
     Comparison,
     Finding,
     Result,
@@ -13,17 +16,20 @@ from gofish_env.arena.results import (
     Tournament,
     counted,
     matches_in,
+    total,
 )
 from gofish_env.arena.statistics import Estimate
 from gofish_env.game.rules import describe_rules
 
-_MISHAPS = {
+_COUNTS = {
     "illegal_asks": "Illegal asks",
     "cut_off": "Cut off",
     "forfeits": "Forfeits",
+    "calls": "Calls",
     "unreadable_replies": "Unreadable replies",
     "random_fallbacks": "Random fallbacks",
     "opponent_illegal_asks": "Opponents' illegal asks",
+    "opponent_calls": "Opponents' calls",
     "opponent_unreadable_replies": "Opponents' unreadable replies",
     "opponent_random_fallbacks": "Opponents' random fallbacks",
 }
@@ -33,16 +39,14 @@ _METHODS = {
 }
 
 
-class Grid(NamedTuple):
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-
-
 def grids_for(findings: Sequence[Finding]) -> list[Grid]:
-    matches = matches_in([each for each in findings if not isinstance(each, Tournament)])
-    grids = match_grids(matches) if matches else []
+    matches = matches_in(
+        [each for each in findings if not isinstance(each, Tournament | Benchmark)]
+    )
+    grids = [*match_grids(matches), *habit_grids(matches)] if matches else []
     for finding in findings:
+        if isinstance(finding, Benchmark):
+            grids += benchmark_grids(finding)
         if isinstance(finding, Tournament):
             grids += [_standings(finding), _pairings(finding), *_fallbacks(finding)]
     if comparisons := [each for each in findings if isinstance(each, Comparison)]:
@@ -56,33 +60,27 @@ def footnotes(findings: Sequence[Finding]) -> list[str]:
     """The method, how networks were scored, and anything that went amiss."""
     results = matches_in(findings)
     seeds: defaultdict[str, set[int]] = defaultdict(set)
-    for result in results:
+    for result in matches_in([each for each in findings if not isinstance(each, Benchmark)]):
         seeds[f"{describe_rules(result.rules)}; {result.games:,} games a match"].add(result.seed)
     notes = [
         f"{table}; {'seeds' if len(used) > 1 else 'seed'} {', '.join(map(str, sorted(used)))}."
         for table, used in seeds.items()
     ]
+    notes += [n for each in findings if isinstance(each, Benchmark) for n in benchmark_notes(each)]
     notes += [_METHODS[result.deals_replayed] for result in results]
-    notes += [
-        f"{result.policy} against {result.against}: {REPLACED}."
-        for result in results
-        if result.on_illegal == "random"
-    ]
+    notes += [f"{whose}: {REPLACED}." for each in findings for whose in _with_replaced_asks(each)]
     notes += [f"{name}: {mode}." for result in results for name, mode in result.networks.items()]
-    totals = {label: _total(results, name) for name, label in _MISHAPS.items()}
-    always = list(totals)[:2]
-    notes.append(
-        " ".join(f"{k}: {counted(n)}." for k, n in totals.items() if n != 0 or k in always)
-    )
+    shown = dict.fromkeys(["illegal_asks", "cut_off", *_worth_showing(results)])
+    notes.append(" ".join(f"{_COUNTS[name]}: {counted(total(results, name))}." for name in shown))
     return list(dict.fromkeys(notes))
 
 
 def match_grids(results: Sequence[Result]) -> list[Grid]:
     players = max(result.rules.num_players for result in results)
-    mishaps = [name for name in _MISHAPS if _total(results, name) != 0]
+    mishaps = _worth_showing(results)
     shares = [
         [
-            *(result.policy, result.against, f"{result.win_share:.1%}", _span(*result.interval)),
+            *(result.policy, result.against, f"{result.win_share:.1%}", span(*result.interval)),
             *(f"{result.book_margin.mean:+.2f}", f"{result.hit_rate:.1%}"),
         ]
         for result in results
@@ -99,13 +97,25 @@ def match_grids(results: Sequence[Result]) -> list[Grid]:
     pair, seats = ["Policy", "Against"], [f"Seat {seat}" for seat in range(players)]
     return [
         Grid("Results", [*pair, "Win share", "95% interval", "Book margin", "Hit rate"], shares),
-        Grid("By seat", [*pair, *seats, *(_MISHAPS[name] for name in mishaps)], details),
+        Grid("By seat", [*pair, *seats, *(_COUNTS[name] for name in mishaps)], details),
     ]
 
 
-def _total(results: Sequence[Result], mishap: str) -> int | None:
-    counts = [getattr(result, mishap) for result in results]
-    return None if None in counts else sum(counts)
+def _with_replaced_asks(finding: Finding) -> list[str]:
+    replaced = [result for result in matches_in([finding]) if result.on_illegal == "random"]
+    if isinstance(finding, Benchmark):
+        return [result.policy for result in replaced]
+    return [f"{result.policy} against {result.against}" for result in replaced]
+
+
+def _worth_showing(results: Sequence[Result]) -> list[str]:
+    """The counts that are not 0, and for a text policy, its own even if they are."""
+    of_text = ("unreadable_replies", "random_fallbacks") if total(results, "calls") else ()
+    return [
+        name
+        for name in _COUNTS
+        if name in of_text or total(results, name) not in ((0, None) if "calls" in name else (0,))
+    ]
 
 
 def _standings(tournament: Tournament) -> Grid:
@@ -113,7 +123,7 @@ def _standings(tournament: Tournament) -> Grid:
         [
             *(standing.policy, f"{standing.rating.mean:+.0f}"),
             f"{standing.rating.low:+.0f} to {standing.rating.high:+.0f}",
-            *(_give_or_take(standing.worst_case), standing.worst_opponent),
+            *(give_or_take(standing.worst_case), standing.worst_opponent),
         ]
         for standing in tournament.standings
     ]
@@ -125,7 +135,7 @@ def _pairings(tournament: Tournament) -> Grid:
         if policy == opponent:
             return "-"
         result = tournament.result(policy, opponent)
-        return _give_or_take(Estimate(result.win_share, *result.interval)).replace(" ", "")
+        return give_or_take(Estimate(result.win_share, *result.interval)).replace(" ", "")
 
     names = [standing.policy for standing in tournament.standings]
     rows = [[policy, *(cell(policy, opponent) for opponent in names)] for policy in names]
@@ -146,7 +156,7 @@ def _comparisons(comparisons: Sequence[Comparison]) -> Grid:
     rows = [
         [
             *(each.results[0].policy, each.results[1].policy, each.results[0].against),
-            *(f"{each.difference:+.1%}", _span(*each.interval)),
+            *(f"{each.difference:+.1%}", span(*each.interval)),
         ]
         for each in comparisons
     ]
@@ -158,17 +168,7 @@ def _comparisons(comparisons: Sequence[Comparison]) -> Grid:
 
 def _summaries(summaries: Sequence[Summary]) -> Grid:
     rows = [
-        [s.results[0].against, str(len(s.results)), f"{s.win_share:.1%}", _span(*s.interval)]
+        [s.results[0].against, str(len(s.results)), f"{s.win_share:.1%}", span(*s.interval)]
         for s in summaries
     ]
     return Grid("Over training seeds", ["Against", "Seeds", "Win share", "95% interval"], rows)
-
-
-def _span(low: float, high: float) -> str:
-    return f"{low:.1%} to {high:.1%}"
-
-
-def _give_or_take(share: Estimate) -> str:
-    return (
-        f"{100 * share.mean:.1f} ± {100 * max(share.high - share.mean, share.mean - share.low):.1f}"
-    )

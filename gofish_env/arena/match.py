@@ -18,11 +18,13 @@ from gofish_env.game.state import NOBODY, Array
 from gofish_env.game.streams import scattered_seeds
 from gofish_env.policies.calling import TurnError
 from gofish_env.policies.policy import Policy
+from gofish_env.policies.pool import mix_of
+from gofish_env.policies.text import TextPolicy
 
 # Shares and book leads are whole numbers of these units, so that sums are exact in any order.
 UNITS = 60
 _FEWEST_DEALS_A_JOB, _MOST_DEALS_A_JOB, _JOBS = 32, 1024, 16
-_MISHAPS = ("illegal_asks", "unreadable_replies", "random_fallbacks")
+_COUNTS = ("illegal_asks", "unreadable_replies", "random_fallbacks", "calls")
 _SEATS_APART = 2**40  # More deals than any match has.
 
 
@@ -31,6 +33,7 @@ class Played(NamedTuple):
 
     shares: Array  # [seat, deal], in UNITS
     leads: Array  # [seat, deal], in UNITS
+    habits: Array  # [deal, count] a game's `habits` and then its asks, summed over the seats
     counts: dict[str, int]
 
 
@@ -49,7 +52,9 @@ class Match:
 
     def jobs(self) -> range:
         """The first deal of each job. It does not depend on the number of workers."""
-        size = min(max(self.deals // _JOBS, _FEWEST_DEALS_A_JOB), _MOST_DEALS_A_JOB)
+        # Three times as many games as a policy answers at once keep it busy as they end unevenly.
+        at_once = max(map(_answers_at_once, self.lineup))
+        size = min(max(self.deals // _JOBS, _FEWEST_DEALS_A_JOB, 3 * at_once), _MOST_DEALS_A_JOB)
         return range(0, self.deals, size)
 
     def job_with(self, deal: int) -> range:
@@ -57,18 +62,21 @@ class Match:
         first = deal - deal % self.jobs().step
         return range(first, min(first + self.jobs().step, self.deals))
 
+    def seat_groups(self) -> list[range]:
+        """The seats of the policy under test whose games are played side by side."""
+        seats = range(self.rules.num_players)
+        # A policy that is called must not be shown two seats of one deal at once.
+        apart = self.deals_replayed and any(map(is_called, self.lineup))
+        return [seats[seat : seat + 1] for seat in seats] if apart else [seats]
+
     def play(self, first: int) -> Played:
         """One job: its deals with the policy in seat 0, then in seat 1, and so on."""
-        deals, counts, seats = self.job_with(first), Counter[str](), range(self.rules.num_players)
-        # A policy that is called must not be shown two seats of one deal at once.
-        groups = [[seat] for seat in seats] if any(map(is_called, self.lineup)) else [seats]
-        scores = [
-            _scores(self.play_seats(deals, each, GlobalGenerators()), counts) for each in groups
-        ]
-        shares, leads = (
-            np.rint(UNITS * np.hstack(scores)).astype(np.int64).reshape(2, len(seats), -1)
-        )
-        return Played(shares, leads, dict(counts))
+        deals, counts, players = self.job_with(first), Counter[str](), self.rules.num_players
+        drivers = (self.play_seats(deals, each, GlobalGenerators()) for each in self.seat_groups())
+        scores, habits = zip(*(_scores(driver, counts) for driver in drivers), strict=True)
+        shares, leads = np.rint(UNITS * np.hstack(scores)).astype(np.int64).reshape(2, players, -1)
+        by_deal = np.vstack(habits).reshape(players, len(deals), -1).sum(axis=0, dtype=np.int64)
+        return Played(shares, leads, by_deal, dict(counts))
 
     def play_seats(
         self,
@@ -86,6 +94,7 @@ class Match:
             seat=learners,
             keep_logs=keep_logs,
             on_illegal=self.on_illegal,
+            count_habits=True,
         )
         seeds = np.tile(scattered_seeds(self.seed, deals.start, len(deals)), len(seats))
         if not self.deals_replayed:
@@ -96,17 +105,33 @@ class Match:
         except TurnError as error:
             where = f"deals {deals.start} to {deals[-1]}"
             if error.row is not None:
-                where = f"deal {deals[error.row]}, which is Game(seed={seeds[error.row]})"
-                where += f", in seat {error.seat}"
-            if not self.deals_replayed:
-                where += f", of the deals for {self.lineup[0].name!r} in seat {seats[0]}"
+                deal, seed = deals[error.row % len(deals)], seeds[error.row]
+                where = f"deal {deal}, which is Game(seed={seed}), in seat {error.seat}"
+                if not self.deals_replayed:
+                    name, seat = self.lineup[0].name, learners[error.row]
+                    where += f", of the deals for {name!r} in seat {seat}"
             again = f"seed={self.seed}, games={self.deals * self.rules.num_players}"
             raise PolicyError(f"{error} ({where}; reproduce with {again})") from error.__cause__
         return driver
 
 
-def _scores(driver: Driver, counts: Counter[str]) -> Array:
-    """[win share | book lead, game] of finished games. Other figures are added to `counts`."""
+class Job(NamedTuple):
+    """What a worker plays at one go."""
+
+    matches: Sequence[int]  # by their places in the call
+    first: int  # deal
+
+    def play(self, matches: Sequence[Match]) -> list[Played]:
+        return [matches[number].play(self.first) for number in self.matches]
+
+
+def _answers_at_once(policy: Policy) -> int:
+    members = (member for member, _ in mix_of(policy).values())
+    return max(each.model.at_once if isinstance(each, TextPolicy) else 1 for each in members)
+
+
+def _scores(driver: Driver, counts: Counter[str]) -> tuple[Array, Array]:
+    """[win share | book lead, game] and [game, habit]. Other figures are added to `counts`."""
     games = driver.store.games
     counts.update(
         asks=int(games["learner_asks"].sum()),
@@ -115,7 +140,7 @@ def _scores(driver: Driver, counts: Counter[str]) -> Array:
         cut_off=int(games["public"]["truncated"].sum()),
         forfeits=int((games["forfeiter"] != NOBODY).sum()),
     )
-    for mishap in _MISHAPS:
-        counts[mishap] += driver.lineup.mishaps[mishap, True]
-        counts[f"opponent_{mishap}"] += driver.lineup.mishaps[mishap, False]
-    return learners_scores(games)
+    for name in _COUNTS:
+        counts[name] += driver.lineup.mishaps[name, True]
+        counts[f"opponent_{name}"] += driver.lineup.mishaps[name, False]
+    return learners_scores(games), np.column_stack([games["habits"], games["learner_asks"]])

@@ -26,7 +26,7 @@ import cloudpickle  # type: ignore[import-untyped]
 import joblib
 import numpy as np
 
-from gofish_env.arena.match import Match, Played
+from gofish_env.arena.match import Job, Match, Played
 from gofish_env.errors import PolicyError
 
 _LIBRARY_FOLDERS = Path(sysconfig.get_path("stdlib")), Path(np.__file__).parents[1]
@@ -66,17 +66,17 @@ def packed(matches: Sequence[Match]) -> Iterator[Parcel]:
         del _originals[label]
 
 
-def play_parcel(parcel: Parcel, first: int) -> list[Played] | UnsendableError:
+def play_parcel(parcel: Parcel, job: Job) -> list[Played] | UnsendableError:
     """One job, in a worker. The error is returned, since each back end wraps one that is raised."""
     if parcel.label in _originals:
-        return [match.play(first) for match in _originals[parcel.label]]
+        return job.play(_originals[parcel.label])
     _end_with_parent()
     try:
         matches = _unpacked(parcel)
     except Exception as error:
         return UnsendableError(str(error))
     try:
-        played = _imported(parcel) or [match.play(first) for match in matches]
+        played = _imported(parcel) or job.play(matches)
     except PolicyError:
         if refusal := _imported(parcel):
             return refusal

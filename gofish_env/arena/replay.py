@@ -56,7 +56,8 @@ def arena_game(
 
 def _played(match: Match, deal: int, seat: int) -> GameStore:
     alone, job, generators = range(deal, deal + 1), match.job_with(deal), GlobalGenerators()
-    if job != alone:
+    seats = next(group for group in match.seat_groups() if seat in group)
+    if job != alone or len(seats) > 1:
         try:
             store = match.play_seats(alone, [seat], generators, keep_logs=True).store
             if not generators.drawn_on:
@@ -65,5 +66,5 @@ def _played(match: Match, deal: int, seat: int) -> GameStore:
             if not generators.drawn_on:
                 raise
     # The games of a job take turns at the global generators, so each depends on the others.
-    store = match.play_seats(job, [seat], generators, keep_logs=True).store
-    return store.take(np.array([job.index(deal)]))
+    store = match.play_seats(job, seats, generators, keep_logs=True).store
+    return store.take(np.array([seats.index(seat) * len(job) + job.index(deal)]))

@@ -12,8 +12,9 @@ from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from gofish_env.arena.formatting import Grid, footnotes, grids_for, match_grids
-from gofish_env.arena.results import Finding, Result, Tournament, matches_in
+from gofish_env.arena.formatting import footnotes, grids_for, match_grids
+from gofish_env.arena.grids import Grid
+from gofish_env.arena.results import Benchmark, Finding, Result, Tournament, Track, matches_in
 from gofish_env.arena.statistics import Estimate
 from gofish_env.display.text import printable
 from gofish_env.version import __version__
@@ -33,13 +34,16 @@ _LONGEST_LABEL = 28
 
 
 def html_report(findings: Sequence[Finding]) -> str:
-    results = matches_in(findings)
+    results = matches_in([each for each in findings if not isinstance(each, Benchmark)])
+    tracks = [t for each in findings if isinstance(each, Benchmark) for t in each.tracks]
     tournaments = [each for each in findings if isinstance(each, Tournament)]
     # Names are text: matplotlib would read one with two dollar signs as a formula.
     with matplotlib.rc_context({"text.parse_math": False}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        plots = [_heat_map(results, tournaments)]
-        plots += [_ratings(each) for each in tournaments] or [_shares(results)]
+        plots = [_among_the_bots(track) for track in tracks]
+        if results:
+            plots.append(_heat_map(results, tournaments))
+            plots += [_ratings(each) for each in tournaments] or [_shares(results)]
     pairings = match_grids(matches_in(tournaments)) if tournaments else []
     body = [
         *(f"<p>{_text(note)}</p>" for note in footnotes(findings)),
@@ -96,9 +100,20 @@ def _ratings(tournament: Tournament) -> str:
 
 def _shares(results: Sequence[Result]) -> str:
     shares = [(f"{r.policy} v {r.against}", Estimate(r.win_share, *r.interval)) for r in results]
-    figure = _intervals("Win share", shares, 1 / results[0].rules.num_players)
+    return _image(_in_percent("Win share", shares, results[0]), "Win shares with intervals")
+
+
+def _among_the_bots(track: Track) -> str:
+    scores = [(f"{track.results[0].policy} ←", track.score), *track.shipped.items()]
+    scores.sort(key=lambda row: -row[1].mean)
+    figure = _in_percent(f"Score on {track.name}", scores, track.results[0])
+    return _image(figure, "Scores with intervals")
+
+
+def _in_percent(title: str, shares: Sequence[tuple[str, Estimate]], table: Result) -> Figure:
+    figure = _intervals(title, shares, 1 / table.rules.num_players)
     figure.axes[0].xaxis.set_major_formatter(PercentFormatter(1))
-    return _image(figure, "Win shares with intervals")
+    return figure
 
 
 def _intervals(title: str, rows: Sequence[tuple[str, Estimate]], even: float) -> Figure:

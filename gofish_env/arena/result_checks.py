@@ -4,8 +4,18 @@ from itertools import permutations
 from math import inf
 from statistics import fmean
 
-from gofish_env.arena.results import Comparison, Finding, Result, Summary, Tournament, matches_in
+from gofish_env.arena.results import (
+    Benchmark,
+    Comparison,
+    Finding,
+    Result,
+    Summary,
+    Tournament,
+    matches_in,
+)
 from gofish_env.arena.statistics import Estimate
+from gofish_env.arena.suite import OPPONENTS, SIZES, SUITE, TRACKS
+from gofish_env.checks import one_of
 
 
 def check_figures(finding: Finding) -> None:
@@ -21,6 +31,8 @@ def check_figures(finding: Finding) -> None:
         _check_estimate("win_share", Estimate(finding.win_share, *finding.interval), 0, 1)
     if isinstance(finding, Tournament):
         _check_tournament(finding)
+    if isinstance(finding, Benchmark):
+        _check_benchmark(finding)
 
 
 def _check_match(result: Result) -> None:
@@ -32,6 +44,13 @@ def _check_match(result: Result) -> None:
     _check_estimate("book_margin", result.book_margin, -books, books)
     for share in result.by_seat:
         _check_estimate("by_seat", share, 0, 1)
+    for name, habit in vars(result.habits).items() if result.habits else ():
+        if habit:
+            _check_estimate(name, habit, 0, 1)
+    if result.outcomes is not None:
+        if len(result.outcomes) != result.games:
+            raise ValueError("field 'outcomes' must list every game")
+        _check_derived("win_share", result.win_share, fmean(o.win_share for o in result.outcomes))
     if result.variance_saved == -inf:
         raise ValueError("field 'variance_saved' must be finite")
     wholes = {"hits": "asks", "asks": "table_asks", "cut_off": "games", "forfeits": "games"}
@@ -51,6 +70,19 @@ def _check_tournament(tournament: Tournament) -> None:
         mean, low, high = standing.rating
         if not (-inf < mean < inf and -inf < low <= high < inf):
             raise ValueError("field 'rating' must be finite, with an interval from low to high")
+
+
+def _check_benchmark(benchmark: Benchmark) -> None:
+    one_of("suite", benchmark.suite, (SUITE,))
+    one_of("size", benchmark.size, SIZES)
+    for track in benchmark.tracks:
+        plan = TRACKS[one_of("track", track.name, TRACKS)]
+        games = plan.games(benchmark.size)
+        games += -games % plan.rules.num_players
+        wanted = [(plan.rules, games, *each) for each in enumerate(OPPONENTS, plan.first_seed)]
+        found = [(r.rules, r.games, r.seed, r.against) for r in track.results if r.habits]
+        if found != wanted or len(track.results) != len(wanted):
+            raise ValueError(f"field 'results' must hold the matches of {SUITE}, {track.name}")
 
 
 def _check_derived(name: str, saved: float, derived: float) -> None:

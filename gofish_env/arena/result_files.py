@@ -1,4 +1,4 @@
-"""Results as JSON, CSV or HTML."""
+"""Results as JSON, CSV, HTML, Markdown or LaTeX."""
 
 from collections.abc import Sequence
 from dataclasses import fields, is_dataclass
@@ -7,8 +7,18 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from gofish_env.arena.markup import latex_text, markdown_text
 from gofish_env.arena.result_checks import check_figures
-from gofish_env.arena.results import Comparison, Finding, Result, Summary, Tournament
+from gofish_env.arena.results import (
+    Benchmark,
+    Comparison,
+    Finding,
+    GameOutcome,
+    Result,
+    Summary,
+    Tournament,
+    Track,
+)
 from gofish_env.arena.spreadsheet import csv_text
 from gofish_env.arena.statistics import Estimate
 from gofish_env.checks import brief, one_of, require_extra
@@ -24,17 +34,31 @@ class _Saved(msgspec.Struct):
 
 
 FORMAT = Format("results", 2, _Saved)
-FILE_TYPES = ("json", "csv", "html")
-_KINDS = {Result: "match", Comparison: "comparison", Summary: "summary", Tournament: "tournament"}
+FILE_TYPES = ("json", "csv", "html", "md", "tex")
+_KINDS = {
+    Result: "match",
+    Comparison: "comparison",
+    Summary: "summary",
+    Tournament: "tournament",
+    Benchmark: "benchmark",
+}
+# What is saved for other programs to read, though it follows from the fields.
+_DERIVED = {
+    Result: ["hit_rate"],
+    Track: ["score", "habits", "shipped", "champion_habits"],
+    Benchmark: ["policy"],
+}
 
 
 def save_results(results: Finding | Sequence[Finding], path: PathLike) -> None:
     """Save what the arena found.
 
     Args:
-        results: What `evaluate`, `compare`, `summarize` or `tournament` returned, or a list of it.
+        results: What `evaluate`, `compare`, `summarize`, `tournament` or `benchmark` returned, or
+            a list of it.
         path: The file to write. Its ending picks the type: .json has everything, .csv a row for
-            each match, and .html a report with plots. One that is already there is replaced.
+            each match, .html a report with plots, and .md and .tex its tables. One that is already
+            there is replaced.
 
     Raises:
         ValueError: If these are no results, the ending is unknown, or the file cannot be written.
@@ -53,7 +77,7 @@ def load_results(path: PathLike) -> list[Finding]:
         path: A .json file that `save_results` or a command wrote, in this release or earlier.
 
     Returns:
-        Each `Result`, `Comparison`, `Summary` or `Tournament` in the file.
+        Each `Result`, `Comparison`, `Summary`, `Tournament` or `Benchmark` in the file.
 
     Raises:
         ValueError: If the file is damaged, holds an impossible figure, or is from a newer release.
@@ -61,7 +85,7 @@ def load_results(path: PathLike) -> list[Finding]:
     """
     kinds: dict[str, Any] = {name: kind for kind, name in _KINDS.items()}
     with reading(path, "results"):
-        if Path(path).suffix.lower() in (".csv", ".html"):
+        if Path(path).suffix.lower() in (".csv", ".html", ".md", ".tex"):
             raise ValueError("only results that were saved as .json can be read back")
         return [
             from_json(saved, kinds[one_of("kind of result", saved["kind"], kinds)])
@@ -72,6 +96,8 @@ def load_results(path: PathLike) -> list[Finding]:
 def export(findings: Sequence[Finding], form: str) -> str:
     if one_of("file type", form, FILE_TYPES) == "csv":
         return csv_text(findings, FORMAT.version)
+    if form in ("md", "tex"):
+        return markdown_text(findings) if form == "md" else latex_text(findings)
     if form == "html":
         require_extra("report", "an HTML report", "matplotlib")
         from gofish_env.arena.report import html_report
@@ -82,15 +108,16 @@ def export(findings: Sequence[Finding], form: str) -> str:
 
 
 def result_to_json(value: Any) -> Any:
-    if isinstance(value, Estimate):
+    if isinstance(value, Estimate | GameOutcome):
         return value._asdict()
     if isinstance(value, list | tuple):
         return [result_to_json(each) for each in value]
+    if isinstance(value, dict):
+        return {name: result_to_json(each) for name, each in value.items()}
     if not is_dataclass(value):
         return value
-    saved = {field.name: result_to_json(getattr(value, field.name)) for field in fields(value)}
-    if isinstance(value, Result):
-        saved["hit_rate"] = value.hit_rate
+    names = [field.name for field in fields(value)] + _DERIVED.get(type(value), [])
+    saved = {name: result_to_json(getattr(value, name)) for name in names}
     return {"kind": _KINDS[type(value)], **saved} if type(value) in _KINDS else saved
 
 
@@ -105,9 +132,10 @@ def _as_fields(saved: object) -> object:
         return [_as_fields(each) for each in saved]
     if not isinstance(saved, dict):
         return saved
-    # A file names the parts of an Estimate, but msgspec reads a named tuple from a list.
-    if saved.keys() == set(Estimate._fields):
-        return [saved[name] for name in Estimate._fields]
+    # A file names the parts of a named tuple, but msgspec reads one from a list.
+    for parts in Estimate._fields, GameOutcome._fields:
+        if saved.keys() == set(parts):
+            return [saved[name] for name in parts]
     # The keys of "networks" are policies' names, which could be any of the words looked for here.
     return _uncounted(saved) | {
         name: value if name == "networks" else _as_fields(value) for name, value in saved.items()

@@ -3,8 +3,17 @@
 import csv
 import io
 from collections.abc import Sequence
+from dataclasses import fields
 
-from gofish_env.arena.results import Comparison, Finding, Result, Summary, matches_in
+from gofish_env.arena.results import (
+    Benchmark,
+    Comparison,
+    Finding,
+    Habits,
+    Result,
+    Summary,
+    matches_in,
+)
 from gofish_env.arena.statistics import Estimate
 from gofish_env.game.rules import describe_rules
 from gofish_env.version import __version__
@@ -15,7 +24,14 @@ _COUNTS = (
     *("seed", "games", "asks", "hits", "table_asks", "cut_off", "forfeits", "illegal_asks"),
     *("unreadable_replies", "opponent_illegal_asks", "opponent_unreadable_replies"),
 )
-_LATER = "random_fallbacks", "opponent_random_fallbacks", "deals_replayed", "on_illegal"
+_LATER = (
+    "random_fallbacks",
+    "opponent_random_fallbacks",
+    "deals_replayed",
+    "on_illegal",
+    "calls",
+    "opponent_calls",
+)
 
 
 def csv_text(findings: Sequence[Finding], version: int) -> str:
@@ -50,12 +66,19 @@ def _first_cells(result: Result, version: int) -> Cells:
 
 
 def _later_cells(finding: Finding, result: Result) -> Cells:
-    return {name: getattr(result, name) for name in _LATER} | _finding_cells(finding, result)
+    cells = {name: getattr(result, name) for name in _LATER} | _finding_cells(finding, result)
+    for habit in fields(Habits):
+        cells |= _estimate(habit.name, getattr(result.habits, habit.name, None))
+    return cells
 
 
 def _finding_cells(finding: Finding, result: Result) -> Cells:
     if isinstance(finding, Result):
         return {}
+    if isinstance(finding, Benchmark):
+        track = next(each for each in finding.tracks if result in each.results)
+        names = {"suite": finding.suite, "size": finding.size, "track": track.name}
+        return {**names, **_estimate("score", track.score)}
     if isinstance(finding, Summary):
         mean = Estimate(finding.win_share, *finding.interval)
         return {"training_seeds": len(finding.results), **_estimate("over_seeds", mean)}
@@ -68,8 +91,8 @@ def _finding_cells(finding: Finding, result: Result) -> Cells:
     return _estimate("rating", standing.rating)
 
 
-def _estimate(name: str, estimate: Estimate) -> Cells:
-    return {name: estimate.mean, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
+def _estimate(name: str, estimate: Estimate | None) -> Cells:
+    return dict(zip((name, f"{name}_low", f"{name}_high"), estimate or [None] * 3, strict=True))
 
 
 def _as_text(name: str) -> str:

@@ -1,7 +1,8 @@
 """Means with 95% intervals, from running sums."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import sqrt
+from math import fsum, hypot, sqrt
 from typing import NamedTuple
 
 from scipy.special import stdtrit
@@ -50,13 +51,56 @@ class Tally:
     def estimate(self) -> Estimate:
         mean = self.total / (self.count * self.scale)
         if not self.variance:
-            # Samples that all agree give a t interval no width. Up to this share of all deals
-            # could differ from them and yet be missed (Clopper-Pearson, for none seen).
-            missed = 1 - _TAIL ** (1 / self.count)
-            return Estimate(
-                mean, mean - missed * (mean - self.least), mean + missed * (self.most - mean)
-            )
+            return _unanimous(mean, self.count, self.least, self.most)
         return t_estimate(mean, self.variance, self.count, self.least, self.most)
+
+
+@dataclass
+class Ratio:
+    """One count as a share of another, from independent samples of both."""
+
+    count: int = 0  # of samples in which the whole is not 0
+    part: int = 0
+    whole: int = 0
+    part_squares: int = 0
+    whole_squares: int = 0
+    products: int = 0
+
+    def add(self, parts: Array, wholes: Array) -> None:
+        self.count += int((wholes > 0).sum())
+        self.part += int(parts.sum())
+        self.whole += int(wholes.sum())
+        self.part_squares += int(parts @ parts)
+        self.whole_squares += int(wholes @ wholes)
+        self.products += int(parts @ wholes)
+
+    def estimate(self) -> Estimate | None:
+        """The interval is by the delta method. None if there was no occasion for the part."""
+        count, part, whole = self.count, self.part, self.whole
+        if not whole:
+            return None
+        # The sum of (each part less the ratio times its whole) squared, times `whole` squared.
+        spread = whole**2 * self.part_squares + part**2 * self.whole_squares
+        spread -= 2 * part * whole * self.products
+        if not spread:
+            return _unanimous(part / whole, count, 0, 1)
+        return t_estimate(part / whole, spread * count**2 / (whole**4 * (count - 1)), count, 0, 1)
+
+
+def mean_of(estimates: Sequence[Estimate]) -> Estimate:
+    """The mean of independent figures. On each side, their intervals add as errors do."""
+    count = len(estimates)
+    mean = fsum(each.mean for each in estimates) / count
+    below = hypot(*(each.mean - each.low for each in estimates)) / count
+    above = hypot(*(each.high - each.mean for each in estimates)) / count
+    return Estimate(mean, max(mean - below, 0.0), min(mean + above, 1.0))
+
+
+def _unanimous(mean: float, count: int, least: float, most: float) -> Estimate:
+    """For samples that all agree, to which a t interval would give no width."""
+    # Up to this share of all deals could differ from them and yet be missed (Clopper-Pearson).
+    missed = 1 - _TAIL ** (1 / count)
+    return Estimate(mean, mean - missed * (mean - least), mean + missed * (most - mean))
 
 
 def t_estimate(mean: float, variance: float, count: int, least: float, most: float) -> Estimate:

@@ -10,11 +10,18 @@ from gofish_env.checks import whole_number
 from gofish_env.nets.runner import load_network
 from gofish_env.policies.policy import Policy
 
-SCRIPTED_BOTS = tuple(dict.fromkeys(["random", "greedy", "forgetful", *STYLES]))
-BOTS = (*SCRIPTED_BOTS, "search", "champion")
+# The benchmark's own opponents. No network that comes with the package may train against them.
+HELD_OUT_BOTS = ("hoarder", "scout", "stubborn")
+SCRIPTED_BOTS = tuple(
+    bot
+    for bot in dict.fromkeys(["random", "greedy", "forgetful", *STYLES])
+    if bot not in HELD_OUT_BOTS
+)
+STRONGEST = "champion-v1"
+BOTS = (*SCRIPTED_BOTS, *HELD_OUT_BOTS, "search", "champion", STRONGEST)
 DEFAULT_RECALL = 0.5
 
-_NAME = re.compile(rf"({'|'.join(BOTS)})(?:-v0)?(?::(.*))?")
+_NAME = re.compile(rf"({'|'.join(BOTS)})(?:(?<!\d)-v0)?(?::(.*))?")
 
 
 def named_bot(name: str) -> Policy | None:
@@ -31,8 +38,9 @@ def named_bot(name: str) -> Policy | None:
         return SearchBot(name, whole_number("search's budget", budget, 1, MAX_BUDGET))
     if setting is not None:
         raise ValueError(f"{bot} takes no setting, so {name!r} names no policy")
-    if bot == "champion":
-        return load_network(Path(__file__).parents[1] / "nets" / "champion-v0.npz", name)
+    if bot.startswith("champion"):
+        file = "champion-v0" if bot == "champion" else bot
+        return load_network(Path(__file__).parents[1] / "nets" / f"{file}.npz", name)
     return ScriptedBot(name, bot)
 
 

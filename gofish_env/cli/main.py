@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
+from gofish_env.cli.benchmark import benchmark
 from gofish_env.cli.eval import evaluate
 from gofish_env.cli.exploit import exploit
 from gofish_env.cli.paths import with_checked_paths
@@ -33,7 +34,7 @@ def _reporting_cut_files() -> Iterator[None]:
 
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (train, plot, evaluate, tournament, exploit, play, watch, replay, serve):
+for command in (train, plot, evaluate, benchmark, tournament, exploit, play, watch, replay, serve):
     name = "eval" if command is evaluate else None
     app.command(name)(_reporting_cut_files()(with_checked_paths(command)))
 

@@ -14,7 +14,8 @@ from rich.text import Text
 
 from gofish_env.arena import workers as arena_workers
 from gofish_env.arena.cluster import LOCAL, ray_cluster
-from gofish_env.arena.formatting import Grid, footnotes, grids_for
+from gofish_env.arena.formatting import footnotes, grids_for
+from gofish_env.arena.grids import Grid
 from gofish_env.arena.result_files import export
 from gofish_env.arena.results import Finding
 from gofish_env.checks import require_extra, whole_number

@@ -1,26 +1,66 @@
 """A trained best response: a lower bound on how exploitable a policy is."""
 
 from gofish_env.arena.evaluation import count_deals, evaluate
+from gofish_env.arena.fresh_deals import later_seed
 from gofish_env.arena.results import Result
-from gofish_env.checks import seed_or_entropy
+from gofish_env.bots.registry import STRONGEST
+from gofish_env.checks import seed_or_entropy, whole_number
 from gofish_env.game.rules import Rules
 from gofish_env.learn.config import Config, TableConfig
-from gofish_env.learn.progress import Watcher
+from gofish_env.learn.progress import Status, Watcher
 from gofish_env.learn.run import Run
+from gofish_env.learn.start import inherited_settings
 from gofish_env.nets.runner import SavedNetwork
 from gofish_env.policies.policy import Policy
 
+MAX_SEEDS = 100
+
+
+def response_config(target: str, rules: Rules, steps: int, seed: int, start_from: str) -> Config:
+    """It starts strong, so it takes smaller steps and explores less than a new network would."""
+    design = inherited_settings(start_from)
+    if design["observation"] == "tracked":
+        design["observation"] = "summary"
+    return Config(
+        tables=(TableConfig(rules),),
+        opponents={target: 1},
+        steps=steps,
+        seed=seed,
+        start_from=start_from,
+        **design,
+        reward={"win": 0.5, "books": 0.15},
+        learning_rate=1.5e-3,
+        entropy=0.03,
+        gae_lambda=0.6,
+        num_games=1024,
+    )
+
 
 def best_response(
-    policy: Policy, rules: Rules, steps: int, games: int, seed: int, watcher: Watcher
+    policy: Policy,
+    rules: Rules,
+    steps: int,
+    games: int,
+    seed: int,
+    watcher: Watcher,
+    seeds: int = 3,
+    start_from: str = STRONGEST,
 ) -> tuple[SavedNetwork, Result]:
-    """Train against a table of the policy, then score the response on deals it has not seen."""
+    """Train a response from each seed, then score the best of them on deals it has not seen."""
     count_deals(games, rules)
+    seeds = whole_number("seeds", seeds, 1, MAX_SEEDS)
     seed, name = seed_or_entropy(seed), f"<{policy.name}>"
-    config = Config(tables=(TableConfig(rules),), opponents={name: 1}, steps=steps, seed=seed)
-    response = Run(config, {name: policy}, yardstick=policy).train(watcher)
-    response.name = "best response"
-    # Sampled or argmax is settled on other deals, so that the choice does not flatter the score.
-    modes = response, response.with_argmax()
-    better = max(modes, key=lambda mode: evaluate(mode, policy, None, games, seed ^ 1).win_share)
-    return response, evaluate(better, policy, None, games, seed)
+    candidates = []
+    for number in range(seeds):
+
+        def watch(status: Status, finished: int = number) -> None:
+            done = finished * status.total + status.steps
+            watcher(status._replace(steps=done, total=seeds * status.total))
+
+        config = response_config(name, rules, steps, later_seed(seed, number), start_from)
+        response = Run(config, {name: policy}, yardstick=policy).train(watch)
+        response.name = "best response"
+        candidates += [response, response.with_argmax()]
+    # The choice is made on other deals, so that it does not flatter the score.
+    best = max(candidates, key=lambda each: evaluate(each, policy, None, games, seed ^ 1).win_share)
+    return best, evaluate(best, policy, None, games, seed)

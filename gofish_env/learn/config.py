@@ -51,7 +51,7 @@ class Config:
             "past" is one of its snapshots.
         steps: The learner's asks in all, rounded down to whole rollouts.
         seed: The seed of the first weights, the deals and the learner's choices.
-        start_from: "champion", a `policy.npz` or a run's folder, whose weights to start with.
+        start_from: A champion's name, a `policy.npz` or a run's folder, to take weights from.
             Its design takes the place of the next five settings, where those are the defaults.
         observation: What the network reads: "tracked", "recent", or "summary", which adds features
             of the history to "tracked". "history" means "summary".

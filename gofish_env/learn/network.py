@@ -59,7 +59,7 @@ class RankSharedNetwork(nn.Module):
         """Make a network from a saved one, to train further.
 
         Args:
-            policy: "champion", a `policy.npz`, a run's folder, or a policy loaded from those.
+            policy: A champion's name, a `policy.npz`, a run's folder, or a policy from those.
 
         Returns:
             A network with its design, its rules and its weights.

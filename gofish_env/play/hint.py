@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
+from gofish_env.bots.registry import STRONGEST
 from gofish_env.bots.scripted import hit_chances
 from gofish_env.game.actions import to_action
 from gofish_env.game.cards import PLURALS
@@ -31,4 +32,4 @@ def hint_for(game: Game) -> Hint:
 
 @cache
 def _champion() -> Policy:
-    return load_policy("champion", argmax=True)
+    return load_policy(STRONGEST, argmax=True)

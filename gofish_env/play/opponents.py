@@ -13,7 +13,7 @@ LADDER = {
     "forgetful:0.1": ("Tiddler", "Forgets nearly everything"),
     "forgetful": ("Minnow", "Remembers about half"),
     "memory": ("Pike", "Never forgets an ask"),
-    "champion": ("Champion", "Trained by playing"),
+    "champion-v1": ("Champion", "Trained by playing"),
 }
 
 _NAME_AND_SPEC = re.compile(r"([\w.-]{1,24})=(.+)")

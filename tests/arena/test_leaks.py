@@ -64,7 +64,8 @@ def test_a_policy_that_remembers_games_meets_no_deal_twice(dealt, play, games):
 def test_nor_does_it_from_one_table_of_the_command_to_the_next(gofish, dealt):
     code, out, _ = gofish(f"eval {__name__}:Diarist --opponents random,memory --games 4")
     assert code == 0 and "seeds 0, 1." in out and "each seat has deals of its own" in out
-    assert len({seed for seed, _ in dealt}) == len(dealt) == 8
+    seeds = [seed for seed, table in dealt if any(isinstance(each, Diarist) for each in table)]
+    assert len(set(seeds)) == len(seeds) == 8
 
 
 def test_a_result_on_fresh_deals_is_repeated_by_its_seed_and_spares_the_other_pairings():

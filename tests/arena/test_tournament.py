@@ -13,6 +13,7 @@ from gofish_env.arena.ratings import BLOCKS, rate
 from tests.support import SAMPLES
 
 BOTS = ["random", "greedy", "memory"]
+NOT_IN_THE_SAMPLES = ("calls", "opponent_calls", "habits")
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "$\\frac{$ [red]魚\x1b[2J"]
 
 
@@ -21,7 +22,7 @@ def fields(value):
     if is_dataclass(value):
         value = asdict(value)
     if isinstance(value, dict):
-        value = list(value.items())
+        value = [item for item in value.items() if item[0] not in NOT_IN_THE_SAMPLES]
     if isinstance(value, list | tuple):
         return [field for part in value for field in fields(part)]
     return [value]
@@ -102,6 +103,7 @@ def test_every_kind_of_result_survives_json_and_the_stored_sample_still_reads(tm
     save_results(findings, tmp_path / "results.json")
     assert load_results(tmp_path / "results.json") == findings
     stored = load_results(SAMPLES / "results-v1.json")
+    assert (stored[0].habits, stored[0].calls) == (None, None)
     assert fields(stored[:3]) == nearly(findings[:3])
     assert fields(stored[3].results) == nearly(findings[3].results)
     assert [standing.policy for standing in stored[3].standings] == ["memory", "random"]

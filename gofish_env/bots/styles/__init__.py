@@ -3,7 +3,16 @@
 A style's compiled `score` rates one legal ask, and its bot plays one of the best at random.
 """
 
-from gofish_env.bots.styles import belief, discreet, greedy, memory, random
+from gofish_env.bots.styles import (
+    belief,
+    discreet,
+    greedy,
+    hoarder,
+    memory,
+    random,
+    scout,
+    stubborn,
+)
 
 STYLES = {
     "random": random.STYLE,
@@ -11,4 +20,7 @@ STYLES = {
     "memory": memory.STYLE,
     "belief": belief.STYLE,
     "discreet": discreet.STYLE,
+    "hoarder": hoarder.STYLE,
+    "scout": scout.STYLE,
+    "stubborn": stubborn.STYLE,
 }

@@ -1,0 +1,44 @@
+"""Policies' habits as a grid, with the champion's beside them."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from gofish_env.arena.evaluation import evaluate
+from gofish_env.arena.grids import Grid, give_or_take
+from gofish_env.arena.results import Habits, Result
+from gofish_env.arena.suite import OPPONENTS
+from gofish_env.bots.registry import STRONGEST
+from gofish_env.game.rules import Rules
+
+CHAMPIONS_GAMES = 240
+_TITLE = "Habits (%), beside the champion's"
+HABITS = ["Sure hits passed over", "Asks known to fail", "Ranks given away", "Moves as pond dries"]
+
+
+def habit_cells(habits: Habits) -> list[str]:
+    return [give_or_take(share) if share else "-" for share in vars(habits).values()]
+
+
+def habit_grids(results: Sequence[Result]) -> list[Grid]:
+    """Each table's rows are followed by one for the champion, which plays its games now."""
+    tables: dict[tuple[Rules, tuple[str, ...]], list[Result]] = {}
+    for result in results:
+        if result.habits:
+            tables.setdefault((result.rules, _stand_ins(result)), []).append(result)
+    rows = [
+        [result.policy, result.against, *habit_cells(result.habits)]
+        for table, own in tables.items()
+        for result in (own if STRONGEST in (r.policy for r in own) else [*own, _champions(*table)])
+        if result.habits
+    ]
+    return [Grid(_TITLE, ["Policy", "Against", *HABITS], rows)] if rows else []
+
+
+def _stand_ins(result: Result) -> tuple[str, ...]:
+    """A user's own opponent may be slow, be paid for, or be gone, so it is never played again."""
+    return tuple(name if name in OPPONENTS else STRONGEST for name in result.opponents)
+
+
+@cache
+def _champions(rules: Rules, opponents: tuple[str, ...]) -> Result:
+    return evaluate(STRONGEST, opponents, games=CHAMPIONS_GAMES, rules=rules)

@@ -1,0 +1,132 @@
+"""The benchmark is frozen, and is the same however it is run or saved."""
+
+import csv
+import json
+from dataclasses import astuple
+from hashlib import sha256
+
+import pytest
+
+from gofish_env import Rules, benchmark, load_policy, load_results, save_results, text_policy
+from gofish_env.arena.benchmark import matches_of
+from gofish_env.arena.suite import DEFAULT_TRACKS, OPPONENTS, TRACKS, shipped_scores
+from gofish_env.arena.workers import score
+from gofish_env.bots.registry import HELD_OUT_BOTS
+from tests.support import ROOT, SAMPLES, TABLES
+
+
+def small(policy, tracks="standard-2", **options):
+    return benchmark(policy, tracks=tracks, size="small", **options)
+
+
+def digest(thing):
+    return sha256(repr(thing).encode()).hexdigest()[:16]
+
+
+def test_the_suites_tables_opponents_and_deals_never_change():
+    played = [
+        (track, size, astuple(match.rules)[:10], match.lineup[1].name, match.deals, match.seed)
+        for track in TRACKS
+        for size in ("full", "small")
+        for match in matches_of(load_policy("random"), track, size, "refuse")
+    ]
+    assert (len(played), digest(played)) == (440, "88677243e4a72209")
+    assert DEFAULT_TRACKS == ("standard-2", "standard-4", "standard-6")
+
+
+def test_the_opponents_play_never_changes():
+    """A network's chances may differ in the last bit on another CPU, so its weights are pinned."""
+    results = small("memory", "all").results
+    games = [(r.win_share, r.table_asks) for r in results if not r.networks]
+    assert digest(games) == "bcfdc60ee42d9acf"
+    weights = load_policy("champion-v1").weights.values()
+    assert digest([each.tobytes() for each in weights]) == "WEIGHTS"
+
+
+def test_the_shipped_scores_are_what_the_benchmark_gives():
+    assert list(shipped_scores()) == list(TRACKS)
+    assert {tuple(each["scores"]) for each in shipped_scores().values()} == {OPPONENTS}
+    for track, bot in ("quick-5", "memory"), ("pairs-2", "champion-v1"):
+        stored = shipped_scores()[track]["win_shares"][bot]
+        for result in score(matches_of(load_policy(bot), track, "full", "refuse")[5:9], 1, None):
+            near = 0.002 if result.networks else 1e-6
+            assert result.win_share == pytest.approx(stored[result.against], abs=near)
+
+
+def test_no_recipe_trains_against_the_held_out_bots():
+    recipes = "".join(file.read_text() for file in (ROOT / "training").glob("*.py"))
+    assert not [bot for bot in HELD_OUT_BOTS if bot in recipes]
+
+
+def test_any_number_of_workers_gives_the_same_report():
+    tracks = ["standard-2", "quick-3"]
+    assert small("champion", tracks, workers=2) == small("champion", tracks)
+
+
+@pytest.mark.parametrize("table", TABLES[::4])
+def test_a_policy_made_for_one_table_is_scored_on_that_track(table):
+    policy = load_policy("greedy")
+    policy.training_rules = Rules.preset(*table)
+    assert {result.rules for result in small(policy, None).results} == {policy.training_rules}
+
+
+def test_a_table_with_no_track_is_refused_and_not_swapped_for_another():
+    policy = load_policy("greedy")
+    policy.training_rules = Rules(give="one")
+    with pytest.raises(ValueError, match="give=one, which the benchmark has no track for"):
+        benchmark(policy)
+
+
+@pytest.mark.parametrize(
+    "options", [{"tracks": "authors-2"}, {"tracks": []}, {"size": "tiny"}, {"suite": "v2"}]
+)
+def test_an_unknown_part_of_the_suite_is_refused(options):
+    with pytest.raises(ValueError, match=next(iter(options)).rstrip("s")):
+        benchmark("random", **options)
+
+
+def test_the_command_writes_every_kind_of_file(gofish, tmp_path):
+    pytest.importorskip("matplotlib")
+    files = "--json r.json --csv r.csv --markdown r.md --latex r.tex --html r.html"
+    code, out, _ = gofish(f"benchmark scout --size small --tracks standard-2,pairs-4 {files}")
+    (report,) = load_results(tmp_path / "r.json")
+    assert code == 0 and report == small("scout", ["standard-2", "pairs-4"])
+    headline = report.scores["pairs-4"]
+    for text in out, *((tmp_path / f"r.{end}").read_text("utf-8") for end in ("md", "tex", "html")):
+        assert f"{100 * headline.low:.1f}" in text and "gofish-bench-v1" in text
+        assert "Sure hits passed over" in text and "stubborn" in text
+    with (tmp_path / "r.csv").open() as file:
+        *_, last = rows = list(csv.DictReader(file))
+    assert (len(rows), last["track"], float(last["score"])) == (22, "pairs-4", headline.mean)
+    saved = json.loads((tmp_path / "r.json").read_text())["results"][0]["tracks"][1]
+    assert saved["score"] == headline._asdict() and "champion-v1" in saved["shipped"]
+
+
+def test_a_name_stays_text_in_markdown_and_latex(tmp_path):
+    policy = load_policy("random")
+    policy.name = r"a|b_<i> \input{x} 5%"
+    for end, escaped in {
+        "md": r"a\|b\_\<i\> \\input{x} 5%",
+        "tex": r"a\textbar{}b\_\textless{}i\textgreater{} \textbackslash{}input\{x\} 5\%",
+    }.items():
+        save_results(small(policy), tmp_path / f"r.{end}")
+        text = (tmp_path / f"r.{end}").read_text("utf-8")
+        assert escaped in text and policy.name not in text
+
+
+def test_a_text_policys_calls_and_fallbacks_are_in_the_report(tmp_path):
+    report = small(text_policy(lambda prompt: "pass", tries=1), "quick-6")
+    calls = f"{sum(result.asks for result in report.results):,}"
+    assert f"calls: {calls}; unreadable replies: {calls}; random fallbacks: {calls}" in str(report)
+    save_results(report, tmp_path / "r.md")
+    row = f"| quick-6 | {calls} | {calls} | 0 | {calls} |"
+    assert row in (tmp_path / "r.md").read_text("utf-8")
+
+
+def test_the_stored_sample_still_reads_and_an_edited_one_is_refused(tmp_path):
+    sample = SAMPLES / "results-v2-benchmark.json"
+    (report,) = load_results(sample)
+    assert report.tracks[0].results[:6] == small("memory").results[:6]
+    (tmp_path / "r.json").write_text(sample.read_text().replace('"small"', '"full"'))
+    with pytest.raises(ValueError, match="must hold the matches of gofish-bench-v1, standard-2"):
+        load_results(tmp_path / "r.json")
