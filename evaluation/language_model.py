@@ -43,7 +43,7 @@ def concurrency() -> str:
     return f"`concurrency=32` is {times} times as fast as 1, with equal results."
 
 
-def local_model(one_line: bool) -> Callable[[list[str]], list[str]]:
+def local_model() -> Callable[[list[str]], list[str]]:
     import torch
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
@@ -55,7 +55,8 @@ def local_model(one_line: bool) -> Callable[[list[str]], list[str]]:
         given = tokenizer.apply_chat_template(
             chats, add_generation_prompt=True, padding=True, return_dict=True, return_tensors="pt"
         )
-        stop = {"stop_strings": "\n", "tokenizer": tokenizer} if one_line else {}
+        # Left to go on, this model recites the whole list of legal asks.
+        stop = {"stop_strings": "\n", "tokenizer": tokenizer}
         written = network.generate(**given, **stop, max_new_tokens=LONGEST_REPLY, do_sample=False)
         new = written[:, given["input_ids"].shape[1] :]
         return list(tokenizer.batch_decode(new, skip_special_tokens=True))
@@ -64,19 +65,14 @@ def local_model(one_line: bool) -> Callable[[list[str]], list[str]]:
 
 
 def model() -> str:
-    players: dict[str, object] = {}
-    # Shown the list of asks, this model recites it. So there it is stopped after one line.
-    for label, listed in ("with the list", True), ("without the list", False):
-        transcript = ROOT / "runs" / f"language-model-{label.split()[0]}.jsonl"
-        how: Any = {"prompt": "notes", "list_asks": listed, "transcript": transcript}
-        players[f"The model, {label}"] = text_policy(
-            local_model(one_line=listed), MODEL, tries=1, batch_size=8, **how
-        )
+    transcript = ROOT / "runs" / "language-model.jsonl"
+    player = text_policy(
+        local_model(), MODEL, 1, prompt="notes", batch_size=8, transcript=transcript
+    )
     rows = []
-    for label, player in (players | {"`random`": "random"}).items():
-        result = evaluate(player, **MATCH)
+    for result in evaluate(player, **MATCH), evaluate("random", **MATCH):
         faults = result.unreadable_replies, result.illegal_asks, result.random_fallbacks
-        rows.append([label, share(result), result.calls, *faults])
+        rows.append([f"`{result.policy}`", share(result), result.calls, *faults])
     header = ["Policy", "Win share (%)", "Calls", "Unreadable", "Illegal", "Random fallbacks"]
     return markdown(header, rows)
 

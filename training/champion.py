@@ -2,12 +2,17 @@
 
 python training/champion.py --out runs/champion
 
-Run the same command again to go on after a stop. The champion is the last stage's `policy.npz`.
+Run the same command again to go on after a stop. The champion is `third/policy.npz`.
 """
 
+import argparse
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from gofish_env.learn import Config
+from gofish_env import Rules, evaluate
+from gofish_env.learn import Config, train
+from gofish_env.learn.best_response import response_config
 
 # Self-play keeps the network hard to exploit, but alone it barely beats `memory`. A game of
 # self-play gives the learner an ask from every seat, so it has most of the steps in these mixes.
@@ -56,3 +61,72 @@ FIRST_STAGE = Config(
     gae_lambda=0.6,
     num_games=2048,
 )
+# The first stage's entropy bonus keeps it from settling into habits that could be read. What is
+# left of that randomness then costs more than it hides, so the second stage takes most of it away.
+SECOND_SHARES = SHARES | {("standard", 2): 55, ("standard", 4): 30}
+SECOND_DUEL = {"self": 52.0, "memory": 39.0, "champion": 3.0}
+SECOND_CROWD = {"self": 25.0, "champion": 60.0, "belief": 10.0, "memory": 5.0}
+RESPONSE_WEIGHT, RESPONSE_STEPS = 6.0, 4_000_000
+
+
+def second_stage(first: str, response: str) -> Config:
+    places = tables(SECOND_SHARES)
+    places[1]["opponents"] = SECOND_CROWD  # standard, four players
+    return replace(
+        FIRST_STAGE,
+        tables=places,
+        opponents=SECOND_DUEL | {response: RESPONSE_WEIGHT},
+        steps=32_000_000,
+        start_from=first,
+        learning_rate=1e-3,
+        entropy=0.015,
+        final_entropy=0.004,
+    )
+
+
+# The third stage goes back to the tables at which `champion` was still as strong, or stronger.
+THIRD_SHARES = dict.fromkeys(SHARES, 1.0) | {
+    ("standard", 2): 38,
+    ("standard", 4): 12,
+    **{("authors", players): 12 for players in (4, 5)},
+    **{(preset, players): 3 for preset in ("standard", "quick") for players in (5, 6)},
+    **{("pairs", players): 3 for players in range(3, 7)},
+}
+THIRD_CROWD = {"self": 15.0, "champion": 65.0, "belief": 20.0}
+
+
+def third_stage(second: str, response: str) -> Config:
+    places = tables(THIRD_SHARES)
+    for place in places:
+        if place.get("num_players", 2) > 2:
+            place["opponents"] = THIRD_CROWD
+    return replace(second_stage(second, response), tables=places, steps=16_000_000, entropy=0.01)
+
+
+def finished(config: Config, folder: Path, scale: float, threads: int) -> str:
+    """Train one stage, or what is left of it. Returns its folder."""
+    if not (folder / "policy.npz").exists():
+        steps, begun = max(round(config.steps * scale), 64), (folder / "settings.json").exists()
+        train(config, steps=steps, out=folder, resume=begun, threads=threads)
+    return str(folder)
+
+
+def champion(out: Path, scale: float, threads: int) -> str:
+    first = finished(FIRST_STAGE, out / "first", scale, threads)
+    exploiter = response_config(first, Rules(), RESPONSE_STEPS, 0, start_from=first)
+    response = finished(exploiter, out / "response", scale, threads)
+    second = finished(second_stage(first, response), out / "second", scale, threads)
+    return finished(third_stage(second, response), out / "third", scale, threads)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, required=True, help="a folder for its four runs")
+    parser.add_argument("--scale", type=float, default=1.0, help="multiplies each stage's steps")
+    parser.add_argument("--threads", type=int, default=1)
+    try:
+        trained = champion(**vars(parser.parse_args()))
+    except ValueError as error:
+        raise SystemExit(f"error: {error}") from None
+    for opponent, players in ("memory", 2), ("champion", 2), ("belief", 4), ("champion", 4):
+        print(evaluate(trained, opponent, players, games=4000, seed=2026))

@@ -50,7 +50,9 @@ class GoFish(Environment[Reply, Prompt, State]):
         """Any client may read this, so it holds no card."""
         return self._state
 
-    def reset(self, seed: int | None = None, episode_id: str | None = None, **_: Any) -> Prompt:
+    def reset(self, seed: int | None = None, episode_id: str | None = None, **more: Any) -> Prompt:
+        if more:
+            raise ValueError(f"reset takes no {', '.join(more)}; set options as the server starts")
         prompt, info = self.env.reset(seed=seed)
         self._state = State(episode_id=episode_id)
         return Prompt(prompt=prompt, **info)

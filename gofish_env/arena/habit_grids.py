@@ -6,6 +6,7 @@ from functools import cache
 from gofish_env.arena.evaluation import evaluate
 from gofish_env.arena.grids import Grid, give_or_take
 from gofish_env.arena.results import Habits, Result
+from gofish_env.arena.statistics import Estimate
 from gofish_env.arena.suite import OPPONENTS
 from gofish_env.bots.registry import STRONGEST
 from gofish_env.game.rules import Rules
@@ -16,7 +17,13 @@ HABITS = ["Sure hits passed over", "Asks known to fail", "Ranks given away", "Mo
 
 
 def habit_cells(habits: Habits) -> list[str]:
-    return [give_or_take(share) if share else "-" for share in vars(habits).values()]
+    return [_cell(share) if share else "-" for share in vars(habits).values()]
+
+
+def _cell(share: Estimate) -> str:
+    mean, low, high = (100 * each for each in share)
+    is_lopsided = abs(high + low - 2 * mean) > 0.2
+    return f"{mean:.1f} ({low:.1f} to {high:.1f})" if is_lopsided else give_or_take(share)
 
 
 def habit_grids(results: Sequence[Result]) -> list[Grid]:

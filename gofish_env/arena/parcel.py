@@ -99,11 +99,18 @@ def _unpacked(parcel: Parcel) -> Any:
     return pickle.loads(parcel.matches)
 
 
+def worker_options() -> dict[str, Any]:
+    """For `joblib.Parallel`, so that even a worker that gets no job ends with the caller."""
+    return {"initializer": _end_with_parent} if _is_local() else {}
+
+
+def _is_local() -> bool:
+    return isinstance(joblib.parallel.get_active_backend()[0], joblib.parallel.LokyBackend)
+
+
 def _surroundings() -> bytes | None:
     """For joblib's own workers, which keep those of their first call. A cluster is sent none."""
-    backend, _ = joblib.parallel.get_active_backend()
-    is_local = isinstance(backend, joblib.parallel.LokyBackend)
-    return pickle.dumps((Path.cwd(), sys.path, dict(os.environ))) if is_local else None
+    return pickle.dumps((Path.cwd(), sys.path, dict(os.environ))) if _is_local() else None
 
 
 def _imported(parcel: Parcel) -> UnsendableError | None:

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import joblib
 
 from gofish_env.arena.match import Job, Match, Played
-from gofish_env.arena.parcel import UnsendableError, packed, play_parcel
+from gofish_env.arena.parcel import UnsendableError, packed, play_parcel, worker_options
 from gofish_env.arena.results import Result
 from gofish_env.arena.scorecard import Scorecard
 from gofish_env.checks import whole_number
@@ -86,7 +86,7 @@ def _play_on_workers(
     matches: Sequence[Match], jobs: Iterator[Job], workers: int
 ) -> Iterator[list[Played]]:
     """Jobs go out in waves, because Ray's back end cannot stream results."""
-    with packed(matches) as parcel, joblib.Parallel(n_jobs=workers) as parallel:
+    with packed(matches) as parcel, joblib.Parallel(n_jobs=workers, **worker_options()) as parallel:
         while wave := list(islice(jobs, _JOBS_A_WORKER * workers)):
             for result in parallel(joblib.delayed(play_parcel)(parcel, job) for job in wave):
                 if isinstance(result, UnsendableError):

@@ -33,7 +33,8 @@ def checked_names(typed: Sequence[str]) -> list[str]:
         too_long = len(letters) > _MAX_LETTERS or len(name) > 4 * _MAX_LETTERS
         if too_long or not (name[:1] + letters).isalpha():
             raise ValueError(
-                f"a name is one word of up to {_MAX_LETTERS} letters, not {brief(name)}"
+                f"a name is one word of up to {_MAX_LETTERS} letters, with no digit or "
+                f"punctuation, not {brief(name)}"
             )
     if len(set(map(folded, names))) < len(names):
         raise ValueError("each person needs a name of their own")

@@ -40,7 +40,7 @@ class Prompter:
         Args:
             at: What the seat knows.
             told: How many events its last prompt covered. None if this is its first.
-            refused: What its last reply came to, if it is being asked again.
+            refused: What its last reply came to, if that was not played.
         """
         if self.kind == "classic" and at.legal:
             return classic_prompt(at, refused)
@@ -124,9 +124,10 @@ def _notes(at: Situation) -> list[str]:
         row = at.row_of(seat)
         known = view.known[row]
         lacks = np.flatnonzero((known == 0) & (view.possible[row] == 0) & (view.in_play > 0))
-        facts = [f"holds at least {symbols(cards_in(known.tolist()))}"] if known.any() else []
-        facts += [f"holds none of {symbols(lacks)}"] if len(lacks) else []
-        summary = ", and ".join(facts) or "could hold anything"
+        held = symbols(cards_in(known.tolist()))
+        facts = [f"is known to hold these cards: {held}"] if held else []
+        facts += [f"has no card of these ranks: {symbols(lacks)}"] if len(lacks) else []
+        summary = "; and ".join(facts) or "could hold anything"
         lines.append(f"{name} {summary if view.hand_sizes[row] else 'has no cards'}.")
     books = sorted(event.rank or 0 for event in at.history if event.kind == "book")
     return [*lines, f"Ranks of the books laid down: {symbols(books) or 'none'}."]

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from gofish_env.display.ask_parser import RANK_WORDS, UnclearAskError, parse_ask
 from gofish_env.display.reply_markup import BULLET, plain_lines
+from gofish_env.game.cards import PLURALS
 
 _RANK = rf"(?:{'|'.join(RANK_WORDS)})\b"
 _PLAYER = r"(?:player|seat|p) ?(?:\d+|zero|one|two|three|four|five)"
@@ -39,7 +40,7 @@ _CHOOSE = "(?:(?:choose to |want to )?ask(?:ing)?|choose|pick|select|go(?:ing)? 
 _OFFER = (
     rf"(?:(?:here is|heres) )?(?:(?:my|the) (?:next )?)?"
     rf"(?:(?:{_CHOSEN} )?{_ANSWER}(?: {_ANSWER})?|{_CHOSEN} option)"
-    rf"(?: here| now)?(?: is| will be)?(?: to ask)?"
+    rf"(?: here| now| for (?:this|my|the next|the current) turn)?(?: is| will be)?(?: to ask)?"
     rf"|(?:i think )?(?:{_I_WILL}|let me) (?:now |just )?{_CHOOSE}|ask(?:ing)?"
 )
 _CLAUSE = r"(?:^|[,;:] | - |\b(?:so|therefore|thus|ok|okay) )"
@@ -58,7 +59,15 @@ _ASIDE = re.compile(
 _GROUNDS = re.compile(
     r"(?:based on|given|since|because|judging)\b[^,;]*"
 )  # These set nothing aside.
+# Words that take back the ask before them: by themselves, or if another rank is named near them.
+_TAKEN_BACK = re.compile(r"\b(?:wait\W+(?:no|thats (?:wrong|not))|no\W+wait|scratch that)\b")
+_SECOND_THOUGHT = re.compile(
+    r"\b(?:wait|sorry|oops|actually|correction|meant?|second thoughts?|my mind|better"
+    r"|instead(?! of)|rather(?! than))\b(?! than)"
+)
+_RANK_NAMED = re.compile(rf"\b({'|'.join(PLURALS)})\b|{_PLAYER}(?:[,:] | for )({_RANK})")
 _LONGEST_SENTENCE = 1000
+_ADVICE = "End with one legal ask, on a line of its own."
 
 
 class _Strength(IntEnum):
@@ -102,11 +111,24 @@ def parse_reply(
     # "I will ask for kings" does not contradict "Player 2, kings".
     doubts = [doubt for doubt in doubts if doubt.rank not in {rank for _, rank in asks}]
     if len(asks) == 1 and not doubts:
+        if _is_taken_back(max(offers, key=lambda offer: offer.line), *asks, lines):
+            raise UnclearAskError(f"It takes its ask back. {_ADVICE}")
         return asks.pop()
     if len(doubts) == 1 and not asks:
         raise doubts[0]
     fault = "more than one ask" if offers else "no ask"
-    raise UnclearAskError(f"It offers {fault}. End with one legal ask, on a line of its own.")
+    raise UnclearAskError(f"It offers {fault}. {_ADVICE}")
+
+
+def _is_taken_back(last: _Offer, ask: tuple[int, int], lines: list[str]) -> bool:
+    after = [lines[last.line].rpartition(last.words)[2], *lines[last.line + 1 :]]
+    for line in after:
+        ranks = {RANK_WORDS[named[1] or named[2]] for named in _RANK_NAMED.finditer(line)}
+        seats = {int(seat[:3]) for seat in re.findall(r"player (\d+)(?:,| for) ", line)}
+        names_another = ranks - {ask[1]} or (ranks and seats - {ask[0]})
+        if _TAKEN_BACK.search(line) or (names_another and _SECOND_THOUGHT.search(line)):
+            return True
+    return False
 
 
 def _in_force(offers: list[_Offer], lines: list[str]) -> list[_Offer]:
@@ -116,7 +138,9 @@ def _in_force(offers: list[_Offer], lines: list[str]) -> list[_Offer]:
     if not firm:
         return offers
     last = firm[-1]
-    if last.strength == _Strength.LABELLED or not any(lines[last.line + 1 :]):
+    if last.strength == _Strength.LABELLED and lines[last.line].startswith("final "):
+        firm = [last]
+    elif last.strength == _Strength.LABELLED or not any(lines[last.line + 1 :]):
         firm = _last_block([offer for offer in firm if offer.strength >= last.strength])
     return firm + offers[offers.index(last) :]
 
@@ -186,7 +210,8 @@ def _is_english(ask: re.Match[str]) -> bool:
 
 def _offers_it(lead: str) -> bool:
     offer = _ENDS_IN_AN_OFFER.search(lead)
-    return bool(offer and not _NOT_NOW.search(lead, 0, offer.start()))
+    concludes = offer and re.search(r"\b(?:so|therefore|thus) .", offer[0])
+    return bool(offer and (concludes or not _NOT_NOW.search(lead, 0, offer.start())))
 
 
 def _is_aside(lead: str) -> bool:

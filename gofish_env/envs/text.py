@@ -1,11 +1,12 @@
 """The Gymnasium environment for a language model: a prompt out, and a reply in."""
 
 import string
-from typing import Any, Unpack
+from typing import Any, NoReturn, Unpack
 
 import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
+from gymnasium.vector.utils import create_shared_memory
 
 from gofish_env.checks import brief
 from gofish_env.display.prompt import Prompter
@@ -22,6 +23,19 @@ from gofish_env.game.rules import Rules
 _CHARACTERS = string.ascii_letters + string.digits + string.punctuation + " \n"
 _LONGEST_EVENT, _ALL_BUT_THE_EVENTS = 64, 6000  # characters
 _LONGEST_SAMPLED_REPLY = 1000
+
+
+class _Prompts(spaces.Text):
+    pass
+
+
+@create_shared_memory.register(_Prompts)
+def _refuse_to_share(*given: Any, **more: Any) -> NoReturn:
+    """Gymnasium decodes shared text once, before any is written, and so would return nonsense."""
+    raise ValueError(
+        'prompts cannot go through shared memory; pass vector_kwargs={"shared_memory": False} to '
+        "make_vec, or shared_memory=False to AsyncVectorEnv"
+    )
 
 
 class GoFishTextEnv(OneLearnerEnv[str]):
@@ -56,7 +70,7 @@ class GoFishTextEnv(OneLearnerEnv[str]):
         self._prompter = Prompter(given["prompt"], given["list_asks"])
         super().__init__(given, warns=False)
         longest = _ALL_BUT_THE_EVENTS + _LONGEST_EVENT * most_events(self.rules)
-        self.observation_space = spaces.Text(longest, charset=_CHARACTERS)
+        self.observation_space = _Prompts(longest, charset=_CHARACTERS)
         self.action_space = spaces.Text(_LONGEST_SAMPLED_REPLY, min_length=0, charset=_CHARACTERS)
 
     def reset(
@@ -101,8 +115,8 @@ class GoFishTextEnv(OneLearnerEnv[str]):
         terminated, truncated, _ = outcome.flags[:, 0].tolist()
         self._over = terminated or truncated
         info = self._report(outcome, reading.verdict)
-        is_asked_again = len(self._at.history) == told and not self._over
-        prompt = self._prompter.write(self._at, told, reading if is_asked_again else None)
+        was_refused = len(self._at.history) == told
+        prompt = self._prompter.write(self._at, told, reading if was_refused else None)
         return prompt, outcome.rewards.item(0), terminated, truncated, info
 
     def _action_for(self, reading: Reading) -> int:

@@ -1,5 +1,7 @@
 """A trained best response: a lower bound on how exploitable a policy is."""
 
+import warnings
+
 from gofish_env.arena.evaluation import count_deals, evaluate
 from gofish_env.arena.fresh_deals import later_seed
 from gofish_env.arena.results import Result
@@ -8,9 +10,10 @@ from gofish_env.checks import seed_or_entropy, whole_number
 from gofish_env.game.rules import Rules
 from gofish_env.learn.config import Config, TableConfig
 from gofish_env.learn.progress import Status, Watcher
-from gofish_env.learn.run import Run
+from gofish_env.learn.run import CURVE_GAMES, CURVE_POINTS, Run
 from gofish_env.learn.start import inherited_settings
 from gofish_env.nets.runner import SavedNetwork
+from gofish_env.policies.calling import names_games
 from gofish_env.policies.policy import Policy
 
 MAX_SEEDS = 100
@@ -50,6 +53,13 @@ def best_response(
     count_deals(games, rules)
     seeds = whole_number("seeds", seeds, 1, MAX_SEEDS)
     seed, name = seed_or_entropy(seed), f"<{policy.name}>"
+    if names_games(policy):
+        played = (2 * seeds + 1) * games + seeds * CURVE_POINTS * CURVE_GAMES
+        warnings.warn(
+            f"{policy.name} is a text policy, and will be called about once for each of the "
+            f"{seeds} x {steps:,} steps, and in up to {played:,} more games",
+            stacklevel=2,
+        )
     candidates = []
     for number in range(seeds):
 

@@ -39,7 +39,7 @@ def offered_opponents(listed: Sequence[str] = ()) -> dict[str, Opponent]:
                 f"digits, dots and dashes; not {brief(text)}"
             )
         name, spec = match.groups()
-        if name in offered or name in (each.label for each in offered.values()):
+        if name in offered or name.lower() in (each.label.lower() for each in offered.values()):
             raise ValueError(f"there is already an opponent called {name}; choose another name")
         offered[name] = Opponent(name, "Added on this server", None, load_policy(spec))
     return offered

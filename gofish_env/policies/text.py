@@ -113,17 +113,18 @@ class TextPolicy(Policy):
                 self._call(unanswered, stop)
 
     def _call(self, unanswered: list[tuple[_Turn, Call]], stop: threading.Event) -> None:
+        contexts, transcript = [turn.context() for turn, _ in unanswered], self.transcript
         try:
-            replies, failures = self.model.replies([turn.context() for turn, _ in unanswered], stop)
+            for place, reply, failures in self.model.replies(contexts, stop):
+                turn, call = unanswered[place]
+                verdict, ask, _ = turn.hear(reply)
+                if transcript:
+                    read_as = ask and turn.at.words(ask)
+                    transcript.add(call, reply, read_as=read_as, verdict=verdict, retries=failures)
         except CallFailedError as error:
             row = unanswered[0][0].row if len(unanswered) == 1 else None
-            kept = f"; its finished calls are in {self.transcript.path}" if self.transcript else ""
+            kept = f"; any finished calls are in {transcript.path}" if transcript else ""
             raise TurnError(f"policy {self.name!r} {error}{kept}", row) from error.__cause__
-        for (turn, call), reply in zip(unanswered, replies, strict=True):
-            verdict, ask, _ = turn.hear(reply)
-            if self.transcript:
-                read_as = ask and turn.at.words(ask)
-                self.transcript.add(call, reply, read_as=read_as, verdict=verdict, retries=failures)
 
 
 def text_policy(

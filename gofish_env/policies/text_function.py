@@ -4,7 +4,7 @@ import asyncio
 import inspect
 import os
 import threading
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from functools import cache
@@ -81,20 +81,28 @@ class TextFunction:
             finally:
                 stop.set()
 
-    def replies(self, contexts: list[TextContext], stop: threading.Event) -> tuple[list[str], int]:
-        """A reply to each, and how many calls failed first."""
-        failures = 0
-        while True:
+    def replies(
+        self, contexts: list[TextContext], stop: threading.Event
+    ) -> Iterator[tuple[int, str, int]]:
+        """As they arrive: the place of a context, its reply, and how many calls failed first."""
+        waiting = list(range(len(contexts)))
+        for failures in range(self.retries + 1):
             try:
-                return self._call(contexts), failures
+                answers = dict(
+                    zip(waiting, self._call([contexts[n] for n in waiting]), strict=True)
+                )
+                waiting = [n for n, reply in answers.items() if not isinstance(reply, str)]
+                yield from ((n, r, failures) for n, r in answers.items() if isinstance(r, str))
+                if not waiting:
+                    return
+                raise CallFailedError(f"returned {brief(answers[waiting[0]])}, not text")
             except CallFailedError as error:
                 wait = min(FIRST_WAIT * 2**failures, LONGEST_WAIT)
                 if failures == self.retries or stop.wait(wait):
                     times = f", in the last of {failures + 1} calls" if failures else ""
                     raise CallFailedError(f"{error}{times}") from error.__cause__
-                failures += 1
 
-    def _call(self, contexts: list[TextContext]) -> list[str]:
+    def _call(self, contexts: list[TextContext]) -> Sequence[object]:
         prompts = [context.messages[-1]["content"] for context in contexts]
         given: list[Any] = [prompts, contexts][: 1 + self.with_context]
         try:
@@ -105,13 +113,9 @@ class TextFunction:
             raise CallFailedError(f"raised {type(error).__name__}: {error}") from error
         replies = answer if self.batch_size else [answer]
         if not isinstance(replies, list | tuple) or len(replies) != len(contexts):
-            raise CallFailedError(
-                f"returned {brief(answer)}, not a list of {len(contexts)} replies"
-            )
-        for reply in replies:
-            if not isinstance(reply, str):
-                raise CallFailedError(f"returned {brief(reply)}, not text")
-        return list(replies)
+            wanted = f"a list of {len(contexts)} replies"
+            raise CallFailedError(f"returned {brief(answer)}, not {wanted}")
+        return replies
 
 
 def _result_of(answer: Awaitable[Any]) -> Any:

@@ -17,9 +17,16 @@ def export_records(data: Path, folder: Path, force: bool) -> int:
             for game_id, ended, record in games.records()
         }
     new = [path for path, record in records.items() if not _holds(path, record)]
+    changed = [] if force else [path for path in new if path.exists()]
+    new = [path for path in new if path not in changed]
     check_writable(new, force)
     for path in new:
         write_text(path, records[path])
+    if changed:
+        raise ValueError(
+            f"{changed[0]} differs from its game's record, so it was kept ({len(changed)} such in "
+            "all); the other games are exported, and --force replaces these too"
+        )
     return len(records)
 
 

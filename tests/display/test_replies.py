@@ -139,6 +139,11 @@ def test_a_bare_rank_counts_where_there_is_one_player_to_ask(wrapping):
         "Based on my hand and the last turn:\n\nPlayer 2, kings",
         "Reasoning: I hold three kings.\nPlayer 2, kings",
         "After some thought: Player 2, kings",
+        "If I get them, I complete a book, so I ask:\nPlayer 2, kings",
+        "Here is my move for the next turn:\nPlayer 2, kings",
+        "Answer: Player 1, queens\nFinal answer: Player 2, kings",
+        "Player 2, kings\nThat is better than queens, so I chose it instead of queens.",
+        "Wait, no. Actually, I'll ask Player 2 for kings.",
         "<|channel|>analysis<|message|>Player 1, twos<|channel|>final<|message|>Player 2, kings",
     ],
 )
@@ -155,6 +160,12 @@ def test_an_ask_may_be_worded_in_other_plain_ways(reply):
         "- Player 1, kings\n- Player 1, queens",
         "Player 1, kings\n\nActually, I'll ask Player 1 for queens.",
         "Player 1, kings\n\n7",
+        "Player 1, kings\n\nWait, that's wrong.",
+        "I'll ask Player 1 for kings. Wait, no. I'll ask Player 1 for queens instead.",
+        "Player 1, kings\nSorry, I meant Player 1, Q.",
+        "Player 1, kings\nOn second thought, queens is better.",
+        "Player 1, A A 2 3 3 9 10 J Q",
+        "Player 1, threes: 3 4 4 4 6 7 8 9 Q",
         "Player 1, kings\n\nPlayer 1: 7",
         "Player 1, kings\n\nAlso tempting:\nPlayer 1, queens",
         "I can't decide between\nkings\nand\nqueens",
@@ -190,7 +201,7 @@ def test_each_bad_reply_and_each_random_fallback_is_counted():
     first_turn = ["unreadable_replies", "illegal_asks", "random_fallbacks"]
     for mishaps in first_turn, ["unreadable_replies"]:
         policy.act(turns := turn_in(game, policy, seed=0))
-        assert mishaps_of(turns) == [(name, 0) for name in mishaps]
+        assert mishaps_of(turns) == [(name, 0) for name in ["calls", "calls", *mishaps]]
     assert policy.remembers_games and policy.fingerprint() is None
 
 

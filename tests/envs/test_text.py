@@ -118,7 +118,7 @@ def test_the_words_of_the_prompts_never_change():
     tables = [Rules.preset(name, 3) for name in PRESETS]
     games = [prompts_of(make(rules=rules, prompt=kind)) for rules in tables for kind in PROMPTS]
     games.append(prompts_of(make(list_asks=False)))
-    assert sha256(repr(games).encode()).hexdigest()[:16] == "7c762cc7efbc79c3"
+    assert sha256(repr(games).encode()).hexdigest()[:16] == "156319a83532189b"
 
 
 def test_several_can_be_stepped_together():
@@ -136,3 +136,8 @@ def test_the_classic_prompt_is_that_of_the_first_release():
     # That release had other words for why a reply could not be read.
     prompts = [prompt.partition("could not be read")[0] for prompt in heard]
     assert sha256(repr(prompts).encode()).hexdigest()[:16] == "062c49cfcf8dcd18"
+
+
+def test_shared_memory_is_refused_because_it_would_garble_the_prompts():
+    with pytest.raises(ValueError, match="shared_memory"):
+        gym.make_vec("gofish_env:GoFishText-v0", 2, vectorization_mode="async")

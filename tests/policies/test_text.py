@@ -100,6 +100,17 @@ def test_a_call_that_fails_is_made_again_and_changes_nothing():
     assert played(flaky, retries=2, concurrency=4) == played(model)
 
 
+def test_only_the_missing_reply_of_a_batch_is_asked_for_again():
+    sent = []
+
+    def drops_one(prompts):
+        sent.append(len(prompts))
+        return [None if sent == [8] and n == 2 else model(p) for n, p in enumerate(prompts)]
+
+    result = played(drops_one, batch_size=8)
+    assert result == played(model) and sum(sent) == result.calls + 1
+
+
 @pytest.mark.parametrize(
     ("function", "options", "message"),
     [
@@ -182,7 +193,7 @@ def test_calls_that_were_under_way_when_another_failed_are_kept(tmp_path):
         answered.append(prompt)
         return prompt.splitlines()[-1]
 
-    with pytest.raises(PolicyError, match=r"its finished calls are in .*calls\.jsonl"):
+    with pytest.raises(PolicyError, match=r"any finished calls are in .*calls\.jsonl"):
         played(one_fails, concurrency=4, retries=0, transcript=path)
     assert len(lines_of(path)) == len(answered) >= 3
 

@@ -134,4 +134,6 @@ def test_export_writes_each_finished_game_and_overwrites_nothing(gofish, tmp_pat
     files = list(Path("records").iterdir())
     assert sorted(list(load_record(file).game.winners) for file in files) == sorted(winners)
     files[0].write_text("my notes")
-    assert "already exists" in complaint(gofish, line) and files[0].read_text() == "my notes"
+    files[1].unlink()
+    assert "so it was kept" in complaint(gofish, line) and files[0].read_text() == "my notes"
+    assert files[1].exists()

@@ -53,7 +53,7 @@ function together() {
 }
 
 function opponent({ name, label, about, level }) {
-  const onclick = () => open({ name: localStorage.playerName ?? NO_NAME, against: name });
+  const onclick = () => open({ name: typedName() || NO_NAME, against: name });
   const strength = level ? Array.from({ length: level }, () => art("pip", "pip")) : art("robot");
   return h(
     "button.opponent",
@@ -62,6 +62,10 @@ function opponent({ name, label, about, level }) {
     h("b", {}, label),
     h("small", {}, about),
   );
+}
+
+function typedName() {
+  return document.querySelector("[autocomplete=given-name]").value.trim();
 }
 
 async function open(table) {

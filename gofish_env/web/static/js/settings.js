@@ -61,7 +61,8 @@ const PACES = [
 
 export function sizeRow({ setup }, send) {
   const onChange = (players) => send("arrange", { setup: { players } });
-  return selectRow({ label: "Seats", choices: range(2, 6), value: setup.players, onChange });
+  const choices = range(setup.preset === "authors" ? 3 : 2, 6);
+  return selectRow({ label: "Seats", choices, value: setup.players, onChange });
 }
 
 export function ruleRows({ setup, rules }, server, send) {
@@ -73,7 +74,9 @@ export function ruleRows({ setup, rules }, server, send) {
   return [
     selectRow({
       label: "Game",
-      choices: server.presets.map((name) => [name, PRESETS[name] ?? name]),
+      choices: server.presets
+        .filter((name) => name !== "authors" || setup.players > 2)
+        .map((name) => [name, PRESETS[name] ?? name]),
       value: setup.preset,
       onChange: (preset) => send("arrange", { setup: { preset, house_rules: {} } }),
     }),

@@ -1,5 +1,6 @@
 // A table's page. It shows the server's updates in order, and pauses to act out each ask.
 
+import { fetchJson } from "./api.js";
 import { Board } from "./board.js";
 import { NO_NAME, panel, topBar } from "./controls.js";
 import { fill, h, toast } from "./dom.js";
@@ -43,12 +44,20 @@ export class TablePage {
       arrange: { setup: { ...setup, ...fields.setup } },
       allow: { options: { ...options, ...fields.options } },
     };
+    document.getElementById("toast").replaceChildren();
     const isSent = this.link.send(type, whole[type] ?? fields);
     if (!isSent) this.#undo("There is no connection. Try again in a moment.");
     return isSent;
   }
 
+  /** A server that was started again may offer other opponents. */
+  async #learnOpponents() {
+    Object.assign(this.server, await fetchJson("/api/server").catch(() => ({})));
+    if (this.#table && !this.#updates.length) this.#draw();
+  }
+
   #hear(message) {
+    if (this.#table && this.#offline.hasChildNodes()) this.#learnOpponents();
     this.#offline.replaceChildren();
     if (message.type === "table") this.#queue(message);
     else if (message.type === "hint") this.#board.showHint(message);

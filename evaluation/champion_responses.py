@@ -1,0 +1,109 @@
+"""What trained responses win against the bots. Name one part, or none for both.
+
+python evaluation/champion_responses.py [exploit] [trade]
+
+It takes about an hour on one core. Finished work is kept in runs/responses, and is not done again.
+"""
+
+import sys
+from pathlib import Path
+
+from figures import DOCS, REPORTING_SEED, ROOT, markdown, publish, share
+from matplotlib.figure import Figure
+
+from gofish_env import Result, Rules, evaluate, load_policy, load_results, save_results
+from gofish_env.arena.suite import OPPONENTS
+from gofish_env.bots.registry import STRONGEST
+from gofish_env.files import replacing
+from gofish_env.learn import Config, train
+from gofish_env.learn.best_response import best_response
+from gofish_env.nets.runner import SavedNetwork
+
+KEPT = ROOT / "runs" / "responses"
+GAMES, DEFAULT_STEPS, STEPS_A_POINT = 40_000, 3_000_000, 2_000_000
+# Short two-player runs of the champion's design, by the share of their games against `memory`.
+CANDIDATES = {
+    "0%": {"self": 1.0},
+    "40%": {"self": 0.6, "memory": 0.4},
+    "80%": {"self": 0.2, "memory": 0.8},
+    "100%": {"memory": 1.0},
+}
+
+
+def response_to(policy: str, steps: int = STEPS_A_POINT, seeds: int = 1) -> Result:
+    path = KEPT / f"{Path(policy).stem}-{steps}-{seeds}.json"
+    if not path.exists():
+        match = load_policy(policy), Rules(), steps, GAMES, REPORTING_SEED
+        save_results(best_response(*match, id, seeds)[1], path)
+    (result,) = load_results(path)
+    assert isinstance(result, Result)
+    return result
+
+
+def candidate(label: str) -> str:
+    path = KEPT / f"candidate-{label.rstrip('%')}.npz"
+    if not path.exists():
+        config = Config(
+            opponents=CANDIDATES[label],
+            steps=8_000_000,
+            observation="summary",
+            width=48,
+            depth=2,
+            reward={"win": 0.5, "books": 0.15},
+            learning_rate=3e-3,
+            final_entropy=0.02,
+            gae_lambda=0.6,
+            num_games=1024,
+        )
+        network = train(config)
+        assert isinstance(network, SavedNetwork)
+        network.save(path)
+    return str(path)
+
+
+def exploit() -> str:
+    rows = []
+    for name, steps in (
+        (STRONGEST, 20_000_000),
+        ("champion", DEFAULT_STEPS),
+        ("memory", DEFAULT_STEPS),
+    ):
+        result = response_to(name, steps, seeds=3)
+        rows.append([f"`{name}`", f"{steps:,}", share(result), result.networks[result.policy]])
+    return markdown(["Policy", "Steps of each response", "The best one wins", "Played"], rows)
+
+
+def trade() -> str:
+    policies = {bot: bot for bot in OPPONENTS} | {label: candidate(label) for label in CANDIDATES}
+    points = {
+        label: (evaluate(policy, "memory", games=GAMES, seed=REPORTING_SEED), response_to(policy))
+        for label, policy in policies.items()
+    }
+    plot(points)
+    rows = [
+        [f"candidate, {label}" if label in CANDIDATES else f"`{label}`", *map(share, results)]
+        for label, results in points.items()
+    ]
+    return markdown(["Policy", "It wins against `memory`", "A response wins against it"], rows)
+
+
+def plot(points: dict[str, tuple[Result, Result]]) -> None:
+    figure = Figure(figsize=(7.5, 5), layout="constrained")
+    axes = figure.subplots()
+    axes.set(xlabel="its win share against memory, %", ylabel="a response's win share, %")
+    for label, results in points.items():
+        x, y = (100 * result.win_share for result in results)
+        across, up = (50 * (result.interval[1] - result.interval[0]) for result in results)
+        colour = "C1" if label in CANDIDATES else "C3" if "champion" in label else "C0"
+        axes.errorbar(x, y, up, across, "o", color=colour, markersize=4)
+        axes.annotate(label, (x, y), (5, 5), textcoords="offset points", color=colour, size=9)
+    axes.axhline(50, color="grey", linestyle=":")
+    axes.margins(x=0.1)
+    with replacing(DOCS / "images" / "trade.png") as file:
+        figure.savefig(file, format="png", dpi=110)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (exploit, trade)}
+    for name in sys.argv[1:] or parts:
+        publish("champion.md", name, parts[name]())
