@@ -20,7 +20,9 @@ from gofish_env.learn.best_response import best_response
 from gofish_env.nets.runner import SavedNetwork
 
 KEPT = ROOT / "runs" / "responses"
-GAMES, DEFAULT_STEPS, STEPS_A_POINT = 40_000, 3_000_000, 2_000_000
+# (steps, seeds, games). The second is what `gofish exploit` does by default.
+LONG, DEFAULT = (20_000_000, 3, 40_000), (3_000_000, 3, 20_000)
+FOR_THE_PLOT = 2_000_000, 1, 10_000
 # Short two-player runs of the champion's design, by the share of their games against `memory`.
 CANDIDATES = {
     "0%": {"self": 1.0},
@@ -30,10 +32,10 @@ CANDIDATES = {
 }
 
 
-def response_to(policy: str, steps: int = STEPS_A_POINT, seeds: int = 1) -> Result:
+def response_to(policy: str, steps: int, seeds: int, games: int) -> Result:
     path = KEPT / f"{Path(policy).stem}-{steps}-{seeds}.json"
     if not path.exists():
-        match = load_policy(policy), Rules(), steps, GAMES, REPORTING_SEED
+        match = load_policy(policy), Rules(), steps, games, REPORTING_SEED
         save_results(best_response(*match, id, seeds)[1], path)
     (result,) = load_results(path)
     assert isinstance(result, Result)
@@ -63,20 +65,21 @@ def candidate(label: str) -> str:
 
 def exploit() -> str:
     rows = []
-    for name, steps in (
-        (STRONGEST, 20_000_000),
-        ("champion", DEFAULT_STEPS),
-        ("memory", DEFAULT_STEPS),
-    ):
-        result = response_to(name, steps, seeds=3)
-        rows.append([f"`{name}`", f"{steps:,}", share(result), result.networks[result.policy]])
-    return markdown(["Policy", "Steps of each response", "The best one wins", "Played"], rows)
+    for name, sizes in (STRONGEST, LONG), ("champion", DEFAULT), ("memory", DEFAULT):
+        result = response_to(name, *sizes)
+        figures = f"{sizes[0]:,}", f"{result.games:,}", share(result)
+        rows.append([f"`{name}`", *figures, result.networks[result.policy]])
+    header = ["Policy", "Steps of each response", "Games", "The best one wins", "Played"]
+    return markdown(header, rows)
 
 
 def trade() -> str:
     policies = {bot: bot for bot in OPPONENTS} | {label: candidate(label) for label in CANDIDATES}
     points = {
-        label: (evaluate(policy, "memory", games=GAMES, seed=REPORTING_SEED), response_to(policy))
+        label: (
+            evaluate(policy, "memory", games=10_000, seed=REPORTING_SEED),
+            response_to(policy, *FOR_THE_PLOT),
+        )
         for label, policy in policies.items()
     }
     plot(points)

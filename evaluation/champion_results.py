@@ -56,7 +56,9 @@ def tables() -> str:
         bot, even = best_scripted_bot(rules), f"{100 / rules.num_players:.1f}"
         shares = [against(STRONGEST, other, rules) for other in ("champion", bot)]
         rows.append([name, even, *shares, f"`{bot}`"])
-    return markdown(["Table", "Even share", "v `champion`", "v the best scripted bot", ""], rows)
+    return markdown(
+        ["Table", "Even share", "v `champion`", "v the best scripted bot", "Which is"], rows
+    )
 
 
 def curve() -> str:
