@@ -22,7 +22,7 @@ from gofish_env.nets.runner import SavedNetwork
 KEPT = ROOT / "runs" / "responses"
 # (steps, seeds, games). The second is what `gofish exploit` does by default.
 LONG, DEFAULT = (20_000_000, 3, 40_000), (3_000_000, 3, 20_000)
-FOR_THE_PLOT = 2_000_000, 1, 10_000
+FOR_THE_PLOT = 1_000_000, 1, 10_000
 # Short two-player runs of the champion's design, by the share of their games against `memory`.
 CANDIDATES = {
     "0%": {"self": 1.0},
