@@ -64,6 +64,7 @@ def prepared(
                 ws_per_message_deflate=False,
                 lifespan="off",
                 proxy_headers=False,
+                log_config=None,  # Its own would close every log handler that the process has.
                 log_level="warning",
                 timeout_graceful_shutdown=2,
             )
