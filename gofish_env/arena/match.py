@@ -33,7 +33,7 @@ class Played(NamedTuple):
 
     shares: Array  # [seat, deal], in UNITS
     leads: Array  # [seat, deal], in UNITS
-    habits: Array  # [deal, count] a game's `habits` and then its asks, summed over the seats
+    habits: Array  # [deal, count] a driver's `habits` and then the asks, summed over the seats
     counts: dict[str, int]
 
 
@@ -143,4 +143,4 @@ def _scores(driver: Driver, counts: Counter[str]) -> tuple[Array, Array]:
     for name in _COUNTS:
         counts[name] += driver.lineup.mishaps[name, True]
         counts[f"opponent_{name}"] += driver.lineup.mishaps[name, False]
-    return learners_scores(games), np.column_stack([games["habits"], games["learner_asks"]])
+    return learners_scores(games), np.column_stack([driver.habits, games["learner_asks"]])

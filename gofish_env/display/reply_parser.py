@@ -111,9 +111,10 @@ def parse_reply(
     # "I will ask for kings" does not contradict "Player 2, kings".
     doubts = [doubt for doubt in doubts if doubt.rank not in {rank for _, rank in asks}]
     if len(asks) == 1 and not doubts:
-        if _is_taken_back(max(offers, key=lambda offer: offer.line), *asks, lines):
+        ask = asks.pop()
+        if _is_taken_back(max(offers, key=lambda offer: offer.line), ask, lines):
             raise UnclearAskError(f"It takes its ask back. {_ADVICE}")
-        return asks.pop()
+        return ask
     if len(doubts) == 1 and not asks:
         raise doubts[0]
     fault = "more than one ask" if offers else "no ask"

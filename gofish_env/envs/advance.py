@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import Protocol, TypeAlias
 
+import numpy as np
+
 from gofish_env.envs.lineup import Controller, Kind
 from gofish_env.game.compiling import compiled, compiled_apart, kernel
 from gofish_env.game.episode import (
@@ -14,8 +16,8 @@ from gofish_env.game.episode import (
     start_episode,
     start_game,
 )
-from gofish_env.game.habits import count_habits
-from gofish_env.game.pointers import call_at, copy_record
+from gofish_env.game.habits import NUM_COUNTS, count_habits
+from gofish_env.game.pointers import array_at, call_at, copy_record
 from gofish_env.game.state import Array, GameRecord, Games, Records, left_of, record_dtype
 from gofish_env.game.streams import uniform
 from gofish_env.observations.encoding import Shower
@@ -39,7 +41,7 @@ class Plan(Protocol):
     ended_at: int  # a game that has ended is kept this many rows on; 0 keeps none
     has_caller: bool
     deal_at_once: bool  # otherwise a game that ends is dealt again by the next step
-    counts_habits: bool
+    habits_at: int  # the address of the driver's `habits`, or 0 if it counts none
 
 
 PLAN = record_dtype(
@@ -49,7 +51,7 @@ PLAN = record_dtype(
     ("ended_at", "i8"),
     ("has_caller", "?"),
     ("deal_at_once", "?"),
-    ("counts_habits", "?"),
+    ("habits_at", "i8"),
 )
 
 
@@ -134,7 +136,7 @@ def _advance(
             if not _deal(game, log, roster):
                 return NEVER_STARTS
             action = NO_ACTION
-        refused_now = _play_on(game, log, action, plan, roster, flags)
+        refused_now = _play_on(game, log, row, action, plan, roster, flags)
         if refused_now and not public.over:
             return True
         refused |= refused_now
@@ -152,7 +154,7 @@ def _advance(
 
 @compiled_apart
 def _play_on(
-    game: GameRecord, log: Array, action: int, plan: Plan, roster: Roster, flags: Array
+    game: GameRecord, log: Array, row: int, action: int, plan: Plan, roster: Roster, flags: Array
 ) -> bool:
     """Play the action, if any, and then the bots that follow. Returns whether it was refused."""
     callers = _is_callers(game, game.public.current, roster)
@@ -162,8 +164,9 @@ def _play_on(
             action = _bots_action(game, log, roster)
             if action == NO_ACTION:
                 break
-        if roster is not None and plan.counts_habits:
-            count_habits(game, action)
+        if roster is not None and plan.habits_at:
+            habits = array_at(plan.habits_at + 8 * NUM_COUNTS * row, NUM_COUNTS, np.int64)
+            count_habits(game, action, habits)
         if not attempt(game, action, patience, log):
             flags[ILLEGAL] |= callers
             return True

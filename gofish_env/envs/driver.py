@@ -21,6 +21,7 @@ from gofish_env.envs.buffers import Buffers
 from gofish_env.envs.lineup import Lineup, Player, reads_logs
 from gofish_env.envs.threads import run_in_slices
 from gofish_env.game.episode import MAX_REFUSALS
+from gofish_env.game.habits import NUM_COUNTS
 from gofish_env.game.log import blank_logs, check_log_size
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import NOBODY, Array
@@ -51,7 +52,7 @@ class Driver:
         deal_at_once: Whether a game that ends is dealt again in that step, or else in the next.
         keep_ended: Whether each row keeps the last game that ended there, in `ended`.
         on_illegal: What becomes of a policy's illegal ask: "refuse" or "random".
-        count_habits: Whether each game counts its learner's habits.
+        count_habits: Whether each row counts its learner's `habits`. Then do not copy the driver.
     """
 
     def __init__(
@@ -82,7 +83,9 @@ class Driver:
         if self.keep_logs:
             check_log_size(rules, count)
         self.plan: Any = np.zeros(1, PLAN)
-        switches = self.lineup.has_caller, deal_at_once, count_habits
+        self.habits = np.zeros((count * count_habits, NUM_COUNTS), np.int64)
+        habits_at = self.habits.ctypes.data if count_habits else 0
+        switches = self.lineup.has_caller, deal_at_once, habits_at
         self.plan[0] = *weights, patience, count * keep_ended, *switches
         self.illegal_asks = 0  # by every seat, since the driver was made
         # The games in play, and after them any that are kept. It is empty until the first reset.

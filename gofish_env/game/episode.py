@@ -48,8 +48,6 @@ def start_episode(game: GameRecord) -> None:
     if game.learners_seat != NOBODY:
         game.learner = game.learners_seat
     game.called = game.refusals = game.learner_asks = game.learner_hits = 0
-    for habit in range(len(game.habits)):
-        game.habits[habit] = 0
 
 
 @compiled

@@ -10,21 +10,22 @@ from gofish_env.game.play import may_ask
 from gofish_env.game.rules import MAX_PLAYERS
 from gofish_env.game.state import Array, GameRecord, PublicRecord, row_width
 
-# The places in a game's `habits`. The last two are 0 or 1.
+# The places in a game's counts. The last two are 0 or 1.
 HAD_SURE_HIT, PASSED_IT_OVER, KNOWN_TO_FAIL, GAVE_RANK_AWAY, POND_RAN_DRY, MOVED_THEN = range(6)
+NUM_COUNTS = 6
 
 
 @compiled
-def count_habits(game: GameRecord, action: int) -> None:
+def count_habits(game: GameRecord, action: int, habits: Array) -> None:
     """Call it before the action is played. An illegal one counts for nothing."""
     public = game.public
-    if public.current == game.learner or not (public.pond_size or game.habits[POND_RAN_DRY]):
-        _count(game, action)
+    if public.current == game.learner or not (public.pond_size or habits[POND_RAN_DRY]):
+        _count(game, action, habits)
 
 
 @compiled_apart
-def _count(game: GameRecord, action: int) -> None:
-    public, habits = game.public, game.habits
+def _count(game: GameRecord, action: int, habits: Array) -> None:
+    public = game.public
     mover, hand = public.current, game.hands[public.current]
     target, rank = split_action(public, action)
     if not may_ask(public, hand, target, rank):

@@ -89,7 +89,6 @@ class GameRecord(Protocol):
     controllers: Array  # [seat] who plays it: a number in the driver's roster
     learner_asks: int
     learner_hits: int
-    habits: Array  # [6] the learner's, if the driver counts them; see habits.py
     deal_rng: Array  # [1] the stream that shuffles
     policy_rng: Array  # [seat] a stream for each seat's policy
     paid: Array  # [seat] reward handed out so far
@@ -149,7 +148,6 @@ GAME = record_dtype(
     ("controllers", "i2", _BY_SEAT),
     ("learner_asks", "i4"),
     ("learner_hits", "i4"),
-    ("habits", "i4", (6,)),
     ("deal_rng", "u8", (1,)),
     ("policy_rng", "u8", _BY_SEAT),
     ("paid", "f8", _BY_SEAT),

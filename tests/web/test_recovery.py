@@ -35,7 +35,7 @@ def test_a_killed_server_comes_back_to_the_same_game(tmp_path):
     server = ServerProcess(tmp_path).start()
     with ExitStack() as stack:
         stack.callback(server.kill)
-        before = play(Site(server.port, stack).table("Ann", "Raj", "champion"), asks=5)
+        before = play(Site(server.port, stack).table("Ann", "Raj", "champion-v1"), asks=5)
         server.kill()
         site = Site(server.start().port, stack)
         after = [site.visit(device.code, device.token) for device in before]

@@ -33,9 +33,9 @@ class Cycling(Policy):
 
 
 def test_a_review_gives_the_policys_own_probability_for_each_legal_ask(site):
-    _, review = site.request("/api/review?policy=champion", RECORD)
+    _, review = site.request("/api/review?policy=champion-v1", RECORD)
     assert review["names"] == ["Ann 0", "Raj", "Ann 2"]
-    champion, (*games, _) = load_policy("champion"), positions(GAME)
+    champion, (*games, _) = load_policy("champion-v1"), positions(GAME)
     for game, step in zip(games, review["steps"][:-1], strict=True):
         (stated,) = champion.probabilities(turn_in(game, champion, 0))
         actions = {ask: to_action(game.rules, game.current, *ask) for ask in game.legal_asks()}

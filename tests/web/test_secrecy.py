@@ -70,7 +70,7 @@ def test_only_a_seats_holder_can_move_for_it(site):
         ("allow", {"options": {"hints": True}}),
         ("assign", {"face": 0, "bot": "memory"}),
         ("assign", {"face": 0, "bot": None}),
-        ("assign", {"face": 1, "bot": "champion"}),
+        ("assign", {"face": 1, "bot": "champion-v1"}),
         ("vacate", {"face": 0}),
         ("gather", {}),
         ("close", {}),
