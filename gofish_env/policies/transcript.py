@@ -2,7 +2,7 @@
 
 import json
 import logging
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -104,8 +104,8 @@ class Transcript:
         call = Call(line.game, line.seat, line.turn, line.attempt, line.prompt)
         self._replies.setdefault(_key(call), line.reply)
 
-    def _locked(self) -> FileLock:
-        return FileLock(self.path.with_name(f".{self.path.name}.lock"), poll_interval=0.001)
+    def _locked(self) -> AbstractContextManager[object]:
+        return FileLock(self.path.with_name(f".{self.path.name}.lock")).acquire(poll_interval=0.001)
 
 
 def _is_torn(line: bytes) -> bool:

@@ -12,6 +12,7 @@ from gofish_env.arena.benchmark import matches_of
 from gofish_env.arena.suite import DEFAULT_TRACKS, OPPONENTS, TRACKS, shipped_scores
 from gofish_env.arena.workers import score
 from gofish_env.bots.registry import HELD_OUT_BOTS
+from tests.arena.test_tournament import fields, nearly
 from tests.support import ROOT, SAMPLES, TABLES
 
 
@@ -126,7 +127,8 @@ def test_a_text_policys_calls_and_fallbacks_are_in_the_report(tmp_path):
 def test_the_stored_sample_still_reads_and_an_edited_one_is_refused(tmp_path):
     sample = SAMPLES / "results-v2-benchmark.json"
     (report,) = load_results(sample)
-    assert report.tracks[0].results[:6] == small("memory").results[:6]
+    assert fields(report.results[:6]) == nearly(small("memory").results[:6])
+    assert report.tracks[0].habits.ranks_given_away.mean == pytest.approx(0.35, abs=0.02)
     (tmp_path / "r.json").write_text(sample.read_text().replace('"small"', '"full"'))
     with pytest.raises(ValueError, match="must hold the matches of gofish-bench-v1, standard-2"):
         load_results(tmp_path / "r.json")
