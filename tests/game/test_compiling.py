@@ -187,6 +187,7 @@ def test_a_games_state_is_under_a_kilobyte():
 
 def test_no_kernel_takes_a_tuple_which_the_oldest_numba_can_mistake_for_another():
     GameBatch(num_games=1).reset()
+    gc.unfreeze()  # A server in an earlier test hides every object from the collector.
     kernels = [each for each in gc.get_objects() if type(each) is CPUDispatcher]
     ours = [each for each in kernels if each.py_func.__module__.startswith("gofish_env")]
     taken = [kind for each in ours for signature in each.signatures for kind in signature]
