@@ -39,9 +39,6 @@ class Scorecard:
             by_deal = np.stack([played.shares.T, played.leads.T], axis=2) / UNITS
             for deal, seats in enumerate(by_deal.tolist(), start=self.share.count):
                 self.outcomes += [GameOutcome(deal, seat, *end) for seat, end in enumerate(seats)]
-        rules = self.match.rules
-        if rules.cards_dealt == rules.deck_size:  # A pond that never had a card does not run dry.
-            played.habits[:, [habits.MOVED_THEN, habits.POND_RAN_DRY]] = 0
         for ratio, (part, whole) in zip(self.habits, _HABITS, strict=True):
             ratio.add(played.habits[:, part], played.habits[:, whole])
         self.share.add(played.shares.sum(axis=0))

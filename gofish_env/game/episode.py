@@ -8,10 +8,10 @@ from gofish_env.game.actions import split_action
 from gofish_env.game.compiling import compiled, compiled_apart, kernel
 from gofish_env.game.log import write_events
 from gofish_env.game.play import ask, deal, may_ask, seats_with_cards
-from gofish_env.game.rules import MAX_PLAYERS, MAX_RANKS, SUITS
+from gofish_env.game.rows import count_held, nth_held
+from gofish_env.game.rules import MAX_PLAYERS, SUITS
 from gofish_env.game.state import (
     NOBODY,
-    RANK_SLOTS,
     Array,
     GameRecord,
     Games,
@@ -58,18 +58,15 @@ def is_legal(game: GameRecord, action: int) -> bool:
 
 @compiled
 def random_action(public: PublicRecord, hand: Array, rng: Array) -> int:
-    """A uniform legal ask: a rank and a target, counted out with no branch to mispredict."""
-    held = 0
-    for rank in range(RANK_SLOTS):
-        held += hand[rank] > 0
-    pick, seen, rank = below(rng, 0, held), 0, 0
-    for candidate in range(MAX_RANKS):
-        seen += hand[candidate] > 0
-        rank += seen <= pick
-    pick, seen, others_skipped = below(rng, 0, seats_with_cards(public) - 1), 0, 0
-    for places in range(1, public.rules.num_players):
-        seen += public.hand_sizes[left_of(public, public.current, places)] > 0
-        others_skipped += seen <= pick
+    """A uniform legal ask: a rank that the mover holds, of another seat that has cards."""
+    rank: int = nth_held(hand, below(rng, 0, count_held(hand)))
+    others = seats_with_cards(public) - 1
+    others_skipped = pick = below(rng, 0, others)
+    if others < public.rules.num_players - 1:
+        seen = others_skipped = 0
+        for places in range(1, public.rules.num_players):
+            seen += public.hand_sizes[left_of(public, public.current, places)] > 0
+            others_skipped += seen <= pick
     return others_skipped * public.rules.num_ranks + rank
 
 

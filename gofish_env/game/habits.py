@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gofish_env.game.actions import split_action
-from gofish_env.game.compiling import compiled, compiled_apart
+from gofish_env.game.compiling import compiled
 from gofish_env.game.play import may_ask
 from gofish_env.game.rules import MAX_PLAYERS
 from gofish_env.game.state import Array, GameRecord, PublicRecord, row_width
@@ -19,21 +19,14 @@ NUM_COUNTS = 6
 def count_habits(game: GameRecord, action: int, habits: Array) -> None:
     """Call it before the action is played. An illegal one counts for nothing."""
     public = game.public
-    if public.current == game.learner or not (public.pond_size or habits[POND_RAN_DRY]):
-        _count(game, action, habits)
-
-
-@compiled_apart
-def _count(game: GameRecord, action: int, habits: Array) -> None:
-    public = game.public
     mover, hand = public.current, game.hands[public.current]
     target, rank = split_action(public, action)
     if not may_ask(public, hand, target, rank):
         return
-    if not public.pond_size and not habits[POND_RAN_DRY]:
+    if _has_just_run_dry(public, habits):
         habits[POND_RAN_DRY], habits[MOVED_THEN] = 1, mover == game.learner
     if mover == game.learner:
-        _, unseen, room, _ = _elsewhere(public, hand, rank)
+        _, unseen, room, _ = _elsewhere(public, hand, rank, public.rules.num_players)
         known, possible = public.known[target, rank] > 0, public.possible[target, rank]
         has_one = _has_sure_hit(public, hand)
         habits[HAD_SURE_HIT] += has_one
@@ -43,21 +36,30 @@ def _count(game: GameRecord, action: int, habits: Array) -> None:
 
 
 @compiled
+def _has_just_run_dry(public: PublicRecord, habits: Array) -> bool:
+    """A pond that never had a card does not run dry."""
+    rules = public.rules
+    return not (public.pond_size or habits[POND_RAN_DRY]) and rules.cards_dealt < rules.deck_size
+
+
+@compiled
 def _has_sure_hit(public: PublicRecord, hand: Array) -> bool:
     """A player is known to hold a rank, or its unseen cards do not all fit anywhere else."""
     found = False
     for rank in range(row_width(public)):
-        known, unseen, room, most = _elsewhere(public, hand, rank)
+        known, unseen, room, most = _elsewhere(public, hand, rank, MAX_PLAYERS)
         found |= (hand[rank] > 0) & ((known > 0) | (unseen > np.int8(room - most)))
     return found
 
 
 @compiled
-def _elsewhere(public: PublicRecord, hand: Array, rank: int) -> tuple[Any, Any, Any, Any]:
+def _elsewhere(
+    public: PublicRecord, hand: Array, rank: int, seats: int
+) -> tuple[Any, Any, Any, Any]:
     """Of the rank's cards that the mover lacks: those known, those unseen, the room for these,
-    and the most room in one hand. Bytes, with no branch, let LLVM do all ranks at once."""
+    and the most room in one hand. With bytes and MAX_PLAYERS seats, LLVM does all ranks at once."""
     known, room, most = np.int8(0), np.int8(public.pond_size), np.int8(0)
-    for seat in range(MAX_PLAYERS):
+    for seat in range(seats):
         is_other = np.int8(seat != public.current)
         possible = np.int8(public.possible[seat, rank] * is_other)
         known = np.int8(known + public.known[seat, rank] * is_other)

@@ -8,7 +8,7 @@ import numpy as np
 
 from gofish_env.game.compiling import compiled
 from gofish_env.game.rules import FULL_DECK, Rules
-from gofish_env.game.state import RECENT_EVENTS, Array, EventKind, PublicRecord
+from gofish_env.game.state import Array, EventKind, PublicRecord, ring_slot
 
 MAX_ASKS_KEPT = 2**30
 
@@ -35,7 +35,7 @@ def blank_logs(rules: Rules, count: int, keep: bool = True) -> Array:
 def write_events(log: Array, public: PublicRecord, first: int) -> None:
     """Add the events from number `first` on, which are still in the public record's ring."""
     for number in range(first, public.num_events if len(log) else 0):
-        event = public.events[number % RECENT_EVENTS]
+        event = public.events[ring_slot(number)]
         kind, seat, rank, target, count = event[0], event[1], event[2], event[3], event[4]
         log[number] = kind | seat << 3 | (rank + 1) << 6 | (target + 1) << 10 | count << 13
 

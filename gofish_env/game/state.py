@@ -192,9 +192,15 @@ def row_width(public: PublicRecord) -> int:
 
 
 @compiled
+def ring_slot(number: int) -> int:
+    """An event's row in `events`. The mask is a remainder that needs no test of the sign."""
+    return number & (RECENT_EVENTS - 1)
+
+
+@compiled
 def announce(
     public: PublicRecord, kind: int, seat: int, rank: int, target: int, count: int
 ) -> None:
-    event = public.events[public.num_events % RECENT_EVENTS]
+    event = public.events[ring_slot(public.num_events)]
     event[0], event[1], event[2], event[3], event[4] = kind, seat, rank, target, count
     public.num_events += 1

@@ -2,7 +2,7 @@
 
 from gofish_env.game.compiling import compiled
 from gofish_env.game.rules import SUITS, Rules
-from gofish_env.game.state import RECENT_EVENTS, Array, EventKind, GameRecord, left_of
+from gofish_env.game.state import RECENT_EVENTS, Array, EventKind, GameRecord, left_of, ring_slot
 from gofish_env.observations.encoding import Encoding, Field
 from gofish_env.observations.visible import visible_fields, write_visible
 
@@ -23,7 +23,7 @@ def write(game: GameRecord, log: Array, viewer: int, out: Array) -> None:
         asked[index] = 0
     first = max(public.moved_at[viewer], public.num_events - RECENT_EVENTS)
     for number in range(first, public.num_events):
-        event = public.events[number % RECENT_EVENTS]
+        event = public.events[ring_slot(number)]
         kind, seat, rank, target, count = event[0], event[1], event[2], event[3], event[4]
         mover = left_of(public, seat, seats - viewer) * ranks + rank
         if kind == EventKind.ASK:
