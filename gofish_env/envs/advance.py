@@ -7,7 +7,7 @@ from typing import Protocol, TypeAlias
 import numpy as np
 
 from gofish_env.envs.lineup import Controller, Kind
-from gofish_env.game.compiling import compiled, compiled_apart, kernel
+from gofish_env.game.compiling import atomic_kernel, compiled, compiled_apart, kernel
 from gofish_env.game.episode import (
     MAX_REFUSALS,
     attempt,
@@ -100,7 +100,7 @@ def _show_nothing(game: GameRecord, log: Array, seat: int, out: Array, mask: Arr
     pass
 
 
-@kernel
+@atomic_kernel
 def advance_one(
     games: Games, logs: Array, action: int, plans: Records[Plan], rewards: Array, flags: Array
 ) -> int:

@@ -121,8 +121,7 @@ class GoFishAECEnv(Copyable, AECEnv):
             ValueError: If the seed or the deck is not valid. The game in play is unchanged.
         """
         core = self._core
-        with core.lock:
-            seat = core.driver.reset_one(core.seeds(seed), read_options(options).get("deck"))
+        seat = core.driver.reset_one(core.seeds(seed), read_options(options).get("deck"))
         self._over, self._steps_left = False, (self.max_cycles or 0) * self._steps_a_cycle()
         self.agents = self.possible_agents.copy()
         self.agent_selection = self.agents[seat]
@@ -154,23 +153,24 @@ class GoFishAECEnv(Copyable, AECEnv):
             return
         action = checked_action(action, core.num_actions)
         mover, replaced = self.agent_selection, False
-        with core.lock:
-            if not core.plays_as_given:
-                (action,), replaced = core.true_actions(np.array([action]))
-            seat = core.driver.step_one(action, self._rewards, self._flags)
-            terminated, truncated, illegal = self._flags.tolist()
-            rewards = self._rewards.tolist()
+        if not core.plays_as_given:
+            (action,), replaced = core.true_actions(np.array([action]))
+        seat = core.driver.step_one(action, self._rewards, self._flags)
+        terminated, truncated, illegal = self._flags.tolist()
+        rewards = self._rewards.tolist()
         self._steps_left -= 1
         self.rewards = dict(zip(agents, rewards))  # noqa: B905 (the keyword costs time)
         self._cumulative_rewards[mover] = 0.0
         if any(rewards):
             self._accumulate_rewards()
-        self.infos = {agent: _PLAIN_INFO.copy() for agent in agents}
+        self.infos = infos = {}
+        for agent in agents:  # A comprehension is a call, which costs time here.
+            infos[agent] = _PLAIN_INFO.copy()
         self.agent_selection = agents[seat]
         if terminated or truncated or not self._steps_left:
             self._end(terminated)
         if illegal or replaced:
-            self.infos[mover]["illegal"] = True
+            infos[mover]["illegal"] = True
             core.driver.illegal_asks += illegal
             core.warn_of_illegal_asks()
         if self.render_mode == "human":
@@ -191,8 +191,7 @@ class GoFishAECEnv(Copyable, AECEnv):
             one_of("agent", agent, self._seats)
         records, seen = core.driver.records, np.empty(self._shape, np.float32)
         mask = np.empty(core.num_actions, np.int8)
-        with core.lock:
-            core.encoding.observe_one(records.games, records.logs, self._seats[agent], seen, mask)
+        core.encoding.observe_one(records.games, records.logs, self._seats[agent], seen, mask)
         return {"observation": seen, "action_mask": mask}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:

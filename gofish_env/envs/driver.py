@@ -91,7 +91,7 @@ class Driver:
         # The games in play, and after them any that are kept. It is empty until the first reset.
         self.records = GameStore.blank(rules, 0)
         self._seat = NOBODY if seat is None else seat
-        self._rows = np.arange(count)
+        self._rows, self._keep_ended = np.arange(count), keep_ended
         self._buffers = Buffers(
             reuse_buffers,
             ((count, rules.num_players), reward_type),
@@ -183,11 +183,10 @@ class Driver:
         return self.encoding.observations(self.records, seats, rows)[0]
 
     def _undealt(self, seeds: Array | None, deck: object) -> GameStore:
-        size = self.count + int(self.plan["ended_at"][0])
-        records = GameStore.blank(self.rules, size, self.keep_logs)
-        store = records.rows(0, self.count)
+        records = GameStore.blank(self.rules, self.count * (1 + self._keep_ended), self.keep_logs)
+        store = records.rows(0, self.count) if self._keep_ended else records
         if seeds is None:
-            store.games["deal_rng"] = self.store.games["deal_rng"]
+            store.games["deal_rng"] = self.records.games["deal_rng"][: self.count]
         else:
             store.seed(seeds)
         if deck is not None:

@@ -122,11 +122,20 @@ def kernel(function: Function, variant: str = "") -> Function:
     Kernels check no bounds, so their callers validate every index first. A function that is made
     several times over, around different compiled functions, needs a `variant` name for each.
     """
+    return _kernel(function, variant, nogil=True)
+
+
+def atomic_kernel(function: Function, variant: str = "") -> Function:
+    """As `kernel`, for a short call. It keeps the GIL, which costs less than taking a lock."""
+    return _kernel(function, variant, nogil=False)
+
+
+def _kernel(function: Function, variant: str, nogil: bool) -> Function:
     if _INTERPRETING:
         return cast(Function, require_compiler)
     function.__qualname__ += variant
     dispatcher: Any = numba.njit(
-        nogil=True, no_cfunc_wrapper=True, pipeline_class=_Compiler, **_OPTIONS
+        nogil=nogil, no_cfunc_wrapper=True, pipeline_class=_Compiler, **_OPTIONS
     )(function)
     with suppress(RuntimeError):  # Numba found no writable folder: run uncached.
         dispatcher._cache = KernelCache(function)

@@ -10,7 +10,7 @@ import numpy as np
 
 from gofish_env.checks import brief
 from gofish_env.game.actions import write_mask
-from gofish_env.game.compiling import compiled, kernel
+from gofish_env.game.compiling import atomic_kernel, compiled, kernel
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array, GameRecord, Games
 from gofish_env.game.store import GameStore
@@ -68,7 +68,7 @@ class Encoding:
                 show(games[row], logs[row], seats[place], out[place], masks[place])
 
         self.show = Shower(name, show)
-        self.observe_one = kernel(observe_one, f"_{name}")
+        self.observe_one = atomic_kernel(observe_one, f"_{name}")
         self._observe = kernel(observe, f"_{name}")
 
     def __reduce__(self) -> tuple[Any, ...]:

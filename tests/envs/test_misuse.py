@@ -57,3 +57,16 @@ def test_the_previous_game_keeps_its_forfeit(tmp_path):
     for game in batch.game(0, previous=True), envs.game(0, previous=True):
         gofish_env.save_record(game, tmp_path / "game.json")
         assert game.winners == gofish_env.load_record(tmp_path / "game.json").game.winners == (1,)
+
+
+@pytest.mark.filterwarnings("ignore::gofish_env.IllegalAskWarning")
+def test_two_threads_that_step_one_turn_based_game_lose_no_card():
+    shared, alone = (gofish_env.env(6) for _ in range(2))
+    for seed in range(50):
+        shared.reset(seed=seed), alone.reset(seed=seed)
+        action = int(alone.last()[0]["action_mask"].argmax())
+        with ThreadPoolExecutor(2) as threads:
+            list(threads.map(shared.step, [action] * 20))
+        for _ in range(20):
+            alone.step(action)
+        np.testing.assert_equal(shared.state(), alone.state())
