@@ -4,14 +4,13 @@ from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import Literal, NamedTuple, Self
 
-import numpy as np
-
 from gofish_env.display.ask_parser import UnclearAskError
 from gofish_env.display.reply_parser import parse_reply
 from gofish_env.display.scene import seat_names
 from gofish_env.display.text import narrate
 from gofish_env.game.cards import PLURALS
 from gofish_env.game.events import Event
+from gofish_env.game.game import as_game
 from gofish_env.game.rules import MAX_PLAYERS, Rules
 from gofish_env.game.store import GameStore
 from gofish_env.game.view import View, view_of
@@ -42,24 +41,19 @@ class Situation:
     view: View
     history: list[Event]
     dealt: list[int]  # its opening hand, in order of rank
+    legal: list[tuple[int, int]]  # each (target, rank), in the order of their actions
 
     @classmethod
     def of(cls, store: GameStore, row: int, seat: int) -> Self:
         rules = store.rules
         dealt = sorted(store.deck(row)[seat : rules.cards_dealt : rules.num_players])
-        return cls(view_of(rules, store.games[row], seat), store.history(row, seat), dealt)
+        view = view_of(rules, store.games[row], seat)
+        legal = as_game(store.rows(row, row + 1)).legal_asks() if view.to_move == 0 else []
+        return cls(view, store.history(row, seat), dealt, legal)
 
     @cached_property
     def names(self) -> list[str]:
         return seat_names(self.view.rules)
-
-    @cached_property
-    def legal(self) -> list[tuple[int, int]]:
-        """Each (target, rank), in the order of their actions."""
-        view, players = self.view, self.view.rules.num_players
-        others = [row for row in range(1, players) if view.hand_sizes[row] and view.to_move == 0]
-        ranks = np.flatnonzero(view.hand).tolist()
-        return [((view.seat + row) % players, rank) for row in others for rank in ranks]
 
     def row_of(self, seat: int) -> int:
         return (seat - self.view.seat) % self.view.rules.num_players
