@@ -16,10 +16,8 @@ from gofish_env.game.episode import learners_scores
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import NOBODY, Array
 from gofish_env.game.streams import scattered_seeds
-from gofish_env.policies.calling import TurnError
+from gofish_env.policies.calling import TurnError, answers_at_once
 from gofish_env.policies.policy import Policy
-from gofish_env.policies.pool import mix_of
-from gofish_env.policies.text import TextPolicy
 
 # Shares and book leads are whole numbers of these units, so that sums are exact in any order.
 UNITS = 60
@@ -53,7 +51,7 @@ class Match:
     def jobs(self) -> range:
         """The first deal of each job. It does not depend on the number of workers."""
         # Three times as many games as a policy answers at once keep it busy as they end unevenly.
-        at_once = max(map(_answers_at_once, self.lineup))
+        at_once = max(map(answers_at_once, self.lineup))
         size = min(max(self.deals // _JOBS, _FEWEST_DEALS_A_JOB, 3 * at_once), _MOST_DEALS_A_JOB)
         return range(0, self.deals, size)
 
@@ -123,11 +121,6 @@ class Job(NamedTuple):
 
     def play(self, matches: Sequence[Match]) -> list[Played]:
         return [matches[number].play(self.first) for number in self.matches]
-
-
-def _answers_at_once(policy: Policy) -> int:
-    members = (member for member, _ in mix_of(policy).values())
-    return max(each.model.at_once if isinstance(each, TextPolicy) else 1 for each in members)
 
 
 def _scores(driver: Driver, counts: Counter[str]) -> tuple[Array, Array]:

@@ -59,6 +59,11 @@ def names_games(policy: Policy) -> bool:
     return getattr(policy, "names_games", False)
 
 
+def answers_at_once(policy: Policy) -> int:
+    """How many of its turns a policy works on side by side, as a text policy does."""
+    return getattr(policy, "answers_at_once", 1)
+
+
 def guarded(policy: Policy, row: int | None, function: Callable[..., Any], *args: Any) -> Any:
     """Call a user's code, and name the policy if it raises."""
     try:

@@ -13,7 +13,13 @@ from gofish_env.checks import brief
 from gofish_env.errors import PolicyError
 from gofish_env.game.rules import Rules
 from gofish_env.game.state import Array
-from gofish_env.policies.calling import TurnError, call_policy, names_games, needs_logs
+from gofish_env.policies.calling import (
+    TurnError,
+    answers_at_once,
+    call_policy,
+    names_games,
+    needs_logs,
+)
 from gofish_env.policies.function import FunctionPolicy
 from gofish_env.policies.loading import PolicyLike, checked_for, load_policy
 from gofish_env.policies.policy import Policy, proof_of
@@ -57,6 +63,7 @@ class Pool(Policy):
         self.memory_size = 1 + max(member.memory_size for member in self.members)
         self.reads_history = any(map(needs_logs, self.members))
         self.names_games = any(map(names_games, self.members))
+        self.answers_at_once = max(map(answers_at_once, self.members))
         self.remembers_games = any(member.remembers_games for member in self.members)
         trained = {member.training_rules for member in self.members} - {None}
         self.training_rules = trained.pop() if len(trained) == 1 else None

@@ -68,7 +68,7 @@ class TextPolicy(Policy):
         transcript: Transcript | None,
     ) -> None:
         self.model, self.function, self.name, self.tries = model, model.function, name, tries
-        self.prompter, self.transcript = prompter, transcript
+        self.prompter, self.transcript, self.answers_at_once = prompter, transcript, model.at_once
         # By game and seat: the events told so far, and the messages.
         self._chats = OrderedDict[tuple[str, int], tuple[list[Event], list[tuple[str, str]]]]()
 
