@@ -20,7 +20,7 @@ MAX_SEEDS = 100
 
 
 def response_config(target: str, rules: Rules, steps: int, seed: int, start_from: str) -> Config:
-    """It starts strong, so it takes smaller steps and explores less than a new network would."""
+    """It starts strong, but needs the entropy bonus to leave the habits that it starts with."""
     design = inherited_settings(start_from)
     if design["observation"] == "tracked":
         design["observation"] = "summary"
@@ -31,10 +31,9 @@ def response_config(target: str, rules: Rules, steps: int, seed: int, start_from
         seed=seed,
         start_from=start_from,
         **design,
-        reward={"win": 0.5, "books": 0.15},
-        learning_rate=1.5e-3,
-        entropy=0.03,
-        gae_lambda=0.6,
+        reward={"win": 0.5, "books": 0.3},
+        learning_rate=3e-3,
+        entropy=0.08,
         num_games=1024,
     )
 
