@@ -111,7 +111,7 @@ class Transcript:
 def _is_torn(line: bytes) -> bool:
     """Whether it is the start of a line that its writer did not live to finish."""
     with suppress(ValueError):
-        json.loads(line)
+        json.JSONDecoder().raw_decode(line.decode())  # A whole record, even if more follows it.
         return False
     return line.startswith(_START) or _START.startswith(line)
 

@@ -231,3 +231,12 @@ def test_another_file_is_refused_as_a_transcript_and_left_as_it_is(tmp_path, tex
     with pytest.raises(ValueError, match=message):
         text_policy(model, "other", transcript=path)
     assert path.read_text() == text
+
+
+@pytest.mark.parametrize("between", [b"\r", b" "])
+def test_records_that_were_run_together_are_refused_and_not_taken_for_a_torn_one(tmp_path, between):
+    joined = between.join((SAMPLES / "transcript-v1.jsonl").read_bytes().splitlines())
+    (path := tmp_path / "calls.jsonl").write_bytes(joined)
+    with pytest.raises(ValueError, match="line 1: it is not valid JSON"):
+        text_policy(model, transcript=path)
+    assert path.read_bytes() == joined
