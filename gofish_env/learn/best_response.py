@@ -1,6 +1,7 @@
 """A trained best response: a lower bound on how exploitable a policy is."""
 
 import warnings
+from dataclasses import replace
 
 from gofish_env.arena.evaluation import count_deals, evaluate
 from gofish_env.arena.fresh_deals import later_seed
@@ -17,23 +18,28 @@ from gofish_env.policies.calling import names_games
 from gofish_env.policies.policy import Policy
 
 MAX_SEEDS = 100
+# Responses take these in turn. The first leaves the habits that it starts with, as it must to make
+# the most of a scripted bot. The second keeps them, which finds more against a policy like itself.
+STYLES = (
+    Config(reward={"win": 0.5, "books": 0.3}, learning_rate=3e-3, entropy=0.08),
+    Config(reward={"win": 0.5, "books": 0.15}, learning_rate=1.5e-3, entropy=0.03, gae_lambda=0.6),
+)
 
 
-def response_config(target: str, rules: Rules, steps: int, seed: int, start_from: str) -> Config:
-    """It starts strong, but needs the entropy bonus to leave the habits that it starts with."""
+def _config(
+    style: Config, target: str, rules: Rules, steps: int, seed: int, start_from: str
+) -> Config:
     design = inherited_settings(start_from)
     if design["observation"] == "tracked":
         design["observation"] = "summary"
-    return Config(
+    return replace(
+        style,
         tables=(TableConfig(rules),),
         opponents={target: 1},
         steps=steps,
         seed=seed,
         start_from=start_from,
         **design,
-        reward={"win": 0.5, "books": 0.3},
-        learning_rate=3e-3,
-        entropy=0.08,
         num_games=1024,
     )
 
@@ -66,7 +72,8 @@ def best_response(
             done = finished * status.total + status.steps
             watcher(status._replace(steps=done, total=seeds * status.total))
 
-        config = response_config(name, rules, steps, later_seed(seed, number), start_from)
+        style = STYLES[number % len(STYLES)]
+        config = _config(style, name, rules, steps, later_seed(seed, number), start_from)
         response = Run(config, {name: policy}, yardstick=policy).train(watch)
         response.name = "best response"
         candidates += [response, response.with_argmax()]

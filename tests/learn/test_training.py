@@ -11,7 +11,7 @@ from sb3_contrib import MaskablePPO
 
 from gofish_env import IllegalAskWarning, Pool, Rules, choose, evaluate, load_policy
 from gofish_env.cli import train as command
-from gofish_env.learn import Config, make_vec_env, train
+from gofish_env.learn import Config, best_response, make_vec_env, train
 from gofish_env.learn.backends import InTorch
 from gofish_env.learn.ppo import Trainer
 from gofish_env.learn.rollouts import Rollouts
@@ -183,3 +183,17 @@ def test_exploit_trains_a_response_and_calls_it_a_lower_bound(gofish, tmp_path):
     code, out, _ = gofish("exploit random --players 4 --steps 50000 --games 400 --save best.npz")
     assert code == 0 and "lower bound" in out and "best response" in out
     assert evaluate(tmp_path / "best.npz", "random", games=1000).interval[0] > 0.3
+
+
+def test_responses_take_turns_at_exploring_and_at_staying_near_their_start(gofish, monkeypatch):
+    configs, start = [], best_response.Run
+
+    def run(config, *args, **options):
+        configs.append(config)
+        return start(config, *args, **options)
+
+    monkeypatch.setattr(best_response, "Run", run)
+    assert gofish("exploit random --steps 64 --games 20 --seed 5")[0] == 0
+    assert [each.seed for each in configs] == [5, 6, 7]
+    first, second, third = (each.entropy for each in configs)
+    assert first == third > second
