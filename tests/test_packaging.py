@@ -50,3 +50,12 @@ def test_every_command_runs_from_an_install(source, tmp_path):
         command = [home / "bin" / "gofish", *line.split()]
         assert expected in subprocess.check_output(command, cwd=tmp_path, input="hint\n", text=True)
     check_command_serves([home / "bin" / "gofish"], tmp_path)
+
+
+def test_an_editable_install_is_not_hidden_by_the_cache_of_an_earlier_one(tmp_path):
+    venv.create(home := tmp_path / "venv", with_pip=True)
+    there = {"executable": home / "bin" / "python", "cwd": tmp_path}
+    (next(home.glob("lib/*/site-packages")) / "gofish_env" / "__pycache__").mkdir(parents=True)
+    python("-m", "pip", "install", "--no-deps", "--editable", ROOT, **there)
+    where = "import importlib.util; print(importlib.util.find_spec('gofish_env').origin)"
+    assert python("-c", where, **there).strip() == str(ROOT / "gofish_env" / "__init__.py")
