@@ -18,7 +18,10 @@ def benchmark_grids(benchmark: Benchmark) -> list[Grid]:
 def benchmark_notes(benchmark: Benchmark) -> list[str]:
     return [
         f"{benchmark.suite}, {benchmark.size} size. A score is the mean win share over the "
-        "opponents. The bots' figures are from the full size.",
+        "opponents. A bot's column or row is what that bot gets in this policy's place, at full "
+        "size.",
+        "Habits are means over the opponents. To see them against the one that you lose to, run "
+        "gofish eval POLICY --opponents NAME.",
         f"No network of the package has trained against {', '.join(HELD_OUT_BOTS)}.",
     ]
 
@@ -56,7 +59,7 @@ def _shipped(benchmark: Benchmark) -> Grid:
     ]
     rows.append([benchmark.policy, *(give_or_take(track.score) for track in tracks)])
     header = [track.name for track in tracks]
-    title = "Scores (%) of the bots, and last of this policy"
+    title = f"Scores (%) of the bots and of {benchmark.policy}"
     if len(tracks) <= len(rows):
         return Grid(title, ["Policy", *header], rows)
     names, *columns = map(list, zip(*rows, strict=True))  # The longer side goes down the page.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from gofish_env.arena.benchmark_grids import benchmark_grids, benchmark_notes
 from gofish_env.arena.grids import Grid, give_or_take, span
-from gofish_env.arena.habit_grids import habit_grids
+from gofish_env.arena.habit_grids import HABITS_NOTE, habit_grids
 from gofish_env.arena.results import (
     REPLACED,
     Benchmark,
@@ -23,7 +23,7 @@ from gofish_env.game.rules import describe_rules
 
 _COUNTS = {
     "illegal_asks": "Illegal asks",
-    "cut_off": "Cut off",
+    "cut_off": "Games cut off",
     "forfeits": "Forfeits",
     "calls": "Calls",
     "unreadable_replies": "Unreadable replies",
@@ -67,6 +67,8 @@ def footnotes(findings: Sequence[Finding]) -> list[str]:
         for table, used in seeds.items()
     ]
     notes += [n for each in findings if isinstance(each, Benchmark) for n in benchmark_notes(each)]
+    with_habits = matches_in([each for each in findings if not isinstance(each, Tournament)])
+    notes += [HABITS_NOTE for result in with_habits if result.habits]
     notes += [_METHODS[result.deals_replayed] for result in results]
     notes += [f"{whose}: {REPLACED}." for each in findings for whose in _with_replaced_asks(each)]
     notes += [f"{name}: {mode}." for result in results for name, mode in result.networks.items()]
@@ -160,7 +162,7 @@ def _comparisons(comparisons: Sequence[Comparison]) -> Grid:
         ]
         for each in comparisons
     ]
-    header = ["Policy", "Less", "Against", "Difference", "95% interval"]
+    header = ["Policy", "Minus", "Against", "Difference", "95% interval"]
     deals = [{(r.seed, r.deals_replayed) for r in each.results} for each in comparisons]
     paired = all(len(each) == 1 for each in deals)
     return Grid("Paired on the same deals" if paired else "Compared, not all paired", header, rows)

@@ -16,6 +16,6 @@ def span(low: float, high: float) -> str:
 
 
 def give_or_take(share: Estimate) -> str:
-    """In percent, with the longer side of the interval."""
-    reach = max(share.high - share.mean, share.mean - share.low)
-    return f"{100 * share.mean:.1f} ± {100 * reach:.1f}"
+    """In percent, with the longer side of the interval. Only an exact figure gets ± 0.0."""
+    reach = 100 * max(share.high - share.mean, share.mean - share.low)
+    return f"{100 * share.mean:.1f} ± {max(reach, 0.1) if reach else 0:.1f}"

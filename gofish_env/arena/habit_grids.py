@@ -12,8 +12,13 @@ from gofish_env.bots.registry import STRONGEST
 from gofish_env.game.rules import Rules
 
 CHAMPIONS_GAMES = 240
-_TITLE = "Habits (%), beside the champion's"
-HABITS = ["Sure hits passed over", "Asks known to fail", "Ranks given away", "Moves as pond dries"]
+_TITLE = f"Habits (%), beside those of {STRONGEST}"
+HABITS = ["Sure hits passed over", "Asks known to fail", "Ranks given away", "To move as pond ends"]
+HABITS_NOTE = (
+    "Habits: how often it passes over an ask that is sure to hit; makes one that is sure to miss; "
+    "shows a rank that it was not known to hold; and asks first once the pond is empty. "
+    f"Lower is not always better, so look for what differs from {STRONGEST}."
+)
 
 
 def habit_cells(habits: Habits) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from textwrap import wrap
 
 from gofish_env.arena.formatting import footnotes, grids_for
 from gofish_env.arena.grids import Grid
@@ -9,6 +10,7 @@ from gofish_env.arena.results import Finding
 from gofish_env.display.text import printable
 from gofish_env.version import __version__
 
+_WIDEST_HEADING = 12
 _IN_LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -50,10 +52,11 @@ def _markdown(text: str) -> str:
 
 
 def _latex_grid(grid: Grid) -> str:
-    header, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in (grid.header, *grid.rows))
+    cells = [map(_latex_heading, grid.header), *(map(_latex, row) for row in grid.rows)]
+    header, *rows = (" & ".join(row) + r" \\" for row in cells)
     return "\n".join(
         [
-            r"\begin{table}[htbp]\centering\footnotesize",
+            r"\begin{table}[htbp]\centering\footnotesize\setlength{\tabcolsep}{2.5pt}",
             rf"\caption{{{_latex(grid.title)}}}",
             rf"\begin{{tabular}}{{l{'r' * (len(grid.header) - 1)}}}",
             *(r"\hline", header, r"\hline", *rows, r"\hline"),
@@ -61,6 +64,13 @@ def _latex_grid(grid: Grid) -> str:
             r"\end{table}",
         ]
     )
+
+
+def _latex_heading(text: str) -> str:
+    """A long one takes several lines, so that the table fits on a page."""
+    lines = wrap(text, _WIDEST_HEADING, break_long_words=False, break_on_hyphens=False)
+    stacked = r" \\ ".join(map(_latex, lines))
+    return rf"\shortstack[r]{{{stacked}}}" if len(lines) > 1 else stacked
 
 
 def _latex(text: str) -> str:

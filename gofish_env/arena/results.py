@@ -25,11 +25,11 @@ class Habits:
     What is sure is judged from the policy's own hand and from what every player can deduce.
 
     Attributes:
-        sure_hits_passed_over: Of its asks at which some ask was sure to hit, those that were not.
+        sure_hits_passed_over: Of the times that it could ask for a sure hit, those when it did not.
         asks_known_to_fail: Of its asks, those that were sure to miss.
         ranks_given_away: Of its asks, those for a rank that it was not yet known to hold.
         moves_when_pond_runs_dry: Of the games that went on after the pond ran dry, those in which
-            it made the first ask from then.
+            it made the first ask with the pond empty.
     """
 
     sure_hits_passed_over: Estimate | None

@@ -95,7 +95,8 @@ def test_the_command_writes_every_kind_of_file(gofish, tmp_path):
     headline = report.scores["pairs-4"]
     for text in out, *((tmp_path / f"r.{end}").read_text("utf-8") for end in ("md", "tex", "html")):
         assert f"{100 * headline.low:.1f}" in text and "gofish-bench-v1" in text
-        assert "Sure hits passed over" in text and "stubborn" in text
+        assert "passed over" in text and "Lower is not always better" in text and "stubborn" in text
+    assert r"\shortstack[r]{Sure hits \\ passed over}" in (tmp_path / "r.tex").read_text("utf-8")
     with (tmp_path / "r.csv").open() as file:
         *_, last = rows = list(csv.DictReader(file))
     assert (len(rows), last["track"], float(last["score"])) == (22, "pairs-4", headline.mean)

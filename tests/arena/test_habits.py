@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 
 from gofish_env import Game, Policy, arena_game, evaluate, load_results, save_results
+from gofish_env.arena.grids import give_or_take
 from gofish_env.arena.statistics import Estimate, Ratio, mean_of
 from tests.support import any_rules, illegal
 
@@ -113,3 +114,8 @@ def test_eval_shows_the_champions_habits_without_playing_a_users_opponent_again(
     _, out, _ = gofish("eval greedy --opponents memory,tests.support:some_legal --games 10")
     rows = [line.split()[:2] for line in out.partition("Habits")[2].splitlines()]
     assert ["champion-v1", "memory"] in rows and ["champion-v1", "champion-v1"] in rows
+
+
+def test_only_an_exact_figure_is_shown_with_no_interval():
+    assert give_or_take(Estimate(0.144, 0.1438, 0.1442)) == "14.4 ± 0.1"
+    assert give_or_take(Estimate(0.5, 0.5, 0.5)) == "50.0 ± 0.0"
