@@ -136,7 +136,7 @@ def with_options(function: Function) -> Function:
     def checked(*args: Any, **options: Any) -> Any:
         for name in options:
             if name not in names:
-                raise TypeError(_unknown_option(name, names))
+                raise TypeError(f"{_unknown_option(name, names)}.")  # gym.make adds to it.
         return function(*args, **options)
 
     keywords = [
@@ -151,6 +151,8 @@ def with_options(function: Function) -> Function:
 def _unknown_option(name: str, names: list[str]) -> str:
     if name in RULE_NAMES:
         return f"{name!r} is an option of the rules: pass rules=Rules({name}=...)"
+    if name == "seed":
+        return "this environment takes its seed in reset(seed=...)"
     if name in OPTIONS:
         return f"this environment has no option {name!r}; choose from {', '.join(names)}"
     return f"unknown option {name!r}{nearest(name, names)}; choose from {', '.join(names)}"
@@ -159,6 +161,8 @@ def _unknown_option(name: str, names: list[str]) -> str:
 def reward_weights(reward: Reward) -> tuple[float, float]:
     """The reward for a win, and for a book."""
     if not isinstance(reward, Mapping):
+        if isinstance(reward, str) and "=" in reward:
+            raise ValueError(f"give weights as a dict, as in {{'win': 0.5}}, not {brief(reward)}")
         reward = {one_of("reward", reward, ("win", "books")): 1.0}
     for name, weight in reward.items():
         one_of("reward", name, ("win", "books"))

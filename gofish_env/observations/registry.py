@@ -57,6 +57,7 @@ def read_observation(observation: Any, rules: Rules, encoding: str = "tracked") 
         size = " by ".join(map(str, shape))
         raise ValueError(
             f"a {encoding} observation for {describe_rules(rules)} is an array of {size} numbers, "
-            f"not {getattr(observation, 'shape', type(observation).__name__)}"
+            f"not {getattr(observation, 'shape', type(observation).__name__)}; check "
+            "`rules` and `encoding`"
         )
     return split_fields(observation, layout)

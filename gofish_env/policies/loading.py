@@ -156,9 +156,11 @@ def _find(text: str) -> object:
         return import_attribute(text)
     if _is_file(saved := Path(f"{path}.zip")):  # SB3 saves "agent" as agent.zip.
         return saved
+    if len(path.parts) > 1:
+        raise ValueError(f"there is no policy file or finished run at {brief(text)}")
     raise ValueError(
         f"unknown policy {brief(text)}{nearest(text, BOTS, 0.75)}; choose from {', '.join(BOTS)}, "
-        "or give a .npz or .zip file, or module:attribute"
+        "or give a run's folder, a .npz or .zip file, or module:attribute"
     )
 
 

@@ -37,3 +37,10 @@ def test_an_option_of_another_environment_is_refused():
 def test_help_shows_each_option_with_its_default_and_meaning():
     assert inspect.signature(gofish_env.GameBatch).parameters["reward"].default == "win"
     assert "threads: Threads to step on." in gofish_env.GameBatch.__init__.__doc__
+
+
+def test_a_seed_or_a_command_lines_reward_gets_the_way_to_give_it():
+    with pytest.raises(TypeError, match=r"in reset\(seed=...\)\.$"):
+        gofish_env.env(seed=5)
+    with pytest.raises(ValueError, match="give weights as a dict"):
+        gofish_env.env(reward="win=0.5,books=0.5")

@@ -76,6 +76,7 @@ def test_memory_starts_afresh_when_an_environment_deals_again():
     [
         ("memry", "unknown policy 'memry' .did you mean 'memory'..; choose from random, greedy"),
         ("memory-v1", "unknown policy"),
+        ("runs/nope", "there is no policy file or finished run at 'runs/nope'"),
         ("memory:3", "takes no setting"),
         ("forgetful:2", "recall must be from 0 to 1"),
         ("forgetful:nan", "recall must be from 0 to 1"),
