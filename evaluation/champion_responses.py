@@ -2,13 +2,14 @@
 
 python evaluation/champion_responses.py [exploit] [trade]
 
-It takes about an hour on one core. Finished work is kept in runs/responses, and is not done again.
+It takes about two hours on one core. Finished work is kept in runs/responses, and not done again.
 """
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
-from figures import DOCS, REPORTING_SEED, ROOT, markdown, publish, share
+from figures import CHAMPIONS_SEED, DOCS, ROOT, markdown, publish, share
 from matplotlib.figure import Figure
 
 from gofish_env import Result, Rules, evaluate, load_policy, load_results, save_results
@@ -16,13 +17,15 @@ from gofish_env.arena.suite import OPPONENTS
 from gofish_env.bots.registry import STRONGEST
 from gofish_env.files import replacing
 from gofish_env.learn import Config, train
-from gofish_env.learn.best_response import best_response
+from gofish_env.learn.best_response import STYLES, best_response
 from gofish_env.nets.runner import SavedNetwork
 
 KEPT = ROOT / "runs" / "responses"
 # (steps, seeds, games). The second is what `gofish exploit` does by default.
 LONG, DEFAULT = (20_000_000, 3, 40_000), (3_000_000, 3, 20_000)
-FOR_THE_PLOT = 1_000_000, 1, 10_000
+FOR_THE_PLOT = 2_000_000, 2, 10_000
+# The small steps and large batches that the champion ended with, which lose none of its polish.
+FINE = replace(STYLES[1], learning_rate=8e-4, entropy=0.008, num_games=4096)
 # Short two-player runs of the champion's design, by the share of their games against `memory`.
 CANDIDATES = {
     "0%": {"self": 1.0},
@@ -32,11 +35,11 @@ CANDIDATES = {
 }
 
 
-def response_to(policy: str, steps: int, seeds: int, games: int) -> Result:
-    path = KEPT / f"{Path(policy).stem}-{steps}-{seeds}.json"
+def response_to(policy: str, steps: int, seeds: int, games: int, fine: bool = False) -> Result:
+    path = KEPT / f"{Path(policy).stem}-{steps}-{seeds}{'-fine' * fine}.json"
     if not path.exists():
-        match = load_policy(policy), Rules(), steps, games, REPORTING_SEED
-        save_results(best_response(*match, id, seeds)[1], path)
+        match = load_policy(policy), Rules(), steps, games, CHAMPIONS_SEED
+        save_results(best_response(*match, id, seeds, styles=[FINE] if fine else STYLES)[1], path)
     (result,) = load_results(path)
     assert isinstance(result, Result)
     return result
@@ -65,11 +68,17 @@ def candidate(label: str) -> str:
 
 def exploit() -> str:
     rows = []
-    for name, sizes in (STRONGEST, LONG), ("champion", DEFAULT), ("memory", DEFAULT):
-        result = response_to(name, *sizes)
-        figures = f"{sizes[0]:,}", f"{result.games:,}", share(result)
-        rows.append([f"`{name}`", *figures, result.networks[result.policy]])
-    header = ["Policy", "Steps of each response", "Games", "The best one wins", "Played"]
+    for name, (steps, seeds, games), fine in (
+        (STRONGEST, LONG, False),
+        (STRONGEST, (LONG[0], 1, LONG[2]), True),
+        ("champion", DEFAULT, False),
+        ("memory", DEFAULT, False),
+    ):
+        result = response_to(name, steps, seeds, games, fine)
+        responses = "one, fine-tuned" if fine else f"best of {seeds}"
+        figures = f"{steps:,}", f"{result.games:,}", share(result)
+        rows.append([f"`{name}`", responses, *figures, result.networks[result.policy]])
+    header = ["Policy", "Responses", "Steps of each", "Games", "The response wins", "Played"]
     return markdown(header, rows)
 
 
@@ -77,7 +86,7 @@ def trade() -> str:
     policies = {bot: bot for bot in OPPONENTS} | {label: candidate(label) for label in CANDIDATES}
     points = {
         label: (
-            evaluate(policy, "memory", games=10_000, seed=REPORTING_SEED),
+            evaluate(policy, "memory", games=10_000, seed=CHAMPIONS_SEED),
             response_to(policy, *FOR_THE_PLOT),
         )
         for label, policy in policies.items()

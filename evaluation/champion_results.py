@@ -7,7 +7,7 @@ import csv
 import sys
 from functools import cache
 
-from figures import DOCS, REPORTING_SEED, ROOT, WORKERS, markdown, publish, share
+from figures import CHAMPIONS_SEED, DOCS, ROOT, WORKERS, markdown, publish, share
 from matplotlib.figure import Figure
 
 from gofish_env import Rules, evaluate
@@ -21,7 +21,7 @@ CHAMPIONS = STRONGEST, "champion"
 
 @cache
 def against(policy: str, bot: str, rules: Rules, games: int = GAMES) -> str:
-    return share(evaluate(policy, bot, None, games, REPORTING_SEED, rules=rules, workers=WORKERS))
+    return share(evaluate(policy, bot, None, games, CHAMPIONS_SEED, rules=rules, workers=WORKERS))
 
 
 def bots() -> str:

@@ -15,6 +15,8 @@ ROOT = Path(__file__).resolve().parent.parent
 DOCS = ROOT / "docs"
 WORKERS = cpu_count()  # Figures do not depend on it.
 REPORTING_SEED = 2026  # Nothing was tuned on this seed.
+# The champion's later rounds were planned from figures on the reporting seed, so it has its own.
+CHAMPIONS_SEED = 3026
 
 
 def share(result: Result) -> str:

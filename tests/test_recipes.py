@@ -58,7 +58,7 @@ def test_the_cloning_recipe_learns_to_beat_memory():
 
 def test_the_champions_recipe_runs(tmp_path):
     printed = python("training/champion.py", "--scale", 0.0005, "--out", tmp_path)
-    assert "against memory" in printed and (tmp_path / "third" / "policy.npz").is_file()
+    assert "against memory" in printed and (tmp_path / "round-3" / "policy.npz").is_file()
 
 
 def test_openenvs_own_client_plays_the_served_text_environment():

@@ -2,7 +2,7 @@
 
 python training/champion.py --out runs/champion
 
-Run the same command again to go on after a stop. The champion is `third/policy.npz`.
+Run the same command again to go on after a stop. The champion is `round-3/policy.npz`.
 """
 
 import argparse
@@ -10,9 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from gofish_env import Rules, evaluate
+from gofish_env import evaluate
 from gofish_env.learn import Config, train
-from gofish_env.learn.best_response import response_config
 
 # Self-play keeps the network hard to exploit, but alone it barely beats `memory`. A game of
 # self-play gives the learner an ask from every seat, so it has most of the steps in these mixes.
@@ -31,14 +30,14 @@ SHARES = {
 }
 
 
-def tables(shares: dict[tuple[str, int], float]) -> Any:
+def tables(shares: dict[tuple[str, int], float], crowd: dict[str, float] = CROWD) -> Any:
     """Standard two-player games come first, and take the run's own opponents."""
     return [{"weight": shares["standard", 2]}] + [
         {
             "rules": preset,
             "num_players": players,
             "weight": share,
-            "opponents": OTHER_DUELS if players == 2 else CROWD,
+            "opponents": OTHER_DUELS if players == 2 else crowd,
             # Nothing here is trained to exploit it, so it can play more sharply.
             "entropy_scale": 0.3,
         }
@@ -66,7 +65,22 @@ FIRST_STAGE = Config(
 SECOND_SHARES = SHARES | {("standard", 2): 55, ("standard", 4): 30}
 SECOND_DUEL = {"self": 52.0, "memory": 39.0, "champion": 3.0}
 SECOND_CROWD = {"self": 25.0, "champion": 60.0, "belief": 10.0, "memory": 5.0}
-RESPONSE_WEIGHT, RESPONSE_STEPS = 6.0, 4_000_000
+
+
+def response_to(policy: str, steps: int, seed: int) -> Config:
+    """A copy of the policy, trained for nothing but to beat it at two players."""
+    return replace(
+        FIRST_STAGE,
+        tables=Config().tables,
+        opponents={policy: 1.0},
+        steps=steps,
+        seed=seed,
+        start_from=policy,
+        learning_rate=1.5e-3,
+        entropy=0.03,
+        final_entropy=0.0,
+        num_games=1024,
+    )
 
 
 def second_stage(first: str, response: str) -> Config:
@@ -75,7 +89,7 @@ def second_stage(first: str, response: str) -> Config:
     return replace(
         FIRST_STAGE,
         tables=places,
-        opponents=SECOND_DUEL | {response: RESPONSE_WEIGHT},
+        opponents=SECOND_DUEL | {response: 6.0},
         steps=32_000_000,
         start_from=first,
         learning_rate=1e-3,
@@ -96,11 +110,36 @@ THIRD_CROWD = {"self": 15.0, "champion": 65.0, "belief": 20.0}
 
 
 def third_stage(second: str, response: str) -> Config:
-    places = tables(THIRD_SHARES)
-    for place in places:
-        if place.get("num_players", 2) > 2:
-            place["opponents"] = THIRD_CROWD
+    places = tables(THIRD_SHARES, THIRD_CROWD)
     return replace(second_stage(second, response), tables=places, steps=16_000_000, entropy=0.01)
+
+
+# Each round trains a fresh response to the network, and then the network against all of them.
+ROUNDS = 3
+ROUND_SHARES = dict.fromkeys(SHARES, 0.6) | {
+    ("standard", 2): 56,
+    ("standard", 4): 17,
+    ("pairs", 4): 8,
+    **dict.fromkeys([("pairs", 3), ("pairs", 5), ("pairs", 6)], 2.5),
+    **dict.fromkeys([("play_to_end", 3), ("quick", 6), ("authors", 4), ("authors", 5)], 1.5),
+}
+ROUND_DUEL, RESPONSES_WEIGHT = {"self": 48.0, "memory": 25.0, "champion": 2.0}, 25.0
+ROUND_CROWD = {"champion": 85.0, "belief": 15.0}
+
+
+def league_round(previous: str, responses: list[str]) -> Config:
+    return replace(
+        FIRST_STAGE,
+        tables=tables(ROUND_SHARES, ROUND_CROWD),
+        opponents=ROUND_DUEL | dict.fromkeys(responses, RESPONSES_WEIGHT / len(responses)),
+        steps=16_000_000,
+        seed=len(responses),
+        start_from=previous,
+        learning_rate=8e-4,
+        entropy=0.008,
+        final_entropy=0.003,
+        num_games=4096,
+    )
 
 
 def finished(config: Config, folder: Path, scale: float, threads: int) -> str:
@@ -112,16 +151,23 @@ def finished(config: Config, folder: Path, scale: float, threads: int) -> str:
 
 
 def champion(out: Path, scale: float, threads: int) -> str:
-    first = finished(FIRST_STAGE, out / "first", scale, threads)
-    exploiter = response_config(first, Rules(), RESPONSE_STEPS, 0, start_from=first)
-    response = finished(exploiter, out / "response", scale, threads)
-    second = finished(second_stage(first, response), out / "second", scale, threads)
-    return finished(third_stage(second, response), out / "third", scale, threads)
+    def run(name: str, config: Config) -> str:
+        return finished(config, out / name, scale, threads)
+
+    network = run("first", FIRST_STAGE)
+    response = run("response", response_to(network, 4_000_000, 0))
+    network = run("second", second_stage(network, response))
+    network = run("third", third_stage(network, response))
+    responses = []
+    for number in range(1, ROUNDS + 1):
+        responses.append(run(f"response-{number}", response_to(network, 6_000_000, number)))
+        network = run(f"round-{number}", league_round(network, responses))
+    return network
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, required=True, help="a folder for its four runs")
+    parser.add_argument("--out", type=Path, required=True, help="a folder for its runs")
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies each stage's steps")
     parser.add_argument("--threads", type=int, default=1)
     try:

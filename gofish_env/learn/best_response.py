@@ -1,6 +1,7 @@
 """A trained best response: a lower bound on how exploitable a policy is."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
 
 from gofish_env.arena.evaluation import count_deals, evaluate
@@ -20,10 +21,17 @@ from gofish_env.policies.policy import Policy
 MAX_SEEDS = 100
 # Responses take these in turn. The first leaves the habits that it starts with, as it must to make
 # the most of a scripted bot. The second keeps them, which finds more against a policy like itself.
-STYLES = (
-    Config(reward={"win": 0.5, "books": 0.3}, learning_rate=3e-3, entropy=0.08),
-    Config(reward={"win": 0.5, "books": 0.15}, learning_rate=1.5e-3, entropy=0.03, gae_lambda=0.6),
+_EXPLORING = Config(
+    reward={"win": 0.5, "books": 0.3}, learning_rate=3e-3, entropy=0.08, num_games=1024
 )
+_STAYING_NEAR = replace(
+    _EXPLORING,
+    reward={"win": 0.5, "books": 0.15},
+    learning_rate=1.5e-3,
+    entropy=0.03,
+    gae_lambda=0.6,
+)
+STYLES = _EXPLORING, _STAYING_NEAR
 
 
 def _config(
@@ -40,7 +48,6 @@ def _config(
         seed=seed,
         start_from=start_from,
         **design,
-        num_games=1024,
     )
 
 
@@ -53,6 +60,7 @@ def best_response(
     watcher: Watcher,
     seeds: int = 3,
     start_from: str = STRONGEST,
+    styles: Sequence[Config] = STYLES,
 ) -> tuple[SavedNetwork, Result]:
     """Train a response from each seed, then score the best of them on deals it has not seen."""
     count_deals(games, rules)
@@ -72,7 +80,7 @@ def best_response(
             done = finished * status.total + status.steps
             watcher(status._replace(steps=done, total=seeds * status.total))
 
-        style = STYLES[number % len(STYLES)]
+        style = styles[number % len(styles)]
         config = _config(style, name, rules, steps, later_seed(seed, number), start_from)
         response = Run(config, {name: policy}, yardstick=policy).train(watch)
         response.name = "best response"
