@@ -19,10 +19,13 @@ from gofish_env.policies.calling import names_games
 from gofish_env.policies.policy import Policy
 
 MAX_SEEDS = 100
-# Responses take these in turn. The first leaves the habits that it starts with, as it must to make
-# the most of a scripted bot. The second keeps them, which finds more against a policy like itself.
+# Responses take these styles in turn, because no one of them finds most against every policy.
 _EXPLORING = Config(
-    reward={"win": 0.5, "books": 0.3}, learning_rate=3e-3, entropy=0.08, num_games=1024
+    start_from=STRONGEST,
+    reward={"win": 0.5, "books": 0.3},
+    learning_rate=3e-3,
+    entropy=0.08,
+    num_games=1024,
 )
 _STAYING_NEAR = replace(
     _EXPLORING,
@@ -31,12 +34,17 @@ _STAYING_NEAR = replace(
     entropy=0.03,
     gae_lambda=0.6,
 )
-STYLES = _EXPLORING, _STAYING_NEAR
+# The first champion was trained to make the most of scripted bots, and has other blind spots.
+_FROM_THE_FIRST_CHAMPION = replace(
+    _STAYING_NEAR, start_from="champion", reward={"win": 0.5, "books": 0.2}, num_games=2048
+)
+STYLES = _EXPLORING, _STAYING_NEAR, _FROM_THE_FIRST_CHAMPION
 
 
 def _config(
-    style: Config, target: str, rules: Rules, steps: int, seed: int, start_from: str
+    style: Config, target: str, rules: Rules, steps: int, seed: int, start_from: str | None
 ) -> Config:
+    start_from = style.start_from if start_from is None else start_from
     design = inherited_settings(start_from)
     if design["observation"] == "tracked":
         design["observation"] = "summary"
@@ -59,7 +67,7 @@ def best_response(
     seed: int,
     watcher: Watcher,
     seeds: int = 3,
-    start_from: str = STRONGEST,
+    start_from: str | None = None,
     styles: Sequence[Config] = STYLES,
 ) -> tuple[SavedNetwork, Result]:
     """Train a response from each seed, then score the best of them on deals it has not seen."""

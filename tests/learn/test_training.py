@@ -185,7 +185,11 @@ def test_exploit_trains_a_response_and_calls_it_a_lower_bound(gofish, tmp_path):
     assert evaluate(tmp_path / "best.npz", "random", games=1000).interval[0] > 0.3
 
 
-def test_responses_take_turns_at_exploring_and_at_staying_near_their_start(gofish, monkeypatch):
+@pytest.mark.parametrize(
+    ("flags", "starts"),
+    [("", ["champion-v1", "champion-v1", "champion"]), ("--start-from champion", ["champion"] * 3)],
+)
+def test_each_response_has_a_seed_and_a_style_of_its_own(gofish, monkeypatch, flags, starts):
     configs, start = [], best_response.Run
 
     def run(config, *args, **options):
@@ -193,7 +197,7 @@ def test_responses_take_turns_at_exploring_and_at_staying_near_their_start(gofis
         return start(config, *args, **options)
 
     monkeypatch.setattr(best_response, "Run", run)
-    assert gofish("exploit random --steps 64 --games 20 --seed 5")[0] == 0
+    assert gofish(f"exploit random --steps 64 --games 20 --seed 5 {flags}")[0] == 0
     assert [each.seed for each in configs] == [5, 6, 7]
-    first, second, third = (each.entropy for each in configs)
-    assert first == third > second
+    assert [each.start_from for each in configs] == starts
+    assert configs[0].entropy > configs[1].entropy
