@@ -108,7 +108,8 @@ def plot(points: dict[str, tuple[Result, Result]]) -> None:
         across, up = (50 * (result.interval[1] - result.interval[0]) for result in results)
         colour = "C1" if label in CANDIDATES else "C3" if "champion" in label else "C0"
         axes.errorbar(x, y, up, across, "o", color=colour, markersize=4)
-        axes.annotate(label, (x, y), (5, 5), textcoords="offset points", color=colour, size=9)
+        offset = (5, -12) if label == "hoarder" else (5, 5)  # It is next to `forgetful`.
+        axes.annotate(label, (x, y), offset, textcoords="offset points", color=colour, size=9)
     axes.axhline(50, color="grey", linestyle=":")
     axes.margins(x=0.1)
     with replacing(DOCS / "images" / "trade.png") as file:
