@@ -9,10 +9,11 @@ import sys
 import tempfile
 import tracemalloc
 from collections.abc import Callable
+from pathlib import Path
 from time import perf_counter
 
 import pyspiel
-from figures import REPORTING_SEED, markdown, median_interval, publish
+from figures import REPORTING_SEED, ROOT, markdown, median_interval, publish
 from speed import batch_steps, peer
 
 import gofish_env
@@ -41,10 +42,10 @@ def scaling(games: int) -> list[str]:
     return [f"{games:,}", nanoseconds, *(f"{size / games:,.0f}" for size in (state, *sizes))]
 
 
-def seconds_to_run(code: str, cache: str) -> float:
+def seconds_to_run(code: str, cache: str, package: Path = ROOT) -> float:
     started = perf_counter()
     command = [sys.executable, "-c", f"import gymnasium, gofish_env; {code}"]
-    subprocess.run(command, env=os.environ | {"NUMBA_CACHE_DIR": cache}, check=True)
+    subprocess.run(command, cwd=package, env=os.environ | {"NUMBA_CACHE_DIR": cache}, check=True)
     return perf_counter() - started
 
 
