@@ -62,8 +62,8 @@ class ServerProcess:
     def __init__(self, folder, port=0):
         self.folder, self.port = folder, port
 
-    def start(self):
-        command = [sys.executable, "-m", __name__, self.folder, str(self.port)]
+    def start(self, *policies):
+        command = [sys.executable, "-m", __name__, self.folder, str(self.port), *policies]
         self.process = subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE)
         self.port = int(self.process.stdout.readline())
         self.url = f"http://127.0.0.1:{self.port}"
@@ -222,6 +222,7 @@ def eventually(condition):
 
 if __name__ == "__main__":
     folder, port, seeds = Path(sys.argv[1]), int(sys.argv[2]), itertools.count().__next__
-    with prepared(folder, "127.0.0.1", port, ladder(), LENIENT, seeds) as server:
+    opponents = offered_opponents(sys.argv[3:])
+    with prepared(folder, "127.0.0.1", port, opponents, LENIENT, seeds) as server:
         print(server.address.port, flush=True)
         server.run()

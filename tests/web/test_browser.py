@@ -60,6 +60,11 @@ def ask(page, rank, name):
     page.locator(PLAYERS, has_text=name).tap()
 
 
+def upload(page, record):
+    file = {"name": "game.json", "mimeType": "application/json", "buffer": record.encode()}
+    page.get_by_label("A JSON file").set_input_files(file)
+
+
 @pytest.mark.parametrize("preset", PRESETS)
 def test_three_people_play_a_whole_game(visitors, preset, expect):
     names = "Ann", "Raj", "美咲"
@@ -105,6 +110,22 @@ def test_a_game_goes_on_through_a_killed_server_a_reload_and_a_second_tab(
         play([ann, tab])
         expect(raj.locator(".ending")).to_be_visible()
         assert ann.locator(".log li").count() == raj.locator(".log li").count() > 7
+    finally:
+        visitors.close()
+        server.kill()
+    assert visitors.faults == []
+
+
+def test_an_open_page_offers_the_opponents_of_a_restarted_server(browser, tmp_path, expect):
+    server = ServerProcess(tmp_path).start()
+    visitors = Visitors(browser, server.url)
+    try:
+        (ann,) = visitors.table("Ann", "Pike bot", deal=False)
+        menu = ann.get_by_role("combobox", name="Who plays seat 2")
+        expect(menu).not_to_contain_text("newcomer")
+        server.kill()
+        server.start("newcomer=greedy")
+        expect(menu).to_contain_text("newcomer")
     finally:
         visitors.close()
         server.kill()
@@ -168,6 +189,15 @@ def test_a_bot_is_one_tap_away_and_can_be_played_by_keyboard_with_no_motion(visi
     expect(page.get_by_role("link", name="Player, Bob")).to_be_visible()
 
 
+def test_a_name_typed_on_the_home_page_is_used_against_a_bot(visitors, expect):
+    page = visitors.new()
+    page.get_by_label("Your name").fill(" Zoë ")
+    page.get_by_role("button", name="Pike").tap()
+    page.locator(".board").wait_for()
+    page.get_by_role("link", name="Home").click()
+    expect(page.get_by_role("link", name="Zoë, Bob")).to_be_visible()
+
+
 def test_a_guest_joins_by_code_and_a_refusal_puts_the_control_back(visitors, expect):
     ann = visitors.new()
     ann.get_by_label("Your name").fill("Ann")
@@ -208,12 +238,20 @@ def test_the_largest_hand_fits_a_small_phone(visitors, stacked, seats):
         assert min(box["width"], box["height"]) >= 48
 
 
+def test_a_long_name_does_not_widen_a_review_on_a_phone(visitors):
+    record = record_text(played(Rules(), seed=1), ["runs_" * 16, "Raj"])
+    page = visitors.new("/review", screen=SMALL_PHONE)
+    upload(page, record)
+    choose(page, "Policy", "Champion")
+    press(page, "Next")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
 def test_an_uploaded_record_is_stepped_through_and_its_names_stay_text(visitors, expect):
     name = "<img src=x>"
     record = record_text(played(Rules(), seed=1), [name, "Raj"])
     page = visitors.new("/review", screen=DESKTOP)
-    file = {"name": "game.json", "mimeType": "application/json", "buffer": record.encode()}
-    page.get_by_label("A JSON file").set_input_files(file)
+    upload(page, record)
     expect(page.locator(".holds")).to_have_count(2)
     choose(page, "Policy", "Champion")
     shares = page.locator(".chances td:last-child").all_inner_texts()
