@@ -24,7 +24,7 @@ KEPT = ROOT / "runs" / "responses"
 # (steps, seeds, games). The second is what `gofish exploit` does by default.
 LONG, DEFAULT = (20_000_000, 3, 40_000), (3_000_000, 3, 20_000)
 FOR_THE_PLOT = 2_000_000, 2, 10_000
-# The small steps and large batches that the champion ended with, which lose none of its polish.
+# The low learning rate and large batches that the champion ended with, which keep its polish.
 FINE = replace(STYLES[1], learning_rate=8e-4, entropy=0.008, num_games=4096)
 # Short two-player runs of the champion's design, by the share of their games against `memory`.
 CANDIDATES = {
@@ -39,7 +39,8 @@ def response_to(policy: str, steps: int, seeds: int, games: int, fine: bool = Fa
     path = KEPT / f"{Path(policy).stem}-{steps}-{seeds}{'-fine' * fine}.json"
     if not path.exists():
         match = load_policy(policy), Rules(), steps, games, CHAMPIONS_SEED
-        save_results(best_response(*match, id, seeds, styles=[FINE] if fine else STYLES)[1], path)
+        response = best_response(*match, id, seeds, styles=[FINE] if fine else STYLES)
+        save_results(response.result, path)
     (result,) = load_results(path)
     assert isinstance(result, Result)
     return result

@@ -1,8 +1,9 @@
 """A trained best response: a lower bound on how exploitable a policy is."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from gofish_env.arena.evaluation import count_deals, evaluate
 from gofish_env.arena.fresh_deals import later_seed
@@ -11,6 +12,7 @@ from gofish_env.bots.registry import STRONGEST
 from gofish_env.checks import seed_or_entropy, whole_number
 from gofish_env.game.rules import Rules
 from gofish_env.learn.config import Config, TableConfig
+from gofish_env.learn.network import load_saved_network
 from gofish_env.learn.progress import Status, Watcher
 from gofish_env.learn.run import CURVE_GAMES, CURVE_POINTS, Run
 from gofish_env.learn.start import inherited_settings
@@ -41,10 +43,15 @@ _FROM_THE_FIRST_CHAMPION = replace(
 STYLES = _EXPLORING, _STAYING_NEAR, _FROM_THE_FIRST_CHAMPION
 
 
+class Response(NamedTuple):
+    network: SavedNetwork
+    result: Result
+    start: str
+
+
 def _config(
-    style: Config, target: str, rules: Rules, steps: int, seed: int, start_from: str | None
+    style: Config, target: str, rules: Rules, steps: int, seed: int, start_from: str
 ) -> Config:
-    start_from = style.start_from if start_from is None else start_from
     design = inherited_settings(start_from)
     if design["observation"] == "tracked":
         design["observation"] = "summary"
@@ -59,6 +66,20 @@ def _config(
     )
 
 
+def _warn_if_undertrained(result: Result, policy: Policy, starts: Iterable[str]) -> None:
+    """Exploring costs a response some of its start's skill, and a short run does not regain it."""
+    for start in starts:
+        network = load_saved_network(start)
+        network.training_rules = result.rules
+        untrained = evaluate(network, policy, None, result.games, result.seed, rules=result.rules)
+        if untrained.interval[0] > result.interval[1]:
+            warnings.warn(
+                f"{start} wins {untrained.win_share:.1%} on the same deals with no training, so "
+                f"{policy.name} is more exploitable than this response shows; use more --steps",
+                stacklevel=3,
+            )
+
+
 def best_response(
     policy: Policy,
     rules: Rules,
@@ -66,33 +87,38 @@ def best_response(
     games: int,
     seed: int,
     watcher: Watcher,
-    seeds: int = 3,
+    seeds: int,
     start_from: str | None = None,
     styles: Sequence[Config] = STYLES,
-) -> tuple[SavedNetwork, Result]:
+) -> Response:
     """Train a response from each seed, then score the best of them on deals it has not seen."""
     count_deals(games, rules)
     seeds = whole_number("seeds", seeds, 1, MAX_SEEDS)
     seed, name = seed_or_entropy(seed), f"<{policy.name}>"
+    taken = [styles[number % len(styles)] for number in range(seeds)]
+    starts = [str(style.start_from) if start_from is None else start_from for style in taken]
     if names_games(policy):
-        played = (2 * seeds + 1) * games + seeds * CURVE_POINTS * CURVE_GAMES
+        played = (2 * seeds + 1 + len(set(starts))) * games + seeds * CURVE_POINTS * CURVE_GAMES
         warnings.warn(
             f"{policy.name} is a text policy, and will be called about once for each of the "
             f"{seeds} x {steps:,} steps, and in up to {played:,} more games",
             stacklevel=2,
         )
     candidates = []
-    for number in range(seeds):
+    for number, (style, start) in enumerate(zip(taken, starts, strict=True)):
 
         def watch(status: Status, finished: int = number) -> None:
             done = finished * status.total + status.steps
             watcher(status._replace(steps=done, total=seeds * status.total))
 
-        style = styles[number % len(styles)]
-        config = _config(style, name, rules, steps, later_seed(seed, number), start_from)
+        config = _config(style, name, rules, steps, later_seed(seed, number), start)
         response = Run(config, {name: policy}, yardstick=policy).train(watch)
         response.name = "best response"
-        candidates += [response, response.with_argmax()]
+        candidates += [(response, start), (response.with_argmax(), start)]
     # The choice is made on other deals, so that it does not flatter the score.
-    best = max(candidates, key=lambda each: evaluate(each, policy, None, games, seed ^ 1).win_share)
-    return best, evaluate(best, policy, None, games, seed)
+    best, start = max(
+        candidates, key=lambda each: evaluate(each[0], policy, None, games, seed ^ 1).win_share
+    )
+    result = evaluate(best, policy, None, games, seed)
+    _warn_if_undertrained(result, policy, dict.fromkeys(starts))
+    return Response(best, result, start)

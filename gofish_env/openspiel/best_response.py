@@ -57,10 +57,8 @@ def exploitability(policy: PolicyLike, rules: Rules = SMALL_DECK) -> Exploitabil
         )
     player = checked_for(load_policy(policy), rules)
     if player.memory_size or needs_logs(player):
-        raise PolicyError(
-            f"{player.name} keeps a memory, reads the history or is a pool; "
-            "exact play needs a policy of views alone"
-        )
+        fault = "reads the history" if needs_logs(player) else "keeps a memory or is a pool"
+        raise PolicyError(f"{player.name} {fault}; exact play needs a policy of views alone")
     tree = expand(rules)
     chances, exact = _chances(player, rules, tree.records)
     strategy = {

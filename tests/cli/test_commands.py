@@ -85,6 +85,8 @@ def test_replay_exports_a_gif(gofish, tmp_path):
         ("train --resume", "needs --out"),
         ("train --resume --out nowhere", "no run to resume"),
         ("exploit memory --ranks 13", "too large"),
+        ("exploit memory --exact --seeds 3", "--seeds is for a trained response"),
+        ("exploit memory --ranks 2 --start-from champion", "--start-from is for a trained"),
         ("exploit memory --save same --json same", "a file of its own"),
         ("replay nothing.json", "nothing.json"),
         (f"replay {RECORD} --seat 3", "--seat must be"),

@@ -197,7 +197,33 @@ def test_each_response_has_a_seed_and_a_style_of_its_own(gofish, monkeypatch, fl
         return start(config, *args, **options)
 
     monkeypatch.setattr(best_response, "Run", run)
-    assert gofish(f"exploit random --steps 64 --games 20 --seed 5 {flags}")[0] == 0
+    code, out, _ = gofish(f"exploit random --steps 64 --games 20 --seed 5 {flags}")
+    assert code == 0 and any(f"from {start}, and was chosen from 3" in out for start in starts)
     assert [each.seed for each in configs] == [5, 6, 7]
     assert [each.start_from for each in configs] == starts
     assert configs[0].entropy > configs[1].entropy
+
+
+@pytest.mark.parametrize("spoilt", [False, True])
+def test_exploit_warns_when_training_left_a_response_worse_than_its_start(
+    gofish, monkeypatch, spoilt
+):
+    def finish(run, watch):
+        network = load_policy("champion-v1")
+        for weights in network.weights.values():
+            weights *= not spoilt
+        return network
+
+    monkeypatch.setattr(best_response.Run, "train", finish)
+    code, out, err = gofish("exploit greedy --seeds 1 --games 2000")
+    assert code == 0 and "The response started from champion-v1.\n" in out
+    assert ("greedy is more exploitable than this response shows" in err) == spoilt
+
+
+def test_a_stopped_exploit_says_that_it_saved_nothing(gofish, monkeypatch, tmp_path):
+    def stop(run, watch):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(best_response.Run, "train", stop)
+    code, _, err = gofish("exploit memory --save best.npz")
+    assert code == 130 and "Nothing was saved" in err and not list(tmp_path.iterdir())

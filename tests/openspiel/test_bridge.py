@@ -7,7 +7,7 @@ import pyspiel
 import pytest
 from open_spiel.python.algorithms import ismcts, mcts
 
-from gofish_env import Game, PolicyError, Rules, evaluate, text_policy
+from gofish_env import Game, PolicyError, Pool, Rules, evaluate, text_policy
 from gofish_env.openspiel import exploitability, load_game
 from tests.support import illegal
 
@@ -120,6 +120,11 @@ def test_what_cannot_be_solved_is_refused():
     for rules in Rules(), Rules(num_ranks=4, hand_size=3), Rules(3, num_ranks=3, hand_size=2):
         with pytest.raises(ValueError, match="too large to solve exactly"):
             exploitability("memory", rules)
-    for policy, reason in (illegal, "illegal asks"), (text_policy(str), "keeps a memory"):
+    for policy, reason in (
+        (illegal, "illegal asks"),
+        (text_policy(str), "reads the history;"),
+        ("champion-v1", "champion-v1 reads the history;"),
+        (Pool(["memory", "random"]), "keeps a memory or is a pool;"),
+    ):
         with pytest.raises(PolicyError, match=reason):
             exploitability(policy, TINY)
