@@ -66,15 +66,15 @@ def _config(
     )
 
 
-def _warn_if_undertrained(result: Result, policy: Policy, starts: Iterable[str]) -> None:
+def _warn_if_undertrained(result: Result, policy: Policy, yardsticks: Iterable[str]) -> None:
     """Exploring costs a response some of its start's skill, and a short run does not regain it."""
-    for start in starts:
-        network = load_saved_network(start)
+    for name in yardsticks:
+        network = load_saved_network(name)
         network.training_rules = result.rules
         untrained = evaluate(network, policy, None, result.games, result.seed, rules=result.rules)
         if untrained.interval[0] > result.interval[1]:
             warnings.warn(
-                f"{start} wins {untrained.win_share:.1%} on the same deals with no training, so "
+                f"{name} wins {untrained.win_share:.1%} on the same deals with no training, so "
                 f"{policy.name} is more exploitable than this response shows; use more --steps",
                 stacklevel=3,
             )
@@ -97,8 +97,9 @@ def best_response(
     seed, name = seed_or_entropy(seed), f"<{policy.name}>"
     taken = [styles[number % len(styles)] for number in range(seeds)]
     starts = [str(style.start_from) if start_from is None else start_from for style in taken]
+    yardsticks = dict.fromkeys([*starts, STRONGEST, "champion"])
     if names_games(policy):
-        played = (2 * seeds + 1 + len(set(starts))) * games + seeds * CURVE_POINTS * CURVE_GAMES
+        played = (2 * seeds + 1 + len(yardsticks)) * games + seeds * CURVE_POINTS * CURVE_GAMES
         warnings.warn(
             f"{policy.name} is a text policy, and will be called about once for each of the "
             f"{seeds} x {steps:,} steps, and in up to {played:,} more games",
@@ -120,5 +121,5 @@ def best_response(
         candidates, key=lambda each: evaluate(each[0], policy, None, games, seed ^ 1).win_share
     )
     result = evaluate(best, policy, None, games, seed)
-    _warn_if_undertrained(result, policy, dict.fromkeys(starts))
+    _warn_if_undertrained(result, policy, yardsticks)
     return Response(best, result, start)

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 from dataclasses import fields
 
 import numpy as np
@@ -204,9 +205,16 @@ def test_each_response_has_a_seed_and_a_style_of_its_own(gofish, monkeypatch, fl
     assert configs[0].entropy > configs[1].entropy
 
 
-@pytest.mark.parametrize("spoilt", [False, True])
-def test_exploit_warns_when_training_left_a_response_worse_than_its_start(
-    gofish, monkeypatch, spoilt
+@pytest.mark.parametrize(
+    ("target", "spoilt", "better"),
+    [
+        ("greedy", False, []),
+        ("greedy", True, ["champion-v1", "champion"]),
+        ("stubborn", False, ["champion"]),
+    ],
+)
+def test_exploit_warns_when_a_champion_wins_more_than_the_response(
+    gofish, monkeypatch, target, spoilt, better
 ):
     def finish(run, watch):
         network = load_policy("champion-v1")
@@ -215,9 +223,9 @@ def test_exploit_warns_when_training_left_a_response_worse_than_its_start(
         return network
 
     monkeypatch.setattr(best_response.Run, "train", finish)
-    code, out, err = gofish("exploit greedy --seeds 1 --games 2000")
+    code, out, err = gofish(f"exploit {target} --seeds 1 --games 2000")
     assert code == 0 and "The response started from champion-v1.\n" in out
-    assert ("greedy is more exploitable than this response shows" in err) == spoilt
+    assert re.findall(rf"warning: (\S+) wins .* so {target} is more exploitable", err) == better
 
 
 def test_a_stopped_exploit_says_that_it_saved_nothing(gofish, monkeypatch, tmp_path):
