@@ -67,7 +67,7 @@ def parse_seat(line: str, names: Sequence[str]) -> int | None:
 
 def _words(line: str, names: Sequence[str]) -> list[_Word]:
     by_name = {_plain(name): seat for seat, name in enumerate(names)}
-    tokens = _tokens(_plain(line))
+    tokens = _tokens(_with_long_names_numbered(_plain(line), by_name))
     words: list[_Word] = []
     for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
         number = int(token[:3]) if token.isdecimal() else _NUMBERS.get(token)
@@ -81,6 +81,20 @@ def _words(line: str, names: Sequence[str]) -> list[_Word]:
                 optional = token in _ALSO_PLAIN_ENGLISH
                 words.append(_Word(RANK_WORDS.get(token), seat, optional))
     return words
+
+
+def _with_long_names_numbered(line: str, seats: dict[str, int]) -> str:
+    """A name that is not one word, such as "Mr. T" or "Sam2", is replaced by "seat 3"."""
+    patterns = {}
+    for name in sorted(seats, key=len, reverse=True):
+        if _tokens(name) != [name]:
+            spaced = "".join(char if char.isalnum() or is_mark(char) else " " for char in name)
+            patterns[seats[name]] = r"[^\w,]*".join(spaced.split())
+    if not patterns:
+        return line
+    choices = "|".join(f"(?P<_{seat}>{pattern})" for seat, pattern in patterns.items())
+    whole_words = rf"(?<!\w)(?:{choices})s?(?!\w)"
+    return re.sub(whole_words, lambda name: f" seat {str(name.lastgroup)[1:]} ", line)
 
 
 def _plain(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from gofish_env.display.names import folded
+from gofish_env.display.names import name_key
 from gofish_env.display.text import printable
 
 BOT_NAMES = ("Bob", "Carol", "Dave", "Erin", "Frank", "Grace", "Heidi")
@@ -10,8 +10,8 @@ BOT_NAMES = ("Bob", "Carol", "Dave", "Erin", "Frank", "Grace", "Heidi")
 
 def bot_names(people: Iterable[str]) -> list[str]:
     """Names for the bots at a table, leaving out those of its people."""
-    taken = set(map(folded, people))
-    return [name for name in BOT_NAMES if folded(name) not in taken]
+    taken = set(map(name_key, people))
+    return [name for name in BOT_NAMES if name_key(name) not in taken]
 
 
 def distinct_names(players: Sequence[str]) -> list[str]:

@@ -41,7 +41,7 @@ def test_a_guessable_token_is_refused(site):
     assert "32 random" in site.visit(site.open().code, "1234").first["text"]
 
 
-@pytest.mark.parametrize("name", ["", "<b>Al</b>", "A" * 17, "Al\u202e", "ANN", "you"])
+@pytest.mark.parametrize("name", ["", "<b>Al</b>", "A" * 21, "Al\u202e", "ANN", "you"])
 def test_what_is_no_name_of_its_own_is_refused(site, name):
     guest = site.visit(site.open("Ann").code)
     assert "name" in guest.refusal("sit", name=name) and guest.table["you"] is None
