@@ -12,10 +12,10 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from gofish_env.checks import one_of
-from gofish_env.display.classic_prompt import explain
 from gofish_env.errors import PolicyError
 from gofish_env.game.record import parse_record
 from gofish_env.game.rules import PRESETS, Rules
+from gofish_env.play.how_to_play import explain
 from gofish_env.web.address import Address
 from gofish_env.web.commands import NewTable, decoded, device_of
 from gofish_env.web.guard import address_of

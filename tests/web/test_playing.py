@@ -5,10 +5,10 @@ import json
 import pytest
 
 from gofish_env import Rules
-from gofish_env.display.classic_prompt import explain
 from gofish_env.game.record import parse_record
 from gofish_env.game.rules import PRESETS
 from gofish_env.play.hint import hint_for
+from gofish_env.play.how_to_play import explain
 from gofish_env.play.opponents import LADDER
 from tests.web.support import play
 
