@@ -9,8 +9,8 @@ from gofish_env.display.text import narrate, notes, seat_lines, status
 from gofish_env.game.cards import PLURALS
 from gofish_env.game.game import forfeiter
 from gofish_env.game.record import Record, positions
+from gofish_env.play.review import steps
 from gofish_env.play.seat_names import distinct_names
-from gofish_env.play.table import Table
 from gofish_env.policies.policy import Policy
 
 MAX_GIF_ASKS = 2000
@@ -35,20 +35,18 @@ def show_game(
 ) -> None:
     """At a terminal, wait `delay` seconds between asks, or for Enter if that is None."""
     terminal, names = Terminal(), distinct_names(record.players)
-    history, told = record.game.history(viewer), 0
-    advice = Table(record.game, [adviser] * len(names), seed=0)
-    for move, game in enumerate(positions(record.game)):
-        scene, heard = Scene.of(game, viewer, names, face_up=viewer is None), len(game.history())
+    for move, (game, events, opinion) in enumerate(steps(record.game, viewer, adviser)):
+        scene = Scene.of(game, viewer, names, face_up=viewer is None)
         terminal.say(f"Move {move}" if move else "The deal", "bold")
-        terminal.say(narrate(event, names) for event in history[told:heard])
+        terminal.say(narrate(event, names) for event in events)
         terminal.say(seat_lines(scene), "cyan")
-        told = heard
         if viewer is not None:
             terminal.say(f"  Heard of {line}" for line in notes(game.view(viewer), names))
-        if adviser and not game.over and viewer in (None, game.current):
-            ask = advice.advise(game)
-            words = f"ask {names[ask[0]]} for {PLURALS[ask[1]]}" if ask else "forfeit"
-            terminal.say(f"{adviser.name} would {words}.", "yellow")
+        if adviser and opinion:
+            target, rank = opinion.choice
+            fault = "" if opinion.choice in game.legal_asks() else ", which is illegal"
+            words = f"{names[target]} for {PLURALS[rank]}{fault}"
+            terminal.say(f"{adviser.name} would ask {words}.", "yellow")
         if (seat := forfeiter(game)) is not None:
             terminal.say(f"{names[seat]} made too many illegal asks, and forfeits.")
         terminal.say([status(scene, names), ""])

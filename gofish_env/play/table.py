@@ -7,7 +7,6 @@ import numpy as np
 from gofish_env.envs.driver import Driver
 from gofish_env.game.game import Game, store_of
 from gofish_env.game.state import Array
-from gofish_env.game.store import GameStore
 from gofish_env.policies.policy import Policy
 
 
@@ -25,16 +24,15 @@ class Table:
 
     def move(self) -> None:
         """Have the mover's policy make its ask, or forfeit by making too many illegal ones."""
-        self._move_in(store_of(self.game))
-
-    def advise(self, game: Game) -> tuple[int, int] | None:
-        """What the mover's policy would ask in a later position. None if it would forfeit."""
-        trial, heard = game.copy(), len(game.history())
-        self._move_in(store_of(trial))
-        for event in trial.history()[heard:]:
-            if event.target is not None and event.rank is not None:
-                return event.target, event.rank
-        return None
+        store = store_of(self.game)
+        games, asks = store.games, store.games["public"]["num_asks"].item()
+        self._driver.take_over(store)
+        games["called"] = self._called
+        while games["public"]["num_asks"] == asks and not games["public"]["over"]:
+            stream = np.random.default_rng(self._random.integers(2**63))
+            games["policy_rng"] = stream.integers(2**63)
+            self._driver.play_round()
+        self._called = games["called"].item()
 
     def memory_of(self, seat: int) -> bytes:
         """What the seat's policy has kept from its turns so far."""
@@ -51,13 +49,3 @@ class Table:
         (number,) = (key for key, each in lineup.members.items() if each is self.policies[seat])
         memory: Array = lineup.memories[number][0, seat]
         return memory
-
-    def _move_in(self, store: GameStore) -> None:
-        games, asks = store.games, store.games["public"]["num_asks"].item()
-        self._driver.take_over(store)
-        games["called"] = self._called
-        while games["public"]["num_asks"] == asks and not games["public"]["over"]:
-            stream = np.random.default_rng(self._random.integers(2**63))
-            games["policy_rng"] = stream.integers(2**63)
-            self._driver.play_round()
-        self._called = games["called"].item()

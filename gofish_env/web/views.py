@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
-from gofish_env.display.classic_prompt import explain
 from gofish_env.display.scene import Scene, cards_in
 from gofish_env.display.text import YOU, narrate, notes, status
 from gofish_env.game.events import Event
 from gofish_env.game.game import Game, forfeiter
 from gofish_env.game.record import Record
 from gofish_env.game.rules import describe_rules
+from gofish_env.play.how_to_play import explain
 from gofish_env.play.review import Opinion, steps
 from gofish_env.play.seat_names import distinct_names
 from gofish_env.policies.policy import Policy
@@ -92,5 +92,7 @@ def _notes(game: Game, names: Sequence[str]) -> Json:
 
 
 def _opinion(opinion: Opinion) -> Json:
-    chances = opinion.chances and [[*ask, chance] for ask, chance in opinion.chances.items()]
+    chances = opinion.probabilities and [
+        [*ask, chance] for ask, chance in opinion.probabilities.items()
+    ]
     return {"chances": chances, "choice": opinion.choice}

@@ -143,7 +143,10 @@ def test_a_name_in_any_script_can_be_seated_and_asked(gofish, given, typed):
     assert f"Ann asks {normalize('NFC', given)} for {PLURALS[HELD]}" in out
 
 
-@pytest.mark.parametrize("names", ["José,Jose\u0301", "\u0301a", "R2D2", "a" + "\u0301" * 99, "''"])
+@pytest.mark.parametrize(
+    "names",
+    ["José,Jose\u0301", "\u0301a", "\u3164", "A\u3164", "7", "Mr.T,mrt", "a" + "\u0301" * 99, "''"],
+)
 def test_what_is_no_name_of_its_own_is_refused(gofish, names):
     code, _, err = gofish(f"play --names {names}")
     assert code == 1 and "a name" in err
@@ -162,7 +165,7 @@ def test_a_policy_that_insists_on_an_illegal_ask_forfeits_as_it_does_anywhere(go
     assert code == 0 and "Bob made too many illegal asks, and forfeits." in out
     assert load_record(tmp_path / "game.json").game.winners == (0,)
     advised = gofish("replay game.json --policy tests.support:illegal")[1]
-    assert "tests.support:illegal would forfeit." in advised
+    assert ", which is illegal." in " ".join(advised.split())
 
 
 def test_tables_that_share_a_score_pad_lose_no_game(tmp_path):

@@ -11,6 +11,7 @@ from gofish_env.game.record import positions, record_text
 from gofish_env.play.review import steps
 from gofish_env.policies.single_move import turn_in
 from tests.support import SAMPLES, played, some_legal
+from tests.web.policies import Restless, RestlessWithOwnDice, SortedRestless, played_by
 from tests.web.support import running
 
 GAME = played(Rules(3), seed=1)
@@ -54,13 +55,32 @@ def test_a_policy_has_its_memory_of_that_seats_earlier_turns():
     turns = [0, 0, 0]
     for game, _, opinion in list(steps(GAME, None, Cycling()))[:-1]:
         legal = game.legal_asks()
-        assert opinion.chances[legal[turns[game.current] % len(legal)]] == 1
+        assert opinion.probabilities[legal[turns[game.current] % len(legal)]] == 1
         turns[game.current] += 1
+
+
+@pytest.mark.parametrize("kind", [Restless, RestlessWithOwnDice])
+def test_a_policy_that_remembers_its_ask_is_given_the_probabilities_it_really_had(kind):
+    game, had = played_by(kind())
+    opinions = [opinion for _, _, opinion in steps(game, None, kind())][:-1]
+    for opinion, probabilities in zip(opinions, had, strict=True):
+        assert sorted(opinion.probabilities.values()) == pytest.approx(probabilities)
+    assert not any(each.has_diverged for each in opinions)
+
+
+def test_the_played_ask_is_renumbered_for_a_policy_that_sees_sorted_ranks():
+    opinions = [opinion for _, _, opinion in steps(GAME, None, SortedRestless())][:-1]
+    assert not any(each.has_diverged for each in opinions)
+
+
+def test_a_review_says_when_a_policy_would_never_have_made_an_earlier_ask():
+    opinions = [opinion for _, _, opinion in steps(GAME, 0, Cycling()) if opinion]
+    assert not opinions[0].has_diverged and opinions[-1].has_diverged
 
 
 def test_a_policy_that_states_no_probabilities_is_given_none():
     game, _, opinion = next(steps(GAME, None, load_policy(some_legal)))
-    assert opinion.chances is None and opinion.choice in game.legal_asks()
+    assert opinion.probabilities is None and opinion.choice in game.legal_asks()
 
 
 def test_records_from_the_last_release_open(site):
