@@ -6,11 +6,11 @@ python evaluation/animation.py
 from figures import DOCS
 
 from gofish_env import arena_game
-from gofish_env.display.animation import save_gif
-from gofish_env.display.picture import draw_scene
-from gofish_env.display.scene import Scene
-from gofish_env.files import replacing
-from gofish_env.game.record import positions
+from gofish_env.core.display.animation import save_gif
+from gofish_env.core.files import replacing
+from gofish_env.core.record import positions
+from gofish_env.go_fish.picture import draw_scene
+from gofish_env.go_fish.scene import Scene
 
 if __name__ == "__main__":
     game, players = arena_game("champion", ["memory", "discreet", "greedy"], games=1, seed=3)

@@ -17,8 +17,8 @@ from figures import REPORTING_SEED, ROOT, markdown, publish, share
 from release import environment, first_release
 
 from gofish_env import evaluate
-from gofish_env.bots.registry import SCRIPTED_BOTS
-from gofish_env.policies.loading import PolicyLike
+from gofish_env.core.policies.loading import PolicyLike
+from gofish_env.go_fish.bots.registry import SCRIPTED_BOTS
 
 GAMES = 20_000
 TRAINING_SEEDS = (3, 4, 5)  # The settings were tuned on other seeds.

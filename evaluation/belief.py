@@ -11,16 +11,17 @@ import numpy as np
 from figures import REPORTING_SEED, markdown, publish
 
 from gofish_env import Game, Rules, load_policy
-from gofish_env.bots.scripted import hit_chances
-from gofish_env.envs.driver import Driver
-from gofish_env.game.actions import split_action
-from gofish_env.game.compiling import kernel
-from gofish_env.game.episode import is_legal
-from gofish_env.game.game import play_action, store_of
-from gofish_env.game.play import ask, deal
-from gofish_env.game.state import Array, blank_games
-from gofish_env.policies.calling import turns_for
-from gofish_env.policies.single_move import turn_in
+from gofish_env.core.driver.driver import Driver
+from gofish_env.core.episode import is_legal
+from gofish_env.core.policies.calling import turns_for
+from gofish_env.core.policies.single_move import turn_in
+from gofish_env.go_fish.actions import split_action
+from gofish_env.go_fish.bots.scripted import hit_chances
+from gofish_env.go_fish.game import play_action, store_of
+from gofish_env.go_fish.play import ask, deal
+from gofish_env.go_fish.state import blank_games
+from gofish_env.jit.compiling import kernel
+from gofish_env.jit.records import Array
 
 GAMES, ASKS_A_GAME, SMALL_GAMES = 4000, 100, 300
 BANDS = (0, 0.001, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.999, 1.001)

@@ -14,8 +14,8 @@ from matplotlib.figure import Figure
 
 from gofish_env import Result, Rules, evaluate, load_policy, load_results, save_results
 from gofish_env.arena.suite import OPPONENTS
-from gofish_env.bots.registry import STRONGEST
-from gofish_env.files import replacing
+from gofish_env.core.files import replacing
+from gofish_env.go_fish.bots.registry import STRONGEST
 from gofish_env.learn import Config, train
 from gofish_env.learn.best_response import STYLES, best_response
 from gofish_env.nets.runner import SavedNetwork

@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 
 from gofish_env import Rules, evaluate
 from gofish_env.arena.suite import OPPONENTS, TRACKS
-from gofish_env.bots.registry import SCRIPTED_BOTS, STRONGEST
-from gofish_env.files import replacing
+from gofish_env.core.files import replacing
+from gofish_env.go_fish.bots.registry import SCRIPTED_BOTS, STRONGEST
 
 GAMES, SEARCH_GAMES = 40_000, 500
 CHAMPIONS = STRONGEST, "champion"

@@ -9,9 +9,8 @@ from time import perf_counter
 import pyspiel
 from figures import markdown, publish
 
-from gofish_env.bots.registry import BOTS
-from gofish_env.openspiel import exploitability
-from gofish_env.openspiel.best_response import SMALL_DECK
+from gofish_env.go_fish.bots.registry import BOTS
+from gofish_env.openspiel.best_response import SMALL_DECK, exploitability
 from gofish_env.openspiel.tree import expand
 
 ITERATIONS = (1, 3, 10, 30, 100)

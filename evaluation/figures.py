@@ -9,7 +9,7 @@ from joblib import cpu_count
 from scipy.stats import binom
 
 from gofish_env.arena.results import Result, Summary
-from gofish_env.files import write_text
+from gofish_env.core.files import write_text
 
 ROOT = Path(__file__).resolve().parent.parent
 DOCS = ROOT / "docs"

@@ -12,8 +12,8 @@ from gofish_env import Estimate, Track, benchmark
 from gofish_env.arena.grids import give_or_take
 from gofish_env.arena.habit_grids import HABITS, habit_cells
 from gofish_env.arena.suite import DEFAULT_TRACKS, OPPONENTS, SHIPPED_SCORES, SUITE, TRACKS
-from gofish_env.bots.registry import STRONGEST
-from gofish_env.files import write_text
+from gofish_env.core.files import write_text
+from gofish_env.go_fish.bots.registry import STRONGEST
 
 
 def rounded(estimate: Estimate | None) -> list[float] | None:

@@ -17,10 +17,10 @@ from release import environment, first_release
 from threadpoolctl import threadpool_limits
 
 from gofish_env import Rules
+from gofish_env.go_fish.network.design import Design
 from gofish_env.learn import Config
 from gofish_env.learn.config import design_of
 from gofish_env.learn.ppo import Trainer
-from gofish_env.nets.design import Design
 
 REPEATS = 7
 # Both versions run this. It prints the learner's steps in a CPU second of stepping, for each case.

@@ -12,10 +12,10 @@ from hypothesis import reject
 from hypothesis import strategies as st
 
 from gofish_env import Game, Rules
-from gofish_env.game.cards import SYMBOLS
-from gofish_env.game.game import store_of
-from gofish_env.game.rules import PRESETS
-from gofish_env.policies.calling import turns_for
+from gofish_env.core.policies.calling import turns_for
+from gofish_env.go_fish.cards import SYMBOLS
+from gofish_env.go_fish.game import store_of
+from gofish_env.go_fish.rules import PRESETS
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLES = ROOT / "tests" / "samples"

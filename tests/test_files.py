@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from gofish_env.files import check_distinct, check_writable, replacing, user_path, write_text
+from gofish_env.core.files import check_distinct, check_writable, replacing, user_path, write_text
 
 
 @pytest.fixture(autouse=True)
@@ -87,7 +87,7 @@ def test_nothing_is_on_the_disk_while_the_content_is_being_made():
 
 
 def test_the_draft_of_a_killed_writer_is_removed_by_the_next():
-    killed = "import os, gofish_env.files as f; os.fsync = os._exit; f.write_text('a', 'lost')"
+    killed = "import os, gofish_env.core.files as f; os.fsync = os._exit; f.write_text('a', 'lost')"
     subprocess.run([sys.executable, "-c", killed], check=False)
     assert [Path(name).suffix for name in names()] == [".draft"]
     Path(".my.draft").write_text("kept")

@@ -8,12 +8,13 @@ from typing import get_type_hints
 import pytest
 
 from gofish_env import Rules
-from gofish_env.bots.workspace import WORKSPACE, Workspace
-from gofish_env.envs.advance import PLAN, Plan
-from gofish_env.envs.lineup import CONTROLLER, Controller
-from gofish_env.game import rules, state
+from gofish_env.core.driver.advance import PLAN, Plan
+from gofish_env.core.driver.lineup import CONTROLLER, Controller
+from gofish_env.go_fish import rules, state
+from gofish_env.go_fish.bots.workspace import WORKSPACE, Workspace
+from gofish_env.go_fish.network import features
 from gofish_env.learn import settings
-from gofish_env.nets import features, machine, passes, program
+from gofish_env.nets import machine, passes, program
 from tests.support import SAMPLES
 
 SETTINGS = SAMPLES / "run-v1" / "settings.json"

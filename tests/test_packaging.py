@@ -19,7 +19,7 @@ def wheel(folder):
     (built,) = folder.glob("*.whl")
     with zipfile.ZipFile(built) as archive:
         names = archive.namelist()
-    assert {"gofish_env/py.typed", "gofish_env/nets/champion-v0.npz"} < set(names)
+    assert {"gofish_env/py.typed", "gofish_env/go_fish/network/champion-v0.npz"} < set(names)
     assert all(name.startswith("gofish_env") for name in names)
     return built
 

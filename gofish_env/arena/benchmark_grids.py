@@ -4,7 +4,7 @@ from gofish_env.arena.grids import Grid, give_or_take, span
 from gofish_env.arena.habit_grids import HABITS, habit_cells
 from gofish_env.arena.results import Benchmark, Track, counted, total
 from gofish_env.arena.suite import shipped_scores
-from gofish_env.bots.registry import HELD_OUT_BOTS, STRONGEST
+from gofish_env.go_fish.bots.registry import HELD_OUT_BOTS, STRONGEST
 
 _BESIDE = ("memory", "belief", "champion", STRONGEST)
 

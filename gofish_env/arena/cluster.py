@@ -8,8 +8,8 @@ from unittest import mock
 import joblib
 
 from gofish_env.arena.workers import WORKER_DIED
-from gofish_env.checks import require_extra
-from gofish_env.errors import PolicyError
+from gofish_env.core.checks import require_extra
+from gofish_env.core.errors import PolicyError
 
 LOCAL = "local"
 _QUIET = {"RAY_USAGE_STATS_ENABLED": "0"}

@@ -10,8 +10,8 @@ from gofish_env.arena.results import Comparison, Summary
 from gofish_env.arena.scorecard import Scorecard
 from gofish_env.arena.statistics import Tally, t_estimate
 from gofish_env.arena.workers import Progress, play_matches, score
-from gofish_env.game.rules import Rules
-from gofish_env.policies.loading import Opponents, PolicyLike
+from gofish_env.core.policies.loading import Opponents, PolicyLike
+from gofish_env.go_fish.rules import Rules
 
 
 @with_match_arguments

@@ -7,17 +7,17 @@ from gofish_env.arena.fresh_deals import with_fresh_deals
 from gofish_env.arena.match import Match
 from gofish_env.arena.results import Result
 from gofish_env.arena.workers import Progress, score
-from gofish_env.checks import one_of, seed_or_entropy, true_or_false, whole_number
-from gofish_env.docstrings import sharing
-from gofish_env.game.rules import Rules, resolve_rules
-from gofish_env.policies.loading import (
+from gofish_env.core.checks import one_of, seed_or_entropy, true_or_false, whole_number
+from gofish_env.core.docstrings import sharing
+from gofish_env.core.policies.loading import (
     Opponents,
     PolicyLike,
     checked_for,
     load_opponents,
     load_policy,
 )
-from gofish_env.policies.policy import Policy
+from gofish_env.core.policies.policy import Policy
+from gofish_env.go_fish.rules import Rules, resolve_rules
 
 MAX_GAMES, MAX_OUTCOMES = 10**10, 10**6
 

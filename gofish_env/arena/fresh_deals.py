@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import count
 
 from gofish_env.arena.match import Match
-from gofish_env.checks import MAX_SEED
-from gofish_env.policies.policy import Policy
-from gofish_env.policies.pool import mix_of
+from gofish_env.core.checks import MAX_SEED
+from gofish_env.core.policies.policy import Policy
+from gofish_env.core.policies.pool import mix_of
 
 
 def with_fresh_deals(matches: Iterable[Match]) -> Iterator[Match]:

@@ -8,8 +8,8 @@ from gofish_env.arena.grids import Grid, give_or_take
 from gofish_env.arena.results import Habits, Result
 from gofish_env.arena.statistics import Estimate
 from gofish_env.arena.suite import OPPONENTS
-from gofish_env.bots.registry import STRONGEST
-from gofish_env.game.rules import Rules
+from gofish_env.go_fish.bots.registry import STRONGEST
+from gofish_env.go_fish.rules import Rules
 
 CHAMPIONS_GAMES = 240
 _TITLE = f"Habits (%), beside those of {STRONGEST}"

@@ -7,7 +7,7 @@ from textwrap import wrap
 from gofish_env.arena.formatting import footnotes, grids_for
 from gofish_env.arena.grids import Grid
 from gofish_env.arena.results import Finding
-from gofish_env.display.text import printable
+from gofish_env.core.display.words import printable
 from gofish_env.version import __version__
 
 _WIDEST_HEADING = 12

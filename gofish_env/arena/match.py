@@ -9,15 +9,16 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from gofish_env.arena.generators import GlobalGenerators
-from gofish_env.envs.driver import Driver
-from gofish_env.envs.lineup import is_called
-from gofish_env.errors import PolicyError
-from gofish_env.game.episode import learners_scores
-from gofish_env.game.rules import Rules
-from gofish_env.game.state import NOBODY, Array
-from gofish_env.game.streams import scattered_seeds
-from gofish_env.policies.calling import TurnError, answers_at_once
-from gofish_env.policies.policy import Policy
+from gofish_env.core.driver.driver import Driver
+from gofish_env.core.driver.lineup import is_called
+from gofish_env.core.episode import learners_scores
+from gofish_env.core.errors import PolicyError
+from gofish_env.core.policies.calling import TurnError, answers_at_once
+from gofish_env.core.policies.policy import Policy
+from gofish_env.core.streams import scattered_seeds
+from gofish_env.go_fish.rules import Rules
+from gofish_env.go_fish.state import NOBODY
+from gofish_env.jit.records import Array
 
 # Shares and book leads are whole numbers of these units, so that sums are exact in any order.
 UNITS = 60

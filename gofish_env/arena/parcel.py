@@ -27,7 +27,7 @@ import joblib
 import numpy as np
 
 from gofish_env.arena.match import Job, Match, Played
-from gofish_env.errors import PolicyError
+from gofish_env.core.errors import PolicyError
 
 _LIBRARY_FOLDERS = Path(sysconfig.get_path("stdlib")), Path(np.__file__).parents[1]
 _NEVER_SENT = {"gofish_env", "__main__", "__mp_main__"}  # cloudpickle sees to the script itself

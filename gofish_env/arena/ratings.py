@@ -5,7 +5,7 @@ import numpy as np
 from scipy.stats import bootstrap
 
 from gofish_env.arena.statistics import CONFIDENCE, Estimate
-from gofish_env.game.state import Array
+from gofish_env.jit.records import Array
 
 BLOCKS = 200  # Deal d is in block d % BLOCKS, so a tournament's memory does not grow with it.
 FEWEST_DEALS = 5

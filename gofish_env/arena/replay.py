@@ -5,13 +5,13 @@ import numpy as np
 from gofish_env.arena.evaluation import arrange, with_match_arguments
 from gofish_env.arena.generators import GlobalGenerators
 from gofish_env.arena.match import Match
-from gofish_env.checks import whole_number
-from gofish_env.errors import PolicyError
-from gofish_env.game.game import as_game
-from gofish_env.game.record import Record
-from gofish_env.game.rules import Rules
-from gofish_env.game.store import GameStore
-from gofish_env.policies.loading import Opponents, PolicyLike
+from gofish_env.core.checks import whole_number
+from gofish_env.core.errors import PolicyError
+from gofish_env.core.policies.loading import Opponents, PolicyLike
+from gofish_env.core.record import Record
+from gofish_env.core.store import GameStore
+from gofish_env.go_fish.game import as_game
+from gofish_env.go_fish.rules import Rules
 
 
 @with_match_arguments

@@ -16,7 +16,7 @@ from gofish_env.arena.formatting import footnotes, grids_for, match_grids
 from gofish_env.arena.grids import Grid
 from gofish_env.arena.results import Benchmark, Finding, Result, Tournament, Track, matches_in
 from gofish_env.arena.statistics import Estimate
-from gofish_env.display.text import printable
+from gofish_env.core.display.words import printable
 from gofish_env.version import __version__
 
 _STYLE = """

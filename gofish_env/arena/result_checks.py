@@ -15,7 +15,7 @@ from gofish_env.arena.results import (
 )
 from gofish_env.arena.statistics import Estimate
 from gofish_env.arena.suite import OPPONENTS, SIZES, SUITE, TRACKS
-from gofish_env.checks import one_of
+from gofish_env.core.checks import one_of
 
 
 def check_figures(finding: Finding) -> None:

@@ -21,9 +21,9 @@ from gofish_env.arena.results import (
 )
 from gofish_env.arena.spreadsheet import csv_text
 from gofish_env.arena.statistics import Estimate
-from gofish_env.checks import brief, one_of, require_extra
-from gofish_env.files import PathLike, write_text
-from gofish_env.formats import Format, reading
+from gofish_env.core.checks import brief, one_of, require_extra
+from gofish_env.core.files import PathLike, write_text
+from gofish_env.core.formats import Format, reading
 from gofish_env.version import __version__
 
 Kind = TypeVar("Kind", bound=Finding)

@@ -8,7 +8,7 @@ import numpy as np
 from gofish_env.arena.match import UNITS, Match, Played
 from gofish_env.arena.results import GameOutcome, Habits, Result
 from gofish_env.arena.statistics import Ratio, Tally
-from gofish_env.game import habits
+from gofish_env.go_fish import habits
 
 _ASKS = -1
 # For each of `Habits`, the places in `Played.habits` of its part and its whole.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from scipy.special import stdtrit
 
-from gofish_env.game.state import Array
+from gofish_env.jit.records import Array
 
 CONFIDENCE = 0.95
 _TAIL = (1 - CONFIDENCE) / 2

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gofish_env.game.rules import Rules
+from gofish_env.go_fish.rules import Rules
 
 SUITE = "gofish-bench-v1"
 OPPONENTS = (

@@ -22,14 +22,14 @@ from gofish_env.arena.results import Result, Standing, Tournament
 from gofish_env.arena.scorecard import Scorecard
 from gofish_env.arena.statistics import Estimate
 from gofish_env.arena.workers import Progress, play_matches
-from gofish_env.checks import brief, seed_or_entropy
-from gofish_env.errors import PolicyError
-from gofish_env.files import PathLike, check_writable
-from gofish_env.formats import Count, Format, reading
-from gofish_env.game.rules import Rules, rules_key
-from gofish_env.game.state import Array
-from gofish_env.policies.loading import PolicyLike, checked_for, load_policy
-from gofish_env.policies.policy import Policy, proof_of
+from gofish_env.core.checks import brief, seed_or_entropy
+from gofish_env.core.errors import PolicyError
+from gofish_env.core.files import PathLike, check_writable
+from gofish_env.core.formats import Count, Format, reading
+from gofish_env.core.policies.loading import PolicyLike, checked_for, load_policy
+from gofish_env.core.policies.policy import Policy, proof_of
+from gofish_env.go_fish.rules import Rules, rules_key
+from gofish_env.jit.records import Array
 
 
 class _Pairing(msgspec.Struct):

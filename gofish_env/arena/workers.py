@@ -12,8 +12,8 @@ from gofish_env.arena.match import Job, Match, Played
 from gofish_env.arena.parcel import UnsendableError, packed, play_parcel, worker_options
 from gofish_env.arena.results import Result
 from gofish_env.arena.scorecard import Scorecard
-from gofish_env.checks import whole_number
-from gofish_env.errors import PolicyError
+from gofish_env.core.checks import whole_number
+from gofish_env.core.errors import PolicyError
 
 Progress: TypeAlias = Callable[[int, int], object]  # games played, games in all
 

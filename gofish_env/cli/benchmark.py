@@ -35,7 +35,7 @@ def benchmark(
     """Score a policy on gofish-bench-v1, a frozen suite of tables, opponents and deals."""
     from gofish_env.arena.benchmark import benchmark
     from gofish_env.cli.output import Reports, backend, progress_bar
-    from gofish_env.policies.loading import load_policy
+    from gofish_env.core.policies.loading import load_policy
 
     reports = Reports(force, json=json, csv=csv, md=markdown, tex=latex, html=html)
     player = load_policy(policy, argmax=argmax, observation=observation)

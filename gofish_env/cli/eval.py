@@ -47,9 +47,9 @@ def evaluate(
     from gofish_env.arena.evaluation import evaluate
     from gofish_env.arena.fresh_deals import later_seed
     from gofish_env.arena.results import matches_in
-    from gofish_env.bots.registry import SCRIPTED_BOTS
     from gofish_env.cli.output import Reports, backend, progress_bar
-    from gofish_env.policies.loading import load_policy
+    from gofish_env.core.policies.loading import load_policy
+    from gofish_env.go_fish.bots.registry import SCRIPTED_BOTS
 
     if paired and (over_seeds or len(policies) != 2):
         raise ValueError("--compare takes exactly two policies, and cannot go with --summarize")

@@ -18,10 +18,10 @@ from gofish_env.arena.formatting import footnotes, grids_for
 from gofish_env.arena.grids import Grid
 from gofish_env.arena.result_files import export
 from gofish_env.arena.results import Finding
-from gofish_env.checks import require_extra, whole_number
 from gofish_env.cli import options
-from gofish_env.display.text import printable
-from gofish_env.files import check_writable, write_text
+from gofish_env.core.checks import require_extra, whole_number
+from gofish_env.core.display.words import printable
+from gofish_env.core.files import check_writable, write_text
 
 STANDARD_OUTPUT = options.STANDARD_OUTPUT
 

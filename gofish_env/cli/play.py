@@ -6,10 +6,10 @@ from typing import Annotated
 
 from typer import Option
 
-from gofish_env.checks import MAX_SEED, seed_or_entropy
 from gofish_env.cli import options
-from gofish_env.files import check_writable
-from gofish_env.game.rules import describe_rules, resolve_rules
+from gofish_env.core.checks import MAX_SEED, seed_or_entropy
+from gofish_env.core.files import check_writable
+from gofish_env.go_fish.rules import describe_rules, resolve_rules
 
 
 def play(
@@ -35,14 +35,14 @@ def play(
     """Play at the terminal. The first ask moves one seat to the left each game."""
     from gofish_env.cli.terminal import Quit, Terminal
     from gofish_env.cli.terminal_game import COMMANDS, TerminalGame
-    from gofish_env.display.names import checked_names
-    from gofish_env.display.text import YOU
-    from gofish_env.game.game import Game
-    from gofish_env.game.record import save_record
+    from gofish_env.core.display.names import checked_names
+    from gofish_env.core.policies.loading import checked_for, load_policy
+    from gofish_env.core.record import save_record
+    from gofish_env.go_fish.game import Game
+    from gofish_env.go_fish.text.narration import YOU
     from gofish_env.play.score_pad import ScorePad
     from gofish_env.play.seat_names import bot_names
     from gofish_env.play.table import Table
-    from gofish_env.policies.loading import checked_for, load_policy
 
     people, bots = checked_names(options.listed(names) or [YOU]), options.listed(opponents)
     seats = max(2, len(people) + len(bots)) if players is None else players

@@ -4,20 +4,20 @@ import time
 from pathlib import Path
 
 from gofish_env.cli.terminal import Quit, Terminal
-from gofish_env.display.scene import Scene
-from gofish_env.display.text import narrate, notes, seat_lines, status
-from gofish_env.game.cards import PLURALS
-from gofish_env.game.game import forfeiter
-from gofish_env.game.record import Record, positions
+from gofish_env.core.policies.policy import Policy
+from gofish_env.core.record import Record, positions
+from gofish_env.go_fish.cards import PLURALS
+from gofish_env.go_fish.game import forfeiter
+from gofish_env.go_fish.scene import Scene
+from gofish_env.go_fish.text.narration import narrate, notes, seat_lines, status
 from gofish_env.play.review import steps
 from gofish_env.play.seat_names import distinct_names
-from gofish_env.policies.policy import Policy
 
 MAX_GIF_ASKS = 2000
 
 
 def export_gif(record: Record, viewer: int | None, path: Path) -> None:
-    from gofish_env.display.animation import save_gif
+    from gofish_env.core.display.animation import save_gif
 
     asks = sum(event.kind == "ask" for event in record.game.history())
     if asks > MAX_GIF_ASKS:

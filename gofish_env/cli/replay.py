@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gofish_env.checks import whole_number
 from gofish_env.cli import options
-from gofish_env.files import check_writable
+from gofish_env.core.checks import whole_number
+from gofish_env.core.files import check_writable
 
 
 def replay(
@@ -19,8 +19,8 @@ def replay(
 ) -> None:
     """Step through a saved game."""
     from gofish_env.cli.playback import export_gif, show_game
-    from gofish_env.game.record import load_record
-    from gofish_env.policies.loading import checked_for, load_policy
+    from gofish_env.core.policies.loading import checked_for, load_policy
+    from gofish_env.core.record import load_record
 
     record = load_record(file)
     rules = record.game.rules

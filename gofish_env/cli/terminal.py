@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.control import Control
 from rich.segment import ControlType
 
-from gofish_env.display.text import printable
+from gofish_env.core.display.words import printable
 
 _ERASE_SCROLLBACK = "\x1b[3J"
 _ERASE_LINE_ABOVE = Control((ControlType.CURSOR_UP, 1), (ControlType.ERASE_IN_LINE, 2))

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from gofish_env.cli.terminal import Quit, Terminal
-from gofish_env.display.ask_parser import UnclearAskError, parse_ask, parse_seat
-from gofish_env.display.scene import Scene
-from gofish_env.display.text import narrate, notes, seat_lines, status
-from gofish_env.game.cards import PLURALS
-from gofish_env.game.game import forfeiter
+from gofish_env.go_fish.cards import PLURALS
+from gofish_env.go_fish.game import forfeiter
+from gofish_env.go_fish.scene import Scene
+from gofish_env.go_fish.text.ask_parser import UnclearAskError, parse_ask, parse_seat
+from gofish_env.go_fish.text.narration import narrate, notes, seat_lines, status
 from gofish_env.play.hint import hint_for
 from gofish_env.play.how_to_play import explain
 from gofish_env.play.score_pad import ScorePad

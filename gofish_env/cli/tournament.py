@@ -38,9 +38,9 @@ def tournament(
 ) -> None:
     """Play every entrant against every other, and rate them. Run it again to resume."""
     from gofish_env.arena.tournament import tournament, without_fingerprints
-    from gofish_env.bots.registry import SCRIPTED_BOTS
     from gofish_env.cli.output import Reports, backend, progress_bar
-    from gofish_env.policies.loading import load_policy
+    from gofish_env.core.policies.loading import load_policy
+    from gofish_env.go_fish.bots.registry import SCRIPTED_BOTS
 
     reports = Reports(force, json=json, csv=csv, html=html)
     names = options.listed(entrants) or SCRIPTED_BOTS

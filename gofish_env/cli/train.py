@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from gofish_env.checks import MAX_SEED, require_extra, whole_number
 from gofish_env.cli import options
 from gofish_env.cli.stopping import unwinding_on_sigterm
+from gofish_env.core.checks import MAX_SEED, require_extra, whole_number
 
 
 def _setting(panel: str, meaning: str, default: str, *names: str) -> Any:

@@ -12,9 +12,10 @@ from typing import Any
 
 from gofish_env.arena.comparison import summarize
 from gofish_env.arena.evaluation import evaluate
-from gofish_env.bots.registry import SCRIPTED_BOTS
 from gofish_env.cli.output import backend, progress_bar, show
-from gofish_env.game.rules import describe_rules
+from gofish_env.core.policies.policy import Policy
+from gofish_env.go_fish.bots.registry import SCRIPTED_BOTS
+from gofish_env.go_fish.rules import describe_rules
 from gofish_env.learn.config import Config
 from gofish_env.learn.folders import claimed, next_folder
 from gofish_env.learn.progress import watching
@@ -23,7 +24,6 @@ from gofish_env.learn.settings import FILE_NAME, load_settings, save_settings
 from gofish_env.learn.sweep import plot_folders, runs_in, seed_folder, train_seeds
 from gofish_env.learn.training import open_run
 from gofish_env.nets.runner import load_network
-from gofish_env.policies.policy import Policy
 
 
 def train_one(out: Path | None, config: Config, resume: bool, hardware: tuple[int, str]) -> Policy:

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gofish_env.checks import seed_or_entropy, whole_number
 from gofish_env.cli import options
-from gofish_env.files import check_writable
+from gofish_env.core.checks import seed_or_entropy, whole_number
+from gofish_env.core.files import check_writable
 
 
 def watch(
@@ -28,8 +28,8 @@ def watch(
     """Watch policies play one game."""
     from gofish_env.arena.replay import arena_game
     from gofish_env.cli.playback import export_gif, show_game
-    from gofish_env.game.record import save_record
-    from gofish_env.game.rules import resolve_rules
+    from gofish_env.core.record import save_record
+    from gofish_env.go_fish.rules import resolve_rules
 
     names = options.listed(policies) or ["champion", "memory"]
     rules = resolve_rules(preset or "standard", max(2, len(names)) if players is None else players)

@@ -1,1 +1,1 @@
-"""One driver that plays games, and thin adapters on it. No rule of the game lives here."""
+"""Gymnasium, PettingZoo, batch and text environments: thin adapters on the driver."""

@@ -6,16 +6,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from gofish_env.game.compiling import kernel
-from gofish_env.game.rules import Rules
-from gofish_env.game.state import Array, Games, clone
-from gofish_env.game.store import GameStore
-from gofish_env.game.streams import Aside, start_aside
-from gofish_env.observations.encoding import Encoding
-from gofish_env.policies.calling import call_policy, turns_for
-from gofish_env.policies.loading import PolicyLike, checked_for, load_policy
-from gofish_env.policies.policy import Policy
-from gofish_env.policies.turns import games_seen
+from gofish_env.core.encoding import Encoding
+from gofish_env.core.policies.calling import call_policy, turns_for
+from gofish_env.core.policies.loading import PolicyLike, checked_for, load_policy
+from gofish_env.core.policies.policy import Policy
+from gofish_env.core.policies.turns import games_seen
+from gofish_env.core.store import GameStore
+from gofish_env.core.streams import Aside, start_aside
+from gofish_env.go_fish.rules import Rules
+from gofish_env.go_fish.state import Games
+from gofish_env.jit.compiling import kernel
+from gofish_env.jit.records import Array, clone
 
 _MOST_ADVISERS = 64  # Beyond this many policies, the one used longest ago is forgotten.
 

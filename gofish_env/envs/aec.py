@@ -8,17 +8,17 @@ from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 from pettingzoo.utils.conversions import turn_based_aec_to_parallel_wrapper
 
-from gofish_env.checks import one_of, whole_number
-from gofish_env.display.renderer import FRAMES_A_SECOND, RENDER_MODES
+from gofish_env.core.actions import checked_action
+from gofish_env.core.checks import one_of, whole_number
+from gofish_env.core.display.renderer import FRAMES_A_SECOND, RENDER_MODES
+from gofish_env.core.episode import win_shares
+from gofish_env.envs.common import Copyable, EnvCore
 from gofish_env.envs.config import AECOptions, with_options
-from gofish_env.envs.core import Copyable, EnvCore
 from gofish_env.envs.resets import read_options
-from gofish_env.game.actions import checked_action
-from gofish_env.game.episode import win_shares
-from gofish_env.game.game import Game
-from gofish_env.game.rules import Rules
-from gofish_env.game.state import Array
-from gofish_env.observations.critic import state_upper_bounds
+from gofish_env.go_fish.game import Game
+from gofish_env.go_fish.observations.critic import state_upper_bounds
+from gofish_env.go_fish.rules import Rules
+from gofish_env.jit.records import Array
 
 _PLAIN_INFO: dict[str, Any] = {"illegal": False, "win_share": 0.0}
 

@@ -5,20 +5,20 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from gofish_env.checks import whole_number
+from gofish_env.core.actions import checked_actions
+from gofish_env.core.checks import whole_number
+from gofish_env.core.driver.driver import Outcome
+from gofish_env.core.policies.calling import needs_logs
+from gofish_env.core.policies.loading import PolicyLike
+from gofish_env.core.store import GameStore
 from gofish_env.envs.advice import Advisers
+from gofish_env.envs.common import MAX_GAMES, Copyable, EnvCore
 from gofish_env.envs.config import GameBatchOptions, with_options
-from gofish_env.envs.core import MAX_GAMES, Copyable, EnvCore
-from gofish_env.envs.driver import Outcome
 from gofish_env.envs.play_out import checked_games
 from gofish_env.envs.resets import Seeds, read_options
-from gofish_env.game.actions import checked_actions
-from gofish_env.game.game import Game
-from gofish_env.game.rules import Rules, describe_rules
-from gofish_env.game.state import Array
-from gofish_env.game.store import GameStore
-from gofish_env.policies.calling import needs_logs
-from gofish_env.policies.loading import PolicyLike
+from gofish_env.go_fish.game import Game
+from gofish_env.go_fish.rules import Rules, describe_rules
+from gofish_env.jit.records import Array
 
 
 class Step(NamedTuple):

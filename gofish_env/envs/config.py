@@ -7,10 +7,10 @@ from functools import wraps
 from numbers import Real
 from typing import Annotated, Any, NamedTuple, TypeAlias, TypedDict, cast, get_args
 
-from gofish_env.checks import brief, nearest, one_of
-from gofish_env.docstrings import Function, filled_in
-from gofish_env.game.rules import RULE_NAMES, Rules
-from gofish_env.policies.loading import Opponents
+from gofish_env.core.checks import brief, nearest, one_of
+from gofish_env.core.docstrings import Function, filled_in
+from gofish_env.core.policies.loading import Opponents
+from gofish_env.go_fish.rules import RULE_NAMES, Rules
 
 Reward: TypeAlias = str | Mapping[str, float]
 

@@ -5,12 +5,12 @@ from typing import Any, TypeVar
 
 import gymnasium
 
-from gofish_env.display.renderer import FRAMES_A_SECOND, RENDER_MODES
-from gofish_env.envs.core import Copyable, EnvCore
-from gofish_env.envs.driver import Outcome
+from gofish_env.core.display.renderer import FRAMES_A_SECOND, RENDER_MODES
+from gofish_env.core.driver.driver import Outcome
+from gofish_env.core.policies.loading import Opponents
+from gofish_env.envs.common import Copyable, EnvCore
 from gofish_env.envs.resets import checked_seed, first_seed
-from gofish_env.game.game import Game
-from gofish_env.policies.loading import Opponents
+from gofish_env.go_fish.game import Game
 
 Observation = TypeVar("Observation")
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gofish_env.envs.core import EnvCore
+from gofish_env.envs.common import EnvCore
 
 METHODS = ("action_masks", "hidden_hands", "render", "set_opponents")
 

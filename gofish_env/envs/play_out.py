@@ -5,16 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gofish_env.checks import brief, seed_or_entropy
-from gofish_env.envs.core import MAX_GAMES
-from gofish_env.envs.driver import Driver
-from gofish_env.errors import IllegalAskWarning, PolicyError
-from gofish_env.game.game import Game, store_of
-from gofish_env.game.rules import describe_rules
-from gofish_env.game.state import NOBODY, Array
-from gofish_env.game.store import GameStore
-from gofish_env.game.streams import scattered_seeds
-from gofish_env.policies.loading import Opponents, checked_for, load_policy
+from gofish_env.core.checks import brief, seed_or_entropy
+from gofish_env.core.driver.driver import Driver
+from gofish_env.core.errors import IllegalAskWarning, PolicyError
+from gofish_env.core.policies.loading import Opponents, checked_for, load_policy
+from gofish_env.core.store import GameStore
+from gofish_env.core.streams import scattered_seeds
+from gofish_env.envs.common import MAX_GAMES
+from gofish_env.go_fish.game import Game, store_of
+from gofish_env.go_fish.rules import describe_rules
+from gofish_env.go_fish.state import NOBODY
+from gofish_env.jit.records import Array
 
 
 def play_out(games: Sequence[Game], policy: Opponents = "memory", seed: int | None = 0) -> Array:

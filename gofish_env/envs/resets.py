@@ -6,10 +6,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from gofish_env.checks import MAX_SEED, brief, nearest, seed_or_entropy
+from gofish_env.core.checks import MAX_SEED, brief, nearest, seed_or_entropy
 from gofish_env.envs.config import OPTIONS
-from gofish_env.game.rules import RULE_NAMES
-from gofish_env.game.state import Array
+from gofish_env.go_fish.rules import RULE_NAMES
+from gofish_env.jit.records import Array
 
 Seeds: TypeAlias = int | Sequence[int | None] | Array | None
 

@@ -6,12 +6,12 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
+from gofish_env.core.actions import checked_action
+from gofish_env.core.driver.driver import Outcome
 from gofish_env.envs.config import SingleOptions, with_options
-from gofish_env.envs.driver import Outcome
 from gofish_env.envs.one_learner import OneLearnerEnv
-from gofish_env.game.actions import checked_action
-from gofish_env.game.rules import Rules
-from gofish_env.game.state import Array
+from gofish_env.go_fish.rules import Rules
+from gofish_env.jit.records import Array
 
 
 class GoFishEnv(OneLearnerEnv[Array]):

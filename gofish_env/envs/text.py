@@ -8,17 +8,17 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from gymnasium.vector.utils import create_shared_memory
 
-from gofish_env.checks import brief
-from gofish_env.display.prompt import Prompter
-from gofish_env.display.situation import Reading, Situation
+from gofish_env.core.checks import brief
+from gofish_env.core.driver.driver import Outcome
+from gofish_env.core.episode import NO_ASK
+from gofish_env.core.errors import IllegalAskError
 from gofish_env.envs.config import DEFAULTS, TextOptions, with_options
-from gofish_env.envs.driver import Outcome
 from gofish_env.envs.one_learner import OneLearnerEnv
-from gofish_env.errors import IllegalAskError
-from gofish_env.game.actions import to_action
-from gofish_env.game.episode import NO_ASK
-from gofish_env.game.log import most_events
-from gofish_env.game.rules import Rules
+from gofish_env.go_fish.actions import to_action
+from gofish_env.go_fish.log import most_events
+from gofish_env.go_fish.rules import Rules
+from gofish_env.go_fish.text.prompt import Prompter
+from gofish_env.go_fish.text.situation import Reading, Situation
 
 _CHARACTERS = string.ascii_letters + string.digits + string.punctuation + " \n"
 _LONGEST_EVENT, _ALL_BUT_THE_EVENTS = 64, 6000  # characters

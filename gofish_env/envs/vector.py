@@ -7,17 +7,17 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from gofish_env.checks import one_of, whole_number
+from gofish_env.core.actions import checked_actions
+from gofish_env.core.checks import one_of, whole_number
+from gofish_env.core.driver.driver import Outcome
+from gofish_env.core.policies.loading import Opponents
+from gofish_env.envs.common import MAX_GAMES, Copyable, EnvCore
 from gofish_env.envs.config import VectorOptions, with_options
-from gofish_env.envs.core import MAX_GAMES, Copyable, EnvCore
-from gofish_env.envs.driver import Outcome
 from gofish_env.envs.per_game import METHODS, call_each
 from gofish_env.envs.resets import Seeds, checked_seed, first_seed, is_one_seed
 from gofish_env.envs.single import GoFishEnv
-from gofish_env.game.actions import checked_actions
-from gofish_env.game.game import Game
-from gofish_env.game.state import Array
-from gofish_env.policies.loading import Opponents
+from gofish_env.go_fish.game import Game
+from gofish_env.jit.records import Array
 
 _SHARED = ("rules", "observation_space", "action_space", "render_mode", "metadata", "spec")
 _MODES = {mode.value: mode for mode in (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)}

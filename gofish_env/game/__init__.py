@@ -1,1 +1,1 @@
-"""The rules, the state, and what each seat may see of it. Knows nothing of RL libraries."""
+"""A path that saved files hold."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gofish_env.game.state import Array
+from gofish_env.jit.records import Array
 
 
 class Advantages(NamedTuple):

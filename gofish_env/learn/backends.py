@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gofish_env.envs.threads import run_each
-from gofish_env.game.rules import Rules
-from gofish_env.game.state import Array
+from gofish_env.core.driver.threads import run_each
+from gofish_env.go_fish.network.design import Design
+from gofish_env.go_fish.rules import Rules
+from gofish_env.jit.records import Array
 from gofish_env.learn.network import torch_forward
 from gofish_env.learn.rollouts import Judge, Moves
-from gofish_env.nets.design import Design
 from gofish_env.nets.gradient import ppo_gradient
 from gofish_env.nets.passes import GROUP, forward_groups
 from gofish_env.nets.program import aligned, program_for

@@ -8,17 +8,17 @@ from typing import NamedTuple
 from gofish_env.arena.evaluation import count_deals, evaluate
 from gofish_env.arena.fresh_deals import later_seed
 from gofish_env.arena.results import Result
-from gofish_env.bots.registry import STRONGEST
-from gofish_env.checks import seed_or_entropy, whole_number
-from gofish_env.game.rules import Rules
+from gofish_env.core.checks import seed_or_entropy, whole_number
+from gofish_env.core.policies.calling import names_games
+from gofish_env.core.policies.policy import Policy
+from gofish_env.go_fish.bots.registry import STRONGEST
+from gofish_env.go_fish.rules import Rules
 from gofish_env.learn.config import Config, TableConfig
 from gofish_env.learn.network import load_saved_network
 from gofish_env.learn.progress import Status, Watcher
 from gofish_env.learn.run import CURVE_GAMES, CURVE_POINTS, Run
 from gofish_env.learn.start import inherited_settings
 from gofish_env.nets.runner import SavedNetwork
-from gofish_env.policies.calling import names_games
-from gofish_env.policies.policy import Policy
 
 MAX_SEEDS = 100
 # Responses take these styles in turn, because no one of them finds most against every policy.

@@ -8,12 +8,12 @@ from typing import Any
 import msgspec
 import torch
 
-from gofish_env.files import replacing
-from gofish_env.formats import Count, Format, reading
-from gofish_env.game.state import Array
+from gofish_env.core.files import replacing
+from gofish_env.core.formats import Count, Format, reading
+from gofish_env.go_fish.network.design import Design
+from gofish_env.jit.records import Array
 from gofish_env.learn.config import Config, design_of, difference
 from gofish_env.learn.curve import CurvePoint
-from gofish_env.nets.design import Design
 
 FILE_NAME = "checkpoint.pt"
 FORMAT: Format[dict[str, Any]] = Format("checkpoint", 2, dict)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, fields
 from itertools import product
 from typing import Any
 
-from gofish_env.checks import MAX_SEED, brief, one_of, real_number, whole_number
+from gofish_env.core.checks import MAX_SEED, brief, one_of, real_number, whole_number
 from gofish_env.envs.config import reward_weights
-from gofish_env.game.rules import Rules, describe_rules, resolve_rules
-from gofish_env.nets.design import Design
+from gofish_env.go_fish.network.design import Design
+from gofish_env.go_fish.rules import Rules, describe_rules, resolve_rules
 
 PACKAGES = ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "matplotlib")  # to save
 SELF, PAST = "self", "past"

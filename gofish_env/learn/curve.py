@@ -7,8 +7,8 @@ from statistics import fmean, variance
 from typing import NamedTuple
 
 from gofish_env.arena.statistics import t_estimate
-from gofish_env.files import replacing, write_text
-from gofish_env.formats import reading
+from gofish_env.core.files import replacing, write_text
+from gofish_env.core.formats import reading
 
 YARDSTICK = "memory"
 FILE_NAME = "curve.csv"

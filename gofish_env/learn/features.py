@@ -6,11 +6,11 @@
 import torch
 from torch import Tensor
 
-from gofish_env.game.rules import Rules
-from gofish_env.nets.design import Design, Features
-from gofish_env.nets.features import FITTING_ROUNDS
-from gofish_env.observations import summary
-from gofish_env.observations.registry import read_observation
+from gofish_env.go_fish.network.design import Design, Features
+from gofish_env.go_fish.network.features import FITTING_ROUNDS
+from gofish_env.go_fish.observations import summary
+from gofish_env.go_fish.observations.registry import read_observation
+from gofish_env.go_fish.rules import Rules
 
 
 def featurize(design: Design, observation: Tensor, rules: Rules) -> Features[Tensor]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from gofish_env.files import check_writable
+from gofish_env.core.files import check_writable
 
 
 def next_folder() -> Path:

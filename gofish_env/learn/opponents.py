@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from gofish_env.envs.lineup import Player
+from gofish_env.core.driver.lineup import Player
+from gofish_env.core.policies.loading import checked_for, load_policy
+from gofish_env.core.policies.policy import Policy
 from gofish_env.learn.config import PAST, SELF, Config, TableConfig
 from gofish_env.nets.runner import SavedNetwork
-from gofish_env.policies.loading import checked_for, load_policy
-from gofish_env.policies.policy import Policy
 
 SNAPSHOTS = 24  # in a run, at equal intervals
 

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gofish_env.nets.design import Design
+from gofish_env.go_fish.network.design import Design
 
 MUON_RATIO, MOMENTUM = 5.0, 0.95
 _LONGEST_GRADIENT = 1.0

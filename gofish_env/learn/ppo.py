@@ -6,7 +6,8 @@ from typing import TypeAlias
 import numpy as np
 import torch
 
-from gofish_env.game.state import Array
+from gofish_env.core.policies.policy import Policy
+from gofish_env.jit.records import Array
 from gofish_env.learn.backends import Compiled, InTorch
 from gofish_env.learn.config import FEWEST_STEPS, Config, TableConfig, design_of
 from gofish_env.learn.network import first_weights
@@ -14,7 +15,6 @@ from gofish_env.learn.opponents import SNAPSHOTS, Opponents
 from gofish_env.learn.optimizer import Optimizer
 from gofish_env.learn.rollouts import DIVERGED, Moves, Rollouts
 from gofish_env.nets.runner import SavedNetwork
-from gofish_env.policies.policy import Policy
 
 TABLES_AN_UPDATE = 4  # More would make each table's batch too small to be quick.
 

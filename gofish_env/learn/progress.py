@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from rich.console import Console
 from rich.progress import Progress, TextColumn
 
-from gofish_env.display.text import printable
+from gofish_env.core.display.words import printable
 
 LINES = 10  # in a run, where there is no terminal
 

@@ -9,14 +9,14 @@ from typing import Self
 
 from torch.utils.tensorboard import SummaryWriter
 
-from gofish_env.files import write_text
+from gofish_env.core.files import write_text
+from gofish_env.core.policies.loading import UNFINISHED
 from gofish_env.learn.checkpoint import Checkpoint, write_checkpoint
 from gofish_env.learn.config import Config
 from gofish_env.learn.curve import plot_curves, write_curve
 from gofish_env.learn.sb3_export import save_sb3_model
 from gofish_env.learn.settings import save_settings
 from gofish_env.nets.runner import SavedNetwork
-from gofish_env.policies.loading import UNFINISHED
 
 CHECKPOINT_SECONDS = 10
 

@@ -6,16 +6,16 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from gofish_env.envs.core import ILLEGAL_ASKS_BEFORE_WARNING
-from gofish_env.envs.driver import Driver
-from gofish_env.envs.lineup import Player
-from gofish_env.errors import IllegalAskWarning
-from gofish_env.game.rules import Rules
-from gofish_env.game.state import Array
-from gofish_env.game.streams import scattered_seeds
+from gofish_env.core.driver.driver import Driver
+from gofish_env.core.driver.lineup import Player
+from gofish_env.core.errors import IllegalAskWarning
+from gofish_env.core.streams import scattered_seeds
+from gofish_env.envs.common import ILLEGAL_ASKS_BEFORE_WARNING
+from gofish_env.go_fish.observations.registry import find_encoding
+from gofish_env.go_fish.rules import Rules
+from gofish_env.jit.records import Array
 from gofish_env.learn.advantages import estimate_advantages
 from gofish_env.learn.config import Config
-from gofish_env.observations.registry import find_encoding
 
 DIVERGED = "training has diverged; lower the learning rate, or the rewards"
 

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 import torch
 
 from gofish_env.arena.evaluation import evaluate
-from gofish_env.formats import reading
-from gofish_env.game.rules import describe_rules
+from gofish_env.core.formats import reading
+from gofish_env.core.policies.loading import load_policy
+from gofish_env.core.policies.policy import Policy
+from gofish_env.go_fish.rules import describe_rules
 from gofish_env.learn.checkpoint import FILE_NAME, Checkpoint, read_checkpoint
 from gofish_env.learn.config import Config
 from gofish_env.learn.curve import YARDSTICK, CurvePoint
@@ -17,8 +19,6 @@ from gofish_env.learn.ppo import Trainer
 from gofish_env.learn.progress import Status, Watcher
 from gofish_env.learn.start import starting_weights
 from gofish_env.nets.runner import SavedNetwork
-from gofish_env.policies.loading import load_policy
-from gofish_env.policies.policy import Policy
 
 if TYPE_CHECKING:  # It imports SB3 and TensorBoard, which a run that saves nothing does not need.
     from gofish_env.learn.recorder import Recorder

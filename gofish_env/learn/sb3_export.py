@@ -5,7 +5,7 @@ from pathlib import Path
 import torch
 from sb3_contrib import MaskablePPO
 
-from gofish_env.files import replacing
+from gofish_env.core.files import replacing
 from gofish_env.learn.config import Config
 from gofish_env.learn.sb3_policy import RankSharedPolicy
 from gofish_env.learn.vec_env import make_vec_env

@@ -10,15 +10,15 @@ import torch
 from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.utils import ConstantSchedule
 
-from gofish_env.errors import PolicyError
-from gofish_env.game.rules import Rules, describe_rules
-from gofish_env.game.state import Array
+from gofish_env.core.errors import PolicyError
+from gofish_env.core.policies.turns import Turns
+from gofish_env.go_fish.rules import Rules, describe_rules
+from gofish_env.jit.records import Array
 from gofish_env.learn.network import is_hooked
 from gofish_env.learn.sb3_policy import RankSharedPolicy
 from gofish_env.learn.sb3_statistics import WRAPPED, Statistics, statistics_for
 from gofish_env.learn.spaces import Origin, recognise
 from gofish_env.nets.runner import Network
-from gofish_env.policies.turns import Turns
 
 _KNOWN_CODE = ("torch.nn.", "stable_baselines3.", "sb3_contrib.", "gofish_env.")
 

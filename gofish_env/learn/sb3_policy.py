@@ -9,11 +9,11 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from gofish_env.checks import one_of
-from gofish_env.game.rules import Rules, describe_rules, resolve_rules
+from gofish_env.core.checks import one_of
+from gofish_env.go_fish.observations.registry import encoding_of
+from gofish_env.go_fish.rules import Rules, describe_rules, resolve_rules
 from gofish_env.learn.network import RankSharedNetwork
 from gofish_env.learn.spaces import recognise
-from gofish_env.observations.registry import encoding_of
 
 # SB3's options that shape its own network, with the values that mean "left alone".
 _NOT_OURS: dict[str, tuple[object, ...]] = {

@@ -8,8 +8,8 @@ from typing import Any
 
 import msgspec
 
-from gofish_env.formats import Format, reading
-from gofish_env.game.rules import Rules
+from gofish_env.core.formats import Format, reading
+from gofish_env.go_fish.rules import Rules
 from gofish_env.learn.config import PAST, SELF, Config, TableConfig
 from gofish_env.version import __version__
 

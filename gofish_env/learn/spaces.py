@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
-from gofish_env.game.rules import MAX_PLAYERS, MAX_RANKS, Rules
-from gofish_env.game.state import Array
-from gofish_env.observations.registry import ENCODINGS, find_encoding
+from gofish_env.go_fish.observations.registry import ENCODINGS, find_encoding
+from gofish_env.go_fish.rules import MAX_PLAYERS, MAX_RANKS, Rules
+from gofish_env.jit.records import Array
 
 
 class Origin(NamedTuple):

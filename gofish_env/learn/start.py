@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gofish_env.game.state import Array
+from gofish_env.jit.records import Array
 from gofish_env.learn.config import Config, design_of
 from gofish_env.learn.network import load_saved_network
 

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 
-from gofish_env.checks import brief, nearest, require_extra, true_or_false, whole_number
-from gofish_env.envs.threads import MAX_THREADS
-from gofish_env.files import PathLike, user_path
+from gofish_env.core.checks import brief, nearest, require_extra, true_or_false, whole_number
+from gofish_env.core.driver.threads import MAX_THREADS
+from gofish_env.core.files import PathLike, user_path
+from gofish_env.core.policies.loading import load_policy
+from gofish_env.core.policies.policy import Policy
 from gofish_env.learn.config import PACKAGES, SETTINGS, Config, difference, every_table, weighted
 from gofish_env.learn.folders import claimed, next_folder
 from gofish_env.learn.progress import watching
 from gofish_env.learn.run import Run
 from gofish_env.learn.settings import as_in_version_1, load_settings
 from gofish_env.learn.start import inherited_settings
-from gofish_env.policies.loading import load_policy
-from gofish_env.policies.policy import Policy
 
 if TYPE_CHECKING:
     from gofish_env.learn.recorder import Recorder

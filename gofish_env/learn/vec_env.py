@@ -9,15 +9,15 @@ import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from gofish_env.checks import seed_or_entropy, whole_number
-from gofish_env.display.renderer import FRAMES_A_SECOND
+from gofish_env.core.actions import checked_actions
+from gofish_env.core.checks import seed_or_entropy, whole_number
+from gofish_env.core.display.renderer import FRAMES_A_SECOND
+from gofish_env.core.policies.loading import Opponents
+from gofish_env.envs.common import MAX_GAMES, Copyable, EnvCore
 from gofish_env.envs.config import VectorOptions, with_options
-from gofish_env.envs.core import MAX_GAMES, Copyable, EnvCore
 from gofish_env.envs.per_game import METHODS, call_each
-from gofish_env.game.actions import checked_actions
-from gofish_env.game.game import Game
-from gofish_env.game.state import Array
-from gofish_env.policies.loading import Opponents
+from gofish_env.go_fish.game import Game
+from gofish_env.jit.records import Array
 
 
 class GoFishVecEnv(Copyable, VecEnv):

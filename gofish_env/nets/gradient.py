@@ -5,10 +5,10 @@
 
 import math
 
-from gofish_env.game.compiling import compiled, kernel
-from gofish_env.game.pointers import release
-from gofish_env.game.state import Array, Records
-from gofish_env.nets.lanes import LANES, filled, store
+from gofish_env.jit.compiling import compiled, kernel
+from gofish_env.jit.lanes import LANES, filled, store
+from gofish_env.jit.pointers import release
+from gofish_env.jit.records import Array, Records
 from gofish_env.nets.machine import Instruction, run
 from gofish_env.nets.passes import run_group, scratch
 from gofish_env.nets.program import Layout

@@ -9,11 +9,11 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import Protocol, TypeAlias
 
-from gofish_env.game.compiling import compiled, compiled_apart
-from gofish_env.game.pointers import local_record
-from gofish_env.game.rules import MAX_RANKS
-from gofish_env.game.state import Array, Records, record_dtype
-from gofish_env.nets.lanes import LANES, filled, load, multiply_add, store, where_positive
+from gofish_env.go_fish.rules import MAX_RANKS
+from gofish_env.jit.compiling import compiled, compiled_apart
+from gofish_env.jit.lanes import LANES, filled, load, multiply_add, store, where_positive
+from gofish_env.jit.pointers import local_record
+from gofish_env.jit.records import Array, Records, record_dtype
 
 
 class Space(IntEnum):

@@ -7,17 +7,18 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from gofish_env.game.compiling import compiled, kernel
-from gofish_env.game.pointers import allocate, array_at, local_record, release
-from gofish_env.game.rules import MAX_PLAYERS, MAX_RANKS
-from gofish_env.game.state import Array, GameRecord, Records, record_dtype
-from gofish_env.game.streams import offspring, uniform
-from gofish_env.nets.features import write_features
-from gofish_env.nets.lanes import LANES
+from gofish_env.core.policies.compiled import NO_ANSWER, Move
+from gofish_env.core.streams import offspring, uniform
+from gofish_env.go_fish.network.features import write_features
+from gofish_env.go_fish.observations.registry import find_encoding
+from gofish_env.go_fish.rules import MAX_PLAYERS, MAX_RANKS
+from gofish_env.go_fish.state import GameRecord
+from gofish_env.jit.compiling import compiled, kernel
+from gofish_env.jit.lanes import LANES
+from gofish_env.jit.pointers import allocate, array_at, local_record, release
+from gofish_env.jit.records import Array, Records, record_dtype
 from gofish_env.nets.machine import INSTRUCTION, Instruction, run
 from gofish_env.nets.program import LAYOUT, Layout, Program
-from gofish_env.observations.registry import find_encoding
-from gofish_env.policies.compiled import NO_ANSWER, Move
 
 GROUP = 12  # Enough games at once to fill the machine's tiles, and few enough to stay in cache.
 SAMPLED = -1.0

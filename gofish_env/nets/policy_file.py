@@ -9,11 +9,11 @@ from tokenize import TokenError
 
 import numpy as np
 
-from gofish_env.files import PathLike, replacing
-from gofish_env.formats import Format, reading
-from gofish_env.game.rules import Rules
-from gofish_env.game.state import Array
-from gofish_env.nets.design import Design
+from gofish_env.core.files import PathLike, replacing
+from gofish_env.core.formats import Format, reading
+from gofish_env.go_fish.network.design import Design
+from gofish_env.go_fish.rules import Rules
+from gofish_env.jit.records import Array
 
 _MAX_BYTES = 2**29
 

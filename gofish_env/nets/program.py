@@ -9,12 +9,12 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from gofish_env.game.rules import Rules
-from gofish_env.game.state import Array, record_dtype
-from gofish_env.nets.architecture import forward
-from gofish_env.nets.design import Design, Features
-from gofish_env.nets.features import READING, Reading, reading_of
-from gofish_env.nets.lanes import LANES, padded
+from gofish_env.go_fish.network.architecture import forward
+from gofish_env.go_fish.network.design import Design, Features
+from gofish_env.go_fish.network.features import READING, Reading, reading_of
+from gofish_env.go_fish.rules import Rules
+from gofish_env.jit.lanes import LANES, padded
+from gofish_env.jit.records import Array, record_dtype
 from gofish_env.nets.machine import INSTRUCTION, Op, Space
 from gofish_env.nets.tracing import ZERO, Node, Term, Tracer, in_order
 

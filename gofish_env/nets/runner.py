@@ -7,17 +7,17 @@ from typing import Self
 
 import numpy as np
 
-from gofish_env.errors import PolicyError
-from gofish_env.files import PathLike
-from gofish_env.game.rules import Rules
-from gofish_env.game.state import Array
-from gofish_env.nets.design import Design
+from gofish_env.core.errors import PolicyError
+from gofish_env.core.files import PathLike
+from gofish_env.core.policies.compiled import CompiledPolicy, Move
+from gofish_env.core.policies.policy import Policy
+from gofish_env.core.policies.turns import Turns, replaces_illegal
+from gofish_env.go_fish.network.design import Design
+from gofish_env.go_fish.rules import Rules
+from gofish_env.jit.records import Array
 from gofish_env.nets.passes import GROUP, SAMPLED, forward_groups, network_move
 from gofish_env.nets.policy_file import read_policy, write_policy
 from gofish_env.nets.program import Program, program_for
-from gofish_env.policies.compiled import CompiledPolicy, Move
-from gofish_env.policies.policy import Policy
-from gofish_env.policies.turns import Turns, replaces_illegal
 
 
 class Network(Policy):

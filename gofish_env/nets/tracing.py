@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gofish_env.game.state import Array
-from gofish_env.nets.architecture import ALL, OPPONENT
-from gofish_env.nets.design import Design
-from gofish_env.nets.lanes import padded
+from gofish_env.go_fish.network.architecture import ALL, OPPONENT
+from gofish_env.go_fish.network.design import Design
+from gofish_env.jit.lanes import padded
+from gofish_env.jit.records import Array
 from gofish_env.nets.machine import Op
 
 # Weights are named by their places in the flat vector, which these two constants are put after.

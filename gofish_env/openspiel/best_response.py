@@ -5,16 +5,16 @@ from typing import NamedTuple
 import numpy as np
 import pyspiel
 
-from gofish_env.errors import PolicyError
-from gofish_env.game.log import blank_logs
-from gofish_env.game.rules import Rules, describe_rules
-from gofish_env.game.state import Array
-from gofish_env.game.store import GameStore
-from gofish_env.observations.registry import find_encoding
+from gofish_env.core.errors import PolicyError
+from gofish_env.core.policies.calling import call_policy, needs_logs, stated_chances, turns_for
+from gofish_env.core.policies.loading import PolicyLike, checked_for, load_policy
+from gofish_env.core.policies.policy import Policy
+from gofish_env.core.store import GameStore
+from gofish_env.go_fish.log import blank_logs
+from gofish_env.go_fish.observations.registry import find_encoding
+from gofish_env.go_fish.rules import Rules, describe_rules
+from gofish_env.jit.records import Array
 from gofish_env.openspiel.tree import expand
-from gofish_env.policies.calling import call_policy, needs_logs, stated_chances, turns_for
-from gofish_env.policies.loading import PolicyLike, checked_for, load_policy
-from gofish_env.policies.policy import Policy
 
 MAX_RANKS, MAX_POND = 3, 6  # Each two more cards in the pond multiply the tree by five or more.
 SMALL_DECK = Rules(num_ranks=3, hand_size=3)

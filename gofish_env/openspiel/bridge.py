@@ -6,10 +6,10 @@ from typing import Any
 
 import pyspiel
 
-from gofish_env.game.actions import to_ask
-from gofish_env.game.cards import PLURALS, SINGULARS
-from gofish_env.game.game import Game, store_of
-from gofish_env.game.rules import MAX_PLAYERS, SUITS, Rules, resolve_rules
+from gofish_env.go_fish.actions import to_ask
+from gofish_env.go_fish.cards import PLURALS, SINGULARS
+from gofish_env.go_fish.game import Game, store_of
+from gofish_env.go_fish.rules import MAX_PLAYERS, SUITS, Rules, resolve_rules
 from gofish_env.openspiel.observer import Observer
 from gofish_env.openspiel.position import Position
 

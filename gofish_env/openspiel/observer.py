@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from gofish_env.game.events import FROM_THE_POND, Event
-from gofish_env.game.rules import SUITS, Rules
-from gofish_env.game.state import Array
+from gofish_env.go_fish.events import FROM_THE_POND, Event
+from gofish_env.go_fish.rules import SUITS, Rules
+from gofish_env.jit.records import Array
 from gofish_env.openspiel.position import Position, shorthand
 
 _KINDS = ("ask", "catch", "draw", "refill", "book")  # A pass follows from the events before it.

@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from math import comb
 from typing import Any, Self
 
-from gofish_env.display.text import symbols
-from gofish_env.game.cards import SYMBOLS
-from gofish_env.game.compiling import kernel
-from gofish_env.game.episode import win_reward
-from gofish_env.game.events import FROM_THE_POND, Event
-from gofish_env.game.game import Game, legal_actions, play_action, store_of
-from gofish_env.game.rules import SUITS, Rules
-from gofish_env.game.state import Games
+from gofish_env.core.episode import win_reward
+from gofish_env.go_fish.cards import SYMBOLS
+from gofish_env.go_fish.events import FROM_THE_POND, Event
+from gofish_env.go_fish.game import Game, legal_actions, play_action, store_of
+from gofish_env.go_fish.rules import SUITS, Rules
+from gofish_env.go_fish.state import Games
+from gofish_env.go_fish.text.narration import symbols
+from gofish_env.jit.compiling import kernel
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyspiel
 
-from gofish_env.game.game import store_of
-from gofish_env.game.rules import Rules
-from gofish_env.game.state import GAME, Array
+from gofish_env.go_fish.game import store_of
+from gofish_env.go_fish.rules import Rules
+from gofish_env.go_fish.state import GAME
+from gofish_env.jit.records import Array
 from gofish_env.openspiel.position import Position
 
 

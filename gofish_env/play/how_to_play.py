@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from gofish_env.display.text import YOU, counted, symbols
-from gofish_env.game.game import Game, forfeiter
+from gofish_env.core.display.words import counted
 from gofish_env.game.rules import Rules
+from gofish_env.go_fish.game import Game, forfeiter
+from gofish_env.go_fish.text.narration import YOU, symbols
 
 
 def has_pond(rules: Rules) -> bool:

@@ -6,17 +6,17 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from gofish_env.errors import PolicyError
-from gofish_env.game.actions import to_action, to_ask
-from gofish_env.game.events import Event
-from gofish_env.game.game import Game
-from gofish_env.game.record import positions
-from gofish_env.game.state import Array
-from gofish_env.observations.registry import find_encoding
-from gofish_env.policies.calling import call_policy, stated_chances
-from gofish_env.policies.policy import Policy
-from gofish_env.policies.single_move import turn_in
-from gofish_env.policies.turns import Turns, games_seen
+from gofish_env.core.errors import PolicyError
+from gofish_env.core.policies.calling import call_policy, stated_chances
+from gofish_env.core.policies.policy import Policy
+from gofish_env.core.policies.single_move import turn_in
+from gofish_env.core.policies.turns import Turns, games_seen
+from gofish_env.core.record import positions
+from gofish_env.go_fish.actions import to_action, to_ask
+from gofish_env.go_fish.events import Event
+from gofish_env.go_fish.game import Game
+from gofish_env.go_fish.observations.registry import find_encoding
+from gofish_env.jit.records import Array
 
 Ask: TypeAlias = tuple[int, int]  # (target, rank)
 _MOST_TRIES = 1000

@@ -6,9 +6,9 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
-from gofish_env.display.names import aligned, composed
-from gofish_env.formats import Count, Format, reading
-from gofish_env.game.game import Game
+from gofish_env.core.display.names import aligned, composed
+from gofish_env.core.formats import Count, Format, reading
+from gofish_env.go_fish.game import Game
 
 
 class Score(msgspec.Struct):

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from gofish_env.display.names import name_key
-from gofish_env.display.text import printable
+from gofish_env.core.display.names import name_key
+from gofish_env.core.display.words import printable
 
 BOT_NAMES = ("Bob", "Carol", "Dave", "Erin", "Frank", "Grace", "Heidi")
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gofish_env.envs.driver import Driver
-from gofish_env.game.game import Game, store_of
-from gofish_env.game.state import Array
-from gofish_env.policies.policy import Policy
+from gofish_env.core.driver.driver import Driver
+from gofish_env.core.policies.policy import Policy
+from gofish_env.go_fish.game import Game, store_of
+from gofish_env.jit.records import Array
 
 
 class Table:

@@ -11,9 +11,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from gofish_env.checks import one_of
-from gofish_env.errors import PolicyError
-from gofish_env.game.record import parse_record
+from gofish_env.core.checks import one_of
+from gofish_env.core.errors import PolicyError
+from gofish_env.core.record import parse_record
 from gofish_env.game.rules import PRESETS, Rules
 from gofish_env.play.how_to_play import explain
 from gofish_env.web.address import Address

@@ -9,8 +9,8 @@ from typing import Any
 
 import msgspec
 
-from gofish_env.game.game import Game
-from gofish_env.game.record import parse_record, record_text
+from gofish_env.core.record import parse_record, record_text
+from gofish_env.go_fish.game import Game
 from gofish_env.web.table_state import Seat, TableState
 
 FILE_NAME = "tables.sqlite3"

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from gofish_env.files import check_writable, write_text
+from gofish_env.core.files import check_writable, write_text
 from gofish_env.web import database
 
 

@@ -9,13 +9,13 @@ from functools import partial
 from threading import Thread
 from typing import TypeVar
 
-from gofish_env.checks import brief
-from gofish_env.game.game import Game
-from gofish_env.game.rules import Rules
+from gofish_env.core.checks import brief
+from gofish_env.core.policies.loading import checked_for
+from gofish_env.core.policies.policy import Policy
+from gofish_env.go_fish.game import Game
+from gofish_env.go_fish.rules import Rules
 from gofish_env.play.opponents import Opponent
 from gofish_env.play.table import Table
-from gofish_env.policies.loading import checked_for
-from gofish_env.policies.policy import Policy
 from gofish_env.web.limits import Limits, Refusal
 
 Result = TypeVar("Result")

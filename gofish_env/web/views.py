@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
-from gofish_env.display.scene import Scene, cards_in
-from gofish_env.display.text import YOU, narrate, notes, status
-from gofish_env.game.events import Event
-from gofish_env.game.game import Game, forfeiter
-from gofish_env.game.record import Record
+from gofish_env.core.policies.policy import Policy
+from gofish_env.core.record import Record
 from gofish_env.game.rules import describe_rules
+from gofish_env.go_fish.events import Event
+from gofish_env.go_fish.game import Game, forfeiter
+from gofish_env.go_fish.scene import Scene, cards_in
+from gofish_env.go_fish.text.narration import YOU, narrate, notes, status
 from gofish_env.play.how_to_play import explain
 from gofish_env.play.review import Opinion, steps
 from gofish_env.play.seat_names import distinct_names
-from gofish_env.policies.policy import Policy
 from gofish_env.web.table_state import TableState
 
 Json: TypeAlias = dict[str, Any]

@@ -11,7 +11,7 @@ from gofish_env import Rules, benchmark, load_policy, load_results, save_results
 from gofish_env.arena.benchmark import matches_of
 from gofish_env.arena.suite import DEFAULT_TRACKS, OPPONENTS, TRACKS, shipped_scores
 from gofish_env.arena.workers import score
-from gofish_env.bots.registry import HELD_OUT_BOTS
+from gofish_env.go_fish.bots.registry import HELD_OUT_BOTS
 from tests.arena.test_tournament import fields, nearly
 from tests.support import ROOT, SAMPLES, TABLES
 

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from gofish_env import Game, Policy, arena_game, compare, evaluate, summarize, tournament
-from gofish_env.bots.scripted import ScriptedBot
-from gofish_env.envs.driver import Driver
-from gofish_env.game.streams import scattered_seeds
+from gofish_env.core.driver.driver import Driver
+from gofish_env.core.streams import scattered_seeds
+from gofish_env.go_fish.bots.scripted import ScriptedBot
 from tests.support import python, some_legal
 
 

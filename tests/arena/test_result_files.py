@@ -18,7 +18,7 @@ from gofish_env import (
 )
 from gofish_env.arena.results import matches_in
 from gofish_env.cli.output import show
-from gofish_env.policies.turns import mishaps_of
+from gofish_env.core.policies.turns import mishaps_of
 from tests.support import SAMPLES, any_rules, illegal
 
 

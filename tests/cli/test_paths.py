@@ -29,7 +29,7 @@ def test_an_output_may_not_be_another_output_or_an_input(gofish, tmp_path, line)
         return {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
 
     (tmp_path / "run").mkdir()
-    shutil.copy(ROOT / "gofish_env/nets/champion-v0.npz", "run/policy.npz")
+    shutil.copy(ROOT / "gofish_env/go_fish/network/champion-v0.npz", "run/policy.npz")
     shutil.copy(SAMPLES / "scores-v1.json", "pad.json")
     shutil.copy(SAMPLES / "record-v1-quick.json", "game.json")
     before = contents()

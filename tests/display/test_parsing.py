@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gofish_env.display.ask_parser import UnclearAskError, parse_ask
+from gofish_env.go_fish.text.ask_parser import UnclearAskError, parse_ask
 from tests.support import SEVEN, SIX, TEN, THREE, TWO, A, J, K, Q
 
 NAMES = ["You", "Bob", "Carol", "Jack"]

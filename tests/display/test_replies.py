@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from gofish_env import Game, load_results, text_policy
 from gofish_env.arena.results import matches_in
-from gofish_env.display.ask_parser import UnclearAskError
-from gofish_env.display.reply_parser import parse_reply
-from gofish_env.game.cards import PLURALS, SINGULARS, SYMBOLS
-from gofish_env.policies.single_move import turn_in
-from gofish_env.policies.turns import mishaps_of
+from gofish_env.core.policies.single_move import turn_in
+from gofish_env.core.policies.turns import mishaps_of
+from gofish_env.go_fish.cards import PLURALS, SINGULARS, SYMBOLS
+from gofish_env.go_fish.text.ask_parser import UnclearAskError
+from gofish_env.go_fish.text.reply_parser import parse_reply
 from tests.support import K
 
 WRAPPINGS = [

@@ -5,9 +5,9 @@ import pytest
 
 import gofish_env
 from gofish_env import Rules, load_policy
-from gofish_env.envs.driver import Driver
-from gofish_env.game.game import as_game
-from gofish_env.observations.registry import ENCODINGS
+from gofish_env.core.driver.driver import Driver
+from gofish_env.go_fish.game import as_game
+from gofish_env.go_fish.observations.registry import ENCODINGS
 from tests.support import actions_of, some_legal
 
 RULES = Rules(4, num_ranks=6, hand_size=3, max_asks=22)

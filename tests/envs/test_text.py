@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gofish_env import IllegalAskError, Rules, choose, text_policy
-from gofish_env.display.prompt import PROMPTS
-from gofish_env.game.rules import PRESETS
+from gofish_env.go_fish.rules import PRESETS
+from gofish_env.go_fish.text.prompt import PROMPTS
 from tests.support import any_rules, played, position, seeds
 
 

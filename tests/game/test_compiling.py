@@ -11,14 +11,14 @@ from numba.core.registry import CPUDispatcher
 from numba.core.types import BaseTuple
 
 from gofish_env import GameBatch, Rules, evaluate
-from gofish_env.game.compiling import kernel
-from gofish_env.game.play import ask
-from gofish_env.game.state import GAME
+from gofish_env.go_fish.play import ask
+from gofish_env.go_fish.state import GAME
+from gofish_env.jit.compiling import kernel
 from tests.support import ROOT, python, some_legal
 
 BOT_SCORES = """
 import gofish_env
-from gofish_env.bots.styles import STYLES
+from gofish_env.go_fish.bots.styles import STYLES
 score_asks = STYLES["greedy"].score_asks
 game = gofish_env.Game(seed=0)
 target, rank = gofish_env.choose("greedy", game, seed=0)
@@ -40,22 +40,22 @@ def test_editing_the_rules_cannot_leave_a_cached_bot_on_the_old_ones(install):
 
     assert run() == ["True", "0"]
     assert run() == ["True", "1"]
-    rules = install / "game" / "play.py"
+    rules = install / "go_fish" / "play.py"
     rules.write_text(rules.read_text().replace("(hand[rank] > 0)", "(hand[rank] == 0)"))
     assert run() == ["False", "0"]
 
 
 def test_editing_compiled_code_in_a_deeper_folder_reaches_its_callers(install):
-    deep = install / "bots" / "more" / "deep.py"
+    deep = install / "go_fish" / "bots" / "more" / "deep.py"
     deep.parent.mkdir()
-    header = "from gofish_env.game.compiling import compiled, kernel\n"
-    (install / "bots" / "caller.py").write_text(
-        f"{header}from gofish_env.bots.more.deep import inner\n"
+    header = "from gofish_env.jit.compiling import compiled, kernel\n"
+    (install / "go_fish" / "bots" / "caller.py").write_text(
+        f"{header}from gofish_env.go_fish.bots.more.deep import inner\n"
         "@kernel\ndef outer():\n    return inner()\n"
     )
     for answer in "1", "22":
         deep.write_text(f"{header}@compiled\ndef inner():\n    return {answer}\n")
-        code = "from gofish_env.bots.caller import outer; print(outer())"
+        code = "from gofish_env.go_fish.bots.caller import outer; print(outer())"
         assert python("-c", code, cwd=install.parent).strip() == answer
 
 
@@ -110,7 +110,7 @@ def test_code_that_was_cached_for_other_arguments_or_older_sources_is_not_run(ca
     (fraction,) = set(cache.glob("*/*")) - {whole}
     shutil.copy(whole, fraction)
     assert [doubled(0.25), doubled(4)] == [(0.5, False), (8, True)]
-    monkeypatch.setattr("gofish_env.game.kernel_cache._fingerprint", lambda: "newer")
+    monkeypatch.setattr("gofish_env.jit.kernel_cache._fingerprint", lambda: "newer")
     assert doubled(4) == (8, False)
 
 

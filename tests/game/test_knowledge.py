@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given, settings
 
 from gofish_env import Game, Rules, read_observation
-from gofish_env.game.game import store_of
-from gofish_env.observations.registry import ENCODINGS
+from gofish_env.go_fish.game import store_of
+from gofish_env.go_fish.observations.registry import ENCODINGS
 from tests.support import FIVE, TWO, A, K, any_rules, position, random_play, seeds
 
 

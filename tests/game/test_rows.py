@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from gofish_env.game.compiling import kernel
-from gofish_env.game.rows import count_held, nth_held
-from gofish_env.game.rules import MAX_RANKS
-from gofish_env.game.state import RANK_SLOTS
+from gofish_env.go_fish.rules import MAX_RANKS
+from gofish_env.go_fish.state import RANK_SLOTS
+from gofish_env.jit.compiling import kernel
+from gofish_env.jit.rows import count_held, nth_held
 
 
 @kernel

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from gofish_env import Game, IllegalAskError, Rules
-from gofish_env.game.events import Event
+from gofish_env.go_fish.events import Event
 from tests.support import FIVE, TWO, A, K, hand, played, position, ranks
 
 

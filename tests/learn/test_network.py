@@ -12,10 +12,10 @@ from gofish_env import (
     load_policy,
     read_observation,
 )
+from gofish_env.go_fish.network.design import Design
 from gofish_env.learn import RankSharedNetwork
 from gofish_env.learn.backends import Compiled, InTorch
 from gofish_env.learn.rollouts import Moves
-from gofish_env.nets.design import Design
 from tests.support import SAMPLES, some_legal, turns_in
 
 DESIGNS = [

@@ -12,12 +12,12 @@ from sb3_contrib import MaskablePPO
 
 from gofish_env import IllegalAskWarning, Pool, Rules, choose, evaluate, load_policy
 from gofish_env.cli import train as command
+from gofish_env.core.policies.single_move import turn_in
 from gofish_env.learn import Config, best_response, make_vec_env, train
 from gofish_env.learn.backends import InTorch
 from gofish_env.learn.ppo import Trainer
 from gofish_env.learn.rollouts import Rollouts
 from gofish_env.play.hint import hint_for
-from gofish_env.policies.single_move import turn_in
 from tests.support import illegal, played, some_legal
 
 TINY = {"steps": 768, "num_games": 16, "horizon": 8, "minibatches": 2, "width": 8, "quiet": True}

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 import gofish_env
 from gofish_env import GameBatch, read_observation
-from gofish_env.game.game import store_of
-from gofish_env.observations.registry import find_encoding
+from gofish_env.go_fish.game import store_of
+from gofish_env.go_fish.observations.registry import find_encoding
 from tests.support import FIVE, K, any_rules, played, position, seeds
 
 KINDS = [None, "ask", "catch", "draw", "refill", "book", "pass", "dealt", "held"]

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 import gofish_env
 from gofish_env import Game, GameBatch, Rules, choose, load_policy, read_observation
-from gofish_env.game.game import store_of
-from gofish_env.observations.registry import ENCODINGS
-from gofish_env.policies.calling import stated_chances
-from gofish_env.policies.single_move import turn_in
+from gofish_env.core.policies.calling import stated_chances
+from gofish_env.core.policies.single_move import turn_in
+from gofish_env.go_fish.game import store_of
+from gofish_env.go_fish.observations.registry import ENCODINGS
 from tests.support import FIVE, NINE, A, K, Q, any_rules, played, position, seeds
 
 

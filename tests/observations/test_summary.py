@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gofish_env import read_observation
-from gofish_env.game.game import store_of
-from gofish_env.observations.registry import ENCODINGS
-from gofish_env.observations.summary import HABITS
+from gofish_env.go_fish.game import store_of
+from gofish_env.go_fish.observations.registry import ENCODINGS
+from gofish_env.go_fish.observations.summary import HABITS
 from tests.support import FIVE, TWO, A, K, any_rules, played, position, seeds
 
 

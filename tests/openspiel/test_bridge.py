@@ -8,7 +8,8 @@ import pytest
 from open_spiel.python.algorithms import ismcts, mcts
 
 from gofish_env import Game, PolicyError, Pool, Rules, evaluate, text_policy
-from gofish_env.openspiel import exploitability, load_game
+from gofish_env.openspiel.best_response import exploitability
+from gofish_env.openspiel.bridge import load_game
 from tests.support import illegal
 
 TINY = Rules(num_ranks=2, hand_size=2)

@@ -10,7 +10,7 @@ from open_spiel.python.algorithms import exploitability
 from open_spiel.python.observation import make_observation
 
 from gofish_env import Rules
-from gofish_env.openspiel import load_game
+from gofish_env.openspiel.bridge import load_game
 from gofish_env.openspiel.observer import most_asks
 from tests.openspiel.test_bridge import TINY, walk
 from tests.support import any_rules, played, seeds

@@ -12,7 +12,7 @@ from collections import defaultdict
 import pytest
 
 from gofish_env import PolicyError, Pool, evaluate, load_policy, text_policy
-from gofish_env.policies import text_function
+from gofish_env.core.text import function as text_function
 from tests.support import ROOT, SAMPLES
 
 MATCH = {"opponents": "memory", "games": 8, "rules": "quick"}

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from gofish_env import Rules, load_record
-from gofish_env.game.record import record_text
-from gofish_env.game.rules import PRESETS
+from gofish_env.core.record import record_text
+from gofish_env.go_fish.rules import PRESETS
 from gofish_env.web import live_table
 from tests.support import played, position
 from tests.web.browsing import (

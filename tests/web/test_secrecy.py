@@ -3,7 +3,7 @@
 import pytest
 
 from gofish_env import Rules
-from gofish_env.game.rules import PRESETS
+from gofish_env.go_fish.rules import PRESETS
 from gofish_env.web import live_table
 from gofish_env.web.commands import device_of
 from tests.support import played

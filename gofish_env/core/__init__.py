@@ -1,0 +1,1 @@
+"""What every game shares: the interface that a game provides, the driver, and policies."""

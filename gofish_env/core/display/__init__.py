@@ -1,0 +1,1 @@
+"""Showing a game to people: names, render modes and animations."""

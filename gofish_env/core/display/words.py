@@ -1,0 +1,14 @@
+"""Small pieces of wording that every game and command uses."""
+
+from gofish_env.core.display.names import JOINERS
+
+
+def printable(text: str) -> str:
+    """Text from outside, with nothing left in it that a terminal would act on."""
+    return "".join(
+        char if char.isprintable() or char in JOINERS else ascii(char)[1:-1] for char in text
+    )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""The one driver of games, behind every environment, the arena and play between people."""

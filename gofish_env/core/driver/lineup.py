@@ -1,0 +1,168 @@
+"""Who plays each seat of a batch of games: the caller, a compiled bot, or a batched policy."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from enum import IntEnum
+from itertools import count
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+
+from gofish_env.core.policies.calling import TurnError, call_policy, needs_logs, turns_for
+from gofish_env.core.policies.compiled import CompiledPolicy, Move
+from gofish_env.core.policies.policy import Policy
+from gofish_env.core.policies.pool import mix_of
+from gofish_env.core.policies.turns import mishaps_of
+from gofish_env.core.store import GameStore
+from gofish_env.go_fish.bots.styles import STYLES
+from gofish_env.go_fish.rules import MAX_PLAYERS, Rules
+from gofish_env.jit.records import Array, record_dtype
+
+# None is the caller. A list is a mix, with each member's weight, that may have the caller in it.
+Player: TypeAlias = Policy | list[tuple[Policy | None, float]] | None
+
+
+class Kind(IntEnum):
+    CALLER = 0  # whoever calls `step`
+    CALLED = 1  # from Python, once a round, for all the games that wait for it
+    COMPILED = 2  # its `Move` runs inside the step
+    RANDOM = 3  # the step's own random ask, which is too quick to be worth a call
+
+
+class Controller(Protocol):
+    kind: int
+    code: int  # the addresses of its `Move`
+    settings: int
+    seated: Array  # [place] the chance that it, or one before it, takes that place at a deal
+
+
+CONTROLLER = record_dtype(
+    ("kind", "i8"), ("code", "i8"), ("settings", "i8"), ("seated", "f8", (MAX_PLAYERS,))
+)
+
+
+def is_called(policy: Policy) -> bool:
+    """Whether it ever plays from Python, and not inside the step."""
+    return not all(isinstance(member, CompiledPolicy) for member, _ in mix_of(policy).values())
+
+
+def reads_logs(player: Player) -> bool:
+    return any(needs_logs(each) for each, _ in mix_of(player).values() if each is not None)
+
+
+class Lineup:
+    """`players[place]` sits that many seats to the left of each game's learner. None is the caller.
+
+    The members of a `Pool` join the roster, and one is drawn at each deal. Without `compile_bots`,
+    every player is called from Python, so that each round is one ask.
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        players: Sequence[Player],
+        num_games: int,
+        compile_bots: bool = True,
+        on_illegal: str = "refuse",
+    ) -> None:
+        self.rules, self.on_illegal, self._compile_bots = rules, on_illegal, compile_bots
+        self._seats = num_games, len(players)
+        self._names = str([each.name for each in players if isinstance(each, Policy)])
+        self.has_caller = any(each is None for each in players)
+        # These three are by a member's number in the roster. The caller's is 0.
+        self.members: dict[int, Policy | None] = {0: None}
+        self.memories: dict[int, Array] = {}  # for each one that is called: [game, seat, size]
+        self._moves: dict[int, Move] = {}
+        # By a count's name in `Result`, and whether it was the learner's.
+        self.mishaps: Counter[tuple[str, bool]] = Counter()
+        self.seat(players)
+
+    def seat(self, players: Sequence[Player], in_play: Collection[int] = ()) -> None:
+        """Seat these players from each game's next deal. Members `in_play` finish their games."""
+        mixes = [mix_of(each, whole=not self._compile_bots) for each in players]
+        wanted = {key: member for mix in mixes for key, (member, _) in mix.items()}
+        for number, member in list(self.members.items()):
+            if number and number not in in_play and id(member) not in wanted:
+                for held in self.members, self.memories, self._moves:
+                    held.pop(number, None)
+        numbers = {id(member): number for number, member in self.members.items()}
+        vacant = (number for number in count() if number not in self.members)
+        for key, member in wanted.items():
+            if key not in numbers and member is not None:
+                numbers[key] = self._admit(next(vacant), member)
+        chances = np.zeros((max(self.members) + 1, MAX_PLAYERS))
+        for place, mix in enumerate(mixes):
+            for key, (_, chance) in mix.items():
+                chances[numbers[key], place] = chance
+        totals = chances[:, : len(players)].cumsum(axis=0)
+        self.roster: Any = np.zeros(len(chances), CONTROLLER)
+        self.roster["seated"][:, : len(players)] = totals / totals[-1]
+        self.needs_logs = any(map(reads_logs, players))
+        self._link()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_moves": list(self._moves)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Addresses belong to one process, and to one copy of the settings."""
+        vars(self).update(state)
+        self._moves = {
+            number: state["members"][number].move(self.rules) for number in state["_moves"]
+        }
+        self._link()
+
+    def networks(self) -> list[Policy]:
+        return [
+            each for each in self.members.values() if each is not None and each.action_selection
+        ]
+
+    def _admit(self, number: int, policy: Policy) -> int:
+        self.members[number] = policy
+        if self._compile_bots and isinstance(policy, CompiledPolicy):
+            self._moves[number] = policy.move(self.rules)
+        else:
+            self.memories[number] = np.zeros((*self._seats, policy.memory_size), np.float32)
+        return number
+
+    def _link(self) -> None:
+        self.roster["kind"][list(self.memories)] = Kind.CALLED
+        for number, move in self._moves.items():
+            entry, is_random = self.roster[number], move.kernel is STYLES["random"].move
+            entry["kind"] = Kind.RANDOM if is_random else Kind.COMPILED
+            if not is_random:
+                entry["code"], entry["settings"] = move.addresses()
+
+    def answer(self, store: GameStore) -> tuple[Array, Array]:
+        """One round of moves: the rows that wait for a policy, and its actions."""
+        public, rows = store.games["public"], np.arange(len(store))
+        movers = np.where(public["over"], 0, store.games["controllers"][rows, public["current"]])
+        actions = np.full(len(store), -1)
+        for number in self.memories:
+            if len(rows := np.flatnonzero(movers == number)):
+                actions[rows] = self._call(number, store, rows)
+        rows = np.flatnonzero(actions >= 0)
+        return rows, actions[rows]
+
+    def count(self, mishap: str, store: GameStore, row: int) -> None:
+        """Put a mishap down to the seat that is to move in this row."""
+        game = store.games[row]
+        self.mishaps[mishap, bool(game["public"]["current"] == game["learner"])] += 1
+
+    def _call(self, number: int, store: GameStore, rows: Array) -> Array:
+        policy, memory = self.members[number], self.memories[number]
+        assert policy is not None
+        turns = turns_for(policy, store, rows, self.on_illegal, self._names)
+        seats = store.games["public"]["current"][rows]
+        if policy.memory_size:
+            turns.memory = np.where(turns.first[:, None], turns.memory, memory[rows, seats])
+        try:
+            actions = call_policy(policy, turns)
+        except TurnError as error:
+            if error.row is not None:
+                error.row, error.seat = int(rows[error.row]), int(seats[error.row])
+            raise
+        if policy.memory_size:
+            memory[rows, seats] = turns.memory
+        for mishap, row in mishaps_of(turns):
+            self.count(mishap, store, rows[row])
+        return actions

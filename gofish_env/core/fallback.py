@@ -1,0 +1,27 @@
+"""`on_illegal="random"`: a random legal ask in place of an illegal one."""
+
+import numpy as np
+
+from gofish_env.core.episode import is_legal, random_action
+from gofish_env.core.store import GameStore
+from gofish_env.core.streams import Aside, start_aside
+from gofish_env.go_fish.state import Games
+from gofish_env.jit.compiling import kernel
+from gofish_env.jit.records import Array
+
+
+def made_legal(store: GameStore, actions: Array) -> tuple[Array, Array]:
+    """The actions to play, and which of them are replacements. The games are unchanged."""
+    actions, replaced = actions.copy(), np.zeros(len(store), bool)
+    _replace(store.games, actions, replaced, np.empty(1, np.uint64))
+    return actions, replaced
+
+
+@kernel
+def _replace(games: Games, actions: Array, replaced: Array, rng: Array) -> None:
+    for row in range(len(games)):
+        game, mover = games[row], games[row].public.current
+        if not game.public.over and not is_legal(game, actions[row]):
+            start_aside(rng, game, mover, Aside.FALLBACK)
+            actions[row] = random_action(game.public, game.hands[mover], rng)
+            replaced[row] = True

@@ -1,0 +1,1 @@
+"""Text players, such as language models."""

@@ -1,0 +1,185 @@
+"""A seat for anything that reads text and writes text, such as a language model."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from gofish_env.core.checks import whole_number
+from gofish_env.core.files import PathLike, user_path
+from gofish_env.core.policies.calling import TurnError
+from gofish_env.core.policies.policy import Policy
+from gofish_env.core.policies.turns import Turns, game_names, games_seen, mishaps_of
+from gofish_env.core.text.function import CallFailedError, TextContext, TextFunction
+from gofish_env.core.text.transcript import Call, Transcript
+from gofish_env.go_fish.actions import to_action
+from gofish_env.go_fish.events import Event
+from gofish_env.go_fish.text.prompt import Prompter
+from gofish_env.go_fish.text.situation import Reading, Situation
+
+# A policy is not told when a game ends. A chat that is dropped too soon starts again in full.
+_CHATS_KEPT = 8192
+_COUNTED_AS = {"unreadable": "unreadable_replies", "illegal": "illegal_asks"}
+
+
+@dataclass
+class _Turn:
+    """One seat's turn, from its first prompt to a legal ask or its last try."""
+
+    row: int
+    game: str
+    at: Situation
+    told: int | None = None  # how many events the messages cover
+    messages: list[tuple[str, str]] = field(default_factory=list)  # (role, content)
+    readings: list[Reading] = field(default_factory=list)
+
+    @property
+    def ask(self) -> tuple[int, int] | None:
+        return next((each.ask for each in self.readings if each.verdict == "legal"), None)
+
+    def next_call(self, prompter: Prompter) -> Call:
+        prompt = prompter.write(self.at, self.told, self.readings[-1] if self.readings else None)
+        self.messages = [*(self.messages if prompter.is_chat else []), ("user", prompt)]
+        self.told = len(self.at.history)
+        asks = sum(event.kind == "ask" for event in self.at.history)
+        return Call(self.game, self.at.view.seat, asks, len(self.readings) + 1, prompt)
+
+    def context(self) -> TextContext:
+        messages = [{"role": role, "content": content} for role, content in self.messages]
+        return TextContext(self.game, self.at.view.seat, messages)
+
+    def hear(self, reply: str) -> Reading:
+        self.messages.append(("assistant", reply))
+        self.readings.append(self.at.read(reply))
+        return self.readings[-1]
+
+
+class TextPolicy(Policy):
+    reads_history = names_games = True
+    remembers_games = True  # The function may keep a chat history.
+
+    def __init__(
+        self,
+        model: TextFunction,
+        name: str,
+        tries: int,
+        prompter: Prompter,
+        transcript: Transcript | None,
+    ) -> None:
+        self.model, self.function, self.name, self.tries = model, model.function, name, tries
+        self.prompter, self.transcript, self.answers_at_once = prompter, transcript, model.at_once
+        # By game and seat: the events told so far, and the messages.
+        self._chats = OrderedDict[tuple[str, int], tuple[list[Event], list[tuple[str, str]]]]()
+
+    def act(self, turns: Turns) -> list[int]:
+        actions: list[int] = turns.sample(turns.action_mask).tolist()  # the fallbacks
+        if self.transcript:
+            self.transcript.refresh()
+        taken = [self._start(turns, row) for row in range(len(turns))]
+        self.model.share_out(self._converse, taken)
+        for turn in taken:
+            counts = ["calls"] * len(turn.readings)
+            counts += [_COUNTED_AS[r.verdict] for r in turn.readings if r.verdict != "legal"]
+            if turn.ask:
+                actions[turn.row] = to_action(turns.rules, turn.at.view.seat, *turn.ask)
+            else:
+                counts.append("random_fallbacks")
+            mishaps_of(turns).extend((name, turn.row) for name in counts)
+            if self.prompter.is_chat:
+                self._chats[turn.game, turn.at.view.seat] = turn.at.history, turn.messages
+        while len(self._chats) > _CHATS_KEPT:
+            self._chats.popitem(last=False)
+        return actions
+
+    def _start(self, turns: Turns, row: int) -> _Turn:
+        seen, game = games_seen(turns), game_names(turns)[row]
+        at = Situation.of(seen, row, int(seen.games["public"]["current"][row]))
+        told, messages = self._chats.pop((game, at.view.seat), ([], []))
+        goes_on = messages and not turns.first[row] and at.history[:-1][: len(told)] == told
+        return _Turn(row, game, at, len(told), messages) if goes_on else _Turn(row, game, at)
+
+    def _converse(self, batch: Sequence[_Turn], stop: threading.Event) -> None:
+        for _ in range(self.tries):
+            unanswered = []
+            for turn in batch:
+                if not turn.ask:
+                    call = turn.next_call(self.prompter)
+                    if self.transcript and (reply := self.transcript.reply_to(call)) is not None:
+                        turn.hear(reply)
+                    else:
+                        unanswered.append((turn, call))
+            if unanswered and not stop.is_set():
+                self._call(unanswered, stop)
+
+    def _call(self, unanswered: list[tuple[_Turn, Call]], stop: threading.Event) -> None:
+        contexts, transcript = [turn.context() for turn, _ in unanswered], self.transcript
+        try:
+            for place, reply, failures in self.model.replies(contexts, stop):
+                turn, call = unanswered[place]
+                verdict, ask, _ = turn.hear(reply)
+                if transcript:
+                    read_as = ask and turn.at.words(ask)
+                    transcript.add(call, reply, read_as=read_as, verdict=verdict, retries=failures)
+        except CallFailedError as error:
+            row = unanswered[0][0].row if len(unanswered) == 1 else None
+            kept = f"; any finished calls are in {transcript.path}" if transcript else ""
+            raise TurnError(f"policy {self.name!r} {error}{kept}", row) from error.__cause__
+
+
+def text_policy(
+    function: Callable[..., Any],
+    name: str | None = None,
+    tries: int = 2,
+    *,
+    prompt: str = "classic",
+    list_asks: bool = True,
+    concurrency: int = 1,
+    batch_size: int | None = None,
+    with_context: bool = False,
+    retries: int = 3,
+    transcript: PathLike | None = None,
+) -> Policy:
+    """Seat a function from text to text, such as a language model.
+
+    The reply must plainly offer one ask, such as "Player 1, kings". It may be wrapped in Markdown,
+    tags or JSON, and other text may come before or after it. A reply that is unreadable or illegal
+    is counted, and the function is told why and called again.
+
+    Args:
+        function: Takes the prompt, and returns the reply. It may be `async`.
+        name: What results call the policy. None takes the function's name.
+        tries: How many replies one turn may take. After that, a random legal ask is played, and
+            counted in the result's `random_fallbacks`.
+        prompt: What the model is told: "history", "notes", "recent" or "classic". "recent" is
+            one part of a chat, so it needs `with_context`.
+        list_asks: Whether the prompt lists the legal asks. "classic" always does.
+        concurrency: How many calls may be under way at once, up to 1,024. A plain function is
+            then called from that many threads.
+        batch_size: If it is given, the function takes a list of up to this many prompts, and
+            returns a list of replies.
+        with_context: Whether the function takes a `TextContext` after the prompt, or a list of
+            them after the prompts. It has the game, the seat and the chat so far.
+        retries: How often a call that raises an error, or returns no text, is made again, up to
+            100. The wait starts at a quarter of a second and doubles, up to a minute. If the
+            last one fails too, play stops with a `PolicyError`.
+        transcript: A JSON Lines file to which each prompt and reply is added at once. A call that
+            is already in it is not made again, so a stopped evaluation resumes.
+
+    Returns:
+        The policy.
+
+    Raises:
+        ValueError: If `function` cannot be called, an argument is out of range, or the
+            transcript is damaged or is another policy's.
+    """
+    model = TextFunction(function, concurrency, batch_size, with_context, retries)
+    prompter, tries = Prompter(prompt, list_asks), whole_number("tries", tries, 1, 100)
+    if prompter.is_chat and not with_context:
+        raise ValueError(
+            'prompt="recent" needs with_context=True, because many games are played side by side; '
+            "send the model context.messages"
+        )
+    name = str(name or getattr(function, "__name__", type(function).__name__))
+    kept = None if transcript is None else Transcript(user_path(transcript), name)
+    return TextPolicy(model, name, tries, prompter, kept)

@@ -1,0 +1,232 @@
+"""What every environment does around the driver: check its options, seeds and actions."""
+
+import copy
+import threading
+import warnings
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+
+from gofish_env.core.checks import one_of, true_or_false, whole_number
+from gofish_env.core.display.renderer import Renderer
+from gofish_env.core.driver.advance import ILLEGAL
+from gofish_env.core.driver.driver import Driver, Outcome
+from gofish_env.core.driver.threads import MAX_THREADS
+from gofish_env.core.episode import MAX_REFUSALS, is_legal, learners_scores
+from gofish_env.core.errors import IllegalAskError, IllegalAskWarning
+from gofish_env.core.fallback import made_legal
+from gofish_env.core.policies.loading import Opponents, load_opponents
+from gofish_env.core.policies.policy import Policy
+from gofish_env.core.store import GameStore
+from gofish_env.envs.config import DEFAULTS, reward_weights
+from gofish_env.envs.resets import Seeds, checked_seeds, read_options
+from gofish_env.go_fish.actions import to_ask
+from gofish_env.go_fish.game import Game, LiveGame, as_game, objection
+from gofish_env.go_fish.observations.critic import full_state, hidden_hands
+from gofish_env.go_fish.observations.registry import find_encoding
+from gofish_env.go_fish.rules import resolve_rules
+from gofish_env.go_fish.state import Games
+from gofish_env.jit.compiling import kernel
+from gofish_env.jit.records import Array
+
+MAX_GAMES = 1_000_000
+# API checkers make a few unmasked moves on purpose. Only a learner gets this far.
+ILLEGAL_ASKS_BEFORE_WARNING = 128
+_AGENT_IGNORES_MASK = (
+    "an agent is ignoring the action mask. Use an algorithm that applies it, such as sb3-contrib's "
+    "MaskablePPO, or set on_illegal='random'. The mask is action_masks() and info['action_mask'] "
+    "in Gymnasium, observation['action_mask'] in PettingZoo, and step.action_mask in GameBatch."
+)
+_OPPONENT_IGNORES_MASK = (
+    "an opponent is ignoring the action mask, and may be forfeiting its games. on_illegal covers "
+    "only the learner."
+)
+_ON_ILLEGAL = ("refuse", "random", "forfeit", "raise")
+
+
+class EnvCore:
+    """`count` games with an environment's options. In `self_play`, the caller plays every seat.
+
+    `keep_logs` and `keep_ended` are what the environment itself needs. `how` goes to the driver.
+    With `warns`, many illegal asks bring a warning that a mask is being ignored.
+    """
+
+    def __init__(
+        self,
+        count: int,
+        options: Mapping[str, Any],
+        *,
+        self_play: bool,
+        keep_logs: bool = False,
+        keep_ended: bool = False,
+        warns: bool = True,
+        **how: Any,
+    ) -> None:
+        given = DEFAULTS | dict(options)
+        self.rules = rules = resolve_rules(given["rules"], given["num_players"])
+        self.count, self.num_actions = count, rules.num_actions
+        self.encoding = find_encoding(given["observation"])
+        self.on_illegal = one_of("on_illegal", given["on_illegal"], _ON_ILLEGAL)
+        self.keep_games = true_or_false("keep_games", given["keep_games"])
+        self.renderer = Renderer(rules, given["render_mode"], given["viewer"])
+        seat = 0 if self_play else given["seat"]
+        players = [None] * rules.num_players if self_play else self._players(given["opponents"])
+        self.driver = Driver(
+            rules,
+            count,
+            players,
+            seat=None if seat is None else whole_number("seat", seat, 0, rules.num_players - 1),
+            encoding=self.encoding,
+            weights=reward_weights(given["reward"]),
+            patience=1 if self.on_illegal == "forfeit" else MAX_REFUSALS,
+            keep_logs=keep_logs or self.keep_games,
+            keep_ended=keep_ended or self.keep_games,
+            threads=whole_number("threads", given["threads"], 1, MAX_THREADS),
+            reuse_buffers=true_or_false("reuse_buffers", given["reuse_buffers"]),
+            **how,
+        )
+        self._has_whole_logs = self.driver.keep_logs
+        self._warned = not warns
+        # Whether the caller's actions can go to the driver as they are.
+        self.plays_as_given = (
+            self.on_illegal in ("refuse", "forfeit") and not self.encoding.reorders
+        )
+        self.lock = threading.RLock()  # Kernels run without the GIL, so threads must take turns.
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, lock=threading.RLock())
+
+    @property
+    def was_reset(self) -> bool:
+        return bool(len(self.driver.records))
+
+    @property
+    def store(self) -> GameStore:
+        self.require_reset()
+        return self.driver.store
+
+    def observation_space(self) -> spaces.Box:
+        high = self.encoding.upper_bounds(self.rules)
+        return spaces.Box(np.zeros_like(high), high, dtype=np.float32)
+
+    def require_reset(self) -> None:
+        if not len(self.driver.records.games):
+            raise ResetNeeded("call reset() first")
+
+    def reset(self, seed: Seeds, options: Mapping[str, Any] | None) -> Outcome:
+        with self.lock:
+            outcome = self.driver.reset(self.seeds(seed), read_options(options).get("deck"))
+        self.warn_of_illegal_asks()
+        return outcome
+
+    def step(self, actions: Array) -> Outcome:
+        """`actions` must be in range. If an opponent fails, every game is put back as it was."""
+        self.require_reset()
+        with self.lock:
+            if self.plays_as_given:
+                outcome = self.driver.step(actions)
+            else:
+                actions, replaced = self.true_actions(actions)
+                outcome = self.driver.step(actions)
+                outcome.flags[ILLEGAL] |= replaced
+        self.warn_of_illegal_asks()
+        return outcome
+
+    def seeds(self, seed: Seeds) -> Array | None:
+        """What a `reset` asks the driver for. With None, each game's stream of deals goes on."""
+        goes_on = seed is None and self.was_reset
+        return None if goes_on else checked_seeds(seed, self.count)
+
+    def true_actions(self, given: Array) -> tuple[Array, Any]:
+        """The actions for the driver, and which of them replace illegal ones."""
+        store = self.store
+        actions = self.encoding.true_actions(store, given)
+        if self.on_illegal == "random":
+            return made_legal(store, actions)
+        if self.on_illegal == "raise" and (row := _first_illegal(store.games, actions)) >= 0:
+            game = self.live_game(row)
+            reason = objection(game, *to_ask(self.rules, game.current, int(actions[row])))
+            where = f" in row {row}" if self.count > 1 else ""
+            raise IllegalAskError(f"action {given[row]}{where} is masked out: {reason}")
+        return actions, False
+
+    def warn_of_illegal_asks(self) -> None:
+        if self.driver.illegal_asks >= ILLEGAL_ASKS_BEFORE_WARNING and not self._warned:
+            self._warned = True
+            count, theirs = (
+                self.driver.illegal_asks,
+                self.driver.lineup.mishaps["illegal_asks", False],
+            )
+            advice = _OPPONENT_IGNORES_MASK if 2 * theirs > count else _AGENT_IGNORES_MASK
+            warnings.warn(f"{count} illegal asks so far: {advice}", IllegalAskWarning, stacklevel=2)
+
+    def state(self) -> Array:
+        with self.lock:
+            return full_state(self.store)
+
+    def hidden_hands(self, seats: Array | None = None) -> Array:
+        """Every hand, as labels for the observations of these seats, or of the learners."""
+        with self.lock:
+            store = self.store
+            seats = store.games["learner"] if seats is None else seats
+            return hidden_hands(store, seats, self.encoding)
+
+    def win_shares(self, ended: Array) -> Array:
+        """[game]: the learner's, where a game has just ended, and 0 elsewhere."""
+        shares, rows = np.zeros(self.count), np.flatnonzero(ended)
+        if len(rows):
+            driver = self.driver
+            store = driver.ended if driver.plan["deal_at_once"][0] else driver.store
+            shares[rows] = learners_scores(store.games.take(rows))[0]
+        return shares
+
+    def set_opponents(self, opponents: Opponents) -> None:
+        players = self._players(opponents)
+        with self.lock:
+            self.driver.seat(players)
+
+    def render(self, row: int, seat: int | None = None) -> Any:
+        """A row's game, from the seat given, or else from its learner's."""
+        learner = int(self.store.games["learner"][row])
+        with self.lock:
+            return self.renderer.render(self.live_game(row), learner if seat is None else seat)
+
+    def live_game(self, row: int) -> Game:
+        """The game in one row. It follows that row's play until the next reset."""
+        return as_game(self.store.rows(row, row + 1), LiveGame)
+
+    def kept_game(self, row: int, previous: bool) -> Game:
+        """A copy of the game in a row, or of the one that was there before the last deal."""
+        if not (self.keep_games if previous else self._has_whole_logs):
+            raise ValueError("a batch keeps its games only if it is made with keep_games=True")
+        row, store = whole_number("row", row, 0, self.count - 1), self.store
+        if previous:
+            store = self.driver.ended
+            if not store.games["public"]["over"][row]:
+                raise ValueError("no game has ended and been dealt again in this row yet")
+        with self.lock:
+            return as_game(store.take(np.array([row])))
+
+    def _players(self, opponents: Opponents) -> list[Policy | None]:
+        return [None, *load_opponents(opponents, self.rules, observation=self.encoding.name)]
+
+
+class Copyable:
+    """For an environment. A shallow copy would share its games, so each copy is a deep one."""
+
+    def __copy__(self) -> Self:
+        return copy.deepcopy(self)
+
+
+@kernel
+def _first_illegal(games: Games, actions: Array) -> int:
+    for row in range(len(games)):
+        if not games[row].public.over and not is_legal(games[row], actions[row]):
+            return row
+    return -1

@@ -1,0 +1,55 @@
+"""Things that happen at the table, as the players hear them."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, Literal
+
+from gofish_env.go_fish.log import unpack
+from gofish_env.go_fish.state import NO_RANK, NOBODY, RECENT_EVENTS
+
+Kind = Literal["ask", "catch", "draw", "refill", "book", "pass"]
+_KINDS: tuple[Kind, ...] = ("ask", "catch", "draw", "refill", "book", "pass")  # as in EventKind
+FROM_THE_POND = ("catch", "draw", "refill")
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """One thing that a player did.
+
+    Attributes:
+        kind: "ask", "catch" (drew the rank asked for), "draw", "refill" (an empty hand drew a
+            card), "book" or "pass".
+        seat: The seat that did it.
+        rank: The rank asked for, drawn or laid down. For a "draw" or a "refill" it is None,
+            except in the history of the seat that drew.
+        target: The seat that was asked. None unless this is an "ask".
+        count: The cards handed over, drawn or laid down. An "ask" with 0 got "go fish".
+    """
+
+    kind: Kind
+    seat: int
+    rank: int | None = None
+    target: int | None = None
+    count: int = 0
+
+
+def events_since(public: Any, first: int) -> list[Event]:
+    """A public record's events from number `first` on. One ask never overflows its ring."""
+    ring, numbers = public["events"], range(first, public["num_events"])
+    return [_event(*ring[number % RECENT_EVENTS].tolist()) for number in numbers]
+
+
+@cache
+def logged_event(entry: int) -> Event:
+    return _event(*unpack(entry))
+
+
+@cache
+def as_drawn(event: Event, rank: int) -> Event:
+    """A draw, as the seat that made it knows it."""
+    return replace(event, rank=rank)
+
+
+def _event(kind: int, seat: int, rank: int, target: int, count: int) -> Event:
+    shown = None if rank == NO_RANK else rank
+    return Event(_KINDS[kind], seat, shown, None if target == NOBODY else target, count)

@@ -1,0 +1,54 @@
+"""The optional log of a game: every public event since the deal, packed into 16 bits each.
+
+A game with no log has one of length 0. Secret draws are logged without their rank, as the table
+hears them, so a log may be shown to anyone.
+"""
+
+import numpy as np
+
+from gofish_env.go_fish.rules import FULL_DECK, Rules
+from gofish_env.go_fish.state import EventKind, PublicRecord, ring_slot
+from gofish_env.jit.compiling import compiled
+from gofish_env.jit.records import Array
+
+MAX_ASKS_KEPT = 2**30
+
+
+def check_log_size(rules: Rules, count: int) -> None:
+    if count * rules.max_asks > MAX_ASKS_KEPT:
+        raise ValueError(
+            f"{count:,} games of up to {rules.max_asks:,} asks are too many to keep: the limit is "
+            f"{MAX_ASKS_KEPT:,} asks in all; play fewer at once, or lower max_asks"
+        )
+
+
+def most_events(rules: Rules) -> int:
+    # Once the pond is dry, all but two seats may pass after each ask. Draws, books and the passes
+    # before that each number no more than the cards.
+    return rules.max_asks * (rules.num_players - 1) + 3 * FULL_DECK
+
+
+def blank_logs(rules: Rules, count: int, keep: bool = True) -> Array:
+    return np.zeros((count, most_events(rules) if keep else 0), np.uint16)
+
+
+@compiled
+def write_events(log: Array, public: PublicRecord, first: int) -> None:
+    """Add the events from number `first` on, which are still in the public record's ring."""
+    for number in range(first, public.num_events if len(log) else 0):
+        event = public.events[ring_slot(number)]
+        kind, seat, rank, target, count = event[0], event[1], event[2], event[3], event[4]
+        log[number] = kind | seat << 3 | (rank + 1) << 6 | (target + 1) << 10 | count << 13
+
+
+def unpack(entry: int) -> tuple[int, int, int, int, int]:
+    """One entry's (kind, seat, rank, target, count)."""
+    return entry & 7, entry >> 3 & 7, (entry >> 6 & 15) - 1, (entry >> 10 & 7) - 1, entry >> 13
+
+
+read_entry = compiled(unpack)
+
+
+@compiled
+def is_from_the_pond(kind: int) -> bool:
+    return (kind == EventKind.CATCH) | (kind == EventKind.DRAW) | (kind == EventKind.REFILL)

@@ -1,0 +1,1 @@
+"""The rank-shared network's design and inputs, and the champions' weights."""

@@ -1,0 +1,288 @@
+"""An observation, recast in compiled code as what the rank-shared network reads.
+
+`learn/features.py` does the same in torch, and a test holds the two equal. Small counts go in as
+thresholds (more than 0, more than 1, ...), which train far better than their values do.
+"""
+
+from math import prod
+from typing import Any, Protocol
+
+import numpy as np
+
+from gofish_env.go_fish.network.design import Design
+from gofish_env.go_fish.observations import summary
+from gofish_env.go_fish.observations.registry import find_encoding
+from gofish_env.go_fish.rules import MAX_PLAYERS, Rules
+from gofish_env.go_fish.state import RANK_SLOTS
+from gofish_env.jit.compiling import compiled, compiled_apart
+from gofish_env.jit.pointers import local_record
+from gofish_env.jit.records import Array, record_dtype
+
+FITTING_ROUNDS = 4
+_TINY = np.float32(1e-6)
+_NUM_HABITS = len(summary.HABITS)
+
+
+class Reading(Protocol):
+    """How to read one encoding's observations of one table."""
+
+    players: int
+    ranks: int
+    book_size: int
+    deck_size: int
+    first_out: bool
+    recent: bool
+    summary: bool
+    belief: bool
+    size: int  # of an observation
+    widths: Array  # [asks | ranks | opponents | table] how many features each has
+
+
+READING = record_dtype(
+    *((name, "i8") for name in ("players", "ranks", "book_size", "deck_size")),
+    *((name, "?") for name in ("first_out", "recent", "summary", "belief")),
+    ("size", "i8"),
+    ("widths", "i8", (4,)),
+)
+
+# What is worked out once for a game. Row 0 of `share` is the pond's, and of `hit` the best.
+_DEDUCED = record_dtype(
+    *((name, "f4", (RANK_SLOTS,)) for name in ("elsewhere", "unseen", "scale")),
+    *((name, "f4", (MAX_PLAYERS, RANK_SLOTS)) for name in ("share", "hit")),
+    ("unknown", "f4", (MAX_PLAYERS,)),
+)
+
+
+def reading_of(design: Design, rules: Rules) -> tuple[Any, ...]:
+    table = rules.num_players, rules.num_ranks, rules.book_size, rules.deck_size
+    inputs = design.encoding == "recent", design.encoding == "summary", design.has_belief
+    size = prod(find_encoding(design.encoding).shape(rules))
+    return *table, rules.end == "first_out", *inputs, size, tuple(design.inputs())
+
+
+@compiled_apart
+def write_features(how: Reading, seen: Array, out: Array, starts: Array, game: int) -> None:
+    """Write one game's rows of the four inputs, which are at `starts` in `out`."""
+    opponents, ranks, widths = how.players - 1, how.ranks, how.widths
+    deduced = local_record(_DEDUCED)
+    if not how.recent:
+        _count_cards(how, seen, deduced)
+    if how.belief:
+        _place_unseen_cards(how, seen, deduced)
+    for rank in range(ranks):
+        _write_rank(how, seen, deduced, rank, out[starts[1] + (game * ranks + rank) * widths[1] :])
+    for seat in range(1, how.players):
+        token = game * opponents + seat - 1
+        _write_opponent(how, seen, deduced, seat, out[starts[2] + token * widths[2] :])
+        for rank in range(ranks):
+            row = out[starts[0] + (token * ranks + rank) * widths[0] :]
+            _write_ask(how, seen, deduced, seat, rank, row)
+    _write_table(how, seen, deduced, out[starts[3] + game * widths[3] :])
+
+
+@compiled
+def _write_ask(how: Reading, seen: Array, deduced: Any, seat: int, rank: int, row: Array) -> None:
+    if how.recent:
+        _put_recent(how, seen, seat, rank, row, 0)
+        return
+    possible = _plane(how, seen, 1, seat, rank)
+    at = _put_above(row, 0, _plane(how, seen, 0, seat, rank), (0, 1, 2))
+    at = _put_above(row, at, possible, (0, 1))
+    at = _put(row, at, (possible / _at_least(deduced.unknown[seat], 1.0), possible / 8))
+    if how.belief:
+        hit, expected = deduced.hit[seat, rank], deduced.share[seat, rank] * deduced.unseen[rank]
+        at = _put(row, at, (hit, expected, hit - deduced.hit[0, rank], hit * (seen[rank] > 0)))
+    if how.summary:
+        _put_asking(how, seen, seat, rank, row, at)
+
+
+@compiled
+def _write_rank(how: Reading, seen: Array, deduced: Any, rank: int, row: Array) -> None:
+    held = seen[rank]
+    at = _put_above(row, 0, held, (0, 1, 2))
+    row[at] = held == how.book_size - 1
+    at = _put_above(row, at + 1, seen[how.ranks + rank], (0, 2))
+    if how.recent:
+        _put_recent(how, seen, 0, rank, row, at)
+        return
+    known, possible = _plane(how, seen, 0, 0, rank), _plane(how, seen, 1, 0, rank)
+    at = _put_above(row, at, known, (0, 1, 2))
+    at = _put(row, at, (1.0 * (held > known), possible / _at_least(deduced.unknown[0], 1.0)))
+    at = _put_above(row, at, possible, (0, 1, 3))
+    at = _put_above(row, at, deduced.unseen[rank], (0, 1, 2))
+    at = _put_above(row, at, deduced.elsewhere[rank], (0, 1, 2))
+    if how.belief:
+        in_pond = deduced.share[0, rank] * deduced.unseen[rank]
+        row[at] = deduced.hit[0, rank]
+        at = _put(row, at + 1, (in_pond / 2, 4 * in_pond / _at_least(_pond(how, seen), 1.0)))
+    if how.summary:
+        _put_asking(how, seen, 0, rank, row, at)
+
+
+@compiled
+def _write_opponent(how: Reading, seen: Array, deduced: Any, seat: int, row: Array) -> None:
+    size = _size(how, seen, seat)
+    row[0] = size / 8
+    at = _put_above(row, 1, size, (0, 1, 2))
+    lead = _books(how, seen, seat) - _books(how, seen, 0)
+    at = _put(row, at, (lead / 4, 1.0 * (seat == 1), 1.0 * (seat == how.players - 1), seat / 5))
+    if not how.recent:
+        at = _put(row, at, (deduced.unknown[seat] / 8, 1.0 * (deduced.unknown[seat] > 0)))
+    if how.summary:
+        _put_habits(how, seen, seat, row, at)
+
+
+@compiled
+def _write_table(how: Reading, seen: Array, deduced: Any, row: Array) -> None:
+    pond, size, books = _pond(how, seen), _size(how, seen, 0), _books(how, seen, 0)
+    left, most, unknown, best = 0.0, 0.0, 0.0, 0.0
+    for rank in range(how.ranks):
+        left += seen[how.ranks + rank]
+        best = _at_least(deduced.hit[0, rank] * (seen[rank] > 0), best) if how.belief else 0.0
+    for seat in range(1, how.players):
+        most = _at_least(_books(how, seen, seat), most)
+        unknown += 0.0 if how.recent else deduced.unknown[seat]
+    left, lead, at = left / how.book_size, books - most, 0
+    # Who is to move when the pond runs dry often takes all the books that are left.
+    for remainder in range(2):
+        lap = 1.0 * (np.int64(pond) % how.players == remainder)
+        at = _put(row, at, (lap * (pond <= 6), lap * (pond <= 14), lap, pond / 32)) - 1
+    at = _put_above(row, at + 1, pond, (0, 1, 2, 3, 5, 7, 11, 15, 23))
+    row[at] = size / 8
+    at = _put_above(row, at + 1, size, (1, 2))
+    at = _put(row, at, (left / 13, lead / 4, lead / (left + 1), books / 8))
+    duel, pairs = 1.0 * (how.players == 2), 1.0 * (how.book_size == 2)
+    at = _put(row, at, (1 / (how.players - 1), duel, pairs, 1.0 * how.first_out))
+    if not how.recent:
+        at = _put(row, at, (deduced.unknown[0] / 8, unknown / 16))
+    if how.belief:
+        row[at] = best
+    if how.summary:
+        _put_habits(how, seen, 0, row, at + how.belief)
+
+
+@compiled
+def _put_recent(how: Reading, seen: Array, seat: int, rank: int, row: Array, at: int) -> None:
+    for plane in range(4):
+        at = _put_above(row, at, _plane(how, seen, plane, seat, rank), (0, 1))
+
+
+@compiled
+def _put_asking(how: Reading, seen: Array, seat: int, rank: int, row: Array, at: int) -> None:
+    for plane in range(2, 6, 2):  # asked, and passed over
+        at = _put_above(row, at, _plane(how, seen, plane, seat, rank), (0, 1))
+        since = _plane(how, seen, plane + 1, seat, rank)
+        at = _put(row, at, (1.0 * (since == 1), (since > 0) * 4 / (since + 3)))
+
+
+@compiled
+def _put_habits(how: Reading, seen: Array, seat: int, row: Array, at: int) -> None:
+    habits = seen[how.size - _NUM_HABITS * how.players + seat :]
+    row[at] = habits[0] / (habits[0] + 8)
+    for habit in range(1, _NUM_HABITS):
+        row[at + habit] = habits[habit * how.players] / (habits[0] + 1)
+
+
+@compiled
+def _count_cards(how: Reading, seen: Array, deduced: Any) -> None:
+    for rank in range(how.ranks):
+        deduced.elsewhere[rank] = -_plane(how, seen, 0, 0, rank)
+    for seat in range(how.players):
+        unknown = _size(how, seen, seat)
+        for rank in range(how.ranks):
+            unknown -= _plane(how, seen, 0, seat, rank)
+            deduced.elsewhere[rank] += _plane(how, seen, 0, seat, rank)
+        deduced.unknown[seat] = unknown
+    for rank in range(RANK_SLOTS):
+        deduced.unseen[rank] = 0
+    for rank in range(how.ranks):
+        deduced.unseen[rank] = seen[how.ranks + rank] - seen[rank] - deduced.elsewhere[rank]
+
+
+@compiled
+def _place_unseen_cards(how: Reading, seen: Array, deduced: Any) -> None:
+    """Estimate where a given unseen card of each rank is, by iterative proportional fitting."""
+    share, scale, pond = deduced.share, deduced.scale, _pond(how, seen)
+    for seat in range(how.players):
+        for rank in range(RANK_SLOTS):
+            share[seat, rank] = 0
+        for rank in range(how.ranks):
+            share[seat, rank] = _plane(how, seen, 1, seat, rank) if seat else pond
+    for _ in range(FITTING_ROUNDS):
+        _total_by_rank(how, share, scale)
+        for rank in range(RANK_SLOTS):
+            scale[rank] = deduced.unseen[rank] / scale[rank]
+        for seat in range(how.players):
+            total = _TINY
+            for rank in range(RANK_SLOTS):
+                share[seat, rank] *= scale[rank]
+                total += share[seat, rank]
+            factor = (deduced.unknown[seat] if seat else pond) / total
+            for rank in range(RANK_SLOTS):
+                share[seat, rank] *= factor
+    _total_by_rank(how, share, scale)
+    for rank in range(RANK_SLOTS):
+        share[0, rank], deduced.hit[0, rank] = 1, 0
+    for seat in range(1, how.players):
+        for rank in range(how.ranks):
+            share[seat, rank] /= scale[rank]
+            share[0, rank] -= share[seat, rank]
+            miss, each = 1.0 * (_plane(how, seen, 0, seat, rank) == 0), 1 - share[seat, rank]
+            for card in range(4):
+                miss *= _at_least(each, 0.0) if card < deduced.unseen[rank] else 1.0
+            deduced.hit[seat, rank] = 1 - miss
+            deduced.hit[0, rank] = _at_least(deduced.hit[0, rank], 1 - miss)
+
+
+@compiled
+def _total_by_rank(how: Reading, share: Array, totals: Array) -> None:
+    for rank in range(RANK_SLOTS):
+        totals[rank] = _TINY
+    for seat in range(how.players):
+        for rank in range(RANK_SLOTS):
+            totals[rank] += share[seat, rank]
+
+
+# The fields of an observation, which starts with `hand` and `in_play`.
+
+
+@compiled
+def _size(how: Reading, seen: Array, seat: int) -> Any:
+    return seen[2 * how.ranks + seat]
+
+
+@compiled
+def _books(how: Reading, seen: Array, seat: int) -> Any:
+    return seen[2 * how.ranks + how.players + seat]
+
+
+@compiled
+def _pond(how: Reading, seen: Array) -> Any:
+    return seen[2 * how.ranks + 3 * how.players]
+
+
+@compiled
+def _plane(how: Reading, seen: Array, plane: int, seat: int, rank: int) -> Any:
+    """Of the fields by seat and rank, in their order: `known` is 0, and `possible` 1."""
+    return seen[
+        2 * how.ranks + 3 * how.players + 1 + (plane * how.players + seat) * how.ranks + rank
+    ]
+
+
+@compiled
+def _put(row: Array, at: int, values: tuple[Any, ...]) -> int:
+    for place in range(len(values)):
+        row[at + place] = values[place]
+    return at + len(values)
+
+
+@compiled
+def _put_above(row: Array, at: int, count: float, levels: tuple[int, ...]) -> int:
+    for place in range(len(levels)):
+        row[at + place] = count > levels[place]
+    return at + len(levels)
+
+
+@compiled
+def _at_least(value: float, floor: float) -> float:
+    return value if value > floor else floor

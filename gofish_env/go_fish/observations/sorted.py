@@ -1,0 +1,161 @@
+"""`"sorted"`: the facts of `"tracked"`, scaled, with the ranks in an order that they alone decide.
+
+The sort key holds every fact about a rank, so ranks that tie look the same, and the observation
+does not depend on how they are ordered. Only actions do, and for those a tie is broken at random.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from gofish_env.core.encoding import Encoding, Field, split_fields
+from gofish_env.core.store import GameStore
+from gofish_env.core.streams import Aside, below, start_aside
+from gofish_env.go_fish.actions import write_mask
+from gofish_env.go_fish.rules import FULL_DECK, MAX_PLAYERS, MAX_RANKS, SUITS, Rules
+from gofish_env.go_fish.state import RANK_SLOTS, GameRecord, Games, left_of, row_width
+from gofish_env.jit.compiling import compiled, kernel
+from gofish_env.jit.pointers import local_record
+from gofish_env.jit.records import Array, record_dtype
+
+# By count, the number shown. Where small counts matter most, they are kept far apart.
+_COUNTS = np.arange(FULL_DECK + 1, dtype=np.float32)
+_HELD, _IN_PLAY, _BOOKS, _POND = _COUNTS / 3, _COUNTS / SUITS, _COUNTS / 26, _COUNTS / FULL_DECK
+_KNOWN, _POSSIBLE, _SIZE = (_COUNTS / (_COUNTS + half) for half in (1, 2, 8))
+
+_TIE_BITS = 4
+_LAST = -1  # The key of padding. It has every bit set.
+_IN_TURN = np.arange(RANK_SLOTS, dtype=np.int8)
+_ONES_THEN_ZEROS = np.repeat(np.array([1, 0], np.int8), MAX_RANKS)
+_SORTING = record_dtype(
+    *((name, "i8", (RANK_SLOTS,)) for name in ("keys", "places")),
+    ("order", "i1", (RANK_SLOTS,)),
+    ("rng", "u8", (1,)),
+)
+
+
+def layout(rules: Rules) -> tuple[Field, ...]:
+    seats, ranks = rules.num_players, rules.num_ranks
+    return (
+        Field("hand", (ranks,), _HELD[rules.book_size - 1]),
+        Field("in_play", (ranks,), 1),
+        Field("hand_sizes", (seats,), 1),
+        Field("books", (seats,), 1),
+        Field("pond_size", (), 1),
+        Field("known", (seats, ranks), 1),
+        Field("possible", (seats, ranks), 1),
+    )
+
+
+@compiled
+def _key(game: GameRecord, seat: int, rank: int) -> int:
+    """Larger keys go first. The lowest bits are left clear, for breaking ties."""
+    public = game.public
+    by_seat = known_elsewhere = possible_elsewhere = 0
+    for places in range(1, MAX_PLAYERS):  # With a fixed count, all ranks are keyed at once.
+        seated = places < public.rules.num_players
+        other = left_of(public, seat, places * seated)
+        known, possible = public.known[other, rank] * seated, public.possible[other, rank] * seated
+        by_seat = by_seat << 8 | known << 6 | possible
+        known_elsewhere |= known
+        possible_elsewhere |= possible
+    held = game.hands[seat, rank]
+    key = ((held > 0) << 1 | (known_elsewhere > 0)) << 2 | held
+    key = (key << 2 | public.known[seat, rank]) << 1 | (possible_elsewhere > 0)
+    key = (key << 3 | public.in_play[rank]) << 40 | by_seat
+    whole: int = key << 6 | public.possible[seat, rank]
+    return whole << _TIE_BITS
+
+
+@compiled
+def _sort(game: GameRecord, seat: int, sorting: Any, ties: Array) -> None:
+    """Fill `order`, by counting the larger keys. `ties` gives each rank a number of its own."""
+    public, keys, places = game.public, sorting.keys, sorting.places
+    ranks = public.rules.num_ranks
+    for rank in range(row_width(public)):
+        keys[rank] = _key(game, seat, rank) | ties[rank] | (0 if rank < ranks else _LAST)
+    for rank in range(row_width(public)):
+        larger = 0
+        for other in range(MAX_RANKS):
+            larger += keys[other] > keys[rank]
+        places[rank] = larger
+    for rank in range(ranks):
+        sorting.order[places[rank]] = rank
+
+
+@compiled
+def write(game: GameRecord, log: Array, seat: int, out: Array) -> None:
+    public, sorting = game.public, local_record(_SORTING)
+    seats, ranks = public.rules.num_players, public.rules.num_ranks
+    _sort(game, seat, sorting, _IN_TURN)
+    order = sorting.order[:ranks]
+    _write_in_order(out, game.hands[seat], order, _HELD)
+    _write_in_order(out[ranks:], public.in_play, order, _IN_PLAY)
+    by_seat, planes = out[2 * ranks :], out[2 * ranks + 2 * seats + 1 :]
+    by_seat[2 * seats] = _POND[public.pond_size]
+    for places in range(seats):
+        other = left_of(public, seat, places)
+        by_seat[places] = _SIZE[public.hand_sizes[other]]
+        by_seat[seats + places] = _BOOKS[public.books[other]]
+        _write_in_order(planes[places * ranks :], public.known[other], order, _KNOWN)
+        _write_in_order(
+            planes[(seats + places) * ranks :], public.possible[other], order, _POSSIBLE
+        )
+
+
+@compiled
+def _write_in_order(out: Array, counts: Array, order: Array, scale: Array) -> None:
+    if len(order) == MAX_RANKS:  # A fixed count lets LLVM unroll the usual case.
+        for place in range(MAX_RANKS):
+            out[place] = scale[counts[order[place]]]
+    else:
+        for place in range(len(order)):
+            out[place] = scale[counts[order[place]]]
+
+
+@compiled
+def _write_sorted_mask(game: GameRecord, seat: int, mask: Array) -> None:
+    """The ranks that the seat holds come first."""
+    held = 0
+    for rank in range(RANK_SLOTS):
+        held += game.hands[seat, rank] > 0
+    write_mask(game.public, _ONES_THEN_ZEROS[MAX_RANKS - held :], seat, mask)
+
+
+@kernel
+def _write_orders(games: Games, seats: Array, orders: Array) -> None:
+    sorting = local_record(_SORTING)
+    for row in range(len(games)):
+        game, ties = games[row], sorting.order
+        start_aside(sorting.rng, game, seats[row], Aside.TIES)
+        for rank in range(orders.shape[1]):
+            place = below(sorting.rng, 0, rank + 1)
+            ties[rank] = ties[place]
+            ties[place] = rank
+        _sort(game, seats[row], sorting, ties)
+        for place in range(orders.shape[1]):
+            orders[row, place] = sorting.order[place]
+
+
+class _Sorted(Encoding):
+    reorders = True
+
+    def rank_orders(self, store: GameStore, seats: Array | None = None) -> Array:
+        seats = store.games["public"]["current"] if seats is None else seats
+        orders = np.empty((len(store), store.rules.num_ranks), np.int8)
+        _write_orders(store.games, seats.astype(np.int64), orders)
+        return orders
+
+    def true_chances(self, store: GameStore, chances: Array) -> Array:
+        """Ranks that tie share their chances equally."""
+        rules, movers = store.rules, store.games["public"]["current"]
+        seen = split_fields(self.observations(store, movers)[0], self.layout(rules))
+        by_rank = [seen["hand"][:, None], seen["in_play"][:, None], seen["known"], seen["possible"]]
+        facts = np.concatenate(by_rank, axis=1)
+        tied = (facts[..., None] == facts[:, :, None]).all(axis=1)
+        shown = chances.reshape(len(store), -1, rules.num_ranks) @ (tied / tied.sum(1)[:, None])
+        places = self.rank_orders(store).argsort(axis=1)[:, None]
+        return np.take_along_axis(shown, places, axis=2).reshape(chances.shape)
+
+
+ENCODING = _Sorted("sorted", layout, write, _write_sorted_mask)

@@ -1,0 +1,144 @@
+"""Draw a deck that would have given one seat exactly the game it has seen.
+
+The move is a chase. A card is lifted from the deck, and put in a random place that the clues allow
+it. The card that lay there is lifted in turn, and so on until one lands in the empty place. Every
+chase is as likely as its reverse, so repeated chases make all decks that fit equally likely.
+
+Places are chosen in proportion to weights. Every deck fills each place once, so the weights favour
+no deck. They are tuned first, to steer cards away from the places that too many could take. That
+keeps the chases short even where very few decks fit.
+"""
+
+from typing import Protocol
+
+import numpy as np
+
+from gofish_env.core.store import GameStore
+from gofish_env.core.streams import below, offspring, uniform
+from gofish_env.go_fish.clues import CLUES, Clues, gather_clues, room_for, size, some_places_for
+from gofish_env.go_fish.rules import FULL_DECK, MAX_PLAYERS, MAX_RANKS
+from gofish_env.go_fish.state import NO_RANK, GameRecord, Games
+from gofish_env.jit.compiling import compiled, compiled_apart, kernel
+from gofish_env.jit.pointers import copy_record
+from gofish_env.jit.records import Array, Records, record_dtype
+
+_ROUNDS = 2  # of one chase from each unseen place outside the pond; the first tunes the weights
+_CROWDING = 0.9  # While tuning, a place's weight is multiplied by this whenever a card lands there.
+_LONGEST_CHASE = 1000
+
+
+class Draft(Protocol):
+    clues: Clues
+    lying: Array  # [rank] the places of its four cards
+    lay_before: Array  # [rank] the same, when the chase began
+    weights: Array  # [place]
+    totals: Array  # [place] running sums of the weights that a card may choose from
+
+
+DRAFT = record_dtype(
+    ("clues", CLUES),
+    ("lying", "i8", (MAX_RANKS,)),
+    ("lay_before", "i8", (MAX_RANKS,)),
+    ("weights", "f8", (FULL_DECK,)),
+    ("totals", "f8", (FULL_DECK,)),
+)
+
+
+def resampled_store(store: GameStore, row: int, seat: int, seed: int) -> GameStore:
+    """One game that `seat` cannot tell from this row's, made from only what that seat has seen."""
+    source = store.rows(row, row + 1)
+    events = source.games["public"]["num_events"].item()
+    if events > source.logs.shape[1]:
+        raise ValueError("a game cannot be resampled unless its history is kept")
+    world = GameStore.blank(store.rules, 1)
+    world.logs[0, :events] = source.logs[0, :events]
+    world.games["deal_rng"] = np.random.SeedSequence(seed).generate_state(1, np.uint64)
+    _resample(source.games, world.logs, seat, world.games, np.zeros(1, DRAFT), _ROUNDS)
+    return world
+
+
+@kernel
+def _resample(
+    games: Games, logs: Array, viewer: int, worlds: Games, drafts: Records[Draft], rounds: int
+) -> None:
+    game, world, draft = games[0], worlds[0], drafts[0]
+    copy_record(world.public, game.public)
+    world.forfeiter, world.stacked = game.forfeiter, True
+    rules, clues = world.public.rules, draft.clues
+    gather_clues(clues, game, logs[0], viewer)
+    _fill_deck(draft, world)
+    taken = rules.deck_size - world.public.pond_size
+    for number in range(rounds):
+        for place in range(taken):
+            if clues.unseen >> place & 1:
+                rank, world.deck[place] = world.deck[place], NO_RANK
+                _chase(draft, world, rank, place, number == 0)
+    for place in range(taken, rules.deck_size):
+        other = taken + below(world.deal_rng, 0, place - taken + 1)
+        world.deck[place], world.deck[other] = world.deck[other], world.deck[place]
+    for seat in range(rules.num_players):
+        for rank in range(rules.num_ranks):
+            from_the_deck = size(draft.lying[rank] & clues.received[seat])
+            world.hands[seat, rank] = from_the_deck + clues.traded[seat, rank]
+    for seat in range(MAX_PLAYERS):
+        world.policy_rng[seat] = offspring(world.deal_rng, 0)
+
+
+@compiled
+def _fill_deck(draft: Draft, world: GameRecord) -> None:
+    """Find a first deck that fits, by chasing each card into a deck that starts empty."""
+    rules, clues = world.public.rules, draft.clues
+    for place in range(rules.deck_size):
+        world.deck[place], draft.weights[place] = NO_RANK, 1.0
+    for rank in range(rules.num_ranks):
+        draft.lying[rank] = places = some_places_for(clues, rules.num_players, rank)
+        for place in range(rules.deck_size):
+            if clues.seen[rank] >> place & 1:
+                world.deck[place] = rank
+            elif places >> place & 1:
+                _chase(draft, world, rank, place, True)
+
+
+@compiled_apart
+def _chase(draft: Draft, world: GameRecord, rank: int, place: int, tuning: bool) -> None:
+    """Move a lifted card on from `place`, and each that it displaces, until one finds a gap."""
+    rules, steps = world.public.rules, 0
+    for each in range(MAX_RANKS):
+        draft.lay_before[each] = draft.lying[each]
+    while tuning or steps < _LONGEST_CHASE:
+        others = draft.lying[rank] & ~(1 << place)
+        place = _choose(draft, world, room_for(draft.clues, rules.num_players, rank, others))
+        draft.lying[rank] = others | 1 << place
+        draft.weights[place] *= _CROWDING if tuning else 1.0
+        rank, world.deck[place] = world.deck[place], rank
+        if rank == NO_RANK:
+            return
+        steps += 1
+    # A chase that is too long is undone. Its reverse is as long, so this favours no deck either.
+    for each in range(rules.num_ranks):
+        draft.lying[each] = draft.lay_before[each]
+        for place in range(rules.deck_size):
+            if draft.lying[each] >> place & 1:
+                world.deck[place] = each
+
+
+@compiled
+def _choose(draft: Draft, world: GameRecord, room: int) -> int:
+    """One of these places, drawn in proportion to their weights."""
+    total, count, left = 0.0, 0, room
+    while left:
+        total += draft.weights[_earliest(left)]
+        draft.totals[count] = total
+        left &= left - 1
+        count += 1
+    drawn = uniform(world.deal_rng, 0) * total
+    for number in range(count - 1):
+        if draft.totals[number] > drawn:
+            break
+        room &= room - 1
+    return _earliest(room)
+
+
+@compiled
+def _earliest(places: int) -> int:
+    return size(~places & (places - 1))

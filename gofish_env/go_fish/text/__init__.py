@@ -1,0 +1,1 @@
+"""Go Fish in words: narration, prompts, and reading an ask."""

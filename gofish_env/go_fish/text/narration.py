@@ -1,0 +1,79 @@
+"""A table, its events and public knowledge, in words."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from gofish_env.core.display.names import aligned
+from gofish_env.core.display.words import counted
+from gofish_env.go_fish.cards import PLURALS, SINGULARS, SYMBOLS
+from gofish_env.go_fish.events import Event
+from gofish_env.go_fish.scene import Scene, cards_in
+from gofish_env.go_fish.view import View
+
+YOU = "You"  # a name that takes the second person
+
+
+def symbols(ranks: Iterable[int]) -> str:
+    return " ".join(SYMBOLS[rank] for rank in ranks)
+
+
+def narrate(event: Event, names: Sequence[str]) -> str:
+    name = names[event.seat]
+    s, be = ("", "are") if name == YOU else ("s", "is")
+    card = "a card" if event.rank is None else _one(event.rank)
+    ranks = "" if event.rank is None else PLURALS[event.rank]
+    if event.target is not None:
+        target = "you" if names[event.target] == YOU else names[event.target]
+        answer = f"get{s} {event.count}" if event.count else f"{be} told to go fish"
+        return f"{name} ask{s} {target} for {ranks}, and {answer}."
+    return {
+        "catch": f"{name} draw{s} {card}: a catch!",
+        "draw": f"{name} draw{s} {card}.",
+        "refill": f"{name} {be} out of cards and draw{s} {card}.",
+        "book": f"{name} lay{s} down a book of {ranks}.",
+        "pass": f"{name} pass{s and 'es'}.",
+    }[event.kind]
+
+
+def status(scene: Scene, names: Sequence[str]) -> str:
+    if scene.mover is not None:
+        return "Your turn." if names[scene.mover] == YOU else f"{names[scene.mover]} to ask."
+    winners = [names[seat] for seat in scene.winners]
+    if len(winners) == 1:
+        return "You win." if winners == [YOU] else f"{winners[0]} wins."
+    return f"{' and '.join(winners)} share the win." if winners else "The game was cut off."
+
+
+def seat_lines(scene: Scene) -> list[str]:
+    lines = []
+    for seat, (name, hand) in enumerate(zip(aligned(scene.names), scene.hands, strict=True)):
+        marker, books = ">" if seat == scene.mover else " ", scene.books[seat]
+        tally = f"{counted(scene.hand_sizes[seat], 'card'):9} {counted(len(books), 'book')}"
+        which = f" ({symbols(books)})" if books else ""
+        lines.append(f"{marker} {seat} {name}  {tally}{which}")
+        if hand:
+            lines.append(f"      hand: {symbols(hand)}")
+    return [*lines, f"  Pond: {counted(scene.pond_size, 'card')}"]
+
+
+def table_text(scene: Scene) -> str:
+    told = [narrate(event, scene.names) for event in scene.latest]
+    return "\n".join([*told, *seat_lines(scene), status(scene, scene.names)]) + "\n"
+
+
+def notes(view: View, names: Sequence[str]) -> list[str]:
+    """What the table has heard about each hand, the viewer's own included."""
+    lines = []
+    for row, (known, possible) in enumerate(zip(view.known, view.possible, strict=True)):
+        name = names[(view.seat + row) % view.rules.num_players]
+        lacks = np.flatnonzero((known == 0) & (possible == 0) & (view.in_play > 0))
+        facts = [f"known {symbols(cards_in(known.tolist()))}"] if known.any() else []
+        facts += [f"no {symbols(lacks)}"] if len(lacks) else []
+        summary = "; ".join(facts) or "nothing heard"
+        lines.append(f"{name}: {summary if view.hand_sizes[row] else 'no cards'}")
+    return lines
+
+
+def _one(rank: int) -> str:
+    return f"{'an' if SINGULARS[rank][0] in 'ae' else 'a'} {SINGULARS[rank]}"

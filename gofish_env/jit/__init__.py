@@ -1,0 +1,1 @@
+"""Compiling with Numba. All use of its internals is here."""
