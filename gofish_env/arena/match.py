@@ -130,11 +130,11 @@ def _scores(driver: Driver, counts: Counter[str]) -> tuple[Array, Array]:
     counts.update(
         asks=int(games["learner_asks"].sum()),
         hits=int(games["learner_hits"].sum()),
-        table_asks=int(games["public"]["num_asks"].sum()),
+        table_asks=int(games["public"]["num_moves"].sum()),
         cut_off=int(games["public"]["truncated"].sum()),
         forfeits=int((games["forfeiter"] != NOBODY).sum()),
     )
     for name in _COUNTS:
-        counts[name] += driver.lineup.mishaps[name, True]
-        counts[f"opponent_{name}"] += driver.lineup.mishaps[name, False]
+        counts[name] += driver.lineup.counts[name, True]
+        counts[f"opponent_{name}"] += driver.lineup.counts[name, False]
     return learners_scores(games), np.column_stack([driver.habits, games["learner_asks"]])

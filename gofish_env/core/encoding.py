@@ -20,7 +20,7 @@ from gofish_env.jit.records import Array
 Writer: TypeAlias = Callable[[GameRecord, Array, int, Array], None]
 
 
-class Shower(NamedTuple):
+class Observer(NamedTuple):
     """What a kernel needs of an encoding. All of its settings share one."""
 
     name: str
@@ -68,7 +68,7 @@ class Encoding:
                 row = rows[place]
                 show(games[row], logs[row], seats[place], out[place], masks[place])
 
-        self.show = Shower(name, show)
+        self.show = Observer(name, show)
         self.observe_one = atomic_kernel(observe_one, f"_{name}")
         self._observe = kernel(observe, f"_{name}")
 
@@ -103,7 +103,7 @@ class Encoding:
         orders = self.rank_orders(store)
         return _renumbered(actions, None if orders is None else orders.argsort(axis=1))
 
-    def true_chances(self, store: GameStore, chances: Array) -> Array:
+    def true_probabilities(self, store: GameStore, chances: Array) -> Array:
         """[game, action]: the chance of each of the engine's actions, from those of the shown."""
         return chances
 

@@ -122,7 +122,7 @@ def pay(game: GameRecord, seat: int, per_win: float, per_book: float) -> float:
     players = public.rules.num_players
     earned = 0.0
     # No reward can come with a reset, so books in the deal are paid with the first ask.
-    if per_book and public.num_asks:
+    if per_book and public.num_moves:
         earned += per_book * book_lead(public, seat)
     if game.forfeiter != NOBODY:
         earned += -1.0 if seat == game.forfeiter else 1 / (players - 1)

@@ -4,7 +4,7 @@ import numpy as np
 
 from gofish_env.core.episode import is_legal, random_action
 from gofish_env.core.store import GameStore
-from gofish_env.core.streams import Aside, start_aside
+from gofish_env.core.streams import Substream, start_substream
 from gofish_env.go_fish.state import Games
 from gofish_env.jit.compiling import kernel
 from gofish_env.jit.records import Array
@@ -22,6 +22,6 @@ def _replace(games: Games, actions: Array, replaced: Array, rng: Array) -> None:
     for row in range(len(games)):
         game, mover = games[row], games[row].public.current
         if not game.public.over and not is_legal(game, actions[row]):
-            start_aside(rng, game, mover, Aside.FALLBACK)
+            start_substream(rng, game, mover, Substream.FALLBACK)
             actions[row] = random_action(game.public, game.hands[mover], rng)
             replaced[row] = True

@@ -41,7 +41,7 @@ def uniform(streams: Array, index: int) -> float:
     return float(np.int64(next_bits(streams, index) >> np.uint64(11)) / 2.0**53)
 
 
-class Aside(IntEnum):
+class Substream(IntEnum):
     """What a stream that branches off a seat's is for."""
 
     TIES = 0
@@ -49,13 +49,13 @@ class Aside(IntEnum):
     ADVICE = 2
 
 
-_PURPOSES = len(Aside)
+_PURPOSES = len(Substream)
 
 
 @compiled
-def start_aside(rng: Array, game: GameRecord, seat: int, purpose: int) -> None:
+def start_substream(rng: Array, game: GameRecord, seat: int, purpose: int) -> None:
     """Start `rng` as a stream for this seat and this position, and leave the seat's own unmoved."""
-    position = np.uint64(game.public.num_asks * _PURPOSES + purpose)
+    position = np.uint64(game.public.num_moves * _PURPOSES + purpose)
     rng[0] = game.policy_rng[seat] ^ (position + np.uint64(1)) * SPREAD
     rng[0] = next_bits(rng, 0)
 

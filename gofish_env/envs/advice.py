@@ -12,7 +12,7 @@ from gofish_env.core.policies.loading import PolicyLike, checked_for, load_polic
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.policies.turns import games_seen
 from gofish_env.core.store import GameStore
-from gofish_env.core.streams import Aside, start_aside
+from gofish_env.core.streams import Substream, start_substream
 from gofish_env.go_fish.rules import Rules
 from gofish_env.go_fish.state import Games
 from gofish_env.jit.compiling import kernel
@@ -44,7 +44,7 @@ class Adviser:
         seats, deals, asks = (
             (rows, public["current"]),
             store.games["deal_rng"][:, 0],
-            public["num_asks"],
+            public["num_moves"],
         )
         known = (self._deals[seats] == deals) & (self._asks[seats] >= 0)
         again = known & (self._asks[seats] == asks)
@@ -105,4 +105,4 @@ def _branch_streams(games: Games) -> None:
         game, mover = games[row], games[row].public.current
         # So that a policy whose illegal ask was refused has another try.
         game.policy_rng[mover] += np.uint64(game.refusals)
-        start_aside(game.policy_rng[mover:], game, mover, Aside.ADVICE)
+        start_substream(game.policy_rng[mover:], game, mover, Substream.ADVICE)

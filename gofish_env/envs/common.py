@@ -161,7 +161,7 @@ class EnvCore:
             self._warned = True
             count, theirs = (
                 self.driver.illegal_asks,
-                self.driver.lineup.mishaps["illegal_asks", False],
+                self.driver.lineup.counts["illegal_asks", False],
             )
             advice = _OPPONENT_IGNORES_MASK if 2 * theirs > count else _AGENT_IGNORES_MASK
             warnings.warn(f"{count} illegal asks so far: {advice}", IllegalAskWarning, stacklevel=2)

@@ -37,7 +37,7 @@ def ask(game: GameRecord, target: int, rank: int) -> int:
     asker = public.current
     held = game.hands[target, rank]
     count: int = held if public.rules.give_all or not held else 1
-    public.num_asks += 1
+    public.num_moves += 1
     public.moved_at[asker] = public.num_events
     announce(public, EventKind.ASK, asker, rank, target, count)
     hear_holds(public, asker, rank, 1)
@@ -129,7 +129,7 @@ def settle(game: GameRecord, keeps_turn: bool) -> None:
             break
         announce(public, EventKind.PASS, public.current, NO_RANK, NOBODY, 0)
         public.current = left_of(public, public.current, 1)
-    public.over = public.truncated = public.num_asks >= public.rules.max_asks
+    public.over = public.truncated = public.num_moves >= public.rules.max_asks
 
 
 @compiled
@@ -178,7 +178,7 @@ def deal(game: GameRecord) -> None:
 @compiled
 def clear_game(game: GameRecord) -> None:
     public, rules = game.public, game.public.rules
-    public.num_asks = public.num_events = public.current = 0
+    public.num_moves = public.num_events = public.current = 0
     public.over = public.truncated = False
     public.pond_size = rules.deck_size
     public.books_left = rules.deck_size // rules.book_size

@@ -41,7 +41,7 @@ class PublicRecord(Protocol):
     """All that every player knows."""
 
     rules: RulesRecord
-    num_asks: int
+    num_moves: int
     num_events: int
     current: int  # the seat to move
     over: bool
@@ -96,7 +96,7 @@ _BY_SEAT_AND_RANK = (MAX_PLAYERS, RANK_SLOTS)
 
 PUBLIC = record_dtype(
     ("rules", RULES),
-    ("num_asks", "i4"),
+    ("num_moves", "i4"),
     ("num_events", "i4"),
     ("current", "i1"),
     ("over", "?"),

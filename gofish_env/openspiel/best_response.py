@@ -6,7 +6,12 @@ import numpy as np
 import pyspiel
 
 from gofish_env.core.errors import PolicyError
-from gofish_env.core.policies.calling import call_policy, needs_logs, stated_chances, turns_for
+from gofish_env.core.policies.calling import (
+    call_policy,
+    needs_logs,
+    stated_probabilities,
+    turns_for,
+)
 from gofish_env.core.policies.loading import PolicyLike, checked_for, load_policy
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.store import GameStore
@@ -80,7 +85,7 @@ def _chances(policy: Policy, rules: Rules, games: Array) -> tuple[Array, bool]:
     games["policy_rng"] = np.arange(len(games))[:, None]
     store = GameStore(rules, games, blank_logs(rules, len(games), keep=False))
     turns = turns_for(policy, store, np.arange(len(games)))
-    chances = stated_chances(policy, turns)
+    chances = stated_probabilities(policy, turns)
     tracked, mask = find_encoding("tracked").observations(store, games["public"]["current"])
     exact = chances is not None
     if chances is None:

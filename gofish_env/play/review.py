@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from gofish_env.core.errors import PolicyError
-from gofish_env.core.policies.calling import call_policy, stated_chances
+from gofish_env.core.policies.calling import call_policy, stated_probabilities
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.policies.single_move import turn_in
 from gofish_env.core.policies.turns import Turns, games_seen
@@ -73,7 +73,7 @@ class _Reviewer:
         return opinion
 
     def _probabilities(self, game: Game) -> dict[Ask, float] | None:
-        if (stated := stated_chances(self._policy, self._turn(game))) is None:
+        if (stated := stated_probabilities(self._policy, self._turn(game))) is None:
             return None
         row = np.asarray(stated, float)
         fits = row.shape == (1, game.rules.num_actions) and (row >= 0).all()

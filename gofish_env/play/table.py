@@ -25,10 +25,10 @@ class Table:
     def move(self) -> None:
         """Have the mover's policy make its ask, or forfeit by making too many illegal ones."""
         store = store_of(self.game)
-        games, asks = store.games, store.games["public"]["num_asks"].item()
+        games, asks = store.games, store.games["public"]["num_moves"].item()
         self._driver.take_over(store)
         games["called"] = self._called
-        while games["public"]["num_asks"] == asks and not games["public"]["over"]:
+        while games["public"]["num_moves"] == asks and not games["public"]["over"]:
             stream = np.random.default_rng(self._random.integers(2**63))
             games["policy_rng"] = stream.integers(2**63)
             self._driver.play_round()

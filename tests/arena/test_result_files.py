@@ -18,7 +18,7 @@ from gofish_env import (
 )
 from gofish_env.arena.results import matches_in
 from gofish_env.cli.output import show
-from gofish_env.core.policies.turns import mishaps_of
+from gofish_env.core.policies.turns import counts_of
 from tests.support import SAMPLES, any_rules, illegal
 
 
@@ -26,7 +26,7 @@ class Tongueless(Policy):
     """Falls back on every turn."""
 
     def act(self, turns):
-        mishaps_of(turns).extend(("random_fallbacks", row) for row in range(len(turns)))
+        counts_of(turns).extend(("random_fallbacks", row) for row in range(len(turns)))
         return turns.sample(turns.action_mask)
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from gofish_env import Game, load_results, text_policy
 from gofish_env.arena.results import matches_in
 from gofish_env.core.policies.single_move import turn_in
-from gofish_env.core.policies.turns import mishaps_of
+from gofish_env.core.policies.turns import counts_of
 from gofish_env.go_fish.cards import PLURALS, SINGULARS, SYMBOLS
 from gofish_env.go_fish.text.ask_parser import UnclearAskError
 from gofish_env.go_fish.text.reply_parser import parse_reply
@@ -201,7 +201,7 @@ def test_each_bad_reply_and_each_random_fallback_is_counted():
     first_turn = ["unreadable_replies", "illegal_asks", "random_fallbacks"]
     for mishaps in first_turn, ["unreadable_replies"]:
         policy.act(turns := turn_in(game, policy, seed=0))
-        assert mishaps_of(turns) == [(name, 0) for name in ["calls", "calls", *mishaps]]
+        assert counts_of(turns) == [(name, 0) for name in ["calls", "calls", *mishaps]]
     assert policy.remembers_games and policy.fingerprint() is None
 
 

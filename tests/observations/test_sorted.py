@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import gofish_env
 from gofish_env import Game, GameBatch, Rules, choose, load_policy, read_observation
-from gofish_env.core.policies.calling import stated_chances
+from gofish_env.core.policies.calling import stated_probabilities
 from gofish_env.core.policies.single_move import turn_in
 from gofish_env.go_fish.game import store_of
 from gofish_env.go_fish.observations.registry import ENCODINGS
@@ -95,7 +95,7 @@ def test_tied_ranks_share_a_policys_stated_chances():
             return np.eye(13)[[0]]
 
     game = position("A A 5 5 Q", "2 3 4 6 7")
-    (chances,) = stated_chances(First(), turn_in(game, First(), 0))
+    (chances,) = stated_probabilities(First(), turn_in(game, First(), 0))
     assert chances.tolist() == [0.5 * (rank in (A, FIVE)) for rank in range(13)]
 
 

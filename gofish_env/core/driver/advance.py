@@ -7,7 +7,7 @@ from typing import Protocol, TypeAlias
 import numpy as np
 
 from gofish_env.core.driver.lineup import Controller, Kind
-from gofish_env.core.encoding import Shower
+from gofish_env.core.encoding import Observer
 from gofish_env.core.episode import (
     MAX_REFUSALS,
     attempt,
@@ -57,9 +57,9 @@ PLAN = record_dtype(
 
 
 @cache
-def advance_rows(shower: Shower | None) -> Callable[..., int]:
+def advance_rows(observer: Observer | None) -> Callable[..., int]:
     """The kernel for a batch. It writes each observation while that game is in the CPU's cache."""
-    show = shower.write if shower else _show_nothing
+    show = observer.write if observer else _show_nothing
 
     def advance(
         games: Games,
@@ -93,7 +93,7 @@ def advance_rows(shower: Shower | None) -> Callable[..., int]:
                 return STUCK
         return illegal
 
-    return kernel(advance, f"_{shower.name}" if shower else "")
+    return kernel(advance, f"_{observer.name}" if observer else "")
 
 
 @compiled

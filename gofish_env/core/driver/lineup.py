@@ -12,7 +12,7 @@ from gofish_env.core.policies.calling import TurnError, call_policy, needs_logs,
 from gofish_env.core.policies.compiled import CompiledPolicy, Move
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.policies.pool import mix_of
-from gofish_env.core.policies.turns import mishaps_of
+from gofish_env.core.policies.turns import counts_of
 from gofish_env.core.store import GameStore
 from gofish_env.go_fish.bots.styles import STYLES
 from gofish_env.go_fish.rules import MAX_PLAYERS, Rules
@@ -74,7 +74,7 @@ class Lineup:
         self.memories: dict[int, Array] = {}  # for each one that is called: [game, seat, size]
         self._moves: dict[int, Move] = {}
         # By a count's name in `Result`, and whether it was the learner's.
-        self.mishaps: Counter[tuple[str, bool]] = Counter()
+        self.counts: Counter[tuple[str, bool]] = Counter()
         self.seat(players)
 
     def seat(self, players: Sequence[Player], in_play: Collection[int] = ()) -> None:
@@ -143,10 +143,10 @@ class Lineup:
         rows = np.flatnonzero(actions >= 0)
         return rows, actions[rows]
 
-    def count(self, mishap: str, store: GameStore, row: int) -> None:
-        """Put a mishap down to the seat that is to move in this row."""
+    def count(self, name: str, store: GameStore, row: int) -> None:
+        """Add one to a count of the seat that is to move in this row."""
         game = store.games[row]
-        self.mishaps[mishap, bool(game["public"]["current"] == game["learner"])] += 1
+        self.counts[name, bool(game["public"]["current"] == game["learner"])] += 1
 
     def _call(self, number: int, store: GameStore, rows: Array) -> Array:
         policy, memory = self.members[number], self.memories[number]
@@ -163,6 +163,6 @@ class Lineup:
             raise
         if policy.memory_size:
             memory[rows, seats] = turns.memory
-        for mishap, row in mishaps_of(turns):
-            self.count(mishap, store, rows[row])
+        for name, row in counts_of(turns):
+            self.count(name, store, rows[row])
         return actions

@@ -13,10 +13,10 @@ from gofish_env.core.fallback import made_legal
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.policies.turns import (
     Turns,
+    counts_of,
     game_names,
     games_seen,
     gather_turns,
-    mishaps_of,
     replaces_illegal,
 )
 from gofish_env.core.store import GameStore
@@ -87,12 +87,12 @@ def call_policy(policy: Policy, turns: Turns) -> Array:
     actions = find_encoding(policy.encoding).true_actions(games_seen(turns), actions)
     if replaces_illegal(turns):
         actions, replaced = made_legal(games_seen(turns), actions)
-        mishaps_of(turns).extend(("illegal_asks", int(row)) for row in np.flatnonzero(replaced))
+        counts_of(turns).extend(("illegal_asks", int(row)) for row in np.flatnonzero(replaced))
     return actions
 
 
-def stated_chances(policy: Policy, turns: Turns) -> Array | None:
+def stated_probabilities(policy: Policy, turns: Turns) -> Array | None:
     """The policy's probabilities, if it states them, for the engine's actions."""
     chances = guarded(policy, None, policy.probabilities, turns)
     encoding = find_encoding(policy.encoding)
-    return None if chances is None else encoding.true_chances(games_seen(turns), chances)
+    return None if chances is None else encoding.true_probabilities(games_seen(turns), chances)

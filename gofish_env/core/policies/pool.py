@@ -21,7 +21,7 @@ from gofish_env.core.policies.calling import (
 from gofish_env.core.policies.function import FunctionPolicy
 from gofish_env.core.policies.loading import PolicyLike, checked_for, load_policy
 from gofish_env.core.policies.policy import Policy, proof_of
-from gofish_env.core.policies.turns import Turns, mishaps_of, some_turns
+from gofish_env.core.policies.turns import Turns, counts_of, some_turns
 from gofish_env.go_fish.rules import Rules
 from gofish_env.jit.records import Array
 
@@ -92,7 +92,7 @@ class Pool(Policy):
                 error.row = None if error.row is None else int(rows[error.row])
                 raise
             turns.memory[rows, own] = part.memory
-            mishaps_of(turns).extend((name, int(rows[row])) for name, row in mishaps_of(part))
+            counts_of(turns).extend((name, int(rows[row])) for name, row in counts_of(part))
         return actions
 
     def check_rules(self, rules: Rules) -> None:

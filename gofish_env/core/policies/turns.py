@@ -42,7 +42,7 @@ class Turns:
         self.rules, self.first, self.memory = seen.rules, first, memory
         self._seen, self._streams, self._encoding = seen, streams, encoding
         self._on_illegal = on_illegal
-        self._mishaps: list[tuple[str, int]] = []
+        self._counts: list[tuple[str, int]] = []
         self._game_names: list[str] = []
 
     def __len__(self) -> int:
@@ -185,9 +185,9 @@ def streams_of(turns: Turns) -> Array:
     return turns._streams
 
 
-def mishaps_of(turns: Turns) -> list[tuple[str, int]]:
+def counts_of(turns: Turns) -> list[tuple[str, int]]:
     """Where a policy adds (a count's name in `Result`, row) for each call or thing gone amiss."""
-    return turns._mishaps
+    return turns._counts
 
 
 @kernel

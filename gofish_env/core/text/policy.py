@@ -10,7 +10,7 @@ from gofish_env.core.checks import whole_number
 from gofish_env.core.files import PathLike, user_path
 from gofish_env.core.policies.calling import TurnError
 from gofish_env.core.policies.policy import Policy
-from gofish_env.core.policies.turns import Turns, game_names, games_seen, mishaps_of
+from gofish_env.core.policies.turns import Turns, counts_of, game_names, games_seen
 from gofish_env.core.text.function import CallFailedError, TextContext, TextFunction
 from gofish_env.core.text.transcript import Call, Transcript
 from gofish_env.go_fish.actions import to_action
@@ -85,7 +85,7 @@ class TextPolicy(Policy):
                 actions[turn.row] = to_action(turns.rules, turn.at.view.seat, *turn.ask)
             else:
                 counts.append("random_fallbacks")
-            mishaps_of(turns).extend((name, turn.row) for name in counts)
+            counts_of(turns).extend((name, turn.row) for name in counts)
             if self.prompter.is_chat:
                 self._chats[turn.game, turn.at.view.seat] = turn.at.history, turn.messages
         while len(self._chats) > _CHATS_KEPT:

@@ -10,7 +10,7 @@ import numpy as np
 
 from gofish_env.core.encoding import Encoding, Field, split_fields
 from gofish_env.core.store import GameStore
-from gofish_env.core.streams import Aside, below, start_aside
+from gofish_env.core.streams import Substream, below, start_substream
 from gofish_env.go_fish.actions import write_mask
 from gofish_env.go_fish.rules import FULL_DECK, MAX_PLAYERS, MAX_RANKS, SUITS, Rules
 from gofish_env.go_fish.state import RANK_SLOTS, GameRecord, Games, left_of, row_width
@@ -127,7 +127,7 @@ def _write_orders(games: Games, seats: Array, orders: Array) -> None:
     sorting = local_record(_SORTING)
     for row in range(len(games)):
         game, ties = games[row], sorting.order
-        start_aside(sorting.rng, game, seats[row], Aside.TIES)
+        start_substream(sorting.rng, game, seats[row], Substream.TIES)
         for rank in range(orders.shape[1]):
             place = below(sorting.rng, 0, rank + 1)
             ties[rank] = ties[place]
@@ -146,7 +146,7 @@ class _Sorted(Encoding):
         _write_orders(store.games, seats.astype(np.int64), orders)
         return orders
 
-    def true_chances(self, store: GameStore, chances: Array) -> Array:
+    def true_probabilities(self, store: GameStore, chances: Array) -> Array:
         """Ranks that tie share their chances equally."""
         rules, movers = store.rules, store.games["public"]["current"]
         seen = split_fields(self.observations(store, movers)[0], self.layout(rules))
