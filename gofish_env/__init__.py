@@ -20,6 +20,6 @@ gymnasium.register(
     entry_point="gofish_env.envs.single:GoFishEnv",
     vector_entry_point="gofish_env.envs.vector:GoFishVectorEnv",
 )
-gymnasium.register("GoFishText-v0", entry_point="gofish_env.envs.text:GoFishTextEnv")
+gymnasium.register("GoFishText-v1", entry_point="gofish_env.envs.text:GoFishTextEnv")
 pettingzoo.register("aec", "gofish_env/gofish-v0", "gofish_env.envs.aec:env")
 pettingzoo.register("parallel", "gofish_env/gofish-v0", "gofish_env.envs.aec:parallel_env")

@@ -11,7 +11,7 @@ address = sys.argv[1]
 with GenericEnvClient(address).sync() as first, GenericEnvClient(address).sync() as second:
     games = []
     for seed, client in enumerate([first, second]):
-        local = gym.make("gofish_env:GoFishText-v0", prompt="notes", on_illegal="random")
+        local = gym.make("gofish_env:GoFishText-v1", prompt="notes", on_illegal="random")
         prompt, info = local.reset(seed=seed)
         assert client.reset(seed=seed).observation["prompt"] == prompt
         games.append((client, local, "Hmm."))

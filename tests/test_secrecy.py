@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 import gofish_env
 from gofish_env import GameBatch, Policy, Pool, Rules, choose, load_policy, text_policy
 from gofish_env.core.policies.single_move import turn_in
+from gofish_env.core.text.prompt import PROMPTS
 from gofish_env.go_fish.bots.registry import HELD_OUT_BOTS, SCRIPTED_BOTS
 from gofish_env.go_fish.cards import PLURALS
 from gofish_env.go_fish.text.narration import narrate, notes
-from gofish_env.go_fish.text.prompt import PROMPTS
 from tests.support import actions_of, any_rules, played, seeds, some_legal
 
 BOTS = *SCRIPTED_BOTS, *HELD_OUT_BOTS, "search:20", "champion", "champion-v1"
@@ -68,7 +68,7 @@ def test_no_view_narration_note_or_prompt_changes(pair, list_asks):
             listen = text_policy(
                 lambda *given: prompts.append(given) or "",
                 prompt=kind,
-                list_asks=list_asks or kind == "classic",
+                list_asks=list_asks,
                 with_context=True,
             )
             choose(listen, game, seed=0)
@@ -95,7 +95,7 @@ class Script(Policy):
 def test_nothing_that_the_text_environment_says_changes(pair, prompt):
     def told(game):
         seat, options = game.current, {"rules": game.rules, "prompt": prompt, "reward": "books"}
-        env = gym.make("GoFishText-v0", opponents=Script(game), seat=seat, **options)
+        env = gym.make("GoFishText-v1", opponents=Script(game), seat=seat, **options)
         said = [env.reset(seed=0, options={"deck": game.deck})]
         for event in game.history():
             if event.kind == "ask" and event.seat == seat:

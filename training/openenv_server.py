@@ -2,7 +2,8 @@
 
 python training/openenv_server.py --port 8000 --prompt history --opponents memory
 
-Each WebSocket connection has a game of its own. An action is {"reply": "Player 1, kings"}.
+Each WebSocket connection has a game of its own. An action is
+{"reply": "<answer>Player 1, kings</answer>"}.
 """
 
 import argparse
@@ -43,7 +44,7 @@ class GoFish(Environment[Reply, Prompt, State]):
 
     def __init__(self, **options: Any) -> None:
         super().__init__()
-        self.env, self._state = gym.make("gofish_env:GoFishText-v0", **options), State()
+        self.env, self._state = gym.make("gofish_env:GoFishText-v1", **options), State()
 
     @property
     def state(self) -> State:

@@ -10,6 +10,7 @@ from typing import Annotated, Any, NamedTuple, TypeAlias, TypedDict, cast, get_a
 from gofish_env.core.checks import brief, nearest, one_of
 from gofish_env.core.docstrings import Function, filled_in
 from gofish_env.core.policies.loading import Opponents
+from gofish_env.core.text.prompt import DEFAULT_PROMPT
 from gofish_env.go_fish.rules import RULE_NAMES, Rules
 
 Reward: TypeAlias = str | Mapping[str, float]
@@ -96,9 +97,9 @@ class TextOptions(OpponentOptions, ScoringOptions, RenderOptions, total=False):
     prompt: Annotated[
         str,
         Option(
-            "history",
-            'What the model is told: "history", "notes", "recent" (only what has happened since '
-            'its last turn) or "classic".',
+            DEFAULT_PROMPT,
+            'What the model is told: "history", "notes" or "recent" (only what has happened since '
+            "its last turn).",
         ),
     ]
     list_asks: Annotated[bool, Option(True, "Whether the prompt lists the legal asks.")]

@@ -12,13 +12,13 @@ from gofish_env.core.checks import brief
 from gofish_env.core.driver.driver import Outcome
 from gofish_env.core.episode import NO_ASK
 from gofish_env.core.errors import IllegalAskError
+from gofish_env.core.text.prompt import Prompter
+from gofish_env.core.text.situation import Reading
 from gofish_env.envs.config import DEFAULTS, TextOptions, with_options
 from gofish_env.envs.one_learner import OneLearnerEnv
-from gofish_env.go_fish.actions import to_action
 from gofish_env.go_fish.log import most_events
 from gofish_env.go_fish.rules import Rules
-from gofish_env.go_fish.text.prompt import Prompter
-from gofish_env.go_fish.text.situation import Reading, Situation
+from gofish_env.go_fish.text.prompt import GoFishSituation
 
 _CHARACTERS = string.ascii_letters + string.digits + string.punctuation + " \n"
 _LONGEST_EVENT, _ALL_BUT_THE_EVENTS = 64, 6000  # characters
@@ -39,7 +39,7 @@ def _refuse_to_share(*given: Any, **more: Any) -> NoReturn:
 
 
 class GoFishTextEnv(OneLearnerEnv[str]):
-    """A text player against policies: `gym.make("gofish_env:GoFishText-v0", ...)`.
+    """A text player against policies: `gym.make("gofish_env:GoFishText-v1", ...)`.
 
     The observation is a prompt, and the action is any reply. Each `info` has the `legal_asks` as
     text, the learner's `seat`, whether the last reply was `illegal`, whether that is because it
@@ -91,11 +91,11 @@ class GoFishTextEnv(OneLearnerEnv[str]):
         info = self._report(self._deal(seed, options), "legal")
         return self._prompter.write(self._at), info
 
-    def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
+    def step(self, action: str | None) -> tuple[str, float, bool, bool, dict[str, Any]]:
         """Play the ask that a reply offers, and then the opponents', up to the next turn.
 
         Args:
-            action: The reply, of any length and in any characters.
+            action: The reply, of any length and in any characters. None is unreadable.
 
         Returns:
             The next prompt, all that the learner earned on the way, whether the game has ended,
@@ -108,9 +108,9 @@ class GoFishTextEnv(OneLearnerEnv[str]):
         """
         if self._over:
             raise ResetNeeded("no game is in play; call reset()")
-        if not isinstance(action, str):
+        if not isinstance(action, str | None):
             raise ValueError(f"an action here is the text of a reply, not {brief(action)}")
-        told, reading = len(self._at.history), self._at.read(action)
+        told, reading = len(self._at.history), self._at.read(action or "")
         outcome = self._core.step(np.array([self._action_for(reading)]))
         terminated, truncated, _ = outcome.flags[:, 0].tolist()
         self._over = terminated or truncated
@@ -120,8 +120,8 @@ class GoFishTextEnv(OneLearnerEnv[str]):
         return prompt, outcome.rewards.item(0), terminated, truncated, info
 
     def _action_for(self, reading: Reading) -> int:
-        if reading.ask and reading.verdict == "legal":
-            return to_action(self.rules, self._at.view.seat, *reading.ask)
+        if reading.actions:
+            return reading.actions[0]
         if self._core.on_illegal == "raise":
             raise IllegalAskError(f"the reply is {reading.verdict}. {reading.reason}")
         return NO_ASK
@@ -129,11 +129,11 @@ class GoFishTextEnv(OneLearnerEnv[str]):
     def _report(self, outcome: Outcome, verdict: str) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
-        self._at = at = Situation.of(self._core.store, 0, outcome.seats.item())
+        self._at = at = GoFishSituation(self._core.store, 0, outcome.seats.item())
         return {
-            "legal_asks": tuple(map(at.words, at.legal)),
+            "legal_asks": tuple(at.legal),
             "illegal": verdict != "legal",
             "unreadable": verdict == "unreadable",
-            "seat": at.view.seat,
+            "seat": at.seat,
             "win_share": self._core.win_shares(np.array([self._over])).item(),
         }

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from gofish_env.core.display.words import seat_names
 from gofish_env.go_fish.events import Event, events_since
 from gofish_env.go_fish.game import Game, store_of
 from gofish_env.go_fish.rules import SUITS, Rules
@@ -41,7 +42,7 @@ class Scene:
         return cls(
             rules=rules,
             viewer=viewer,
-            names=tuple(names or seat_names(rules)),
+            names=tuple(names or seat_names(rules.num_players)),
             hands=tuple(
                 cards_in(hand.tolist()) if face_up or seat == viewer else None
                 for seat, hand in enumerate(hands)
@@ -56,10 +57,6 @@ class Scene:
             winners=game.winners,
             latest=tuple(events_since(public, int(public["moved_at"].max()))),
         )
-
-
-def seat_names(rules: Rules) -> list[str]:
-    return [f"Player {seat}" for seat in range(rules.num_players)]
 
 
 def cards_in(counts: Sequence[int]) -> tuple[int, ...]:

@@ -153,11 +153,11 @@ def test_a_text_function_plays_and_its_bad_replies_are_counted():
 
     def last_option(prompt):
         prompts.append(prompt)
-        return "I hold a 7 and two 9s, so:\n" + prompt.splitlines()[-1]
+        return f"I hold a 7 and two 9s, so: <answer>{prompt.splitlines()[-1]}</answer>"
 
     result = evaluate(text_policy(last_option), "memory", 3, games=3)
     assert (result.unreadable_replies, result.illegal_asks, result.asks) == (0, 0, len(prompts))
-    for part in "Most books wins", "Your hand: ", " asks Player ", "legal asks":
+    for part in "most books wins", "Your hand now: ", " asks Player ", "legal asks":
         assert part in prompts[-1]
     mute = evaluate(text_policy(lambda prompt: "no idea", tries=3), games=2)
     assert mute.unreadable_replies == 3 * mute.asks > 0 and mute.forfeits == 0

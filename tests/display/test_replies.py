@@ -1,8 +1,7 @@
-"""Only what a reply plainly offers as its ask is played."""
+"""A model's reply is its last <answer> tag, or nothing but an ask. All else is unreadable."""
 
-import contextlib
 import csv
-from itertools import product
+from functools import cache
 
 import pytest
 from hypothesis import given
@@ -12,185 +11,87 @@ from gofish_env import Game, load_results, text_policy
 from gofish_env.arena.results import matches_in
 from gofish_env.core.policies.single_move import turn_in
 from gofish_env.core.policies.turns import counts_of
-from gofish_env.go_fish.cards import PLURALS, SINGULARS, SYMBOLS
-from gofish_env.go_fish.text.ask_parser import UnclearAskError
-from gofish_env.go_fish.text.reply_parser import parse_reply
-from tests.support import K
+from gofish_env.go_fish.cards import PLURALS
+from gofish_env.go_fish.game import store_of
+from gofish_env.go_fish.text.prompt import GoFishSituation
+from tests.support import position
 
-WRAPPINGS = [
-    "@",
-    "**@**",
-    "`@`.",
-    '"@"',
-    "- @",
-    "> @",
-    "## @",
-    "```\n@\n```",
-    "```text\r\n@\r\n```",
-    '```json\n{"move": "@"}\n```',
-    '{\n  "reason": "Player 1, queens",\n  "final_answer": "@",\n  "confidence": 7\n}',
-    '{"ask": "@", "alternatives": ["Player 1, twos", {"player": 1, "rank": "3"}]}',
-    "{'move': '@'}",
-    "<answer>\n@\n</answer>",
-    "<move>@</move><confidence>7</confidence>",
-    "[ANSWER]@[/ANSWER]",
-    "$$\n\\boxed{\\text{@}}\n$$",
-    "The result is $\\boxed{@}$.",
-    "**Final answer:** @",
-    "### My ask\n\n@",
-    "I hold three, so my best move is **@**.",
-    "Player 1 does not have queens, so I'll go with:\n@",
-    "@<|im_end|>",
-]
-BEFORE = [
-    "",
-    "I hold a 7 and two 9s.\n",
-    "<think>\nAnswer: Player 1, queens\n</think>\n",
-    "Player 1, queens\n</think>",
-    "My options:\n\n1. Player 1, queens\n2. Player 1, twos\n\n",
-    "My hand:\n7\n\n",
-    "Queens? No. If I ask Player 1 for queens, I give them away.\n\n",
-]
-PROSE = [
-    "Have a great game!",
-    "That is as good as it gets.",
-    "I already hold two of them.",
-    "Confidence: 7",
-    "Confidence:\n7",
-    "I will not ask for queens",
-    "I won't ask Player 1 for queens.",
-    "Do not ask Player 1 for queens.",
-    "Should I ask Player 1 for queens?",
-    "I need a moment to think.",
-    "Sorry, as an AI I can't play.",
-    "Player 1 has no queens.",
-    "Player 1: 7 cards, 0 books.",
-    "Player 0 asks Player 1 for queens, and gets 2.",
-    "If that works, I will ask Player 1 for queens.",
-    "Next turn, I'll ask for queens.",
-    "Last turn: Player 1, queens",
-    "Alternative: Player 1, queens",
-    "Plan B:\nPlayer 1, queens",
-    "I chose this over:\nPlayer 1, queens",
-    "I have:\nqueens",
-    "Score:\n1 - 2",
-    "7%",
-    "1/2",
-    "Answer: A (long) think is needed",
-    "I will ask for queens as soon as I draw one.",
-    "I will not play:\nPlayer 1, queens",
-    "**Other options**\n- Player 1, queens\n- Player 1, twos",
-    "~~Player 1, queens~~",
-    "Player 1, queens or Player 1, twos",
-    "A. Think. 2. Act.",
-    '{"confidence": 7}',
-    '{"error": "rate limit", "retry": 10}',
-    "<think>So the answer is:\nPlayer 1, queens",
-]
+KINGS, QUEENS = "<answer>Player 1, kings</answer>", "<answer>Player 1, queens</answer>"
+
+
+@cache
+def seat_0(players):
+    return GoFishSituation(store_of(position(*["K Q", "2 3", "4 5"][:players])), 0, 0)
 
 
 def read(reply, players=2):
-    names = [f"Player {seat}" for seat in range(players)]
-    with contextlib.suppress(UnclearAskError):
-        return parse_reply(reply, names, 0, range(1, players))
-
-
-@pytest.mark.parametrize("wrapping", WRAPPINGS)
-def test_an_ask_is_read_however_it_is_wrapped_and_whatever_surrounds_it(wrapping):
-    for before, after in product(BEFORE, ["", *PROSE]):
-        reply = f"{before}{wrapping.replace('@', 'Player 2, kings')}\n\n{after}"
-        assert read(reply, players=3) == (2, K), reply
-
-
-@pytest.mark.parametrize("wrapping", WRAPPINGS)
-def test_a_bare_rank_counts_where_there_is_one_player_to_ask(wrapping):
-    for rank, words in enumerate(zip(SYMBOLS, SINGULARS, PLURALS, strict=True)):
-        for word, after in product(words, ["", "\nHave a great game!"]):
-            reply = wrapping.replace("@", word) + after
-            assert (read(reply), read(reply, players=3)) == ((1, rank), None), reply
+    return seat_0(players).read(reply)
 
 
 @pytest.mark.parametrize(
     "reply",
     [
-        "2 K",
-        "P2: Kings!",
-        "player two -> king",
-        "Kings from Player 2",
-        "Player 2, do you have any kings? Good luck!",
-        "Ask Player 2 for kings",
-        "I think I should ask Player 2 for kings to complete my book.",
-        "The best option is to ask Player 2 for kings.",
-        "Hey Player 2, any kings, please?",
-        "I\N{RIGHT SINGLE QUOTATION MARK}ll ask Player 2 for kings, because I hold two.",
-        "Player 2, kings. Have a great game!",
-        "Player 2, kings (I hold three)",
-        "Player 2, kings\nI will ask for kings.",
-        "Target: Player 2\nRank: K",
-        "<rank>kings</rank>\n<player>2</player>",
-        '<ask player="2" rank="K"/>',
-        'ask(player=2, rank="K")',
-        '{"rank": "kings", "why": "no queens", "target_player": "Player 2"}',
-        '{"name": "ask", "arguments": {"player": 2, "rank": "K"}}',
-        "Player 1, queens\nWait, they have none.\nPlayer 2, kings",
-        "Answer: Player 1, queens\nNo.\nFinal answer: Player 2, kings\nGood luck!",
-        "I'll ask Player 1 for queens. Or perhaps not.\n\nPlayer 2, kings\n\nGood luck!",
-        "Based on my hand, here is my ask:\nPlayer 2, kings",
-        "Based on my hand and the last turn:\n\nPlayer 2, kings",
-        "Reasoning: I hold three kings.\nPlayer 2, kings",
-        "After some thought: Player 2, kings",
-        "If I get them, I complete a book, so I ask:\nPlayer 2, kings",
-        "Here is my move for the next turn:\nPlayer 2, kings",
-        "Answer: Player 1, queens\nFinal answer: Player 2, kings",
-        "Player 2, kings\nThat is better than queens, so I chose it instead of queens.",
-        "Wait, no. Actually, I'll ask Player 2 for kings.",
-        "<|channel|>analysis<|message|>Player 1, twos<|channel|>final<|message|>Player 2, kings",
+        KINGS,
+        "Player 1, kings",
+        " **player 1: K.**\n",
+        "kings",
+        "<ANSWER>\nAsk Player 1 for kings\n</ANSWER>",
+        f"I hold a queen and a 7. {KINGS} Have a great game, Player 2!<|end|>",
+        f"<think>{QUEENS} No.</think>{KINGS}",
+        f"I must write <answer> first. ```{KINGS}```",
     ],
 )
-def test_an_ask_may_be_worded_in_other_plain_ways(reply):
-    assert read(reply, players=3) == (2, K)
+def test_the_last_tag_or_a_bare_ask_is_read(reply):
+    assert read(reply)[:3] == ("legal", "Player 1, kings", (12,))
 
 
 @pytest.mark.parametrize(
     "reply",
     [
         "",
-        *PROSE,
+        "I will ask Player 1, queens.",
+        "Hmm.\nPlayer 1, queens",
         "Player 1, kings\nPlayer 1, queens",
-        "- Player 1, kings\n- Player 1, queens",
-        "Player 1, kings\n\nActually, I'll ask Player 1 for queens.",
-        "Player 1, kings\n\n7",
-        "Player 1, kings\n\nWait, that's wrong.",
-        "I'll ask Player 1 for kings. Wait, no. I'll ask Player 1 for queens instead.",
-        "Player 1, kings\nSorry, I meant Player 1, Q.",
-        "Player 1, kings\nOn second thought, queens is better.",
-        "Player 1, A A 2 3 3 9 10 J Q",
-        "Player 1, threes: 3 4 4 4 6 7 8 9 Q",
-        "Player 1, kings\n\nPlayer 1: 7",
-        "Player 1, kings\n\nAlso tempting:\nPlayer 1, queens",
-        "I can't decide between\nkings\nand\nqueens",
-        "**Player 1, kings**\nRisky.\n\n**Player 1, queens**\nSafer, but",
-        '[{"player": 1, "rank": "K"}, {"player": 1, "rank": "Q"}]',
-        '{"player": 1, "rank": 12}',
-        "Player 1, kings (or queens)",
-        "Player 0, kings",
-        "Player 5, kings",
+        "analysisI will ask Player 1, queens.assistantfinalPlayer 1, kings",
+        f"<think>{QUEENS}</think>Player 1, kings",
+        *(f"{QUEENS} Wait, no: {rank}" for rank in ("K", "a King", "7s", "10", "A", "aces")),
+        f"{QUEENS} <answer>Player 1, king of hearts</answer>",
+        f"{QUEENS} <answer>Player 1, ki",
+        f"{QUEENS} <answer></answer>",
+        "<answer>Player 1, kings",
+        "<answer>Player 1, kings or queens</answer>",
+        "<answer>Player 1</answer>",
     ],
 )
-def test_prose_or_a_choice_of_asks_is_no_ask(reply):
-    assert read(reply) is None
+def test_an_ask_that_was_weighed_dropped_or_cut_off_is_never_played(reply):
+    assert read(reply)[:3] == ("unreadable", None, ()) and KINGS in read(reply).reason
 
 
-@given(st.lists(st.sampled_from([*WRAPPINGS, *'{}[]":\n', "1", "k"]) | st.text()).map("".join))
-def test_any_reply_is_an_ask_or_unreadable(reply):
-    assert read(reply) in [None, *product([1], range(13))]
+def test_a_rank_alone_is_no_ask_where_two_players_could_be_asked():
+    assert read("<answer>kings</answer>", players=3).verdict == "unreadable"
 
 
 @pytest.mark.parametrize(
-    "stutter", ["<think>", "<a b=c", "ask ", "7\n", "\n", "rank: ", "[ ", "-", "so: ", "~~ <!--"]
+    ("reply", "reason"),
+    [
+        ("Player 1, twos", "You hold no twos."),
+        ("Player 0, kings", "Player 0 is not another player who has cards."),
+        ("Player 7, kings", "Player 7 is not another player who has cards."),
+    ],
 )
+def test_an_illegal_ask_is_read_and_told_why(reply, reason):
+    assert read(reply) == ("illegal", reply, (), reason)
+
+
+@given(st.lists(st.sampled_from(["<answer>", "</answer>", "Player 1, ", "K", "²"]) | st.text()))
+def test_any_text_has_a_verdict(parts):
+    reading = read("".join(parts))
+    assert bool(reading.actions) == (reading.verdict == "legal") != bool(reading.reason)
+
+
+@pytest.mark.parametrize("stutter", ["<answer>", "</answer>", "Player 1, ", " ", "*"])
 def test_an_ask_is_found_after_a_model_has_been_stuck_in_a_loop(stutter):
-    assert read(stutter * 200_000 + "</think>" * ("think" in stutter) + "\nAnswer: K") == (1, K)
+    assert read(stutter * 100_000 + KINGS).verdict == "legal"
 
 
 def test_each_bad_reply_and_each_random_fallback_is_counted():
@@ -199,9 +100,9 @@ def test_each_bad_reply_and_each_random_fallback_is_counted():
     replies = iter(["Have a great game!", not_held, "Hmm.", held])
     policy = text_policy(lambda prompt: next(replies), tries=2)
     first_turn = ["unreadable_replies", "illegal_asks", "random_fallbacks"]
-    for mishaps in first_turn, ["unreadable_replies"]:
+    for faults in first_turn, ["unreadable_replies"]:
         policy.act(turns := turn_in(game, policy, seed=0))
-        assert counts_of(turns) == [(name, 0) for name in ["calls", "calls", *mishaps]]
+        assert counts_of(turns) == [(name, 0) for name in ["calls", "calls", *faults]]
     assert policy.remembers_games and policy.fingerprint() is None
 
 

@@ -2,7 +2,6 @@
 
 import re
 from hashlib import sha256
-from itertools import product
 
 import gymnasium as gym
 import pytest
@@ -11,13 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gofish_env import IllegalAskError, Rules, choose, text_policy
+from gofish_env.core.text.prompt import PROMPTS
 from gofish_env.go_fish.rules import PRESETS
-from gofish_env.go_fish.text.prompt import PROMPTS
-from tests.support import any_rules, played, position, seeds
+from tests.support import any_rules, position, seeds
 
 
 def make(**options):
-    return gym.make("gofish_env:GoFishText-v0", **options)
+    return gym.make("gofish_env:GoFishText-v1", **options)
 
 
 def prompts_of(env, seed=0):
@@ -69,7 +68,7 @@ def dealt(**options):
 def test_an_unreadable_reply_follows_on_illegal_even_where_every_ask_is_legal():
     prompt, reward, ended, _, info = dealt().step("Good luck!")
     assert "Your last reply could not be read." in prompt and not (reward or ended)
-    assert info["illegal"] and info["unreadable"]
+    assert info["illegal"] and info["unreadable"] and dealt().step(None)[-1]["unreadable"]
     assert dealt(on_illegal="forfeit").step("Good luck!")[1:3] == (-1, True)
     assert "Player 0 asks Player 1" in dealt(on_illegal="random").step("Good luck!")[0]
     with pytest.raises(IllegalAskError, match="unreadable"):
@@ -83,7 +82,7 @@ def test_the_hundredth_bad_reply_in_a_row_forfeits():
 
 def test_an_illegal_ask_is_told_why_and_a_number_is_no_reply():
     prompt, *_, info = dealt().step("Player 1, kings")
-    assert "not a legal ask. You hold no kings." in prompt
+    assert "not legal. You hold no kings." in prompt
     assert info["illegal"] and not info["unreadable"]
     with pytest.raises(ValueError, match="the text of a reply, not 3"):
         dealt().step(3)
@@ -98,11 +97,11 @@ def test_a_chat_is_told_each_event_once():
     assert "".join(chat).count("Rules:") == 1 and chat[0] == whole[0]
 
 
-@pytest.mark.parametrize("kind", PROMPTS[:3])
-def test_a_new_prompt_shows_the_opening_hand_and_may_leave_out_the_asks(kind):
+@pytest.mark.parametrize("kind", PROMPTS)
+def test_a_prompt_shows_the_opening_hand_and_may_leave_out_the_asks(kind):
     env = dealt(prompt=kind, list_asks=False).unwrapped
     prompt, _ = env.reset(options={"deck": env.game.deck})
-    assert "You were dealt: A 2\n" in prompt and "Player 1, " not in prompt
+    assert "You were dealt: A 2\n" in prompt and prompt.endswith("</answer>\n")
 
 
 @pytest.mark.parametrize("kind", PROMPTS)
@@ -118,26 +117,26 @@ def test_the_words_of_the_prompts_never_change():
     tables = [Rules.preset(name, 3) for name in PRESETS]
     games = [prompts_of(make(rules=rules, prompt=kind)) for rules in tables for kind in PROMPTS]
     games.append(prompts_of(make(list_asks=False)))
-    assert sha256(repr(games).encode()).hexdigest()[:16] == "156319a83532189b"
+    assert sha256(repr(games).encode()).hexdigest()[:16] == "cdea298187201db7"
 
 
 def test_several_can_be_stepped_together():
-    envs = gym.make_vec("gofish_env:GoFishText-v0", 2, on_illegal="random")
+    envs = gym.make_vec("gofish_env:GoFishText-v1", 2, on_illegal="random")
     _, info = envs.reset(seed=0)
     prompts, *_, info = envs.step([info["legal_asks"][0][0], "?"])
     assert len(prompts) == 2 and info["unreadable"].tolist() == [False, True]
 
 
-def test_the_classic_prompt_is_that_of_the_first_release():
-    heard = []
-    for name, reply in product(PRESETS, ["", "Player 1, kings", "Player 2, twos"]):
-        game = played(Rules.preset(name, 3), asks=12)
-        choose(text_policy(lambda prompt, reply=reply: heard.append(prompt) or reply), game)
-    # That release had other words for why a reply could not be read.
-    prompts = [prompt.partition("could not be read")[0] for prompt in heard]
-    assert sha256(repr(prompts).encode()).hexdigest()[:16] == "062c49cfcf8dcd18"
+def test_the_environment_and_the_policy_share_a_default_prompt_which_the_policy_states():
+    env, heard = make(), []
+    prompt, info = env.reset(seed=0)
+    policy = text_policy(lambda prompt: heard.append(prompt), tries=1)
+    choose(policy, env.unwrapped.game)
+    assert heard == [prompt] and "<answer>Player 1, kings</answer>" in prompt
+    assert prompt.endswith("\n".join(info["legal_asks"]) + "\n")
+    assert policy.settings == {"prompt": "history", "list_asks": True, "tries": 1}
 
 
 def test_shared_memory_is_refused_because_it_would_garble_the_prompts():
     with pytest.raises(ValueError, match="shared_memory"):
-        gym.make_vec("gofish_env:GoFishText-v0", 2, vectorization_mode="async")
+        gym.make_vec("gofish_env:GoFishText-v1", 2, vectorization_mode="async")

@@ -8,11 +8,13 @@ import sys
 import threading
 import zlib
 from collections import defaultdict
+from types import SimpleNamespace
 
 import pytest
 
 from gofish_env import PolicyError, Pool, evaluate, load_policy, text_policy
 from gofish_env.core.text import function as text_function
+from gofish_env.core.text.transcript import Call
 from tests.support import ROOT, SAMPLES
 
 MATCH = {"opponents": "memory", "games": 8, "rules": "quick"}
@@ -87,25 +89,57 @@ def test_a_bare_async_function_is_pointed_to_text_policy():
         load_policy(asyncio.sleep)
 
 
-def test_a_call_that_fails_is_made_again_and_changes_nothing():
-    failed, lock = defaultdict(int), threading.Lock()
+def test_a_call_that_fails_is_logged_and_made_again_and_changes_nothing(caplog):
+    sent = defaultdict(list)
 
-    def flaky(prompt):
-        with lock:
-            failed[prompt] += 1
-        if failed[prompt] == 1:
+    def flaky(prompt, context):
+        context.messages.insert(0, {"role": "system", "content": "Play to win."})
+        (calls := sent[context.game, prompt]).append(context.messages)
+        if len(calls) < 3:
             raise TimeoutError("slow")
-        return None if failed[prompt] == 2 else model(prompt)
+        return model(prompt)
 
-    assert played(flaky, retries=2, concurrency=4) == played(model)
+    assert played(flaky, retries=2, concurrency=4, with_context=True) == played(model)
+    assert all(calls[0] == calls[1] == calls[2] and len(calls[0]) == 2 for calls in sent.values())
+    assert caplog.text.count("raised TimeoutError: slow; retry 2") == len(sent)
 
 
-def test_only_the_missing_reply_of_a_batch_is_asked_for_again():
+def test_the_default_retries_outlast_a_rate_limit_of_one_minute(monkeypatch):
+    waits = []
+
+    class Stop(threading.Event):
+        wait = waits.append
+
+    def limited(prompt):
+        return model(prompt) if sum(waits) > 60 else 1 / 0
+
+    monkeypatch.undo()
+    monkeypatch.setattr(text_function, "threading", SimpleNamespace(Event=Stop))
+    assert played(limited) == played(model) and waits[:3] == [0.25, 0.5, 1]
+
+
+@pytest.mark.parametrize("blank", [None, "", " \n"])
+def test_a_blank_reply_is_unreadable_and_leaves_no_blank_message(blank, tmp_path):
+    chats = []
+
+    def cut_off(prompt, context):
+        chats.append(context.messages)
+        return blank if len(chats) == 5 else prompt.splitlines()[-1]
+
+    options = {"prompt": "recent", "with_context": True, "transcript": tmp_path / "calls.jsonl"}
+    result = played(cut_off, **options)
+    assert (result.unreadable_replies, result.calls) == (1, len(chats))
+    assert all(message["content"].strip() for chat in chats for message in chat)
+    assert [message["role"] for message in chats[5]][-3:] == ["user", "assistant", "user"]
+    assert played(cut_off, **options) == result and result.calls == len(chats)
+
+
+def test_only_the_failed_call_of_a_batch_is_asked_for_again():
     sent = []
 
     def drops_one(prompts):
         sent.append(len(prompts))
-        return [None if sent == [8] and n == 2 else model(p) for n, p in enumerate(prompts)]
+        return [OSError() if sent == [8] and n == 2 else model(p) for n, p in enumerate(prompts)]
 
     result = played(drops_one, batch_size=8)
     assert result == played(model) and sum(sent) == result.calls + 1
@@ -114,8 +148,8 @@ def test_only_the_missing_reply_of_a_batch_is_asked_for_again():
 @pytest.mark.parametrize(
     ("function", "options", "message"),
     [
-        (lambda prompt: 1 / 0, {}, "raised ZeroDivisionError.*last of 4 calls.*deal 0"),
-        (lambda prompt: None, {"retries": 0}, "returned None, not text"),
+        (lambda prompt: 1 / 0, {}, "raised ZeroDivisionError.*last of 9 calls.*deal 0"),
+        (lambda prompt: 7, {}, "returned 7, not text"),
         (lambda prompts: ["kings"], {"batch_size": 2}, "not a list of 2 replies"),
     ],
 )
@@ -208,13 +242,16 @@ def test_workers_share_a_transcript_and_a_deleted_one_starts_afresh(tmp_path):
     assert evaluate(policy, **MATCH).calls == len(lines_of(path))
 
 
-def test_the_stored_sample_still_answers_its_calls_even_as_an_editor_saves_it(tmp_path):
+def test_the_stored_sample_opens_and_is_added_to_even_as_an_editor_saves_it(tmp_path):
     saved = (SAMPLES / "transcript-v1.jsonl").read_text()
-    path = tmp_path / "calls.jsonl"
-    path.write_bytes(saved.strip().replace("\n", "\r\n").encode("utf-8-sig"))
+    path, lines = tmp_path / "calls.jsonl", list(map(json.loads, saved.splitlines()))
+    path.write_bytes(edited := saved.strip().replace("\n", "\r\n").encode("utf-8-sig"))
     policy = text_policy(model, prompt="notes", transcript=path)
-    calls = evaluate(policy, "memory", 6, games=6, rules="quick").calls
-    assert len(path.read_bytes().splitlines()) == calls > saved.count("\n") > 0
+    for line in lines:
+        assert policy.transcript.reply_to(Call(*map(line.get, Call._fields))) == line["reply"]
+    calls = evaluate(policy, **MATCH).calls
+    assert path.read_bytes().startswith(edited)
+    assert len(path.read_bytes().splitlines()) == calls + len(lines)
 
 
 @pytest.mark.parametrize(

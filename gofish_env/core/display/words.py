@@ -12,3 +12,7 @@ def printable(text: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def seat_names(players: int) -> list[str]:
+    return [f"Player {seat}" for seat in range(players)]

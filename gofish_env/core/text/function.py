@@ -2,15 +2,20 @@
 
 import asyncio
 import inspect
+import logging
 import os
 import threading
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
+
+import tenacity
 
 from gofish_env.core.checks import brief, true_or_false, whole_number
+from gofish_env.core.display.words import printable
 
 Item = TypeVar("Item")
 
@@ -36,6 +41,10 @@ class TextContext:
 
 class CallFailedError(Exception):
     """The message completes "policy X ..."."""
+
+
+class _RaisedError(CallFailedError):
+    """A failure that may pass, such as a rate limit."""
 
 
 @dataclass(frozen=True)
@@ -81,28 +90,37 @@ class TextFunction:
             finally:
                 stop.set()
 
-    def replies(
-        self, contexts: list[TextContext], stop: threading.Event
-    ) -> Iterator[tuple[int, str, int]]:
-        """As they arrive: the place of a context, its reply, and how many calls failed first."""
-        waiting = list(range(len(contexts)))
-        for failures in range(self.retries + 1):
-            try:
-                answers = dict(
-                    zip(waiting, self._call([contexts[n] for n in waiting]), strict=True)
-                )
-                waiting = [n for n, reply in answers.items() if not isinstance(reply, str)]
-                yield from ((n, r, failures) for n, r in answers.items() if isinstance(r, str))
-                if not waiting:
-                    return
-                raise CallFailedError(f"returned {brief(answers[waiting[0]])}, not text")
-            except CallFailedError as error:
-                wait = min(FIRST_WAIT * 2**failures, LONGEST_WAIT)
-                if failures == self.retries or stop.wait(wait):
-                    times = f", in the last of {failures + 1} calls" if failures else ""
-                    raise CallFailedError(f"{error}{times}") from error.__cause__
+    def call(
+        self,
+        contexts: list[TextContext],
+        hear: Callable[[int, str, int], None],
+        stop: threading.Event,
+    ) -> None:
+        """Pass on each reply, with the place of its context and how many calls failed before it."""
+        waiting = dict(enumerate(contexts))
+        for attempt in tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(_RaisedError),
+            stop=tenacity.stop_after_attempt(self.retries + 1),
+            wait=tenacity.wait_exponential(FIRST_WAIT, LONGEST_WAIT),
+            sleep=stop.wait,  # type: ignore[arg-type]
+            before_sleep=_log_retry,
+            retry_error_callback=_give_up,
+        ):
+            if stop.is_set():
+                return
+            with attempt:
+                replies = self._replies(deepcopy(list(waiting.values())))
+                for place, reply in zip(list(waiting), replies, strict=True):
+                    if isinstance(reply, str | None):  # None is a reply that was cut off.
+                        hear(place, reply or "", attempt.retry_state.attempt_number - 1)
+                        del waiting[place]
+                for reply in replies:
+                    if isinstance(reply, Exception):  # as from gather(return_exceptions=True)
+                        raise _RaisedError(f"raised {type(reply).__name__}: {reply}") from reply
+                    if not isinstance(reply, str | None):
+                        raise CallFailedError(f"returned {brief(reply)}, not text")
 
-    def _call(self, contexts: list[TextContext]) -> Sequence[object]:
+    def _replies(self, contexts: list[TextContext]) -> Sequence[object]:
         prompts = [context.messages[-1]["content"] for context in contexts]
         given: list[Any] = [prompts, contexts][: 1 + self.with_context]
         try:
@@ -110,12 +128,25 @@ class TextFunction:
             if inspect.isawaitable(answer):
                 answer = _result_of(answer)
         except (Exception, SystemExit) as error:
-            raise CallFailedError(f"raised {type(error).__name__}: {error}") from error
+            raise _RaisedError(f"raised {type(error).__name__}: {error}") from error
         replies = answer if self.batch_size else [answer]
         if not isinstance(replies, list | tuple) or len(replies) != len(contexts):
             wanted = f"a list of {len(contexts)} replies"
             raise CallFailedError(f"returned {brief(answer)}, not {wanted}")
         return replies
+
+
+def _log_retry(state: Any) -> None:
+    fault = printable(str(state.outcome.exception()))
+    logging.getLogger("gofish_env").warning(
+        "the text function %s; retry %d in %g s", fault, state.attempt_number, state.upcoming_sleep
+    )
+
+
+def _give_up(state: Any) -> NoReturn:
+    error, calls = state.outcome.exception(), state.attempt_number
+    times = f", in the last of {calls} calls" if calls > 1 else ""
+    raise CallFailedError(f"{error}{times}") from error.__cause__
 
 
 def _result_of(answer: Awaitable[Any]) -> Any:

@@ -6,26 +6,31 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from gofish_env.core.checks import whole_number
+from gofish_env.core.episode import NO_ASK
+from gofish_env.core.fallback import made_legal
 from gofish_env.core.files import PathLike, user_path
 from gofish_env.core.policies.calling import TurnError
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.policies.turns import Turns, counts_of, game_names, games_seen
 from gofish_env.core.text.function import CallFailedError, TextContext, TextFunction
+from gofish_env.core.text.prompt import DEFAULT_PROMPT, Prompter
+from gofish_env.core.text.situation import Reading, Situation
 from gofish_env.core.text.transcript import Call, Transcript
-from gofish_env.go_fish.actions import to_action
-from gofish_env.go_fish.events import Event
-from gofish_env.go_fish.text.prompt import Prompter
-from gofish_env.go_fish.text.situation import Reading, Situation
+from gofish_env.go_fish.text.prompt import GoFishSituation
+from gofish_env.jit.records import Array
 
 # A policy is not told when a game ends. A chat that is dropped too soon starts again in full.
 _CHATS_KEPT = 8192
 _COUNTED_AS = {"unreadable": "unreadable_replies", "illegal": "illegal_asks"}
+_BLANK_REPLY = "(no reply)"  # Many servers refuse a chat that has a blank message.
 
 
 @dataclass
 class _Turn:
-    """One seat's turn, from its first prompt to a legal ask or its last try."""
+    """One seat's turn, from its first prompt to a legal move or its last try."""
 
     row: int
     game: str
@@ -35,22 +40,22 @@ class _Turn:
     readings: list[Reading] = field(default_factory=list)
 
     @property
-    def ask(self) -> tuple[int, int] | None:
-        return next((each.ask for each in self.readings if each.verdict == "legal"), None)
+    def actions(self) -> tuple[int, ...]:
+        return self.readings[-1].actions if self.readings else ()
 
     def next_call(self, prompter: Prompter) -> Call:
         prompt = prompter.write(self.at, self.told, self.readings[-1] if self.readings else None)
         self.messages = [*(self.messages if prompter.is_chat else []), ("user", prompt)]
         self.told = len(self.at.history)
         asks = sum(event.kind == "ask" for event in self.at.history)
-        return Call(self.game, self.at.view.seat, asks, len(self.readings) + 1, prompt)
+        return Call(self.game, self.at.seat, asks, len(self.readings) + 1, prompt)
 
     def context(self) -> TextContext:
         messages = [{"role": role, "content": content} for role, content in self.messages]
-        return TextContext(self.game, self.at.view.seat, messages)
+        return TextContext(self.game, self.at.seat, messages)
 
     def hear(self, reply: str) -> Reading:
-        self.messages.append(("assistant", reply))
+        self.messages.append(("assistant", reply if reply.strip() else _BLANK_REPLY))
         self.readings.append(self.at.read(reply))
         return self.readings[-1]
 
@@ -67,13 +72,14 @@ class TextPolicy(Policy):
         prompter: Prompter,
         transcript: Transcript | None,
     ) -> None:
-        self.model, self.function, self.name, self.tries = model, model.function, name, tries
+        self.model, self.name, self.tries = model, name, tries
         self.prompter, self.transcript, self.answers_at_once = prompter, transcript, model.at_once
+        self.settings = {"prompt": prompter.kind, "list_asks": prompter.list_asks, "tries": tries}
         # By game and seat: the events told so far, and the messages.
-        self._chats = OrderedDict[tuple[str, int], tuple[list[Event], list[tuple[str, str]]]]()
+        self._chats = OrderedDict[tuple[str, int], tuple[list[Any], list[tuple[str, str]]]]()
 
-    def act(self, turns: Turns) -> list[int]:
-        actions: list[int] = turns.sample(turns.action_mask).tolist()  # the fallbacks
+    def act(self, turns: Turns) -> Array:
+        actions, _ = made_legal(games_seen(turns), np.full(len(turns), NO_ASK))  # the fallbacks
         if self.transcript:
             self.transcript.refresh()
         taken = [self._start(turns, row) for row in range(len(turns))]
@@ -81,21 +87,21 @@ class TextPolicy(Policy):
         for turn in taken:
             counts = ["calls"] * len(turn.readings)
             counts += [_COUNTED_AS[r.verdict] for r in turn.readings if r.verdict != "legal"]
-            if turn.ask:
-                actions[turn.row] = to_action(turns.rules, turn.at.view.seat, *turn.ask)
+            if turn.actions:
+                actions[turn.row] = turn.actions[0]
             else:
                 counts.append("random_fallbacks")
             counts_of(turns).extend((name, turn.row) for name in counts)
             if self.prompter.is_chat:
-                self._chats[turn.game, turn.at.view.seat] = turn.at.history, turn.messages
+                self._chats[turn.game, turn.at.seat] = turn.at.history, turn.messages
         while len(self._chats) > _CHATS_KEPT:
             self._chats.popitem(last=False)
         return actions
 
     def _start(self, turns: Turns, row: int) -> _Turn:
         seen, game = games_seen(turns), game_names(turns)[row]
-        at = Situation.of(seen, row, int(seen.games["public"]["current"][row]))
-        told, messages = self._chats.pop((game, at.view.seat), ([], []))
+        at = GoFishSituation(seen, row, int(seen.games["public"]["current"][row]))
+        told, messages = self._chats.pop((game, at.seat), ([], []))
         goes_on = messages and not turns.first[row] and at.history[:-1][: len(told)] == told
         return _Turn(row, game, at, len(told), messages) if goes_on else _Turn(row, game, at)
 
@@ -103,27 +109,27 @@ class TextPolicy(Policy):
         for _ in range(self.tries):
             unanswered = []
             for turn in batch:
-                if not turn.ask:
+                if not turn.actions:
                     call = turn.next_call(self.prompter)
                     if self.transcript and (reply := self.transcript.reply_to(call)) is not None:
                         turn.hear(reply)
                     else:
                         unanswered.append((turn, call))
-            if unanswered and not stop.is_set():
+            if unanswered:
                 self._call(unanswered, stop)
 
     def _call(self, unanswered: list[tuple[_Turn, Call]], stop: threading.Event) -> None:
-        contexts, transcript = [turn.context() for turn, _ in unanswered], self.transcript
+        def hear(place: int, reply: str, failures: int) -> None:
+            turn, call = unanswered[place]
+            verdict, move, *_ = turn.hear(reply)
+            if self.transcript:
+                self.transcript.add(call, reply, read_as=move, verdict=verdict, retries=failures)
+
         try:
-            for place, reply, failures in self.model.replies(contexts, stop):
-                turn, call = unanswered[place]
-                verdict, ask, _ = turn.hear(reply)
-                if transcript:
-                    read_as = ask and turn.at.words(ask)
-                    transcript.add(call, reply, read_as=read_as, verdict=verdict, retries=failures)
+            self.model.call([turn.context() for turn, _ in unanswered], hear, stop)
         except CallFailedError as error:
             row = unanswered[0][0].row if len(unanswered) == 1 else None
-            kept = f"; any finished calls are in {transcript.path}" if transcript else ""
+            kept = f"; any finished calls are in {self.transcript.path}" if self.transcript else ""
             raise TurnError(f"policy {self.name!r} {error}{kept}", row) from error.__cause__
 
 
@@ -132,37 +138,38 @@ def text_policy(
     name: str | None = None,
     tries: int = 2,
     *,
-    prompt: str = "classic",
+    prompt: str = DEFAULT_PROMPT,
     list_asks: bool = True,
     concurrency: int = 1,
     batch_size: int | None = None,
     with_context: bool = False,
-    retries: int = 3,
+    retries: int = 8,
     transcript: PathLike | None = None,
 ) -> Policy:
     """Seat a function from text to text, such as a language model.
 
-    The reply must plainly offer one ask, such as "Player 1, kings". It may be wrapped in Markdown,
-    tags or JSON, and other text may come before or after it. A reply that is unreadable or illegal
-    is counted, and the function is told why and called again.
+    The reply must end with its move in a tag, as in "<answer>Player 1, kings</answer>", or be
+    nothing but the move. A reply that is unreadable or illegal is counted, and the function is
+    told why and called again.
 
     Args:
-        function: Takes the prompt, and returns the reply. It may be `async`.
+        function: Takes the prompt, and returns the reply. It may be `async`. None and "" are
+            unreadable replies.
         name: What results call the policy. None takes the function's name.
         tries: How many replies one turn may take. After that, a random legal ask is played, and
             counted in the result's `random_fallbacks`.
-        prompt: What the model is told: "history", "notes", "recent" or "classic". "recent" is
-            one part of a chat, so it needs `with_context`.
-        list_asks: Whether the prompt lists the legal asks. "classic" always does.
+        prompt: What the model is told: "history", "notes" or "recent". "recent" is one part of a
+            chat, so it needs `with_context`.
+        list_asks: Whether the prompt lists the legal asks.
         concurrency: How many calls may be under way at once, up to 1,024. A plain function is
             then called from that many threads.
         batch_size: If it is given, the function takes a list of up to this many prompts, and
             returns a list of replies.
         with_context: Whether the function takes a `TextContext` after the prompt, or a list of
             them after the prompts. It has the game, the seat and the chat so far.
-        retries: How often a call that raises an error, or returns no text, is made again, up to
-            100. The wait starts at a quarter of a second and doubles, up to a minute. If the
-            last one fails too, play stops with a `PolicyError`.
+        retries: How often a call that raises an error is made again, up to 100. The wait starts
+            at a quarter of a second and doubles, up to a minute, so 8 retries take 64 seconds. If
+            the last one fails too, play stops with a `PolicyError`.
         transcript: A JSON Lines file to which each prompt and reply is added at once. A call that
             is already in it is not made again, so a stopped evaluation resumes.
 

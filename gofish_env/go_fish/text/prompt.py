@@ -1,79 +1,103 @@
-"""One seat's turn as a page of text. A prompt is an observation, so its words never change."""
+"""Go Fish for a language model. A prompt is an observation: new words need a new version."""
 
-from dataclasses import dataclass
-from functools import lru_cache
+import re
+from functools import cache, lru_cache
 
 import numpy as np
 
-from gofish_env.core.checks import one_of, true_or_false
-from gofish_env.core.display.words import counted
+from gofish_env.core.display.words import counted, seat_names
+from gofish_env.core.store import GameStore
+from gofish_env.core.text.situation import Reading, Situation
+from gofish_env.go_fish.actions import to_action
 from gofish_env.go_fish.cards import PLURALS, SYMBOLS
-from gofish_env.go_fish.rules import Rules
+from gofish_env.go_fish.events import Event
+from gofish_env.go_fish.game import as_game
+from gofish_env.go_fish.rules import MAX_PLAYERS, Rules
 from gofish_env.go_fish.scene import cards_in
-from gofish_env.go_fish.text.classic_prompt import classic_prompt, seat_lines
-from gofish_env.go_fish.text.narration import symbols
-from gofish_env.go_fish.text.situation import Reading, Situation
+from gofish_env.go_fish.text.ask_parser import RANK_WORDS
+from gofish_env.go_fish.text.narration import narrate, symbols
+from gofish_env.go_fish.view import view_of
 
-PROMPTS = ("history", "notes", "recent", "classic")
+_ASK = re.compile(r"(?:(?:ask )?player ?(\d)(?: ?[,:] ?| for | ))?(\w+)")
 
 
-@dataclass(frozen=True)
-class Prompter:
-    kind: str
-    list_asks: bool
+class GoFishSituation(Situation):
+    example = "Player 1, kings"
+    # "a" and "as" are ranks only with a capital.
+    card_names = re.compile(rf"\b(?:As?|(?i:{'|'.join(RANK_WORDS.keys() - {'a', 'as'})}))\b")
 
-    def __post_init__(self) -> None:
-        one_of("prompt", self.kind, PROMPTS)
-        if not true_or_false("list_asks", self.list_asks) and self.kind == "classic":
-            raise ValueError(
-                'the "classic" prompt always lists the legal asks; to leave them out, '
-                'set prompt to "history", "notes" or "recent"'
-            )
+    def __init__(self, store: GameStore, row: int, seat: int) -> None:
+        super().__init__(store, row, seat)
+        rules = store.rules
+        self.view = view_of(rules, store.games[row], seat)
+        self.dealt = sorted(store.deck(row)[seat : rules.cards_dealt : rules.num_players])
+        self.asks = as_game(store.rows(row, row + 1)).legal_asks() if self.view.to_move == 0 else []
+        self.legal = [_words(*ask) for ask in self.asks]
+        self.rows = [(other - seat) % rules.num_players for other in range(rules.num_players)]
 
-    @property
-    def is_chat(self) -> bool:
-        """Whether each prompt builds on the seat's earlier ones."""
-        return self.kind == "recent"
-
-    def write(self, at: Situation, told: int | None = None, refused: Reading | None = None) -> str:
-        """The prompt for a turn, or the last words of a game that is over.
-
-        Args:
-            at: What the seat knows.
-            told: How many events its last prompt covered. None if this is its first.
-            refused: What its last reply came to, if that was not played.
-        """
-        if self.kind == "classic" and at.legal:
-            return classic_prompt(at, refused)
-        goes_on = self.is_chat and told is not None
-        parts = [] if goes_on else [_opening(at)]
-        if not (goes_on and refused):
-            news = _notes(at) if self.kind == "notes" else _story(at, told if goes_on else None)
-            hand = symbols(cards_in(at.view.hand.tolist())) or "no cards"
-            parts += [news, ["The table:", *seat_lines(at)], [f"Your hand now: {hand}"]]
-        if refused:
-            fault = "was not a legal ask" if refused.ask else "could not be read"
-            parts.append([f"Your last reply {fault}. {refused.reason}"])
-        parts.append(self._question(at) if at.legal else ["The game is over."])
-        return "\n\n".join("\n".join(lines) for lines in parts) + "\n"
-
-    def _question(self, at: Situation) -> list[str]:
-        if self.list_asks:
-            lead = "It is your turn. End your reply with one of these asks, on a line of its own:"
-            return [lead, *map(at.words, at.legal)]
+    def opening(self) -> list[str]:
         return [
-            "It is your turn. End your reply with your ask, on a line of its own: "
-            'the word "Player", that player\'s number, a comma, and the rank.'
+            f"You are {self.names[self.seat]} in a game of Go Fish for {len(self.names)} players.",
+            "\nRules:",
+            *_rules(self.view.rules),
+            f"\nYou were dealt: {symbols(self.dealt)}",
         ]
 
+    def story(self, first: int) -> list[str]:
+        return list(map(_sentence, self.history[first:]))
 
-def _opening(at: Situation) -> list[str]:
-    return [
-        f"You are {at.names[at.view.seat]} in a game of Go Fish for {len(at.names)} players.",
-        "\nRules:",
-        *_rules(at.view.rules),
-        f"\nYou were dealt: {symbols(at.dealt)}",
-    ]
+    def notes(self) -> list[str]:
+        view, lines = self.view, ["What every player can deduce from the game so far:"]
+        for name, row in zip(self.names, self.rows, strict=True):
+            known = view.known[row]
+            lacks = np.flatnonzero((known == 0) & (view.possible[row] == 0) & (view.in_play > 0))
+            held = symbols(cards_in(known.tolist()))
+            facts = [f"is known to hold these cards: {held}"] if held else []
+            facts += [f"has no card of these ranks: {symbols(lacks)}"] if len(lacks) else []
+            summary = "; and ".join(facts) or "could hold anything"
+            lines.append(f"{name} {summary if view.hand_sizes[row] else 'has no cards'}.")
+        books = sorted(event.rank for event in self.history if event.kind == "book")
+        return [*lines, f"Ranks of the books laid down: {symbols(books) or 'none'}."]
+
+    def table(self) -> list[str]:
+        view = self.view
+        sizes, books = view.hand_sizes.tolist(), view.books.tolist()
+        return [
+            "The table:",
+            *(
+                f"{name}: {counted(sizes[row], 'card')}, {counted(books[row], 'book')}."
+                for name, row in zip(self.names, self.rows, strict=True)
+            ),
+            f"Pond: {counted(view.pond_size, 'card')}.",
+            f"\nYour hand now: {symbols(cards_in(view.hand.tolist())) or 'no cards'}",
+        ]
+
+    def question(self, list_asks: bool) -> list[str]:
+        lead = f"It is your turn. End your reply with your ask, as in {self.tagged_example()}"
+        return [lead, "The legal asks are:", *self.legal] if list_asks else [lead]
+
+    def read_move(self, text: str) -> Reading | None:
+        found, targets = _ASK.fullmatch(text), {target for target, _ in self.asks}
+        if not found or found[2] not in RANK_WORDS or (not found[1] and len(targets) > 1):
+            return None
+        target, rank = int(found[1] or min(targets)), RANK_WORDS[found[2]]
+        if (target, rank) in self.asks:
+            action = to_action(self.view.rules, self.seat, target, rank)
+            return Reading("legal", _words(target, rank), (action,))
+        if target in targets:
+            reason = f"You hold no {PLURALS[rank]}."
+        else:
+            reason = f"Player {target} is not another player who has cards."
+        return Reading("illegal", _words(target, rank), reason=reason)
+
+
+def _words(target: int, rank: int) -> str:
+    return f"Player {target}, {PLURALS[rank]}"
+
+
+@cache
+def _sentence(event: Event) -> str:
+    return narrate(event, seat_names(MAX_PLAYERS))
 
 
 @lru_cache(64)
@@ -113,22 +137,3 @@ def _rules(rules: Rules) -> list[str]:
             "The game ends when every card is in a book.",
         ]
     return [*lines, "The player with the most books wins. A tie shares the win."]
-
-
-def _story(at: Situation, told: int | None) -> list[str]:
-    return ["So far:" if told is None else "Since the last message:", *at.story(told or 0)]
-
-
-def _notes(at: Situation) -> list[str]:
-    view, lines = at.view, ["What every player can deduce from the game so far:"]
-    for seat, name in enumerate(at.names):
-        row = at.row_of(seat)
-        known = view.known[row]
-        lacks = np.flatnonzero((known == 0) & (view.possible[row] == 0) & (view.in_play > 0))
-        held = symbols(cards_in(known.tolist()))
-        facts = [f"is known to hold these cards: {held}"] if held else []
-        facts += [f"has no card of these ranks: {symbols(lacks)}"] if len(lacks) else []
-        summary = "; and ".join(facts) or "could hold anything"
-        lines.append(f"{name} {summary if view.hand_sizes[row] else 'has no cards'}.")
-    books = sorted(event.rank or 0 for event in at.history if event.kind == "book")
-    return [*lines, f"Ranks of the books laid down: {symbols(books) or 'none'}."]
