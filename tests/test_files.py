@@ -2,8 +2,6 @@
 
 import errno
 import os
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -76,6 +74,8 @@ def test_a_full_disk_names_the_file_and_keeps_the_old_one(monkeypatch):
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(OSError, match="No space left on device: 'old'"):
         write_text("old", "new")
+    with pytest.raises(OSError, match="No space left on device: 'new'"):
+        write_text("new", "new", force=False)
     assert names() == ["old"] and Path("old").read_text() == "kept"
 
 
@@ -86,20 +86,11 @@ def test_nothing_is_on_the_disk_while_the_content_is_being_made():
     assert Path("a").read_text() == "whole"
 
 
-def test_the_draft_of_a_killed_writer_is_removed_by_the_next():
-    killed = "import os, gofish_env.core.files as f; os.fsync = os._exit; f.write_text('a', 'lost')"
-    subprocess.run([sys.executable, "-c", killed], check=False)
-    assert [Path(name).suffix for name in names()] == [".draft"]
-    Path(".my.draft").write_text("kept")
-    write_text("b", "new")
-    assert names() == [".my.draft", "b"]
-
-
-def test_a_writer_whose_draft_is_removed_writes_it_again(monkeypatch):
-    def remove_once(descriptor):
-        monkeypatch.setattr(os, "fsync", lambda descriptor: None)
-        Path(*names()).unlink()
-
-    monkeypatch.setattr(os, "fsync", remove_once)
-    write_text("a", "whole")
-    assert names() == ["a"] and Path("a").read_text() == "whole"
+def test_without_force_a_file_that_appeared_meanwhile_is_kept_and_so_is_the_new_one():
+    with (
+        pytest.warns(UserWarning, match="saved as .*out-2.json"),
+        replacing("out.json", False) as file,
+    ):
+        write_text("out.json", "quick", force=False)
+        file.write(b"slow")
+    assert [Path(name).read_text() for name in names()] == ["slow", "quick"]

@@ -3,12 +3,13 @@
 import io
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args, get_type_hints
 
 import typer
 
+from gofish_env.cli import options
 from gofish_env.cli.benchmark import benchmark
 from gofish_env.cli.eval import evaluate
 from gofish_env.cli.exploit import exploit
@@ -33,8 +34,17 @@ def _reporting_cut_files() -> Iterator[None]:
         raise ValueError(f"a file ended too soon: {error}") from error
 
 
+def _read_counts(command: Callable[..., None]) -> None:
+    """Have each of its whole-number options take scientific notation."""
+    for hint in get_type_hints(command, include_extras=True).values():
+        match get_args(hint):
+            case kind, typer.models.OptionInfo() as option if kind in (int, int | None):
+                option.parser, option.metavar = options.count, option.metavar or "N"
+
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (train, plot, evaluate, benchmark, tournament, exploit, play, watch, replay, serve):
+    _read_counts(command)
     name = "eval" if command is evaluate else None
     app.command(name)(_reporting_cut_files()(with_checked_paths(command)))
 
@@ -59,7 +69,7 @@ def main(arguments: list[str] | None = None) -> None:
         warnings.showwarning = _show_warning
         try:
             with _standard_output():
-                app(_with_json_target(sys.argv[1:] if arguments is None else arguments), "gofish")
+                app(arguments, "gofish")
         except (ValueError, MissingExtraError, OSError) as error:
             _complain("error", error)
             raise SystemExit(1) from None
@@ -79,15 +89,6 @@ def _standard_output() -> Iterator[None]:
             with suppress(OSError):
                 sys.stdout.close()  # Python would otherwise try again as it exits.
             raise OSError(error.errno, error.strerror, "standard output") from None
-
-
-def _with_json_target(arguments: list[str]) -> list[str]:
-    """A bare --json means standard output. Typer has no option whose value is optional."""
-    following = [*arguments[1:], "--"]
-    return [
-        "--json=-" if argument == "--json" and after.startswith("--") else argument
-        for argument, after in zip(arguments, following, strict=False)
-    ]
 
 
 def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:

@@ -1,12 +1,15 @@
 """Options that several commands share."""
 
 import re
+from contextlib import suppress
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import BadParameter, Option
 
 STANDARD_OUTPUT = Path("-")
+_WEIGHTED = re.compile(r"(.+?) *= *([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)")
 POLICY_HELP = "A bot's name, a run's folder, a policy.npz, an SB3 .zip, or module:attribute."
 
 Players = Annotated[int | None, Option(help="Seats at the table, 2 to 6.", show_default=False)]
@@ -30,9 +33,7 @@ Workers = Annotated[int, Option(help="Processes to split the games over.")]
 Ray = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run the workers on Ray: 'local', or an address.")
 ]
-Json = Annotated[
-    Path | None, Option("--json", metavar="[FILE]", help="Write JSON; print it if given no file.")
-]
+Json = Annotated[Path | None, Option("--json", metavar="FILE", help="Write JSON; - prints it.")]
 Csv = Annotated[Path | None, Option("--csv", metavar="FILE", help="Write a row for each match.")]
 Html = Annotated[Path | None, Option("--html", metavar="FILE", help="Write a report with plots.")]
 Force = Annotated[bool, Option("--force", help="Replace files that already exist.")]
@@ -43,14 +44,17 @@ Viewer = Annotated[
 ]
 
 
+def count(text: str | int) -> int:
+    """A whole number, as 10000, 1e4 or 10_000. Every option of type int is read by this."""
+    with suppress(ArithmeticError, ValueError):
+        if (value := Decimal(text)).adjusted() < 100 and value == int(value):
+            return int(value)
+    raise BadParameter(f"{text!r} is not a whole number, such as 10000 or 1e4")
+
+
 def split(text: str, separator: str) -> list[str]:
     """The names in a list such as "memory,greedy". A file's path is never split."""
-    try:
-        if Path(text).exists():
-            return [text]
-    except OSError:
-        pass
-    return [name.strip() for name in text.split(separator)]
+    return [text] if _is_path(text) else [name.strip() for name in text.split(separator)]
 
 
 def listed(texts: list[str] | None) -> list[str]:
@@ -62,8 +66,10 @@ def weighted(texts: str | list[str]) -> dict[str, float]:
     """A mix such as "memory=3,self". A name with no weight has 1, each time that it is given."""
     mix: dict[str, float] = {}
     for entry in listed([texts] if isinstance(texts, str) else texts):
-        found = re.fullmatch(r"(.+?) *= *([-+]?[\d.]+(?:e[-+]?\d+)?)", entry)
-        name, weight = (found[1], float(found[2])) if found else (entry, 1.0)
+        found = None if _is_path(entry) else _WEIGHTED.fullmatch(entry)
+        name, weight = (
+            (found[1], float(found[2])) if found and not _is_path(entry) else (entry, 1.0)
+        )
         mix[name] = mix.get(name, 0.0) + weight
     return mix
 
@@ -71,3 +77,9 @@ def weighted(texts: str | list[str]) -> dict[str, float]:
 def number(text: str) -> int | str:
     """The whole number, or else the text, for a check that names it."""
     return int(text) if text.isdecimal() and len(text) < 100 else text
+
+
+def _is_path(text: str) -> bool:
+    with suppress(OSError, RuntimeError):  # too long for a path, or "~nobody"
+        return bool(text) and Path(text).expanduser().exists()
+    return False

@@ -74,6 +74,7 @@ class Reports:
     """The files that a command was asked for. They are checked before any game is played."""
 
     def __init__(self, force: bool, **paths: Path | None) -> None:
+        self.force = force
         self.paths = {form: path for form, path in paths.items() if path}
         if "html" in self.paths:
             require_extra("report", "--html", "matplotlib")
@@ -85,7 +86,7 @@ class Reports:
         try:
             for form, path in self.paths.items():
                 if form not in printed:
-                    write_text(path, export(findings, form))
+                    write_text(path, export(findings, form), self.force)
         finally:
             for form in printed:
                 print(export(findings, form), end="")

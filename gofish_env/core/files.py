@@ -5,15 +5,16 @@ import os
 import tempfile
 import unicodedata
 import uuid
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import IO
 
-PathLike = str | os.PathLike[str]
+from boltons.fileutils import atomic_save
 
-_DRAFTS = f".{'[0-9a-f]' * 32}.draft"
+PathLike = str | os.PathLike[str]
 
 
 def user_path(typed: PathLike) -> Path:
@@ -55,27 +56,46 @@ def check_distinct(outputs: Iterable[Path], inputs: Iterable[Path] = ()) -> None
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[IO[bytes]]:
-    """A binary file that takes the place of `path` only once it is written whole.
+def replacing(path: PathLike, force: bool = True) -> Iterator[IO[bytes]]:
+    """A binary file that is kept in memory, and appears at `path` only once it is written whole.
 
-    It is kept in memory until then, so that its draft is on the disk for only a moment.
+    Without `force`, a file that has appeared there meanwhile stays, and this one is saved beside
+    it, as in "out-2.json".
     """
     _nearest_folder(Path(path))
-    content = io.BytesIO()
-    yield content
+    yield (content := io.BytesIO())
     target = _real(path)
+    litter = [target.with_name(f".{uuid.uuid4().hex}.draft")]
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        _remove_drafts(target.parent)
-        while not _swap_in(content.getvalue(), target):
-            pass
+        if not force:
+            litter.append(target := _reserved(target))
+        with atomic_save(str(target), part_file=litter[0].name) as file:
+            file.write(content.getvalue())
+        litter.clear()
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from None
+    finally:
+        for each in litter:
+            with suppress(OSError):
+                each.unlink()
+    if target != _real(path):
+        warnings.warn(f"{path} was made meanwhile, so this is saved as {target}", stacklevel=3)
 
 
-def write_text(path: PathLike, text: str) -> None:
-    with replacing(path) as file:
+def write_text(path: PathLike, text: str, force: bool = True) -> None:
+    with replacing(path, force) as file:
         file.write(text.encode(errors="replace"))
+
+
+def _reserved(path: Path) -> Path:
+    """A new, empty file with this name or a numbered one. Only one process can make each."""
+    for number in count(1):
+        name = path.with_stem(f"{path.stem}-{number}") if number > 1 else path
+        with suppress(FileExistsError):
+            name.touch(exist_ok=False)
+            break
+    return name
 
 
 def _real(path: PathLike) -> Path:
@@ -113,30 +133,3 @@ def _try_out(path: Path) -> None:
         trial.write_bytes(b"trial")
     if os.name == "nt" and path.exists():
         path.open("ab").close()  # Windows will not replace a file that another program has open.
-
-
-@cache
-def _remove_drafts(folder: Path) -> None:
-    """Clear up after writers that were killed. A live one loses nothing: it writes again."""
-    for draft in folder.glob(_DRAFTS):
-        with suppress(OSError):
-            draft.unlink()
-
-
-def _swap_in(content: bytes, target: Path) -> bool:
-    """Write a draft, and rename it. False if another process has cleared it away meanwhile."""
-    draft = target.with_name(f".{uuid.uuid4().hex}.draft")
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        try:
-            draft.replace(target)
-        except FileNotFoundError:
-            if draft.exists():
-                raise
-            return False
-        return True
-    finally:
-        draft.unlink(missing_ok=True)

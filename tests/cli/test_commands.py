@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from gofish_env import evaluate, load_record, load_results
+from gofish_env.cli import options
 from tests.support import SAMPLES, actions_of
 
 RECORD = SAMPLES / "record-v1-quick.json"
@@ -17,10 +18,17 @@ def test_eval_prints_what_evaluate_returns(gofish):
         assert f"{evaluate('memory', opponents, 3, games=300).win_share:.1%}" in out
 
 
-@pytest.mark.parametrize("flags", ["--json --seed 3", "--seed 3 --json", "--seed 3 --json -"])
-def test_a_bare_json_flag_prints_json_alone(gofish, flags):
-    document = json.loads(gofish(f"eval memory --opponents random --games 20 {flags}")[1])
-    assert (document["version"], document["results"][0]["seed"]) == (2, 3)
+def test_json_can_be_printed_alone_and_a_count_can_be_in_scientific_notation(gofish):
+    document = json.loads(gofish("eval memory --opponents random --games 2e1 --json -")[1])
+    assert document["results"][0]["games"] == 20
+    for text in "2.5", "nan", "inf", "1e999999999", "many":
+        code, _, err = gofish(f"eval memory --games {text}")
+        assert code == 2 and "not a whole number" in err
+
+
+def test_the_number_at_the_end_of_an_existing_path_is_no_weight(tmp_path):
+    (run := tmp_path / "lr=0.001").mkdir()
+    assert options.weighted(f"{run},{run}=2,memory=3") == {str(run): 3, "memory": 3}
 
 
 def test_eval_compares_summarizes_and_never_overwrites_unasked(gofish, tmp_path):
