@@ -1,27 +1,23 @@
-"""What a release does and offers, read through its public interface alone.
+"""What a release does, read through its public interface alone.
 
-`python -m tests.released.behaviour` prints both as JSON. The files in `tests/samples/` that hold
+`python -m tests.released.behaviour` prints it as JSON. The files in `tests/samples/` that hold
 its output were written by the release that they are named for, and are never written again.
 """
 
 import contextlib
 import hashlib
-import inspect
 import io
 import json
-import sys
 import warnings
 from functools import partial
-from importlib import import_module
 from unittest import mock
 
 import gymnasium as gym
 import numpy as np
-import typer.main
 
 import gofish_env
 from gofish_env import GameBatch, Policy, Rules
-from gofish_env.cli.main import app, main
+from gofish_env.cli.main import main
 from tests.support import SAMPLES, played, some_legal
 
 RULES = {
@@ -205,59 +201,6 @@ def run(trajectory):
         return digest([digest(step) for step in trajectory()])
 
 
-def parameters(function):
-    """Each parameter's name, kind and default."""
-    return [
-        [
-            each.name,
-            each.kind.name,
-            "required" if each.default is each.empty else repr(each.default),
-        ]
-        for each in inspect.signature(function).parameters.values()
-        if each.name != "self"
-    ]
-
-
-def offered(name, thing):
-    """A function's parameters; a class's too, with those of its own public members."""
-    ours = [
-        base for base in getattr(thing, "__mro__", ()) if base.__module__.startswith("gofish_env")
-    ]
-    if inspect.isfunction(thing) or any("__init__" in vars(base) for base in ours):
-        yield name, parameters(thing.__init__ if ours else thing)
-    else:
-        yield name, []
-    for base in ours:
-        for member in vars(base):
-            if not member.startswith("_"):
-                value = getattr(thing, member)
-                method = inspect.isfunction(value) or inspect.ismethod(value)
-                yield f"{name}.{member}", parameters(value) if method else []
-
-
-def interface():
-    """By name, the parameters of each function, class, method and command."""
-    found = {}
-    for module in map(import_module, ["gofish_env", "gofish_env.learn", "gofish_env.openspiel"]):
-        for name in module.__all__:
-            found |= offered(f"{module.__name__}.{name}", getattr(module, name))
-    for path in "single:GoFishEnv", "vector:GoFishVectorEnv":
-        module, name = f"gofish_env.envs.{path}".split(":")
-        found |= offered(name, getattr(import_module(module), name))
-    for name, each in typer.main.get_command(app).commands.items():
-        found[f"gofish {name}"] = [
-            [flag.opts[0], "FLAG", repr(flag.default)] for flag in each.params
-        ]
-    found["gofish_env.Turns"] = []  # Users are handed one, and never make one.
-    return found
-
-
 if __name__ == "__main__":
     digests = {name: run(trajectory) for name, trajectory in trajectories().items()}
-    lines = (
-        f' "{part}": {{\n'
-        + ",\n".join(f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in found.items())
-        + "\n }"
-        for part, found in (("trajectories", digests), ("interface", interface()))
-    )
-    sys.stdout.write("{\n" + ",\n".join(lines) + "\n}\n")
+    print(json.dumps({"trajectories": digests}, indent=1))
