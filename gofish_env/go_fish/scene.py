@@ -1,27 +1,20 @@
-"""What one viewer sees of a game. Text and pictures are made from this, so they cannot leak."""
+"""What one viewer sees of a game of Go Fish."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from gofish_env.core.display.scene import BaseScene
 from gofish_env.core.display.words import seat_names
-from gofish_env.go_fish.events import Event, events_since
+from gofish_env.go_fish.events import events_since
 from gofish_env.go_fish.game import Game, store_of
-from gofish_env.go_fish.rules import SUITS, Rules
+from gofish_env.go_fish.rules import SUITS
 
 
 @dataclass(frozen=True)
-class Scene:
-    rules: Rules
-    viewer: int | None  # None is a spectator
-    names: tuple[str, ...]
-    hands: tuple[tuple[int, ...] | None, ...]  # sorted ranks; None for a hand that is face down
-    hand_sizes: tuple[int, ...]
+class Scene(BaseScene):
     books: tuple[tuple[int, ...], ...]  # the rank of each book
     pond_size: int
-    mover: int | None
-    winners: tuple[int, ...]
-    latest: tuple[Event, ...]  # the last ask and what came of it
 
     @classmethod
     def of(

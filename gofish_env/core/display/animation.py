@@ -8,8 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import GifImagePlugin, Image
 
+from gofish_env.core.display.canvas import HEIGHT, WIDTH
 from gofish_env.core.files import PathLike, replacing
-from gofish_env.go_fish.picture import HEIGHT, WIDTH, draw_scene
+from gofish_env.go_fish.picture import draw_scene
 from gofish_env.go_fish.scene import Scene
 
 _COLOURS = 96
