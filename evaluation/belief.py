@@ -12,14 +12,14 @@ from figures import REPORTING_SEED, markdown, publish
 
 from gofish_env import Game, Rules, load_policy
 from gofish_env.core.driver.driver import Driver
-from gofish_env.core.episode import is_legal
+from gofish_env.core.engine import is_legal
+from gofish_env.core.game import play_action, store_of
 from gofish_env.core.policies.calling import turns_for
 from gofish_env.core.policies.single_move import turn_in
+from gofish_env.core.store import GameStore
 from gofish_env.go_fish.actions import split_action
 from gofish_env.go_fish.bots.scripted import hit_chances
-from gofish_env.go_fish.game import play_action, store_of
-from gofish_env.go_fish.play import ask, deal
-from gofish_env.go_fish.state import blank_games
+from gofish_env.go_fish.play import ask, deal_hands
 from gofish_env.jit.compiling import kernel
 from gofish_env.jit.records import Array
 
@@ -77,7 +77,7 @@ def play_in_all(games: Any, action: int, legal: Array) -> None:
         game = games[row]
         legal[row] = action < 0 or is_legal(game, action)
         if action < 0:
-            deal(game)
+            deal_hands(game)
         elif legal[row]:
             target, rank = split_action(game.public, action)
             ask(game, target, rank)
@@ -109,7 +109,7 @@ def errors_in_one_game(rules: Rules, dealt: Array, seed: int) -> list[float]:
 
 def brute_force(rules: Rules) -> list[object]:
     decks = np.array(list(every_deck()))
-    dealt = blank_games(rules, len(decks))
+    dealt = GameStore.blank(rules, len(decks), keep_logs=False).games
     dealt["deck"][:, :12] = decks
     play_in_all(dealt, -1, np.empty(len(dealt), bool))
     seeds = range(REPORTING_SEED, REPORTING_SEED + SMALL_GAMES)

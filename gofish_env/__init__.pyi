@@ -30,7 +30,7 @@ from .core.record import load_record as load_record
 from .core.record import save_record as save_record
 from .go_fish.rules import Rules as Rules
 from .go_fish.view import View as View
-from .go_fish.observations.registry import read_observation as read_observation
+from .core.encoding import read_observation as read_observation
 from .core.policies.loading import load_policy as load_policy
 from .core.policies.policy import Policy as Policy
 from .core.policies.pool import Pool as Pool

@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 from gofish_env import Game, Rules
 from gofish_env.core.policies.calling import turns_for
 from gofish_env.go_fish.cards import SYMBOLS
-from gofish_env.go_fish.game import store_of
 from gofish_env.go_fish.rules import PRESETS
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -100,10 +99,6 @@ def python(*arguments, cwd=ROOT, timeout=900, executable=sys.executable, **envir
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
-
-
-def actions_of(game):
-    return store_of(game).actions(0)
 
 
 def turns_in(batch, policy):

@@ -10,7 +10,7 @@ from gofish_env.arena.workers import Progress, score
 from gofish_env.core.checks import brief, one_of
 from gofish_env.core.policies.loading import PolicyLike, load_policy
 from gofish_env.core.policies.policy import Policy
-from gofish_env.go_fish.rules import describe_rules
+from gofish_env.core.rules import describe_rules
 
 
 @with_match_arguments

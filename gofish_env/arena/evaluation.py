@@ -17,7 +17,8 @@ from gofish_env.core.policies.loading import (
     load_policy,
 )
 from gofish_env.core.policies.policy import Policy
-from gofish_env.go_fish.rules import Rules, resolve_rules
+from gofish_env.core.rules import resolve_rules
+from gofish_env.go_fish.rules import Rules
 
 MAX_GAMES, MAX_OUTCOMES = 10**10, 10**6
 

@@ -19,7 +19,7 @@ from gofish_env.arena.results import (
     total,
 )
 from gofish_env.arena.statistics import Estimate
-from gofish_env.go_fish.rules import describe_rules
+from gofish_env.core.rules import describe_rules
 
 _COUNTS = {
     "illegal_asks": "Illegal asks",

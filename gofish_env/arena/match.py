@@ -15,9 +15,9 @@ from gofish_env.core.episode import learners_scores
 from gofish_env.core.errors import PolicyError
 from gofish_env.core.policies.calling import TurnError, answers_at_once
 from gofish_env.core.policies.policy import Policy
+from gofish_env.core.state import NOBODY
 from gofish_env.core.streams import scattered_seeds
 from gofish_env.go_fish.rules import Rules
-from gofish_env.go_fish.state import NOBODY
 from gofish_env.jit.records import Array
 
 # Shares and book leads are whole numbers of these units, so that sums are exact in any order.
@@ -128,8 +128,8 @@ def _scores(driver: Driver, counts: Counter[str]) -> tuple[Array, Array]:
     """[win share | book lead, game] and [game, habit]. Other figures are added to `counts`."""
     games = driver.store.games
     counts.update(
-        asks=int(games["learner_asks"].sum()),
-        hits=int(games["learner_hits"].sum()),
+        asks=int(driver.habits[:, -2].sum()),
+        hits=int(driver.habits[:, -1].sum()),
         table_asks=int(games["public"]["num_moves"].sum()),
         cut_off=int(games["public"]["truncated"].sum()),
         forfeits=int((games["forfeiter"] != NOBODY).sum()),
@@ -137,4 +137,4 @@ def _scores(driver: Driver, counts: Counter[str]) -> tuple[Array, Array]:
     for name in _COUNTS:
         counts[name] += driver.lineup.counts[name, True]
         counts[f"opponent_{name}"] += driver.lineup.counts[name, False]
-    return learners_scores(games), np.column_stack([driver.habits, games["learner_asks"]])
+    return learners_scores(games), driver.habits[:, :-1]

@@ -7,10 +7,10 @@ from gofish_env.arena.generators import GlobalGenerators
 from gofish_env.arena.match import Match
 from gofish_env.core.checks import whole_number
 from gofish_env.core.errors import PolicyError
+from gofish_env.core.game import as_game
 from gofish_env.core.policies.loading import Opponents, PolicyLike
 from gofish_env.core.record import Record
 from gofish_env.core.store import GameStore
-from gofish_env.go_fish.game import as_game
 from gofish_env.go_fish.rules import Rules
 
 

@@ -9,7 +9,8 @@ from msgspec import Meta
 from gofish_env.arena.statistics import Estimate, mean_of
 from gofish_env.arena.suite import shipped_scores
 from gofish_env.core.formats import Count
-from gofish_env.go_fish.rules import Rules, describe_rules
+from gofish_env.core.rules import describe_rules
+from gofish_env.go_fish.rules import Rules
 
 # These limits are checked when a file is read.
 Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]

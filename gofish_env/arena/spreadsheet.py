@@ -15,7 +15,7 @@ from gofish_env.arena.results import (
     matches_in,
 )
 from gofish_env.arena.statistics import Estimate
-from gofish_env.go_fish.rules import describe_rules
+from gofish_env.core.rules import describe_rules
 from gofish_env.version import __version__
 
 Cells = dict[str, object]

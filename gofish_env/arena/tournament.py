@@ -28,7 +28,8 @@ from gofish_env.core.files import PathLike, check_writable
 from gofish_env.core.formats import Count, Format, reading
 from gofish_env.core.policies.loading import PolicyLike, checked_for, load_policy
 from gofish_env.core.policies.policy import Policy, proof_of
-from gofish_env.go_fish.rules import Rules, rules_key
+from gofish_env.core.rules import rules_key
+from gofish_env.go_fish.rules import Rules
 from gofish_env.jit.records import Array
 
 

@@ -9,7 +9,7 @@ from typer import Option
 from gofish_env.cli import options
 from gofish_env.core.checks import MAX_SEED, seed_or_entropy
 from gofish_env.core.files import check_writable
-from gofish_env.go_fish.rules import describe_rules, resolve_rules
+from gofish_env.core.rules import describe_rules, resolve_rules
 
 
 def play(

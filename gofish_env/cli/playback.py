@@ -4,10 +4,10 @@ import time
 from pathlib import Path
 
 from gofish_env.cli.terminal import Quit, Terminal
+from gofish_env.core.game import forfeiter
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.record import Record, positions
 from gofish_env.go_fish.cards import PLURALS
-from gofish_env.go_fish.game import forfeiter
 from gofish_env.go_fish.scene import Scene
 from gofish_env.go_fish.text.narration import narrate, notes, seat_lines, status
 from gofish_env.play.review import steps

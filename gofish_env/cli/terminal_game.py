@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from gofish_env.cli.terminal import Quit, Terminal
+from gofish_env.core.game import forfeiter
 from gofish_env.go_fish.cards import PLURALS
-from gofish_env.go_fish.game import forfeiter
 from gofish_env.go_fish.scene import Scene
 from gofish_env.go_fish.text.ask_parser import UnclearAskError, parse_ask, parse_seat
 from gofish_env.go_fish.text.narration import narrate, notes, seat_lines, status

@@ -14,8 +14,8 @@ from gofish_env.arena.comparison import summarize
 from gofish_env.arena.evaluation import evaluate
 from gofish_env.cli.output import backend, progress_bar, show
 from gofish_env.core.policies.policy import Policy
+from gofish_env.core.rules import describe_rules
 from gofish_env.go_fish.bots.registry import SCRIPTED_BOTS
-from gofish_env.go_fish.rules import describe_rules
 from gofish_env.learn.config import Config
 from gofish_env.learn.folders import claimed, next_folder
 from gofish_env.learn.progress import watching

@@ -29,7 +29,7 @@ def watch(
     from gofish_env.arena.replay import arena_game
     from gofish_env.cli.playback import export_gif, show_game
     from gofish_env.core.record import save_record
-    from gofish_env.go_fish.rules import resolve_rules
+    from gofish_env.core.rules import resolve_rules
 
     names = options.listed(policies) or ["champion", "memory"]
     rules = resolve_rules(preset or "standard", max(2, len(names)) if players is None else players)

@@ -1,30 +1,31 @@
 """What every encoding has: named fields, and compiled code that fills them."""
 
-import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cache
 from math import prod
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from gofish_env.core.checks import brief
+from gofish_env.core.checks import brief, one_of
+from gofish_env.core.definition import definition, definition_named
+from gofish_env.core.engine import write_mask
+from gofish_env.core.keywords import suggesting
+from gofish_env.core.rules import BaseRules, describe_rules, game_of
+from gofish_env.core.state import AnyGames, BaseRecord
 from gofish_env.core.store import GameStore
-from gofish_env.go_fish.actions import write_mask
-from gofish_env.go_fish.rules import Rules
-from gofish_env.go_fish.state import GameRecord, Games
 from gofish_env.jit.compiling import atomic_kernel, compiled, kernel
 from gofish_env.jit.records import Array
 
 # Compiled: (game, log, seat, out). It may read only what that seat has seen.
-Writer: TypeAlias = Callable[[GameRecord, Array, int, Array], None]
+Writer: TypeAlias = Callable[[Any, Array, int, Array], None]
 
 
 class Observer(NamedTuple):
     """What a kernel needs of an encoding. All of its settings share one."""
 
     name: str
-    write: Callable[[GameRecord, Array, int, Array, Array], None]  # the observation and the mask
+    write: Callable[[BaseRecord, Array, int, Array, Array], None]  # the observation and the mask
 
 
 class Field(NamedTuple):
@@ -33,36 +34,32 @@ class Field(NamedTuple):
     high: float
 
 
-@compiled
-def _write_plain_mask(game: GameRecord, seat: int, mask: Array) -> None:
-    write_mask(game.public, game.hands[seat], seat, mask)
-
-
 class Encoding:
     """`layout(rules)` lists the fields of the last axis, in the order that `write` writes them."""
 
     needs_log = False
-    reorders = False  # whether it has `rank_orders`
+    reorders = False  # whether it numbers the actions in its own way
 
     def __init__(
         self,
+        game: str,
         name: str,
-        layout: Callable[[Rules], tuple[Field, ...]],
+        layout: Callable[[Any], tuple[Field, ...]],
         write: Writer,
-        write_own_mask: Callable[[GameRecord, int, Array], None] = _write_plain_mask,
+        write_own_mask: Callable[[Any, int, Array], None] = write_mask,
     ) -> None:
-        self.name, self.layout = name, cache(layout)
+        self.game, self.name, self.layout = game, name, cache(layout)
 
         @compiled
-        def show(game: GameRecord, log: Array, seat: int, out: Array, mask: Array) -> None:
+        def show(game: BaseRecord, log: Array, seat: int, out: Array, mask: Array) -> None:
             write(game, log, seat, out)
             write_own_mask(game, seat, mask)
 
-        def observe_one(games: Games, logs: Array, seat: int, out: Array, mask: Array) -> None:
+        def observe_one(games: AnyGames, logs: Array, seat: int, out: Array, mask: Array) -> None:
             show(games[0], logs[0], seat, out, mask)
 
         def observe(
-            games: Games, logs: Array, rows: Array, seats: Array, out: Array, masks: Array
+            games: AnyGames, logs: Array, rows: Array, seats: Array, out: Array, masks: Array
         ) -> None:
             for place in range(len(rows)):
                 row = rows[place]
@@ -73,7 +70,7 @@ class Encoding:
         self._observe = kernel(observe, f"_{name}")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (self.name,)
+        return _find, (self.game, self.name)
 
     def with_setting(self, setting: str) -> "Encoding":
         """The encoding that `name:setting` stands for."""
@@ -83,29 +80,23 @@ class Encoding:
         """The setting of this encoding that could have observations of this shape."""
         return self
 
-    def shape(self, rules: Rules) -> tuple[int, ...]:
+    def shape(self, rules: BaseRules) -> tuple[int, ...]:
         return (size_of(self.layout(rules)),)
 
-    def upper_bounds(self, rules: Rules) -> Array:
-        highs = [np.full(prod(field.shape), field.high) for field in self.layout(rules)]
-        return np.broadcast_to(np.concatenate(highs), self.shape(rules)).astype(np.float32)
-
-    def rank_orders(self, store: GameStore, seats: Array | None = None) -> Array | None:
-        """[game, place]: the rank that a seat, or the mover, is shown there. None is A to K."""
-        return None
+    def upper_bounds(self, rules: BaseRules) -> Array:
+        return np.broadcast_to(bounds_of(self.layout(rules)), self.shape(rules)).copy()
 
     def true_actions(self, store: GameStore, actions: Array) -> Array:
         """[game]: the engine's numbers for the movers' actions."""
-        return _renumbered(actions, self.rank_orders(store))
+        return actions
 
     def shown_actions(self, store: GameStore, actions: Array) -> Array:
         """The reverse of `true_actions`."""
-        orders = self.rank_orders(store)
-        return _renumbered(actions, None if orders is None else orders.argsort(axis=1))
+        return actions
 
-    def true_probabilities(self, store: GameStore, chances: Array) -> Array:
-        """[game, action]: the chance of each of the engine's actions, from those of the shown."""
-        return chances
+    def true_probabilities(self, store: GameStore, shown: Array) -> Array:
+        """[game, action]: the probabilities of the engine's actions, from those of the shown."""
+        return shown
 
     def observations(
         self, store: GameStore, seats: Array, rows: Array | None = None
@@ -118,15 +109,30 @@ class Encoding:
         return out, masks
 
 
-def _unpickled(name: str) -> Any:
-    return pkgutil.resolve_name("gofish_env.go_fish.observations.registry:find_encoding")(name)
+def find_encoding(name: object, rules: BaseRules | None, argument: str = "observation") -> Encoding:
+    """One of the encodings of these rules' game. With no rules, that is the default game."""
+    return _find(game_of(rules), name, argument)
 
 
-def _renumbered(actions: Array, ranks: Array | None) -> Array:
-    if ranks is None:
-        return actions
-    places = actions % ranks.shape[1]
-    return np.asarray(actions - places + ranks[np.arange(len(ranks)), places])
+def _find(game: str, name: object, argument: str = "observation") -> Encoding:
+    if isinstance(name, str) and ":" in name:
+        plain, _, setting = name.partition(":")
+        return _find(game, plain, argument).with_setting(setting)
+    encodings: Mapping[str, Encoding] = definition_named(game).encodings
+    return encodings[one_of(argument, name, encodings)]
+
+
+def encoding_of(shape: tuple[int, ...] | None, rules: BaseRules) -> str:
+    """The encoding whose observations have this shape."""
+    for name, encoding in definition(rules).encodings.items():
+        if shape == encoding.shape(rules):
+            return name
+    raise ValueError(f"observations of shape {shape} do not fit {describe_rules(rules)}")
+
+
+def bounds_of(layout: tuple[Field, ...]) -> Array:
+    highs = [np.full(prod(field.shape), field.high, np.float32) for field in layout]
+    return np.concatenate(highs)
 
 
 @cache
@@ -142,3 +148,38 @@ def split_fields(values: Any, layout: tuple[Field, ...]) -> dict[str, Any]:
         fields[name] = part.reshape((*values.shape[:-1], *shape))
         start += prod(shape)
     return fields
+
+
+@suggesting
+def read_observation(
+    observation: Any, rules: BaseRules, encoding: str = "tracked"
+) -> dict[str, Any]:
+    """Split an observation, or a batch of them, into named fields.
+
+    Args:
+        observation: A NumPy array or a torch tensor. Any leading axes are kept.
+        rules: The rules of the environment that it came from.
+        encoding: That environment's `observation` option, or "state" for what `state()` gave.
+
+    Returns:
+        Each field by name, in order, as a view of the observation.
+
+    Raises:
+        ValueError: If the observation's shape does not fit the rules and the encoding.
+    """
+    given = tuple(getattr(observation, "shape", ()))
+    if encoding == "state":
+        layout = definition(rules).critic.layout(rules)
+        shape: tuple[int, ...] = (size_of(layout),)
+    else:
+        found = find_encoding(encoding, rules)
+        layout, shape = found.layout(rules), found.shape(rules)
+    # Any rows of a history can be read, as when its padding has been cut off.
+    if given[-1:] != shape[-1:]:
+        size = " by ".join(map(str, shape))
+        raise ValueError(
+            f"a {encoding} observation for {describe_rules(rules)} is an array of {size} numbers, "
+            f"not {getattr(observation, 'shape', type(observation).__name__)}; check "
+            "`rules` and `encoding`"
+        )
+    return split_fields(observation, layout)

@@ -1,11 +1,12 @@
-"""`on_illegal="random"`: a random legal ask in place of an illegal one."""
+"""`on_illegal="random"`: a random legal move in place of an illegal one."""
 
 import numpy as np
 
-from gofish_env.core.episode import is_legal, random_action
+from gofish_env.core.engine import random_action
+from gofish_env.core.episode import may_play
+from gofish_env.core.state import AnyGames
 from gofish_env.core.store import GameStore
 from gofish_env.core.streams import Substream, start_substream
-from gofish_env.go_fish.state import Games
 from gofish_env.jit.compiling import kernel
 from gofish_env.jit.records import Array
 
@@ -18,10 +19,10 @@ def made_legal(store: GameStore, actions: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def _replace(games: Games, actions: Array, replaced: Array, rng: Array) -> None:
+def _replace(games: AnyGames, actions: Array, replaced: Array, rng: Array) -> None:
     for row in range(len(games)):
         game, mover = games[row], games[row].public.current
-        if not game.public.over and not is_legal(game, actions[row]):
+        if not game.public.over and not may_play(game, actions[row]):
             start_substream(rng, game, mover, Substream.FALLBACK)
-            actions[row] = random_action(game.public, game.hands[mover], rng)
+            actions[row] = random_action(game, rng)
             replaced[row] = True

@@ -8,41 +8,45 @@ from typing import Any, NamedTuple
 import msgspec
 
 from gofish_env.core.checks import brief
+from gofish_env.core.definition import definition
 from gofish_env.core.files import PathLike, write_text
 from gofish_env.core.formats import Format, reading
-from gofish_env.go_fish.cards import checked_deck
-from gofish_env.go_fish.game import Game, forfeiter, play_action, store_of
-from gofish_env.go_fish.rules import rules_from_json
+from gofish_env.core.game import AnyGame, forfeiter, store_of
+from gofish_env.core.keywords import suggesting
+from gofish_env.core.rules import rules_from_json
 
 MAX_BYTES = 2**23
 MAX_NAME_LENGTH = 1000
 
 
-class _Saved(msgspec.Struct):
+class _Header(msgspec.Struct):
+    """Beside these, a record has its game's own two fields: the deal and the moves."""
+
     rules: dict[str, Any]
     players: list[str]
-    deck: Any
-    asks: list[Any]  # checked move by move, so that a fault is named by its move
     forfeit: int | None = None
 
 
-FORMAT = Format("record", 1, _Saved, MAX_BYTES)
+FORMAT = Format("record", 1, dict[str, Any], MAX_BYTES)
 
 
 class Record(NamedTuple):
     """A game, with the names of its players.
 
     Attributes:
-        game: The game, after its last ask.
+        game: The game, after its last move.
         players: A name for each seat.
     """
 
-    game: Game
+    game: Any
     players: tuple[str, ...]
 
 
-def save_record(game: Game | Record, path: PathLike, players: Sequence[str] | None = None) -> None:
-    """Save a game, finished or not, as JSON. The file shows the whole deck.
+@suggesting
+def save_record(
+    game: AnyGame | Record, path: PathLike, players: Sequence[str] | None = None
+) -> None:
+    """Save a game, finished or not, as JSON. The file shows the whole deal.
 
     Args:
         game: The game, or a record of one.
@@ -55,19 +59,18 @@ def save_record(game: Game | Record, path: PathLike, players: Sequence[str] | No
     write_text(path, record_text(game, players))
 
 
-def record_text(game: Game | Record, players: Sequence[str] | None = None) -> str:
-    if isinstance(game, Record):
-        players = players or game.players
-        game = game.game
-    rules = store_of(game).rules
+def record_text(game: AnyGame | Record, players: Sequence[str] | None = None) -> str:
+    played = game.game if isinstance(game, Record) else game
+    rules, kind = store_of(played).rules, store_of(played).definition
     if players is None:
-        players = [f"Player {seat}" for seat in range(rules.num_players)]
+        seats = [f"Player {seat}" for seat in range(rules.num_players)]
+        players = game.players if isinstance(game, Record) else seats
     fields = {
         "rules": asdict(rules),
         "players": _checked_players(players, rules.num_players),
-        "deck": game.deck,
-        "asks": [[event.target, event.rank] for event in game.history() if event.kind == "ask"],
-        "forfeit": forfeiter(game),
+        kind.deal_name: kind.deal_of(played),
+        kind.moves_name: kind.moves_of(played),
+        "forfeit": forfeiter(played),
     }
     lines = (f' "{name}": {json.dumps(value)}' for name, value in FORMAT.stamped(fields).items())
     return "{\n" + ",\n".join(lines) + "\n}\n"
@@ -80,7 +83,7 @@ def load_record(path: PathLike) -> Record:
         path: A file that `save_record` wrote, in this release or an earlier one.
 
     Returns:
-        The game after its last ask, and its players' names.
+        The game after its last move, and its players' names.
 
     Raises:
         ValueError: If the file is damaged, has an impossible move, or is from a newer release.
@@ -96,11 +99,19 @@ def parse_record(text: bytes | str, name: str) -> Record:
         return _replayed(FORMAT.loads(text))
 
 
-def _replayed(saved: _Saved) -> Record:
+def _replayed(document: dict[str, Any]) -> Record:
+    saved = msgspec.convert(document, _Header)
     rules = rules_from_json(saved.rules)
-    players = _checked_players(saved.players, rules.num_players)
-    game = Game(rules, seed=0, deck=checked_deck(saved.deck, rules))
-    _play_asks(game, saved.asks)
+    kind, players = definition(rules), _checked_players(saved.players, rules.num_players)
+    for name in kind.deal_name, kind.moves_name:
+        if not isinstance(document[name], list):
+            raise ValueError(f"field {name!r} must be a list, not {brief(document[name])}")
+    game = kind.game(rules, 0, document[kind.deal_name])
+    for number, move in enumerate(document[kind.moves_name], start=1):
+        try:
+            kind.play_move(game, move)
+        except ValueError as error:
+            raise ValueError(f"move {number}, {brief(move)}, is impossible: {error}") from None
     if (seat := saved.forfeit) is not None:
         if game.over or seat != game.current:
             raise ValueError(f"field 'forfeit' names seat {brief(seat)}, which was not to move")
@@ -109,23 +120,14 @@ def _replayed(saved: _Saved) -> Record:
     return Record(game, players)
 
 
-def positions(game: Game) -> Iterator[Game]:
-    """The game after its deal, and after each ask."""
-    rerun = Game(game.rules, seed=0, deck=game.deck)
-    for action in store_of(game).actions(0):
+def positions(game: AnyGame) -> Iterator[Any]:
+    """The game after its deal, and after each move."""
+    kind = definition(game.rules)
+    rerun = kind.game(game.rules, 0, kind.deal_of(game))
+    for move in kind.moves_of(game):
         yield rerun.copy()
-        play_action(rerun, action)
+        kind.play_move(rerun, move)
     yield game
-
-
-def _play_asks(game: Game, asks: list[Any]) -> None:
-    for move, ask in enumerate(asks, start=1):
-        if not isinstance(ask, list) or len(ask) != 2:
-            raise ValueError(f"move {move} must be [target, rank], not {brief(ask)}")
-        try:
-            game.ask(*ask)
-        except ValueError as error:
-            raise ValueError(f"move {move}, {brief(ask)}, is impossible: {error}") from None
 
 
 def _checked_players(players: object, count: int) -> tuple[str, ...]:

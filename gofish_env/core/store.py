@@ -7,36 +7,55 @@ from typing import Any, Self
 
 import numpy as np
 
+from gofish_env.core.definition import GameDefinition, definition
+from gofish_env.core.rules import BaseRules
+from gofish_env.core.state import compiled_rules
 from gofish_env.core.streams import SPREAD
-from gofish_env.go_fish.actions import to_action
-from gofish_env.go_fish.cards import checked_deck
-from gofish_env.go_fish.events import FROM_THE_POND, Event, as_drawn, logged_event
-from gofish_env.go_fish.log import blank_logs
-from gofish_env.go_fish.rules import Rules
-from gofish_env.go_fish.state import GAME, blank_games
 from gofish_env.jit.records import Array, clone
+
+MAX_EVENTS_KEPT = 2**33
+
+
+def blank_logs(rules: BaseRules, count: int, keep: bool = True) -> Array:
+    """A game with no log has one of length 0."""
+    return np.zeros((count, definition(rules).most_events(rules) if keep else 0), np.uint16)
+
+
+def check_log_size(rules: BaseRules, count: int) -> None:
+    if count * (events := definition(rules).most_events(rules)) > MAX_EVENTS_KEPT:
+        raise ValueError(
+            f"{count:,} games of up to {events:,} events are too many to keep: the limit is "
+            f"{MAX_EVENTS_KEPT:,} events in all; play fewer at once, or shorter games"
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class GameStore:
-    rules: Rules
+    rules: Any  # some game's `Rules`
     games: Any  # [game] records: `Games` to a kernel, and a structured array to Python
     logs: Array  # [game, event]
 
     @classmethod
-    def blank(cls, rules: Rules, count: int, keep_logs: bool = True) -> Self:
+    def blank(cls, rules: BaseRules, count: int, keep_logs: bool = True) -> Self:
         """Games that are yet to be seeded and dealt."""
-        return cls(rules, blank_games(rules, count), blank_logs(rules, count, keep_logs))
+        games = np.zeros(count, definition(rules).record)
+        games["public"]["rules"] = compiled_rules(rules)
+        return cls(rules, games, blank_logs(rules, count, keep_logs))
 
     @classmethod
     def joined(cls, stores: Sequence[Self], keep_logs: bool) -> Self:
         """A copy of the games of several stores, which have the same rules."""
         rules = stores[0].rules
         # NumPy would join records field by field, which is far slower.
-        games = np.frombuffer(bytearray().join([each.games.tobytes() for each in stores]), GAME)
+        joined = bytearray().join([each.games.tobytes() for each in stores])
+        games = np.frombuffer(joined, definition(rules).record)
         if keep_logs:
             return cls(rules, games, np.concatenate([each.logs for each in stores]))
         return cls(rules, games, blank_logs(rules, len(games), keep=False))
+
+    @property
+    def definition(self) -> GameDefinition:
+        return definition(self.rules)
 
     def __len__(self) -> int:
         return len(self.games)
@@ -67,30 +86,11 @@ class GameStore:
     def seed(self, seeds: Array) -> None:
         self.games["deal_rng"][:, 0] = seeds.astype(np.uint64) * SPREAD
 
-    def stack(self, deck: object) -> None:
-        """Have the next deal of each game use this deck, unshuffled."""
-        self.games["deck"][:, : self.rules.deck_size] = checked_deck(deck, self.rules)
+    def stack(self, deal: object) -> None:
+        """Have the next deal of each game be this one."""
+        self.definition.stack(self, deal)
         self.games["stacked"] = True
 
-    def deck(self, row: int) -> list[int]:
-        cards: list[int] = self.games["deck"][row, : self.rules.deck_size].tolist()
-        return cards
-
-    def history(self, row: int, seat: int | None) -> list[Event]:
-        """Every public event of a game, with the ranks of `seat`'s own draws filled in."""
-        entries = self.logs[row, : self.games["public"]["num_events"][row]].tolist()
-        events, pond = [], iter(self.deck(row)[self.rules.cards_dealt :])
-        for event in map(logged_event, entries):
-            if event.kind in FROM_THE_POND:
-                rank = next(pond)
-                event = as_drawn(event, rank) if event.seat == seat else event
-            events.append(event)
-        return events
-
-    def actions(self, row: int) -> list[int]:
-        """The asks of a game so far."""
-        return [
-            to_action(self.rules, event.seat, event.target, event.rank)
-            for event in self.history(row, None)
-            if event.target is not None and event.rank is not None
-        ]
+    def history(self, row: int, seat: int | None) -> list[Any]:
+        """Every event of a game, as `seat` knows it."""
+        return self.definition.history(self, row, seat)

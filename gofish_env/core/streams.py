@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gofish_env.go_fish.state import GameRecord
+from gofish_env.core.state import BaseRecord
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array
 
@@ -53,7 +53,7 @@ _PURPOSES = len(Substream)
 
 
 @compiled
-def start_substream(rng: Array, game: GameRecord, seat: int, purpose: int) -> None:
+def start_substream(rng: Array, game: BaseRecord, seat: int, purpose: int) -> None:
     """Start `rng` as a stream for this seat and this position, and leave the seat's own unmoved."""
     position = np.uint64(game.public.num_moves * _PURPOSES + purpose)
     rng[0] = game.policy_rng[seat] ^ (position + np.uint64(1)) * SPREAD

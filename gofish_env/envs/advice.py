@@ -10,11 +10,12 @@ from gofish_env.core.encoding import Encoding
 from gofish_env.core.policies.calling import call_policy, turns_for
 from gofish_env.core.policies.loading import PolicyLike, checked_for, load_policy
 from gofish_env.core.policies.policy import Policy
+from gofish_env.core.policies.pool import seated_apart
 from gofish_env.core.policies.turns import games_seen
+from gofish_env.core.rules import BaseRules
+from gofish_env.core.state import AnyGames
 from gofish_env.core.store import GameStore
 from gofish_env.core.streams import Substream, start_substream
-from gofish_env.go_fish.rules import Rules
-from gofish_env.go_fish.state import Games
 from gofish_env.jit.compiling import kernel
 from gofish_env.jit.records import Array, clone
 
@@ -25,7 +26,7 @@ class Adviser:
     """One policy, with its memory of each seat. Asked twice in a position, it says the same."""
 
     def __init__(self, policy: Policy, count: int, players: int) -> None:
-        self.policy = policy
+        self.policy, self._by_seat = policy, seated_apart([policy] * players)
         # For each seat, where it was last asked: a game is known by the state of its deals' stream.
         self._deals = np.zeros((count, players), np.uint64)
         self._asks = np.full((count, players), -1)
@@ -37,22 +38,27 @@ class Adviser:
 
     def actions(self, store: GameStore, encoding: Encoding) -> Array:
         """Numbered as in this encoding."""
-        games, rows = clone(store.games), np.arange(len(store))
+        if self._by_seat[1] is self.policy:
+            return self._ask(self.policy, store, np.arange(len(store)), encoding)
+        actions = np.empty(len(store), np.int64)
+        for seat, policy in enumerate(self._by_seat):
+            if len(rows := np.flatnonzero(store.games["public"]["current"] == seat)):
+                actions[rows] = self._ask(policy, store.take(rows), rows, encoding)
+        return actions
+
+    def _ask(self, policy: Policy, store: GameStore, rows: Array, encoding: Encoding) -> Array:
+        """`store` has the games from these rows of the batch."""
+        games, public = clone(store.games), store.games["public"]
         _branch_streams(games)
-        turns = turns_for(self.policy, GameStore(store.rules, games, store.logs), rows)
-        public = store.games["public"]
-        seats, deals, asks = (
-            (rows, public["current"]),
-            store.games["deal_rng"][:, 0],
-            public["num_moves"],
-        )
+        turns = turns_for(policy, GameStore(store.rules, games, store.logs), np.arange(len(rows)))
+        seats, deals, asks = (rows, public["current"]), games["deal_rng"][:, 0], public["num_moves"]
         known = (self._deals[seats] == deals) & (self._asks[seats] >= 0)
         again = known & (self._asks[seats] == asks)
         first = turns.first = np.where(again, self._first[seats], ~known)
         before = np.where(again[:, None], self._before[seats], self._after[seats])
         before[first] = 0
         turns.memory = before.copy()
-        actions = call_policy(self.policy, turns)
+        actions = call_policy(policy, turns)
         self._deals[seats], self._asks[seats], self._first[seats] = deals, asks, first
         self._before[seats], self._after[seats] = before, turns.memory
         # A policy that was shown the same order of ranks gets back the very numbers that it chose.
@@ -86,7 +92,7 @@ class Advisers:
         for _, adviser in self._held.values():
             adviser.forget()
 
-    def find(self, policy: PolicyLike, rules: Rules, count: int, encoding: Encoding) -> Adviser:
+    def find(self, policy: PolicyLike, rules: BaseRules, count: int, encoding: Encoding) -> Adviser:
         key = policy if isinstance(policy, Hashable) else id(policy)
         _, adviser = self._held.pop(key, (None, None))
         # Loading copies a torch network's weights, which may have changed since.
@@ -100,7 +106,7 @@ class Advisers:
 
 
 @kernel
-def _branch_streams(games: Games) -> None:
+def _branch_streams(games: AnyGames) -> None:
     for row in range(len(games)):
         game, mover = games[row], games[row].public.current
         # So that a policy whose illegal ask was refused has another try.

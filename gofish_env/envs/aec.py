@@ -1,6 +1,6 @@
 """The PettingZoo environments."""
 
-from typing import Any, ClassVar, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 from gymnasium import spaces
@@ -11,13 +11,11 @@ from pettingzoo.utils.conversions import turn_based_aec_to_parallel_wrapper
 from gofish_env.core.actions import checked_action
 from gofish_env.core.checks import one_of, whole_number
 from gofish_env.core.display.renderer import FRAMES_A_SECOND, RENDER_MODES
-from gofish_env.core.episode import win_shares
+from gofish_env.core.encoding import bounds_of
+from gofish_env.core.episode import lone_win_share
+from gofish_env.core.rules import RulesLike, game_of
 from gofish_env.envs.common import Copyable, EnvCore
 from gofish_env.envs.config import AECOptions, with_options
-from gofish_env.envs.resets import read_options
-from gofish_env.go_fish.game import Game
-from gofish_env.go_fish.observations.critic import state_upper_bounds
-from gofish_env.go_fish.rules import Rules
 from gofish_env.jit.records import Array
 
 _PLAIN_INFO: dict[str, Any] = {"illegal": False, "win_share": 0.0}
@@ -26,15 +24,14 @@ _PLAIN_INFO: dict[str, Any] = {"illegal": False, "win_share": 0.0}
 class GoFishAECEnv(Copyable, AECEnv):
     """The game in PettingZoo's turn-based form, in which every seat is an agent.
 
-    The agents are `player_0`, `player_1` and so on. Action `(k - 1) * num_ranks + rank` asks the
-    player `k` seats to the left. It makes the checks of PettingZoo's usual wrappers itself, so
-    `env` and `raw_env` are the same.
+    The agents are `player_0`, `player_1` and so on, and the rules pick the game. It makes the
+    checks of PettingZoo's usual wrappers itself, so `env` and `raw_env` are the same.
 
     Attributes:
         rules: The rules in force.
     """
 
-    metadata: ClassVar[dict[str, Any]] = {
+    metadata: dict[str, Any] = {  # noqa: RUF012
         "name": "gofish_v0",
         "render_modes": list(RENDER_MODES),
         "render_fps": FRAMES_A_SECOND,
@@ -45,7 +42,7 @@ class GoFishAECEnv(Copyable, AECEnv):
     def __init__(
         self,
         num_players: int | None = None,
-        rules: Rules | str = "standard",
+        rules: RulesLike = "standard",
         **options: Unpack[AECOptions],
     ) -> None:
         """Make the environment. Call `reset` before the first step.
@@ -61,6 +58,7 @@ class GoFishAECEnv(Copyable, AECEnv):
         given = {"rules": rules, "num_players": num_players, **options}
         self._core = core = EnvCore(1, given, self_play=True, keep_logs=True)
         self.rules, self.render_mode = core.rules, core.renderer.mode
+        self.metadata = self.metadata | {"name": f"{game_of(self.rules).replace('_', '')}_v0"}
         self._seats = {f"player_{seat}": seat for seat in range(self.rules.num_players)}
         self.possible_agents = list(self._seats)
         self.agents: list[str] = []
@@ -74,7 +72,7 @@ class GoFishAECEnv(Copyable, AECEnv):
             )
             for agent in self.possible_agents
         }
-        high = state_upper_bounds(self.rules)
+        high = bounds_of(core.definition.critic.layout(self.rules))
         self.state_space = spaces.Box(np.zeros_like(high), high, dtype=np.float32)
         self._shape = core.encoding.shape(self.rules)
         self._rewards, self._flags = np.zeros(self.rules.num_players), np.zeros(3, bool)
@@ -84,7 +82,7 @@ class GoFishAECEnv(Copyable, AECEnv):
         self._steps_left = 0
 
     @property
-    def game(self) -> Game:
+    def game(self) -> Any:
         """The game in play, with every card on show. Only a copy of it can be played."""
         return self._core.live_game(0)
 
@@ -106,7 +104,7 @@ class GoFishAECEnv(Copyable, AECEnv):
             agent: Its name.
 
         Returns:
-            A `Discrete` with an action for each other seat and each rank.
+            A `Discrete` of `rules.num_actions` actions.
         """
         return self.action_spaces[one_of("agent", agent, self._seats)]
 
@@ -115,13 +113,13 @@ class GoFishAECEnv(Copyable, AECEnv):
 
         Args:
             seed: The seed of this game and of those after it. None goes on with the last one.
-            options: `{"deck": deck}` deals this game from that deck.
+            options: `{"deck": deck}`, or in Literature `{"owners": owners}`, gives this deal.
 
         Raises:
-            ValueError: If the seed or the deck is not valid. The game in play is unchanged.
+            ValueError: If the seed or the deal is not valid. The game in play is unchanged.
         """
         core = self._core
-        seat = core.driver.reset_one(core.seeds(seed), read_options(options).get("deck"))
+        seat = core.driver.reset_one(core.seeds(seed), core.deal_in(options))
         self._over, self._steps_left = False, (self.max_cycles or 0) * self._steps_a_cycle()
         self.agents = self.possible_agents.copy()
         self.agent_selection = self.agents[seat]
@@ -135,7 +133,7 @@ class GoFishAECEnv(Copyable, AECEnv):
             self.render()
 
     def step(self, action: Any) -> None:
-        """Play the selected agent's ask.
+        """Play the selected agent's action.
 
         Args:
             action: A whole number in the action space. Once the game is over, each agent takes
@@ -234,7 +232,7 @@ class GoFishAECEnv(Copyable, AECEnv):
             agent: The agent whose observation they go with. None is the selected one.
 
         Returns:
-            [seat from that agent's own, rank] counts, with ranks as in its observation.
+            [seat from that agent's own, rank or card] counts, ordered as in its observation.
         """
         self._core.require_reset()
         seat = self._seats[one_of("agent", agent or self.agent_selection, self._seats)]
@@ -273,9 +271,8 @@ class GoFishAECEnv(Copyable, AECEnv):
         self._over, self.agent_selection = True, self.agents[0]
         self.terminations = dict.fromkeys(self.agents, terminated)
         self.truncations = dict.fromkeys(self.agents, not terminated)
-        shares = win_shares(games, len(self.agents))[0].tolist()
-        for info, share in zip(self.infos.values(), shares, strict=True):
-            info["win_share"] = share
+        for seat, info in enumerate(self.infos.values()):
+            info["win_share"] = lone_win_share(games, seat)
 
 
 class _OneStepACycle(GoFishAECEnv):
@@ -323,7 +320,7 @@ env = raw_env = GoFishAECEnv
 
 @with_options
 def parallel_env(
-    num_players: int | None = None, rules: Rules | str = "standard", **options: Unpack[AECOptions]
+    num_players: int | None = None, rules: RulesLike = "standard", **options: Unpack[AECOptions]
 ) -> GoFishParallelEnv:
     """Make the game in PettingZoo's parallel form.
 

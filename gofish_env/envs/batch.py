@@ -10,14 +10,13 @@ from gofish_env.core.checks import whole_number
 from gofish_env.core.driver.driver import Outcome
 from gofish_env.core.policies.calling import needs_logs
 from gofish_env.core.policies.loading import PolicyLike
+from gofish_env.core.rules import RulesLike, describe_rules
 from gofish_env.core.store import GameStore
 from gofish_env.envs.advice import Advisers
 from gofish_env.envs.common import MAX_GAMES, Copyable, EnvCore
 from gofish_env.envs.config import GameBatchOptions, with_options
 from gofish_env.envs.play_out import checked_games
 from gofish_env.envs.resets import Seeds, read_options
-from gofish_env.go_fish.game import Game
-from gofish_env.go_fish.rules import Rules, describe_rules
 from gofish_env.jit.records import Array
 
 
@@ -56,7 +55,7 @@ class GameBatch(Copyable):
     @with_options
     def __init__(
         self,
-        rules: Rules | str = "standard",
+        rules: RulesLike = "standard",
         num_games: int = 1024,
         seed: Seeds = None,
         *,
@@ -87,24 +86,25 @@ class GameBatch(Copyable):
         """Deal every game afresh.
 
         Args:
-            seed: Game `i` is seeded with `seed + i`, or with `seed[i]` from a list. With None,
+            seed: One number seeds unrelated games, and a list gives each game its own. With None,
                 each game goes on with its own stream of deals.
-            options: `{"deck": deck}` deals the first game of every row from that deck.
-                `{"games": games}` starts each row from a copy of one `Game`, where it stands.
+            options: `{"deck": deck}`, or in Literature `{"owners": owners}`, gives every row's
+                first deal. `{"games": games}` starts each row from a copy of one `Game`.
 
         Returns:
             The first decisions, with no rewards and no endings.
 
         Raises:
-            ValueError: If the seed, the deck or the games are not valid. Nothing is changed.
+            ValueError: If the seed, the deal or the games are not valid. Nothing is changed.
         """
-        core, given = self._core, read_options(options, ("deck", "games"))
+        core, deal = self._core, self._core.definition.deal_name
+        given = read_options(options, (deal, "games"))
         seed = self._first_seeds if seed is None else seed
         if "games" in given:
             with core.lock:
                 outcome = core.driver.resume(self._checked_starts(given), core.seeds(seed))
         else:
-            outcome = core.reset(seed, {"deck": given.get("deck")})
+            outcome = core.reset(seed, {deal: given.get(deal)})
         self._first_seeds = None
         self._advisers.forget()
         return _as_step(outcome)
@@ -155,7 +155,7 @@ class GameBatch(Copyable):
         """Show every hand, as labels to learn from. Never give them to a policy.
 
         Returns:
-            [game, seat from the mover's own, rank] counts, with ranks as in the observation.
+            [game, seat from the mover's own, rank or card] counts, ordered as in the observation.
         """
         return self._core.hidden_hands(self._core.store.games["public"]["current"])
 
@@ -167,7 +167,7 @@ class GameBatch(Copyable):
         """
         return self._core.state()
 
-    def game(self, row: int, previous: bool = False) -> Game:
+    def game(self, row: int, previous: bool = False) -> Any:
         """Copy one game out of the batch.
 
         Args:
@@ -184,8 +184,8 @@ class GameBatch(Copyable):
 
     def _checked_starts(self, options: Mapping[str, Any]) -> list[GameStore]:
         stores = checked_games(options["games"])
-        if options.get("deck") is not None:
-            raise ValueError("give a deck or games, not both")
+        if options.get(deal := self._core.definition.deal_name) is not None:
+            raise ValueError(f"give {deal!r} or 'games', not both")
         if len(stores) != self.num_games or stores[0].rules != self.rules:
             raise ValueError(
                 f"this batch needs {self.num_games:,} games of {describe_rules(self.rules)}, "

@@ -11,24 +11,23 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
 from gofish_env.core.checks import one_of, true_or_false, whole_number
+from gofish_env.core.definition import GameDefinition, definition
 from gofish_env.core.display.renderer import Renderer
 from gofish_env.core.driver.advance import ILLEGAL
 from gofish_env.core.driver.driver import Driver, Outcome
 from gofish_env.core.driver.threads import MAX_THREADS
-from gofish_env.core.episode import MAX_REFUSALS, is_legal, learners_scores
+from gofish_env.core.encoding import find_encoding
+from gofish_env.core.episode import MAX_REFUSALS, learners_scores, lone_win_share, may_play
 from gofish_env.core.errors import IllegalAskError, IllegalAskWarning
 from gofish_env.core.fallback import made_legal
+from gofish_env.core.game import as_game
 from gofish_env.core.policies.loading import Opponents, load_opponents
 from gofish_env.core.policies.policy import Policy
+from gofish_env.core.rules import resolve_rules
+from gofish_env.core.state import AnyGames
 from gofish_env.core.store import GameStore
 from gofish_env.envs.config import DEFAULTS, reward_weights
 from gofish_env.envs.resets import Seeds, checked_seeds, read_options
-from gofish_env.go_fish.actions import to_ask
-from gofish_env.go_fish.game import Game, LiveGame, as_game, objection
-from gofish_env.go_fish.observations.critic import full_state, hidden_hands
-from gofish_env.go_fish.observations.registry import find_encoding
-from gofish_env.go_fish.rules import resolve_rules
-from gofish_env.go_fish.state import Games
 from gofish_env.jit.compiling import kernel
 from gofish_env.jit.records import Array
 
@@ -68,11 +67,12 @@ class EnvCore:
         given = DEFAULTS | dict(options)
         self.rules = rules = resolve_rules(given["rules"], given["num_players"])
         self.count, self.num_actions = count, rules.num_actions
-        self.encoding = find_encoding(given["observation"])
+        self.encoding = find_encoding(given["observation"], rules)
         self.on_illegal = one_of("on_illegal", given["on_illegal"], _ON_ILLEGAL)
         self.keep_games = true_or_false("keep_games", given["keep_games"])
         self.renderer = Renderer(rules, given["render_mode"], given["viewer"])
         seat = 0 if self_play else given["seat"]
+        self._partners = given["partners"]
         players = [None] * rules.num_players if self_play else self._players(given["opponents"])
         self.driver = Driver(
             rules,
@@ -80,7 +80,7 @@ class EnvCore:
             players,
             seat=None if seat is None else whole_number("seat", seat, 0, rules.num_players - 1),
             encoding=self.encoding,
-            weights=reward_weights(given["reward"]),
+            weights=reward_weights(given["reward"], self.definition.points),
             patience=1 if self.on_illegal == "forfeit" else MAX_REFUSALS,
             keep_logs=keep_logs or self.keep_games,
             keep_ended=keep_ended or self.keep_games,
@@ -103,6 +103,10 @@ class EnvCore:
         vars(self).update(state, lock=threading.RLock())
 
     @property
+    def definition(self) -> GameDefinition:
+        return definition(self.rules)
+
+    @property
     def was_reset(self) -> bool:
         return bool(len(self.driver.records))
 
@@ -121,9 +125,14 @@ class EnvCore:
 
     def reset(self, seed: Seeds, options: Mapping[str, Any] | None) -> Outcome:
         with self.lock:
-            outcome = self.driver.reset(self.seeds(seed), read_options(options).get("deck"))
+            outcome = self.driver.reset(self.seeds(seed), self.deal_in(options))
         self.warn_of_illegal_asks()
         return outcome
+
+    def deal_in(self, options: Mapping[str, Any] | None) -> object:
+        """The deal that the options of a `reset` give, or None."""
+        name = self.definition.deal_name
+        return read_options(options, (name,)).get(name)
 
     def step(self, actions: Array) -> Outcome:
         """`actions` must be in range. If an opponent fails, every game is put back as it was."""
@@ -150,8 +159,7 @@ class EnvCore:
         if self.on_illegal == "random":
             return made_legal(store, actions)
         if self.on_illegal == "raise" and (row := _first_illegal(store.games, actions)) >= 0:
-            game = self.live_game(row)
-            reason = objection(game, *to_ask(self.rules, game.current, int(actions[row])))
+            reason = self.definition.objection(self.live_game(row), int(actions[row]))
             where = f" in row {row}" if self.count > 1 else ""
             raise IllegalAskError(f"action {given[row]}{where} is masked out: {reason}")
         return actions, False
@@ -168,23 +176,30 @@ class EnvCore:
 
     def state(self) -> Array:
         with self.lock:
-            return full_state(self.store)
+            return np.asarray(self.definition.critic.full_state(self.store))
 
     def hidden_hands(self, seats: Array | None = None) -> Array:
         """Every hand, as labels for the observations of these seats, or of the learners."""
         with self.lock:
             store = self.store
             seats = store.games["learner"] if seats is None else seats
-            return hidden_hands(store, seats, self.encoding)
+            return np.asarray(self.definition.critic.hidden_hands(store, seats, self.encoding))
 
-    def win_shares(self, ended: Array) -> Array:
-        """[game]: the learner's, where a game has just ended, and 0 elsewhere."""
-        shares, rows = np.zeros(self.count), np.flatnonzero(ended)
-        if len(rows):
-            driver = self.driver
-            store = driver.ended if driver.plan["deal_at_once"][0] else driver.store
-            shares[rows] = learners_scores(store.games.take(rows))[0]
+    def win_shares(self, over: Array, cut: Array | None = None) -> Array:
+        """[game]: the learner's, where a game is `over` or is about to be `cut`; 0 elsewhere."""
+        driver, shares = self.driver, np.zeros(self.count)
+        ended = self.count * int(driver.plan["deal_at_once"][0])
+        for which, kept_at in (cut, 0), (over, ended):
+            if which is not None and len(rows := np.flatnonzero(which)):
+                shares[rows] = learners_scores(driver.records.games.take(rows + kept_at))[0]
         return shares
+
+    def standing(self, seat: int) -> float:
+        """A seat's win share in a lone game, were it scored now.
+
+        A wrapper such as `TimeLimit` can end the game after any step, and not tell the environment.
+        """
+        return lone_win_share(self.driver.records.games, seat)
 
     def set_opponents(self, opponents: Opponents) -> None:
         players = self._players(opponents)
@@ -197,11 +212,11 @@ class EnvCore:
         with self.lock:
             return self.renderer.render(self.live_game(row), learner if seat is None else seat)
 
-    def live_game(self, row: int) -> Game:
+    def live_game(self, row: int) -> Any:
         """The game in one row. It follows that row's play until the next reset."""
-        return as_game(self.store.rows(row, row + 1), LiveGame)
+        return as_game(self.store.rows(row, row + 1), live=True)
 
-    def kept_game(self, row: int, previous: bool) -> Game:
+    def kept_game(self, row: int, previous: bool) -> Any:
         """A copy of the game in a row, or of the one that was there before the last deal."""
         if not (self.keep_games if previous else self._has_whole_logs):
             raise ValueError("a batch keeps its games only if it is made with keep_games=True")
@@ -214,7 +229,11 @@ class EnvCore:
             return as_game(store.take(np.array([row])))
 
     def _players(self, opponents: Opponents) -> list[Policy | None]:
-        return [None, *load_opponents(opponents, self.rules, observation=self.encoding.name)]
+        others = load_opponents(
+            opponents, self.rules, self._partners, observation=self.encoding.name
+        )
+        self._partners = others[self.rules.num_teams - 1 :: self.rules.num_teams] or None
+        return [None, *others]
 
 
 class Copyable:
@@ -225,8 +244,8 @@ class Copyable:
 
 
 @kernel
-def _first_illegal(games: Games, actions: Array) -> int:
+def _first_illegal(games: AnyGames, actions: Array) -> int:
     for row in range(len(games)):
-        if not games[row].public.over and not is_legal(games[row], actions[row]):
+        if not games[row].public.over and not may_play(games[row], actions[row]):
             return row
     return -1

@@ -2,16 +2,17 @@
 
 import inspect
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import wraps
 from numbers import Real
 from typing import Annotated, Any, NamedTuple, TypeAlias, TypedDict, cast, get_args
 
-from gofish_env.core.checks import brief, nearest, one_of
+from gofish_env.core.checks import brief, one_of
 from gofish_env.core.docstrings import Function, filled_in
+from gofish_env.core.keywords import suggesting, unknown_keyword
 from gofish_env.core.policies.loading import Opponents
+from gofish_env.core.rules import RulesLike, rule_names
 from gofish_env.core.text.prompt import DEFAULT_PROMPT
-from gofish_env.go_fish.rules import RULE_NAMES, Rules
 
 Reward: TypeAlias = str | Mapping[str, float]
 
@@ -23,14 +24,21 @@ class Option(NamedTuple):
 
 class RuleOptions(TypedDict, total=False):
     num_players: Annotated[
-        int | None, Option(None, "Seats at the table, 2 to 6. None takes the rules' own, or 2.")
+        int | None, Option(None, "Seats at the table. None takes the rules' own number.")
     ]
-    rules: Annotated[Rules | str, Option("standard", "A `Rules`, or the name of a preset.")]
+    rules: Annotated[
+        RulesLike,
+        Option("standard", 'A `Rules`, or a preset such as "literature" or "standard,give=one".'),
+    ]
 
 
 class ScoringOptions(TypedDict, total=False):
     reward: Annotated[
-        Reward, Option("win", '"win", "books", or weights such as {"win": 0.5, "books": 0.1}.')
+        Reward,
+        Option(
+            "win",
+            '"win", "books" ("sets" in Literature), or weights such as {"win": 0.5, "books": 0.1}.',
+        ),
     ]
     on_illegal: Annotated[
         str,
@@ -63,7 +71,10 @@ class RenderOptions(TypedDict, total=False):
 class OpponentOptions(TypedDict, total=False):
     opponents: Annotated[
         Opponents,
-        Option("memory", "One policy for all other seats, or a list from the learner's left."),
+        Option("memory", "One policy for all opponents, or a list from the learner's left."),
+    ]
+    partners: Annotated[
+        Opponents, Option(None, 'The same for its teammates, in Literature. None is "memory".')
     ]
     seat: Annotated[int | None, Option(None, "The learner's seat. None draws one for each game.")]
 
@@ -134,39 +145,36 @@ def with_options(function: Function) -> Function:
     names = [*(each.name for each in own if each.name != "self"), *declared]
 
     @wraps(function)
-    def checked(*args: Any, **options: Any) -> Any:
-        for name in options:
-            if name not in names:
-                raise TypeError(f"{_unknown_option(name, names)}.")  # gym.make adds to it.
+    def spelt_out(*args: Any, **options: Any) -> Any:
         return function(*args, **options)
 
     keywords = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=option.default)
         for name, option in declared.items()
     ]
-    vars(checked)["__signature__"] = signature.replace(parameters=[*own, *keywords])
-    checked.__doc__ = filled_in(function, names, _MEANINGS)
-    return cast(Function, checked)
+    vars(spelt_out)["__signature__"] = signature.replace(parameters=[*own, *keywords])
+    spelt_out.__doc__ = filled_in(function, names, _MEANINGS)
+    return cast(Function, suggesting(spelt_out, _unknown_option))
 
 
-def _unknown_option(name: str, names: list[str]) -> str:
-    if name in RULE_NAMES:
+def _unknown_option(name: str, names: Sequence[str]) -> str:
+    if name in rule_names():
         return f"{name!r} is an option of the rules: pass rules=Rules({name}=...)"
     if name == "seed":
         return "this environment takes its seed in reset(seed=...)"
     if name in OPTIONS:
         return f"this environment has no option {name!r}; choose from {', '.join(names)}"
-    return f"unknown option {name!r}{nearest(name, names)}; choose from {', '.join(names)}"
+    return unknown_keyword(name, names)
 
 
-def reward_weights(reward: Reward) -> tuple[float, float]:
-    """The reward for a win, and for a book."""
+def reward_weights(reward: Reward, points: str) -> tuple[float, float]:
+    """The reward for a win, and for one of the game's `points`, such as "books"."""
     if not isinstance(reward, Mapping):
         if isinstance(reward, str) and "=" in reward:
             raise ValueError(f"give weights as a dict, as in {{'win': 0.5}}, not {brief(reward)}")
-        reward = {one_of("reward", reward, ("win", "books")): 1.0}
+        reward = {one_of("reward", reward, ("win", points)): 1.0}
     for name, weight in reward.items():
-        one_of("reward", name, ("win", "books"))
+        one_of("reward", name, ("win", points))
         if not isinstance(weight, Real) or not math.isfinite(weight):
             raise ValueError(f"the weight of {name!r} must be a finite number, not {brief(weight)}")
-    return reward.get("win", 0.0), reward.get("books", 0.0)
+    return reward.get("win", 0.0), reward.get(points, 0.0)

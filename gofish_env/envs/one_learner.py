@@ -10,7 +10,6 @@ from gofish_env.core.driver.driver import Outcome
 from gofish_env.core.policies.loading import Opponents
 from gofish_env.envs.common import Copyable, EnvCore
 from gofish_env.envs.resets import checked_seed, first_seed
-from gofish_env.go_fish.game import Game
 
 Observation = TypeVar("Observation")
 
@@ -25,7 +24,7 @@ class OneLearnerEnv(Copyable, gymnasium.Env[Observation, Any]):
         self.metadata = dict(self.metadata)
 
     @property
-    def game(self) -> Game:
+    def game(self) -> Any:
         """The game in play, with every card on show. Only a copy of it can be played."""
         return self._core.live_game(0)
 

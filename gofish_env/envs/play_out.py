@@ -7,18 +7,21 @@ import numpy as np
 
 from gofish_env.core.checks import brief, seed_or_entropy
 from gofish_env.core.driver.driver import Driver
+from gofish_env.core.episode import team_scores
 from gofish_env.core.errors import IllegalAskWarning, PolicyError
+from gofish_env.core.game import AnyGame, store_of
+from gofish_env.core.keywords import suggesting
 from gofish_env.core.policies.loading import Opponents, checked_for, load_policy
+from gofish_env.core.rules import describe_rules
+from gofish_env.core.state import NOBODY
 from gofish_env.core.store import GameStore
 from gofish_env.core.streams import scattered_seeds
 from gofish_env.envs.common import MAX_GAMES
-from gofish_env.go_fish.game import Game, store_of
-from gofish_env.go_fish.rules import describe_rules
-from gofish_env.go_fish.state import NOBODY
 from gofish_env.jit.records import Array
 
 
-def play_out(games: Sequence[Game], policy: Opponents = "memory", seed: int | None = 0) -> Array:
+@suggesting
+def play_out(games: Sequence[AnyGame], policy: Opponents = "memory", seed: int | None = 0) -> Array:
     """Play a copy of each game to its end. The games themselves are unchanged.
 
     Args:
@@ -29,7 +32,8 @@ def play_out(games: Sequence[Game], policy: Opponents = "memory", seed: int | No
             place in two lists get the same random numbers. None takes a fresh seed.
 
     Returns:
-        [game, seat] The books at the end, or where the game was cut off or forfeited.
+        [game, team] The books of each seat, or in Literature the sets of each team: at the end, or
+        where the game was cut off or forfeited.
 
     Raises:
         ValueError: If these are not games, or their rules differ.
@@ -46,10 +50,9 @@ def play_out(games: Sequence[Game], policy: Opponents = "memory", seed: int | No
     if driver.illegal_asks and (
         lost := np.count_nonzero(driver.store.games["forfeiter"] != NOBODY)
     ):
-        message = f"{lost:,} games were forfeited by illegal asks, so their books are not final"
+        message = f"{lost:,} games were forfeited by illegal asks, so their scores are not final"
         warnings.warn(message, IllegalAskWarning, stacklevel=2)
-    books: Array = driver.store.games["public"]["books"][:, :seats].astype(np.int64)
-    return books
+    return team_scores(driver.store.games, rules.num_teams)
 
 
 def checked_games(games: object) -> list[GameStore]:

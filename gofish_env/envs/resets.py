@@ -1,19 +1,18 @@
 """The arguments of `reset`: seeds and options."""
 
 import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from gofish_env.core.checks import MAX_SEED, brief, nearest, seed_or_entropy
+from gofish_env.core.rules import rule_names
 from gofish_env.envs.config import OPTIONS
-from gofish_env.go_fish.rules import RULE_NAMES
 from gofish_env.jit.records import Array
 
 Seeds: TypeAlias = int | Sequence[int | None] | Array | None
 
-_FIXED = (*OPTIONS, *RULE_NAMES)
 _SLIP = 0.75  # How alike two words must be. API checkers pass made-up keys, which must not warn.
 
 
@@ -26,9 +25,17 @@ def is_one_seed(seed: Any) -> bool:
     return not isinstance(seed, list | tuple) and np.ndim(seed) == 0
 
 
+def spread_seed(seed: int, count: int) -> Array:
+    """A seed for each game. The first is `seed`, and the rest owe nothing to any other seed."""
+    seeds = np.full(count, seed, np.uint64)
+    if count > 1:
+        seeds[1:] = np.random.SeedSequence(seed, spawn_key=[1]).generate_state(count - 1, np.uint64)
+    return seeds
+
+
 def checked_seeds(seed: Any, count: int) -> Array:
     if is_one_seed(seed):
-        return np.uint64(checked_seed(seed)) + np.arange(count, dtype=np.uint64)
+        return spread_seed(checked_seed(seed), count)
     seeds = [checked_seed(each) for each in seed]
     if len(seeds) != count:
         raise ValueError(f"give one seed, or a list of {count}, not of {len(seeds)}")
@@ -41,19 +48,21 @@ def first_seed(env: Any) -> int:
     return seed if seed >= 0 else int(env.np_random.integers(2**63))
 
 
-def read_options(options: object, known: Collection[str] = ("deck",)) -> Mapping[str, Any]:
+def read_options(options: object, known: Sequence[str]) -> Mapping[str, Any]:
     """The options, with a warning for each that is ignored but looks as if it were meant."""
     if options is None:
         return {}
     if not isinstance(options, Mapping):
-        raise ValueError(f"options must be a dict such as {{'deck': ...}}, not {brief(options)}")
+        raise ValueError(
+            f"options must be a dict such as {{{known[0]!r}: ...}}, not {brief(options)}"
+        )
     for key in options:
         if key not in known and (advice := _advice(key, known)):
-            warnings.warn(f"reset ignores the option {key!r}{advice}", stacklevel=4)
+            warnings.warn(f"reset ignores the option {key!r}{advice}", stacklevel=5)
     return options
 
 
-def _advice(key: object, known: Collection[str]) -> str:
+def _advice(key: object, known: Sequence[str]) -> str:
     if guess := nearest(key, known, _SLIP):
         return guess
     if nearest(key, ["opponents"], _SLIP):
@@ -62,4 +71,7 @@ def _advice(key: object, known: Collection[str]) -> str:
         return "; call reset(seed=...)"
     if key == "games":
         return "; only a GameBatch starts from given games"
-    return "; give it when you make the environment" if nearest(key, _FIXED, _SLIP) else ""
+    if key in ("deck", "owners"):
+        return f"; this game takes its deal as {known[0]!r}"
+    fixed = [*OPTIONS, *rule_names()]
+    return "; give it when you make the environment" if nearest(key, fixed, _SLIP) else ""

@@ -8,18 +8,17 @@ from gymnasium.error import ResetNeeded
 
 from gofish_env.core.actions import checked_action
 from gofish_env.core.driver.driver import Outcome
+from gofish_env.core.rules import RulesLike
 from gofish_env.envs.config import SingleOptions, with_options
 from gofish_env.envs.one_learner import OneLearnerEnv
-from gofish_env.go_fish.rules import Rules
 from gofish_env.jit.records import Array
 
 
 class GoFishEnv(OneLearnerEnv[Array]):
-    """One learner against policies: `gym.make("gofish_env:GoFish-v0", ...)`.
+    """One learner beside and against policies: `GoFish-v0` and `Literature-v0` in `gym.make`.
 
-    Action `(k - 1) * num_ranks + rank` asks the player `k` seats to the left. Each `info` has the
-    `action_mask`, the learner's `seat`, whether the last action was `illegal`, and the learner's
-    `win_share`, which is 0 until the game is over.
+    Each `info` has the `action_mask`, the learner's `seat`, whether the last action was `illegal`,
+    and the learner's `win_share`, were the game scored now.
 
     Attributes:
         rules: The rules in force.
@@ -29,7 +28,7 @@ class GoFishEnv(OneLearnerEnv[Array]):
     def __init__(
         self,
         num_players: int | None = None,
-        rules: Rules | str = "standard",
+        rules: RulesLike = "standard",
         **options: Unpack[SingleOptions],
     ) -> None:
         """Make the environment. Call `reset` before the first step.
@@ -60,7 +59,7 @@ class GoFishEnv(OneLearnerEnv[Array]):
         """Show every hand, as labels to learn from. Never give them to a policy.
 
         Returns:
-            [seat from the learner's own, rank] counts, with ranks as in the observation.
+            [seat from the learner's own, rank or card] counts, ordered as in the observation.
         """
         return np.asarray(self._core.hidden_hands()[0])
 
@@ -71,19 +70,19 @@ class GoFishEnv(OneLearnerEnv[Array]):
 
         Args:
             seed: The seed of this game and of those after it. None goes on with the last one.
-            options: `{"deck": deck}` deals this game from that deck.
+            options: `{"deck": deck}`, or in Literature `{"owners": owners}`, gives this deal.
 
         Returns:
             The observation and the info.
 
         Raises:
-            ValueError: If the seed or the deck is not valid. The game in play is unchanged.
+            ValueError: If the seed or the deal is not valid. The game in play is unchanged.
         """
         outcome = self._deal(seed, options)
         return outcome.observations[0], self._report(outcome, illegal=False)
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
-        """Play the learner's ask, and then the opponents', up to its next turn.
+        """Play the learner's action, and then the other seats', up to its next turn.
 
         Args:
             action: A whole number in the action space.
@@ -108,9 +107,8 @@ class GoFishEnv(OneLearnerEnv[Array]):
     def _report(self, outcome: Outcome, illegal: bool) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
-        mask, seat, share = outcome.masks[0], outcome.seats.item(), 0.0
+        mask, seat = outcome.masks[0], outcome.seats.item()
         if self._over:  # Under next-step autoreset an agent still acts, and needs a choice to make.
             mask[:] = 1
-            share = self._core.win_shares(np.ones(1, bool)).item()
-        self._mask = mask.astype(bool)
+        self._mask, share = mask.astype(bool), self._core.standing(seat)
         return {"action_mask": mask, "illegal": illegal, "seat": seat, "win_share": share}

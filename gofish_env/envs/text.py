@@ -43,7 +43,7 @@ class GoFishTextEnv(OneLearnerEnv[str]):
 
     The observation is a prompt, and the action is any reply. Each `info` has the `legal_asks` as
     text, the learner's `seat`, whether the last reply was `illegal`, whether that is because it
-    was `unreadable`, and the learner's `win_share`, which is 0 until the game is over.
+    was `unreadable`, and the learner's `win_share`, were the game scored now.
 
     Attributes:
         rules: The rules in force.
@@ -135,5 +135,5 @@ class GoFishTextEnv(OneLearnerEnv[str]):
             "illegal": verdict != "legal",
             "unreadable": verdict == "unreadable",
             "seat": at.seat,
-            "win_share": self._core.win_shares(np.array([self._over])).item(),
+            "win_share": self._core.standing(at.seat),
         }

@@ -16,7 +16,6 @@ from gofish_env.envs.config import VectorOptions, with_options
 from gofish_env.envs.per_game import METHODS, call_each
 from gofish_env.envs.resets import Seeds, checked_seed, first_seed, is_one_seed
 from gofish_env.envs.single import GoFishEnv
-from gofish_env.go_fish.game import Game
 from gofish_env.jit.records import Array
 
 _SHARED = ("rules", "observation_space", "action_space", "render_mode", "metadata", "spec")
@@ -25,6 +24,8 @@ _MODES = {mode.value: mode for mode in (AutoresetMode.NEXT_STEP, AutoresetMode.S
 
 class GoFishVectorEnv(Copyable, VectorEnv[Array, Array, Array]):
     """Many `GoFishEnv` games in one step: `gym.make_vec("gofish_env:GoFish-v0", num_envs, ...)`.
+
+    The infos are those of `GoFishEnv`, but `win_share` is 0 until a game has ended or is cut off.
 
     Attributes:
         rules: The rules of every game.
@@ -106,7 +107,7 @@ class GoFishVectorEnv(Copyable, VectorEnv[Array, Array, Array]):
         """Show every hand, as labels to learn from. Never give them to a policy.
 
         Returns:
-            [game, seat from the learner's own, rank] counts, with ranks as in the observation.
+            [game, seat from the learner's own, rank or card] counts, ordered as in the observation.
         """
         return self._core.hidden_hands()
 
@@ -156,7 +157,7 @@ class GoFishVectorEnv(Copyable, VectorEnv[Array, Array, Array]):
         """
         return self.call(name)
 
-    def game(self, row: int, previous: bool = False) -> Game:
+    def game(self, row: int, previous: bool = False) -> Any:
         """Copy one game out of the batch.
 
         Args:
@@ -177,15 +178,16 @@ class GoFishVectorEnv(Copyable, VectorEnv[Array, Array, Array]):
         """Deal every game, and play each on to its learner's first turn.
 
         Args:
-            seed: Game `i` is seeded with `seed + i`, or with `seed[i]` from a list. With None,
-                each game goes on with its own stream of deals.
-            options: `{"deck": deck}` deals the first game of every row from that deck.
+            seed: One number seeds unrelated games, and a list gives each game its own. With
+                None, each game goes on with its own stream of deals.
+            options: `{"deck": deck}`, or in Literature `{"owners": owners}`, gives every row's
+                first deal.
 
         Returns:
             The observations and the infos.
 
         Raises:
-            ValueError: If the seed or the deck is not valid, or a `reset_mask` is given.
+            ValueError: If the seed or the deal is not valid, or a `reset_mask` is given.
         """
         if isinstance(options, dict) and "reset_mask" in options:
             raise ValueError("reset_mask is not supported: games that end are dealt again anyway")
@@ -198,7 +200,7 @@ class GoFishVectorEnv(Copyable, VectorEnv[Array, Array, Array]):
         return outcome.observations, self._report(outcome, illegal, shares)
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        """Play each learner's ask, and then the opponents', up to its next turn.
+        """Play each learner's action, and then the other seats', up to its next turn.
 
         Args:
             actions: [game] whole numbers.
@@ -216,9 +218,10 @@ class GoFishVectorEnv(Copyable, VectorEnv[Array, Array, Array]):
             outcome = core.step(checked_actions(actions, core.count, core.num_actions))
             terminated, truncated, illegal = outcome.flags.copy()
             over, rewards = terminated | truncated, outcome.rewards[:, 0].copy()
-            shares = core.win_shares(over)
-            if self._step_limit:
-                truncated |= self._out_of_steps(over)
+            cut = self._out_of_steps(over) if self._step_limit else None
+            shares = core.win_shares(over, cut)
+            if cut is not None:
+                truncated |= cut
             ended, finals = terminated | truncated, {}
             if not self._same_step:  # An agent still acts in these games, and needs a choice.
                 outcome.masks[over] = 1

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from gofish_env.core.state import left_of
 from gofish_env.go_fish.rules import MAX_RANKS, Rules
-from gofish_env.go_fish.state import PublicRecord, left_of
+from gofish_env.go_fish.state import PublicRecord
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array
 
@@ -28,12 +29,7 @@ def split_action(public: PublicRecord, action: int) -> tuple[int, int]:
 
 
 @compiled
-def count_actions(public: PublicRecord) -> int:
-    return (public.rules.num_players - 1) * public.rules.num_ranks
-
-
-@compiled
-def write_mask(public: PublicRecord, hand: Array, seat: int, mask: Array) -> None:
+def write_asks(public: PublicRecord, hand: Array, seat: int, mask: Array) -> None:
     ranks = public.rules.num_ranks
     to_move = seat == public.current and not public.over
     for places in range(1, public.rules.num_players):

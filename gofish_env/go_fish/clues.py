@@ -4,11 +4,11 @@ A set of places in the deck is an integer, with a bit for each place. Each thing
 many cards of a rank lie in the places from which some seat has had its cards so far.
 """
 
-from typing import Protocol
+from typing import Any, Protocol
 
 from gofish_env.go_fish.log import is_from_the_pond, read_entry
 from gofish_env.go_fish.rules import FULL_DECK, MAX_PLAYERS, MAX_RANKS, SUITS
-from gofish_env.go_fish.state import NO_RANK, EventKind, GameRecord, RulesRecord
+from gofish_env.go_fish.state import NO_RANK, EventKind, GameRecord
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array, record_dtype
 
@@ -80,9 +80,7 @@ def _hear_deal(clues: Clues, game: GameRecord, viewer: int) -> None:
 
 
 @compiled
-def _hear_ask(
-    clues: Clues, rules: RulesRecord, asker: int, target: int, rank: int, count: int
-) -> None:
+def _hear_ask(clues: Clues, rules: Any, asker: int, target: int, rank: int, count: int) -> None:
     no_book = rules.book_size - 1
     _holds(clues, asker, rank, 1, no_book)
     _holds(clues, target, rank, count, count if rules.give_all or not count else no_book)
@@ -106,7 +104,7 @@ def _holds(clues: Clues, seat: int, rank: int, fewest: int, most: int) -> None:
 
 
 @compiled
-def _holds_no_book(clues: Clues, rules: RulesRecord, seat: int) -> None:
+def _holds_no_book(clues: Clues, rules: Any, seat: int) -> None:
     for rank in range(rules.num_ranks):
         _holds(clues, seat, rank, 0, rules.book_size - 1)
 

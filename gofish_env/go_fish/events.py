@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal
 
+from gofish_env.core.state import NOBODY
+from gofish_env.core.store import GameStore
 from gofish_env.go_fish.log import unpack
-from gofish_env.go_fish.state import NO_RANK, NOBODY, RECENT_EVENTS
+from gofish_env.go_fish.state import NO_RANK, RECENT_EVENTS
 
 Kind = Literal["ask", "catch", "draw", "refill", "book", "pass"]
 _KINDS: tuple[Kind, ...] = ("ask", "catch", "draw", "refill", "book", "pass")  # as in EventKind
@@ -31,6 +33,18 @@ class Event:
     rank: int | None = None
     target: int | None = None
     count: int = 0
+
+
+def history_of(store: GameStore, row: int, seat: int | None) -> list[Event]:
+    """Every public event of a game, with the ranks of `seat`'s own draws filled in."""
+    entries = store.logs[row, : store.games["public"]["num_events"][row]].tolist()
+    events, pond = [], iter(store.games["deck"][row, store.rules.cards_dealt :].tolist())
+    for event in map(logged_event, entries):
+        if event.kind in FROM_THE_POND:
+            rank = next(pond)
+            event = as_drawn(event, rank) if event.seat == seat else event
+        events.append(event)
+    return events
 
 
 def events_since(public: Any, first: int) -> list[Event]:

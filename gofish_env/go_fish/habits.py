@@ -5,25 +5,25 @@ from typing import Any
 import numpy as np
 
 from gofish_env.go_fish.actions import split_action
-from gofish_env.go_fish.play import may_ask
 from gofish_env.go_fish.rules import MAX_PLAYERS
 from gofish_env.go_fish.state import GameRecord, PublicRecord, row_width
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array
 
-# The places in a game's counts. The last two are 0 or 1.
-HAD_SURE_HIT, PASSED_IT_OVER, KNOWN_TO_FAIL, GAVE_RANK_AWAY, POND_RAN_DRY, MOVED_THEN = range(6)
-NUM_COUNTS = 6
+# What is counted in each game. "pond_ran_dry" and "moved_then" are 0 or 1.
+HABITS = (
+    "had_sure_hit", "passed_it_over", "known_to_fail", "gave_rank_away",
+    "pond_ran_dry", "moved_then", "asks", "hits",
+)  # fmt: skip
+HAD_SURE_HIT, PASSED_IT_OVER, KNOWN_TO_FAIL, GAVE_RANK_AWAY = range(4)
+POND_RAN_DRY, MOVED_THEN, ASKS, HITS = range(4, 8)
 
 
 @compiled
-def count_habits(game: GameRecord, action: int, habits: Array) -> None:
-    """Call it before the action is played. An illegal one counts for nothing."""
+def count_move(game: GameRecord, action: int, habits: Array) -> None:
     public = game.public
     mover, hand = public.current, game.hands[public.current]
     target, rank = split_action(public, action)
-    if not may_ask(public, hand, target, rank):
-        return
     if _has_just_run_dry(public, habits):
         habits[POND_RAN_DRY], habits[MOVED_THEN] = 1, mover == game.learner
     if mover == game.learner:
@@ -34,6 +34,8 @@ def count_habits(game: GameRecord, action: int, habits: Array) -> None:
         habits[PASSED_IT_OVER] += has_one & (not known) & (unseen <= room - possible)
         habits[KNOWN_TO_FAIL] += (not known) & ((possible == 0) | (unseen == 0))
         habits[GAVE_RANK_AWAY] += not public.known[mover, rank]
+        habits[ASKS] += 1
+        habits[HITS] += game.hands[target, rank] > 0
 
 
 @compiled

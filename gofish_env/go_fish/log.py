@@ -4,32 +4,16 @@ A game with no log has one of length 0. Secret draws are logged without their ra
 hears them, so a log may be shown to anyone.
 """
 
-import numpy as np
-
 from gofish_env.go_fish.rules import FULL_DECK, Rules
 from gofish_env.go_fish.state import EventKind, PublicRecord, ring_slot
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array
-
-MAX_ASKS_KEPT = 2**30
-
-
-def check_log_size(rules: Rules, count: int) -> None:
-    if count * rules.max_asks > MAX_ASKS_KEPT:
-        raise ValueError(
-            f"{count:,} games of up to {rules.max_asks:,} asks are too many to keep: the limit is "
-            f"{MAX_ASKS_KEPT:,} asks in all; play fewer at once, or lower max_asks"
-        )
 
 
 def most_events(rules: Rules) -> int:
     # Once the pond is dry, all but two seats may pass after each ask. Draws, books and the passes
     # before that each number no more than the cards.
     return rules.max_asks * (rules.num_players - 1) + 3 * FULL_DECK
-
-
-def blank_logs(rules: Rules, count: int, keep: bool = True) -> Array:
-    return np.zeros((count, most_events(rules) if keep else 0), np.uint16)
 
 
 @compiled

@@ -1,5 +1,6 @@
 """The rules of Go Fish. Every environment, match and rollout runs these functions."""
 
+from gofish_env.core.state import NOBODY, left_of
 from gofish_env.go_fish.knowledge import (
     hear_book,
     hear_deal,
@@ -12,13 +13,11 @@ from gofish_env.go_fish.knowledge import (
 from gofish_env.go_fish.rules import MAX_PLAYERS, SUITS
 from gofish_env.go_fish.state import (
     NO_RANK,
-    NOBODY,
     RANK_SLOTS,
     EventKind,
     GameRecord,
     PublicRecord,
     announce,
-    left_of,
 )
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array
@@ -31,8 +30,8 @@ def may_ask(public: PublicRecord, hand: Array, target: int, rank: int) -> bool:
 
 
 @compiled
-def ask(game: GameRecord, target: int, rank: int) -> int:
-    """Play one legal ask, up to the next decision. Returns how many cards were handed over."""
+def ask(game: GameRecord, target: int, rank: int) -> None:
+    """Play one legal ask, up to the next decision."""
     public = game.public
     asker = public.current
     held = game.hands[target, rank]
@@ -52,7 +51,6 @@ def ask(game: GameRecord, target: int, rank: int) -> int:
         hear_book(public, asker, newest)
     hear_no_book(public, asker, rank)
     settle(game, keeps_turn)
-    return count
 
 
 @compiled
@@ -119,7 +117,7 @@ def settle(game: GameRecord, keeps_turn: bool) -> None:
     if has_ended(public):
         public.over = True
         return
-    if public.rules.refill_at_once and seats_with_cards(public) < public.rules.num_players:
+    if public.rules.refill_immediate and seats_with_cards(public) < public.rules.num_players:
         for places in range(public.rules.num_players):
             refill(game, left_of(public, public.current, places))
     public.current = left_of(public, public.current, 0 if keeps_turn else 1)
@@ -135,7 +133,7 @@ def settle(game: GameRecord, keeps_turn: bool) -> None:
 @compiled
 def has_ended(public: PublicRecord) -> bool:
     rules = public.rules
-    if not rules.first_out:
+    if rules.end_all_books:
         return not public.books_left
     pond_ran_out = rules.cards_dealt < rules.deck_size and not public.pond_size
     return pond_ran_out or seats_with_cards(public) < rules.num_players
@@ -159,7 +157,7 @@ def refill(game: GameRecord, seat: int) -> None:
 
 
 @compiled
-def deal(game: GameRecord) -> None:
+def deal_hands(game: GameRecord) -> None:
     """Start a game from the deck as it lies."""
     public, rules = game.public, game.public.rules
     clear_game(game)

@@ -1,13 +1,11 @@
 """The options of the game, and its presets."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
-from numbers import Integral
-from typing import Any, Self
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated, Any, ClassVar, Literal, cast
 
-import msgspec
-
-from gofish_env.core.checks import brief, one_of, true_or_false, whole_number
+from gofish_env.core.checks import whole_number
+from gofish_env.core.keywords import suggesting
+from gofish_env.core.rules import BaseRules
 
 SUITS = 4
 MAX_RANKS = 13
@@ -25,14 +23,12 @@ PRESETS: dict[str, tuple[tuple[int, int, int], dict[str, Any]]] = {
 }
 
 
-def _preset_hand_size(name: str, num_players: object) -> int:
-    players = whole_number("num_players", num_players, 2, MAX_PLAYERS)
-    return PRESETS[name][0][min(players, 4) - 2]
-
-
-@dataclass(frozen=True, init=False)
-class Rules:
+@suggesting
+@dataclass(frozen=True)
+class Rules(BaseRules):
     """One way to play Go Fish. It cannot be changed once it is made.
+
+    The presets are "standard", "quick", "play_to_end", "pairs" and "authors".
 
     Args:
         num_players: Seats at the table, 2 to 6.
@@ -51,64 +47,24 @@ class Rules:
         ValueError: If a value is out of range, or the options together make no game.
     """
 
-    # A field added later needs a default here too, which older files and pickles then take.
-    num_players: int
-    num_ranks: int
-    hand_size: int
-    book_size: int
-    pond: bool
-    give: str
-    lucky_draw: bool
-    refill: str
-    end: str
-    max_asks: int
+    num_players: Annotated[int, range(2, MAX_PLAYERS + 1)] = 2
+    _: KW_ONLY
+    num_ranks: Annotated[int, range(2, MAX_RANKS + 1)] = MAX_RANKS
+    hand_size: Annotated[int, range(1, FULL_DECK + 1)] = cast(int, None)
+    book_size: Literal[4, 2] = 4
+    pond: bool = True
+    give: Literal["all", "one"] = "all"
+    lucky_draw: bool = True
+    refill: Literal["immediate", "on_turn"] = "immediate"
+    end: Literal["all_books", "first_out"] = "all_books"
+    max_asks: Annotated[int, range(1, LONGEST_GAME + 1)] = 1000
 
-    def __init__(
-        self,
-        num_players: int = 2,
-        *,
-        num_ranks: int = MAX_RANKS,
-        hand_size: int | None = None,
-        book_size: int = 4,
-        pond: bool = True,
-        give: str = "all",
-        lucky_draw: bool = True,
-        refill: str = "immediate",
-        end: str = "all_books",
-        max_asks: int = 1000,
-    ) -> None:
-        if hand_size is None:
-            hand_size = _preset_hand_size("standard", num_players)
-        vars(self).update(
-            num_players=num_players,
-            num_ranks=num_ranks,
-            hand_size=hand_size,
-            book_size=book_size,
-            pond=pond,
-            give=give,
-            lucky_draw=lucky_draw,
-            refill=refill,
-            end=end,
-            max_asks=max_asks,
-        )
-        self.__post_init__()
+    _first_fields: ClassVar[int] = 10
 
     def __post_init__(self) -> None:
-        """The checks, which msgspec also runs on rules that it reads from a file."""
-        if not isinstance(self.book_size, Integral) or self.book_size not in (2, 4):
-            raise ValueError(f"book_size must be 4 or 2, not {brief(self.book_size)}")
-        vars(self).update(
-            num_players=whole_number("num_players", self.num_players, 2, MAX_PLAYERS),
-            num_ranks=whole_number("num_ranks", self.num_ranks, 2, MAX_RANKS),
-            hand_size=whole_number("hand_size", self.hand_size, 1, FULL_DECK),
-            book_size=int(self.book_size),
-            pond=true_or_false("pond", self.pond),
-            give=one_of("give", self.give, ("all", "one")),
-            lucky_draw=true_or_false("lucky_draw", self.lucky_draw),
-            refill=one_of("refill", self.refill, ("immediate", "on_turn")),
-            end=one_of("end", self.end, ("all_books", "first_out")),
-            max_asks=whole_number("max_asks", self.max_asks, 1, LONGEST_GAME),
-        )
+        if self.hand_size is None:
+            vars(self).update(self._presets(self.num_players)["standard"])
+        super().__post_init__()
         if self.cards_dealt > self.deck_size:
             raise ValueError(
                 f"a deck of {self.deck_size} cards cannot cover {self.num_players} hands of "
@@ -121,23 +77,9 @@ class Rules:
             )
 
     @classmethod
-    def preset(cls, name: str, num_players: int = 2, **overrides: Any) -> Self:
-        """Make one of the named sets of rules.
-
-        Args:
-            name: "standard", "quick", "play_to_end", "pairs" or "authors".
-            num_players: Seats at the table, 2 to 6.
-            **overrides: Any other argument of `Rules`, to use in place of the preset's.
-
-        Returns:
-            The rules.
-
-        Raises:
-            ValueError: If the name or an override is unknown, or the options make no game.
-        """
-        options = PRESETS[one_of("rules", name, PRESETS)][1]
-        deal = {"num_players": num_players, "hand_size": _preset_hand_size(name, num_players)}
-        return cls(**_known_options(deal | options | overrides))
+    def _presets(cls, num_players: int) -> dict[str, dict[str, Any]]:
+        table = min(whole_number("num_players", num_players, 2, MAX_PLAYERS), 4) - 2
+        return {name: {"hand_size": deal[table]} | rest for name, (deal, rest) in PRESETS.items()}
 
     @property
     def deck_size(self) -> int:
@@ -153,48 +95,3 @@ class Rules:
     def num_actions(self) -> int:
         """The size of the action space: one action for each other seat and each rank."""
         return (self.num_players - 1) * self.num_ranks
-
-
-RULE_NAMES = tuple(field.name for field in fields(Rules))
-
-
-def _known_options(options: Mapping[str, Any]) -> Mapping[str, Any]:
-    for name in options:
-        one_of("rules option", name, RULE_NAMES)
-    return options
-
-
-def rules_from_json(options: Mapping[str, Any]) -> Rules:
-    return msgspec.convert(_known_options(options), Rules)
-
-
-def rules_key(rules: Rules) -> dict[str, Any]:
-    """The fields that name these rules in a hash. Later ones count only if they are changed."""
-    defaults = {field.name: field.default for field in fields(Rules)}
-    return {name: value for name, value in asdict(rules).items() if value != defaults[name]}
-
-
-def resolve_rules(rules: Rules | str | Mapping[str, Any], num_players: int | None = None) -> Rules:
-    """What the `rules` and `num_players` arguments of an environment or a match mean together."""
-    if isinstance(rules, Mapping):  # as a `Rules` comes back from the JSON of a Gymnasium spec
-        rules = Rules(**_known_options({"num_players": num_players or 2, **rules}))
-    if not isinstance(rules, Rules):
-        return Rules.preset(rules, 2 if num_players is None else num_players)
-    if num_players not in (None, rules.num_players):
-        raise ValueError(
-            f"num_players={brief(num_players)} contradicts rules for {rules.num_players} players; "
-            "give only one of them"
-        )
-    return rules
-
-
-def describe_rules(rules: Rules) -> str:
-    """For example "pairs, 4 players", or "standard, 2 players, give=one"."""
-
-    def differences(name: str) -> list[str]:
-        base = vars(Rules()) | {"num_players": rules.num_players} | PRESETS[name][1]
-        base["hand_size"] = _preset_hand_size(name, rules.num_players)
-        return [f"{key}={value}" for key, value in asdict(rules).items() if value != base[key]]
-
-    nearest = min(PRESETS, key=lambda name: len(differences(name)))
-    return ", ".join([nearest, f"{rules.num_players} players", *differences(nearest)])

@@ -6,8 +6,9 @@ from typing import Self
 
 from gofish_env.core.display.scene import BaseScene
 from gofish_env.core.display.words import seat_names
+from gofish_env.core.game import store_of
 from gofish_env.go_fish.events import events_since
-from gofish_env.go_fish.game import Game, store_of
+from gofish_env.go_fish.game import Game
 from gofish_env.go_fish.rules import SUITS
 
 

@@ -4,6 +4,7 @@ import gc
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NoReturn, TypeVar, cast
+from uuid import uuid4
 
 import numba
 from numba.core import ir, types
@@ -77,6 +78,9 @@ class _Compiler(Compiler):
                 gc.enable()
 
     def define_pipelines(self) -> Any:
+        # Numba numbers its symbols and its record types afresh in each process, so cached code for
+        # two kinds of record could share a name, and one would run in place of the other.
+        self.state.func_id.unique_id = uuid4().int >> 64
         (pipeline,) = super().define_pipelines()
         pipeline.add_pass_after(_NoNegativeIndexes, NopythonRewrites)
         pipeline.finalize()
@@ -99,6 +103,23 @@ class _Inner(CPUDispatcher):
 
     def __call__(self, *args: Any) -> NoReturn:
         raise TypeError(f"{self.py_func.__name__} can only be called from compiled code")
+
+
+class _Chosen(_Inner):
+    find: Callable[[Any], Any]
+
+    def get_call_template(self, args: tuple[Any, ...], kws: dict[str, Any]) -> Any:
+        return self.find(args[0].dtype).get_call_template(args, kws)
+
+    def get_overload(self, args: tuple[Any, ...]) -> Any:
+        return self.find(args[0].dtype).get_overload(args)
+
+
+def chosen_by_record(declared: Function, find: Callable[[Any], Any]) -> Function:
+    """A stand-in for the `compiled` function that `find` gives for its first argument's dtype."""
+    chosen = _Chosen(declared)
+    chosen.find = find
+    return cast(Function, chosen)
 
 
 def compiled(function: Function) -> Function:

@@ -7,9 +7,10 @@ from itertools import product
 from typing import Any
 
 from gofish_env.core.checks import MAX_SEED, brief, one_of, real_number, whole_number
+from gofish_env.core.rules import describe_rules, resolve_rules
 from gofish_env.envs.config import reward_weights
 from gofish_env.go_fish.network.design import Design
-from gofish_env.go_fish.rules import Rules, describe_rules, resolve_rules
+from gofish_env.go_fish.rules import Rules
 
 PACKAGES = ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "matplotlib")  # to save
 SELF, PAST = "self", "past"
@@ -98,7 +99,7 @@ class Config:
     epochs: int = 1
 
     def __post_init__(self) -> None:
-        win, books = reward_weights(self.reward)
+        win, books = reward_weights(self.reward, "books")
         if not win and not books:
             raise ValueError("the reward needs a weight that is not zero, for win or for books")
         vars(self).update(

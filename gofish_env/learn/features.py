@@ -6,10 +6,10 @@
 import torch
 from torch import Tensor
 
+from gofish_env.core.encoding import read_observation
 from gofish_env.go_fish.network.design import Design, Features
 from gofish_env.go_fish.network.features import FITTING_ROUNDS
 from gofish_env.go_fish.observations import summary
-from gofish_env.go_fish.observations.registry import read_observation
 from gofish_env.go_fish.rules import Rules
 
 

@@ -9,9 +9,10 @@ from torch import Tensor, nn
 from gofish_env.core.errors import PolicyError
 from gofish_env.core.files import PathLike
 from gofish_env.core.policies.loading import PolicyLike, load_policy
+from gofish_env.core.rules import resolve_rules
 from gofish_env.go_fish.network.architecture import ALL, forward
 from gofish_env.go_fish.network.design import Design
-from gofish_env.go_fish.rules import Rules, resolve_rules
+from gofish_env.go_fish.rules import Rules
 from gofish_env.jit.records import Array
 from gofish_env.learn.features import featurize
 from gofish_env.nets.runner import SavedNetwork

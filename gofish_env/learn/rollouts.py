@@ -8,10 +8,10 @@ import numpy as np
 
 from gofish_env.core.driver.driver import Driver
 from gofish_env.core.driver.lineup import Player
+from gofish_env.core.encoding import find_encoding
 from gofish_env.core.errors import IllegalAskWarning
 from gofish_env.core.streams import scattered_seeds
 from gofish_env.envs.common import ILLEGAL_ASKS_BEFORE_WARNING
-from gofish_env.go_fish.observations.registry import find_encoding
 from gofish_env.go_fish.rules import Rules
 from gofish_env.jit.records import Array
 from gofish_env.learn.advantages import estimate_advantages
@@ -50,7 +50,7 @@ class Rollouts:
         seed: int,
         threads: int,
     ) -> None:
-        (horizon, count), encoding = shape, find_encoding(config.observation)
+        (horizon, count), encoding = shape, find_encoding(config.observation, rules)
         self.rules, self._lambda, self._carried = rules, config.gae_lambda, places
         self.driver = Driver(
             rules,

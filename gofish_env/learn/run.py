@@ -11,7 +11,7 @@ from gofish_env.arena.evaluation import evaluate
 from gofish_env.core.formats import reading
 from gofish_env.core.policies.loading import load_policy
 from gofish_env.core.policies.policy import Policy
-from gofish_env.go_fish.rules import describe_rules
+from gofish_env.core.rules import describe_rules
 from gofish_env.learn.checkpoint import FILE_NAME, Checkpoint, read_checkpoint
 from gofish_env.learn.config import Config
 from gofish_env.learn.curve import YARDSTICK, CurvePoint

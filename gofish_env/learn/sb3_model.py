@@ -12,7 +12,8 @@ from stable_baselines3.common.utils import ConstantSchedule
 
 from gofish_env.core.errors import PolicyError
 from gofish_env.core.policies.turns import Turns
-from gofish_env.go_fish.rules import Rules, describe_rules
+from gofish_env.core.rules import describe_rules
+from gofish_env.go_fish.rules import Rules
 from gofish_env.jit.records import Array
 from gofish_env.learn.network import is_hooked
 from gofish_env.learn.sb3_policy import RankSharedPolicy

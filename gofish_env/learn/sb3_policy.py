@@ -10,8 +10,9 @@ from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
 from gofish_env.core.checks import one_of
-from gofish_env.go_fish.observations.registry import encoding_of
-from gofish_env.go_fish.rules import Rules, describe_rules, resolve_rules
+from gofish_env.core.encoding import encoding_of
+from gofish_env.core.rules import describe_rules, resolve_rules
+from gofish_env.go_fish.rules import Rules
 from gofish_env.learn.network import RankSharedNetwork
 from gofish_env.learn.spaces import recognise
 

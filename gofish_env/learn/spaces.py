@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
-from gofish_env.go_fish.observations.registry import ENCODINGS, find_encoding
+from gofish_env.core.definition import definition
+from gofish_env.core.encoding import find_encoding
 from gofish_env.go_fish.rules import MAX_PLAYERS, MAX_RANKS, Rules
 from gofish_env.jit.records import Array
 
@@ -25,7 +26,7 @@ class Origin(NamedTuple):
         own = Rules(
             self.num_players, num_ranks=self.num_ranks, book_size=self.book_size, hand_size=1
         )
-        return find_encoding(self.encoding).upper_bounds(rules or own)
+        return find_encoding(self.encoding, own).upper_bounds(rules or own)
 
     def fits(self, rules: Rules) -> bool:
         """Whether these rules give the same spaces."""
@@ -53,7 +54,9 @@ def recognise(observations: spaces.Space[Any], actions: spaces.Space[Any]) -> Or
         return None
     if observations.low.any() or actions.start:
         return None
-    names = [each.with_shape(observations.shape).name for each in ENCODINGS.values()]
+    names = [
+        each.with_shape(observations.shape).name for each in definition(None).encodings.values()
+    ]
     for name, players, book_size in product(names, range(2, MAX_PLAYERS + 1), (4, 2)):
         ranks, left_over = divmod(int(actions.n), players - 1)
         if not left_over and 2 <= ranks <= MAX_RANKS:

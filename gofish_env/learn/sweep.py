@@ -9,7 +9,8 @@ from pathlib import Path
 import joblib
 
 from gofish_env.arena.workers import WORKER_DIED
-from gofish_env.go_fish.rules import Rules, describe_rules
+from gofish_env.core.rules import describe_rules
+from gofish_env.go_fish.rules import Rules
 from gofish_env.learn.config import Config, difference
 from gofish_env.learn.curve import CurvePoint, over_seeds, plot_curves, read_curve
 from gofish_env.learn.settings import FILE_NAME, load_settings

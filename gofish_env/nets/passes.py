@@ -7,10 +7,10 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from gofish_env.core.encoding import find_encoding
 from gofish_env.core.policies.compiled import NO_ANSWER, Move
 from gofish_env.core.streams import offspring, uniform
 from gofish_env.go_fish.network.features import write_features
-from gofish_env.go_fish.observations.registry import find_encoding
 from gofish_env.go_fish.rules import MAX_PLAYERS, MAX_RANKS
 from gofish_env.go_fish.state import GameRecord
 from gofish_env.jit.compiling import compiled, kernel
@@ -95,7 +95,7 @@ def network_move(encoding: str, program: Program, weights: Array, tie: float) ->
 
 @cache
 def _move_kernel(encoding: str) -> Callable[[GameRecord, Array, int], int]:
-    show = find_encoding(encoding).show.write
+    show = find_encoding(encoding, None).show.write
 
     def move(game: GameRecord, log: Array, settings: int) -> int:
         player: Player = array_at(settings, 1, PLAYER)[0]

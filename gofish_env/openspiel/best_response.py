@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pyspiel
 
+from gofish_env.core.encoding import find_encoding
 from gofish_env.core.errors import PolicyError
 from gofish_env.core.policies.calling import (
     call_policy,
@@ -14,10 +15,9 @@ from gofish_env.core.policies.calling import (
 )
 from gofish_env.core.policies.loading import PolicyLike, checked_for, load_policy
 from gofish_env.core.policies.policy import Policy
-from gofish_env.core.store import GameStore
-from gofish_env.go_fish.log import blank_logs
-from gofish_env.go_fish.observations.registry import find_encoding
-from gofish_env.go_fish.rules import Rules, describe_rules
+from gofish_env.core.rules import describe_rules
+from gofish_env.core.store import GameStore, blank_logs
+from gofish_env.go_fish.rules import Rules
 from gofish_env.jit.records import Array
 from gofish_env.openspiel.tree import expand
 
@@ -86,7 +86,7 @@ def _chances(policy: Policy, rules: Rules, games: Array) -> tuple[Array, bool]:
     store = GameStore(rules, games, blank_logs(rules, len(games), keep=False))
     turns = turns_for(policy, store, np.arange(len(games)))
     chances = stated_probabilities(policy, turns)
-    tracked, mask = find_encoding("tracked").observations(store, games["public"]["current"])
+    tracked, mask = find_encoding("tracked", rules).observations(store, games["public"]["current"])
     exact = chances is not None
     if chances is None:
         windows = games["public"]["window"].reshape(len(turns), -1)

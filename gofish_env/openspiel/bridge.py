@@ -6,10 +6,11 @@ from typing import Any
 
 import pyspiel
 
+from gofish_env.core.rules import resolve_rules
 from gofish_env.go_fish.actions import to_ask
 from gofish_env.go_fish.cards import PLURALS, SINGULARS
-from gofish_env.go_fish.game import Game, store_of
-from gofish_env.go_fish.rules import MAX_PLAYERS, SUITS, Rules, resolve_rules
+from gofish_env.go_fish.game import Game, actions_of
+from gofish_env.go_fish.rules import MAX_PLAYERS, SUITS, Rules
 from gofish_env.openspiel.observer import Observer
 from gofish_env.openspiel.position import Position
 
@@ -98,7 +99,7 @@ class GoFishState(pyspiel.State):
             hand = deck[seat : rules.cards_dealt : rules.num_players]
             for rank in range(rules.num_ranks):
                 state.apply_action(hand.count(rank))
-        pond, actions = iter(deck[rules.cards_dealt :]), list(reversed(store_of(world).actions(0)))
+        pond, actions = iter(deck[rules.cards_dealt :]), actions_of(world)[::-1]
         while actions or state.is_chance_node():
             state.apply_action(next(pond) if state.is_chance_node() else actions.pop())
         assert isinstance(state, GoFishState)

@@ -9,9 +9,11 @@ from math import comb
 from typing import Any, Self
 
 from gofish_env.core.episode import win_reward
+from gofish_env.core.game import legal_actions, store_of
+from gofish_env.go_fish.actions import to_ask
 from gofish_env.go_fish.cards import SYMBOLS
 from gofish_env.go_fish.events import FROM_THE_POND, Event
-from gofish_env.go_fish.game import Game, legal_actions, play_action, store_of
+from gofish_env.go_fish.game import Game
 from gofish_env.go_fish.rules import SUITS, Rules
 from gofish_env.go_fish.state import Games
 from gofish_env.go_fish.text.narration import symbols
@@ -79,7 +81,7 @@ class Position:
         else:
             game, top = self.game.copy(), rules.deck_size - self.game.pond_size
             store_of(game).games["deck"][0, : rules.deck_size] = deck
-            events = play_action(game, self.pending)
+            events = game.ask(*to_ask(rules, game.current, self.pending))
         if rules.deck_size - game.pond_size > rules.cards_dealt + len(self.drawn):
             return self
         seats = range(rules.num_players)

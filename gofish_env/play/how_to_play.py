@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from gofish_env.core.display.words import counted
-from gofish_env.go_fish.game import Game, forfeiter
+from gofish_env.core.game import forfeiter
+from gofish_env.go_fish.game import Game
 from gofish_env.go_fish.rules import Rules
 from gofish_env.go_fish.text.narration import YOU, symbols
 

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from gofish_env.core.encoding import find_encoding
 from gofish_env.core.errors import PolicyError
 from gofish_env.core.policies.calling import call_policy, stated_probabilities
 from gofish_env.core.policies.policy import Policy
@@ -15,7 +16,6 @@ from gofish_env.core.record import positions
 from gofish_env.go_fish.actions import to_action, to_ask
 from gofish_env.go_fish.events import Event
 from gofish_env.go_fish.game import Game
-from gofish_env.go_fish.observations.registry import find_encoding
 from gofish_env.jit.records import Array
 
 Ask: TypeAlias = tuple[int, int]  # (target, rank)
@@ -90,7 +90,7 @@ class _Reviewer:
         that way: often enough to fail about once in a million.
         """
         action = np.array([to_action(game.rules, game.current, *ask)])
-        encoding = find_encoding(self._policy.encoding)
+        encoding = find_encoding(self._policy.encoding, game.rules)
         for _ in range(math.ceil(min(_MOST_TRIES, 14 / likelihood)) if likelihood else 0):
             turn = self._turn(game)
             _force_sample(turn, encoding.shown_actions(games_seen(turn), action))

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from gofish_env.core.driver.driver import Driver
+from gofish_env.core.game import store_of
 from gofish_env.core.policies.policy import Policy
-from gofish_env.go_fish.game import Game, store_of
+from gofish_env.go_fish.game import Game
 from gofish_env.jit.records import Array
 
 
@@ -45,7 +46,5 @@ class Table:
             self._called |= 1 << seat
 
     def _memory(self, seat: int) -> Array:
-        lineup = self._driver.lineup
-        (number,) = (key for key, each in lineup.members.items() if each is self.policies[seat])
-        memory: Array = lineup.memories[number][0, seat]
+        memory: Array = self._driver.lineup.memory_at(seat)[0, seat]
         return memory

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
+from gofish_env.core.game import forfeiter
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.record import Record
+from gofish_env.core.rules import describe_rules
 from gofish_env.go_fish.events import Event
-from gofish_env.go_fish.game import Game, forfeiter
-from gofish_env.go_fish.rules import describe_rules
+from gofish_env.go_fish.game import Game
 from gofish_env.go_fish.scene import Scene, cards_in
 from gofish_env.go_fish.text.narration import YOU, narrate, notes, status
 from gofish_env.play.how_to_play import explain

@@ -12,7 +12,8 @@ from gymnasium.wrappers import vector as wrappers
 
 import gofish_env
 from gofish_env import GameBatch, IllegalAskError, Policy, PolicyError, Rules
-from tests.support import actions_of, illegal, some_legal
+from gofish_env.go_fish.game import actions_of
+from tests.support import illegal, some_legal
 
 MODES = [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP]
 SHORT_GAMES = [

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given, settings
 
 from gofish_env import Game, Rules, read_observation
-from gofish_env.go_fish.game import store_of
-from gofish_env.go_fish.observations.registry import ENCODINGS
+from gofish_env.core.encoding import find_encoding
+from gofish_env.core.game import store_of
 from tests.support import FIVE, TWO, A, K, any_rules, position, random_play, seeds
 
 
@@ -61,7 +61,9 @@ def test_a_view_counts_seats_from_its_own():
 def test_the_tracked_observation_is_the_view_by_field_name(rules, seed):
     seat = seed % rules.num_players
     for game in random_play(Game(rules, seed=seed), seed):
-        (observation,), _ = ENCODINGS["tracked"].observations(store_of(game), np.array([seat]))
+        (observation,), _ = find_encoding("tracked", None).observations(
+            store_of(game), np.array([seat])
+        )
         fields, view = read_observation(observation, rules), game.view(seat)
         assert fields.pop("to_move").tolist() == [
             place == view.to_move for place in range(rules.num_players)

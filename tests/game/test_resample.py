@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 from gofish_env import Game, IllegalAskError, Rules, text_policy
+from gofish_env.core.game import as_game
 from gofish_env.core.policies.single_move import turn_in
 from gofish_env.core.policies.turns import games_seen
-from gofish_env.go_fish.game import resampled
+from gofish_env.go_fish.resample import resampled_store
 from tests.support import TWO, A, any_rules, played, position, seeds
 
 
@@ -85,7 +86,10 @@ def test_every_deck_that_fits_is_about_equally_likely():
 def test_a_policys_copy_of_a_game_gives_the_same_world_as_the_game():
     game = played(Rules(3), asks=20)
     seen = games_seen(turn_in(game, text_policy(str), seed=0))
-    world, expected = resampled(seen, 0, game.current, 5), game.resample(game.current, 5)
+    world, expected = (
+        as_game(resampled_store(seen, 0, game.current, 5)),
+        game.resample(game.current, 5),
+    )
     assert world.deck == expected.deck and (world.hands == expected.hands).all()
 
 

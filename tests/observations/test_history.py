@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 import gofish_env
 from gofish_env import GameBatch, read_observation
-from gofish_env.go_fish.game import store_of
-from gofish_env.go_fish.observations.registry import find_encoding
+from gofish_env.core.encoding import find_encoding
+from gofish_env.core.game import store_of
 from tests.support import FIVE, K, any_rules, played, position, seeds
 
 KINDS = [None, "ask", "catch", "draw", "refill", "book", "pass", "dealt", "held"]
@@ -14,8 +14,8 @@ ASK, CATCH, DRAW, REFILL, BOOK, PASS, DEALT, HELD = range(1, 9)
 
 
 def rows_for(game, seat, name="history"):
-    (rows,), _ = find_encoding(name).observations(store_of(game), np.array([seat]))
-    assert (rows <= find_encoding(name).upper_bounds(game.rules)).all()
+    (rows,), _ = find_encoding(name, None).observations(store_of(game), np.array([seat]))
+    assert (rows <= find_encoding(name, None).upper_bounds(game.rules)).all()
     used = np.count_nonzero(rows[:, 0])
     assert not rows[used:].any()
     return rows[:used].astype(int).tolist()

@@ -7,20 +7,23 @@ from hypothesis import strategies as st
 
 import gofish_env
 from gofish_env import Game, GameBatch, Rules, choose, load_policy, read_observation
+from gofish_env.core.encoding import find_encoding
+from gofish_env.core.game import store_of
 from gofish_env.core.policies.calling import stated_probabilities
 from gofish_env.core.policies.single_move import turn_in
-from gofish_env.go_fish.game import store_of
-from gofish_env.go_fish.observations.registry import ENCODINGS
+from gofish_env.go_fish.observations.sorted import rank_orders
 from tests.support import FIVE, NINE, A, K, Q, any_rules, played, position, seeds
 
 
 def shown(game, seat):
-    (observation,), (mask,) = ENCODINGS["sorted"].observations(store_of(game), np.array([seat]))
+    (observation,), (mask,) = find_encoding("sorted", None).observations(
+        store_of(game), np.array([seat])
+    )
     return observation, mask
 
 
 def order_for(game, seat):
-    return ENCODINGS["sorted"].rank_orders(store_of(game), np.array([seat]))[0].tolist()
+    return rank_orders(store_of(game), np.array([seat]))[0].tolist()
 
 
 def test_held_ranks_come_first_with_a_sure_hit_before_the_rank_held_most():
@@ -44,17 +47,17 @@ def test_renaming_the_ranks_changes_no_observation(rules, seed, asks, chance):
             twin.ask(event.target, names[event.rank])
     for seat in range(rules.num_players):
         np.testing.assert_equal(shown(game, seat), shown(twin, seat))
-        assert (shown(game, seat)[0] <= ENCODINGS["sorted"].upper_bounds(rules)).all()
+        assert (shown(game, seat)[0] <= find_encoding("sorted", None).upper_bounds(rules)).all()
 
 
 @given(any_rules(), seeds, st.integers(0, 40))
 def test_it_holds_the_facts_of_the_view_in_the_order_of_the_actions(rules, seed, asks):
     game = played(rules, seed, asks)
     assume(not game.over)
-    encoding, view = ENCODINGS["sorted"], game.view(game.current)
+    view = game.view(game.current)
     observation, mask = shown(game, game.current)
     (order,), fields = (
-        encoding.rank_orders(store_of(game)),
+        rank_orders(store_of(game)),
         read_observation(observation, rules, "sorted"),
     )
     np.testing.assert_allclose(fields["hand"], view.hand[order] / 3, atol=1e-6)

@@ -3,14 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gofish_env import read_observation
-from gofish_env.go_fish.game import store_of
-from gofish_env.go_fish.observations.registry import ENCODINGS
+from gofish_env.core.encoding import find_encoding
+from gofish_env.core.game import store_of
 from gofish_env.go_fish.observations.summary import HABITS
 from tests.support import FIVE, TWO, A, K, any_rules, played, position, seeds
 
 
 def observed(game, seat, name="summary"):
-    return ENCODINGS[name].observations(store_of(game), np.array([seat]))[0][0]
+    return find_encoding(name, None).observations(store_of(game), np.array([seat]))[0][0]
 
 
 def test_it_counts_how_each_player_has_been_asking():
@@ -34,4 +34,6 @@ def test_it_starts_with_the_tracked_observation_and_stays_in_bounds(rules, seed,
     game = played(rules, seed, asks)
     whole, tracked = observed(game, 1), observed(game, 1, "tracked")
     np.testing.assert_equal(whole[: len(tracked)], tracked)
-    assert (whole >= 0).all() and (whole <= ENCODINGS["summary"].upper_bounds(rules)).all()
+    assert (whole >= 0).all() and (
+        whole <= find_encoding("summary", None).upper_bounds(rules)
+    ).all()

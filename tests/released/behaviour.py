@@ -106,7 +106,7 @@ def parallel(**options):
 
 
 def batch(**options):
-    games = GameBatch(num_games=7, seed=3, **options)
+    games = GameBatch(num_games=7, seed=[*range(3, 10)], **options)
     last = games.reset()
     for step in range(100):
         yield last, games.state()
@@ -125,14 +125,14 @@ def single(**options):
 
 def vector(**options):
     envs = gym.make_vec("gofish_env:GoFish-v0", 5, **options)
-    observation, info = envs.reset(seed=5)
+    observation, info = envs.reset(seed=[*range(5, 10)])
     for step in range(60):
         observation, *rest, info = envs.step(careless(step, observation, info["action_mask"]))
         yield observation, rest, released_keys(info), envs.state()
 
 
 def sb3(**options):
-    envs = gofish_env.learn.make_vec_env(5, seed=6, **options)
+    envs = gofish_env.learn.make_vec_env(5, seed=[*range(6, 11)], **options)
     observation = envs.reset()
     for step in range(60):
         observation, *rest, infos = envs.step(careless(step, observation, envs.action_masks()))

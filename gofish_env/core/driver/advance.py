@@ -1,4 +1,4 @@
-"""The compiled loop that every game is played by: ask, let the bots move, pay, and deal again."""
+"""The compiled loop that every game is played by: move, let the bots move, pay, and deal again."""
 
 from collections.abc import Callable
 from functools import cache
@@ -8,18 +8,11 @@ import numpy as np
 
 from gofish_env.core.driver.lineup import Controller, Kind
 from gofish_env.core.encoding import Observer
-from gofish_env.core.episode import (
-    MAX_REFUSALS,
-    attempt,
-    pay,
-    random_action,
-    start_episode,
-    start_game,
-)
+from gofish_env.core.engine import count_move, random_action
+from gofish_env.core.episode import MAX_REFUSALS, attempt, may_play, pay, start_episode, start_game
 from gofish_env.core.policies.compiled import NO_ANSWER
+from gofish_env.core.state import AnyGames, BaseRecord, left_of
 from gofish_env.core.streams import uniform
-from gofish_env.go_fish.habits import NUM_COUNTS, count_habits
-from gofish_env.go_fish.state import GameRecord, Games, left_of
 from gofish_env.jit.compiling import atomic_kernel, compiled, compiled_apart, kernel
 from gofish_env.jit.pointers import array_at, call_at, copy_record
 from gofish_env.jit.records import Array, Records, record_dtype
@@ -37,22 +30,24 @@ class Plan(Protocol):
     """How a driver plays all of its games."""
 
     per_win: float
-    per_book: float
+    per_point: float
     patience: int  # the caller's illegal asks in a row that forfeit
     ended_at: int  # a game that has ended is kept this many rows on; 0 keeps none
     has_caller: bool
     deal_at_once: bool  # otherwise a game that ends is dealt again by the next step
     habits_at: int  # the address of the driver's `habits`, or 0 if it counts none
+    num_habits: int
 
 
 PLAN = record_dtype(
     ("per_win", "f8"),
-    ("per_book", "f8"),
+    ("per_point", "f8"),
     ("patience", "i8"),
     ("ended_at", "i8"),
     ("has_caller", "?"),
     ("deal_at_once", "?"),
     ("habits_at", "i8"),
+    ("num_habits", "i8"),
 )
 
 
@@ -62,7 +57,7 @@ def advance_rows(observer: Observer | None) -> Callable[..., int]:
     show = observer.write if observer else _show_nothing
 
     def advance(
-        games: Games,
+        games: AnyGames,
         logs: Array,
         rows: Array,
         actions: Array,
@@ -97,13 +92,13 @@ def advance_rows(observer: Observer | None) -> Callable[..., int]:
 
 
 @compiled
-def _show_nothing(game: GameRecord, log: Array, seat: int, out: Array, mask: Array) -> None:
+def _show_nothing(game: BaseRecord, log: Array, seat: int, out: Array, mask: Array) -> None:
     pass
 
 
 @atomic_kernel
 def advance_one(
-    games: Games, logs: Array, action: int, plans: Records[Plan], rewards: Array, flags: Array
+    games: AnyGames, logs: Array, action: int, plans: Records[Plan], rewards: Array, flags: Array
 ) -> int:
     """The same for a lone game that the caller plays alone, with fewer arguments to pass.
 
@@ -119,7 +114,7 @@ def advance_one(
 
 @compiled
 def _advance(
-    games: Games,
+    games: AnyGames,
     logs: Array,
     row: int,
     action: int,
@@ -155,7 +150,7 @@ def _advance(
 
 @compiled_apart
 def _play_on(
-    game: GameRecord, log: Array, row: int, action: int, plan: Plan, roster: Roster, flags: Array
+    game: BaseRecord, log: Array, row: int, action: int, plan: Plan, roster: Roster, flags: Array
 ) -> bool:
     """Play the action, if any, and then the bots that follow. Returns whether it was refused."""
     callers = _is_callers(game, game.public.current, roster)
@@ -165,9 +160,9 @@ def _play_on(
             action = _bots_action(game, log, roster)
             if action == NO_ACTION:
                 break
-        if roster is not None and plan.habits_at:
-            habits = array_at(plan.habits_at + 8 * NUM_COUNTS * row, NUM_COUNTS, np.int64)
-            count_habits(game, action, habits)
+        if roster is not None and plan.habits_at and may_play(game, action):
+            habits_at = plan.habits_at + 8 * plan.num_habits * row
+            count_move(game, action, array_at(habits_at, plan.num_habits, np.int64))
         if not attempt(game, action, patience, log):
             flags[ILLEGAL] |= callers
             return True
@@ -176,28 +171,28 @@ def _play_on(
 
 
 @compiled
-def _is_callers(game: GameRecord, seat: int, roster: Roster) -> bool:
+def _is_callers(game: BaseRecord, seat: int, roster: Roster) -> bool:
     if roster is None:
         return True
     return not game.controllers[seat]
 
 
 @compiled
-def _is_compiled(game: GameRecord, roster: Roster) -> bool:
+def _is_compiled(game: BaseRecord, roster: Roster) -> bool:
     if roster is None:
         return False
     return roster[game.controllers[game.public.current]].kind == Kind.COMPILED
 
 
 @compiled
-def _bots_action(game: GameRecord, log: Array, roster: Roster) -> int:
+def _bots_action(game: BaseRecord, log: Array, roster: Roster) -> int:
     """The mover's ask if it plays inside the step, and otherwise NO_ACTION."""
     if roster is None:
         return NO_ACTION
     mover = game.public.current
     bot = roster[game.controllers[mover]]
     if bot.kind == Kind.RANDOM:
-        return random_action(game.public, game.hands[mover], game.policy_rng[mover:])
+        return random_action(game, game.policy_rng[mover:])
     if bot.kind == Kind.COMPILED:
         action: int = call_at(bot.code, (game, log, bot.settings))
         return action
@@ -205,7 +200,7 @@ def _bots_action(game: GameRecord, log: Array, roster: Roster) -> int:
 
 
 @compiled
-def _deal(game: GameRecord, log: Array, roster: Roster) -> bool:
+def _deal(game: BaseRecord, log: Array, roster: Roster) -> bool:
     if game.fresh_deals > MAX_DEALS:
         game.fresh_deals = 1
         return False
@@ -217,7 +212,7 @@ def _deal(game: GameRecord, log: Array, roster: Roster) -> bool:
 
 
 @kernel
-def adopt_games(games: Games, roster: Records[Controller]) -> None:
+def adopt_games(games: AnyGames, roster: Records[Controller]) -> None:
     """Start an episode in each of some games that were dealt elsewhere."""
     for row in range(len(games)):
         game = games[row]
@@ -227,7 +222,7 @@ def adopt_games(games: Games, roster: Records[Controller]) -> None:
 
 
 @compiled
-def _take_seats(game: GameRecord, roster: Records[Controller]) -> None:
+def _take_seats(game: BaseRecord, roster: Records[Controller]) -> None:
     for place in range(game.public.rules.num_players):
         seat, number = left_of(game.public, game.learner, place), 0
         while not roster[number].seated[place]:
@@ -240,20 +235,20 @@ def _take_seats(game: GameRecord, roster: Records[Controller]) -> None:
 
 
 @compiled
-def _pay(game: GameRecord, plan: Plan, rewards: Array, flags: Array) -> None:
+def _pay(game: BaseRecord, plan: Plan, rewards: Array, flags: Array) -> None:
     """Write what each of the caller's places has earned, and how the game stands."""
     public = game.public
     flags[TERMINATED] = public.over and not public.truncated
     flags[TRUNCATED] = public.truncated
-    if public.over or plan.per_book != 0:
+    if public.over or plan.per_point != 0:
         for place in range(len(rewards)):
             seat = left_of(public, game.learner, place)
             if not game.controllers[seat]:
-                rewards[place] = pay(game, seat, plan.per_win, plan.per_book)
+                rewards[place] = pay(game, seat, plan.per_win, plan.per_point)
 
 
 @compiled
-def _keep(games: Games, logs: Array, row: int, spare_row: int) -> None:
+def _keep(games: AnyGames, logs: Array, row: int, spare_row: int) -> None:
     copy_record(games[spare_row], games[row])
     log, spare_log = logs[row], logs[spare_row]
     for number in range(games[row].public.num_events if len(log) else 0):

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gofish_env.core.definition import definition
 from gofish_env.core.driver.advance import (
     MAX_DEALS,
     NEVER_STARTS,
@@ -23,11 +24,9 @@ from gofish_env.core.driver.threads import run_in_slices
 from gofish_env.core.encoding import Encoding
 from gofish_env.core.episode import MAX_REFUSALS
 from gofish_env.core.policies.calling import TurnError
-from gofish_env.core.store import GameStore
-from gofish_env.go_fish.habits import NUM_COUNTS
-from gofish_env.go_fish.log import blank_logs, check_log_size
-from gofish_env.go_fish.rules import Rules
-from gofish_env.go_fish.state import NOBODY
+from gofish_env.core.rules import BaseRules
+from gofish_env.core.state import NOBODY
+from gofish_env.core.store import GameStore, blank_logs, check_log_size
 from gofish_env.jit.records import Array
 
 
@@ -48,7 +47,7 @@ class Driver:
         players: Who sits at each place, counted to the left from the learner. None is the caller.
         seat: The learner's seat, or one for each row. None draws one for each game.
         encoding: What the caller's seats are shown. None shows them nothing.
-        weights: The reward for a win, and for a book.
+        weights: The reward for a win, and for a point.
         patience: How many illegal asks in a row forfeit one of the caller's seats.
         deal_at_once: Whether a game that ends is dealt again in that step, or else in the next.
         keep_ended: Whether each row keeps the last game that ended there, in `ended`.
@@ -58,7 +57,7 @@ class Driver:
 
     def __init__(
         self,
-        rules: Rules,
+        rules: BaseRules,
         count: int,
         players: Sequence[Player],
         *,
@@ -84,9 +83,10 @@ class Driver:
         if self.keep_logs:
             check_log_size(rules, count)
         self.plan: Any = np.zeros(1, PLAN)
-        self.habits = np.zeros((count * count_habits, NUM_COUNTS), np.int64)
+        num_habits = len(definition(rules).habits)
+        self.habits = np.zeros((count * count_habits, num_habits), np.int64)
         habits_at = self.habits.ctypes.data if count_habits else 0
-        switches = self.lineup.has_caller, deal_at_once, habits_at
+        switches = self.lineup.has_caller, deal_at_once, habits_at, num_habits
         self.plan[0] = *weights, patience, count * keep_ended, *switches
         self.illegal_asks = 0  # by every seat, since the driver was made
         # The games in play, and after them any that are kept. It is empty until the first reset.
@@ -112,9 +112,9 @@ class Driver:
         """The last game that ended in each row. Until one has, that row's is not over."""
         return self.records.rows(self.count, 2 * self.count)
 
-    def reset(self, seeds: Array | None, deck: object = None) -> Outcome:
+    def reset(self, seeds: Array | None, deal: object = None) -> Outcome:
         """Deal every game. With no seeds, each goes on with its stream of deals."""
-        records = self._undealt(seeds, deck)
+        records = self._undealt(seeds, deal)
         outcome = self._play(records, self._rows, np.zeros_like(self._rows), self._blank_outcome())
         self.records = records
         return outcome
@@ -158,9 +158,9 @@ class Driver:
             self.records, self.keep_logs = replace(self.records, logs=logs), True
         self.lineup.seat(players, np.unique(self.store.games["controllers"]).tolist())
 
-    def reset_one(self, seeds: Array | None, deck: object = None) -> int:
+    def reset_one(self, seeds: Array | None, deal: object = None) -> int:
         """As `reset`, for one game that the caller plays alone. Returns the seat to move."""
-        records = self._undealt(seeds, deck)
+        records = self._undealt(seeds, deal)
         outcome = np.empty(self.rules.num_players), np.empty(3, bool)
         seat = advance_one(records.games, records.logs, 0, self.plan, *outcome)
         if seat == NEVER_STARTS:
@@ -183,15 +183,15 @@ class Driver:
         seats = (self.records.games["learner"][rows] + place) % self.rules.num_players
         return self.encoding.observations(self.records, seats, rows)[0]
 
-    def _undealt(self, seeds: Array | None, deck: object) -> GameStore:
+    def _undealt(self, seeds: Array | None, deal: object) -> GameStore:
         records = GameStore.blank(self.rules, self.count * (1 + self._keep_ended), self.keep_logs)
         store = records.rows(0, self.count) if self._keep_ended else records
         if seeds is None:
             store.games["deal_rng"] = self.records.games["deal_rng"][: self.count]
         else:
             store.seed(seeds)
-        if deck is not None:
-            store.stack(deck)
+        if deal is not None:
+            store.stack(deal)
         store.games["public"]["over"], store.games["fresh_deals"] = True, 1
         store.games["learners_seat"] = self._seat
         return records
@@ -236,8 +236,8 @@ class Driver:
 
 def _never_starts(records: GameStore) -> ValueError:
     if records.games["stacked"].any():
-        return ValueError("this deck ends the game before the agent's first move; use another")
+        return ValueError("this deal ends the game before the agent's first move; use another")
     return ValueError(
         f"{MAX_DEALS} deals in a row ended before the agent's first move, so these rules never "
-        "start; check hand_size, end, max_asks and seat"
+        "start; check the size of a hand, when the game ends, and the agent's seat"
     )

@@ -8,14 +8,14 @@ from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
+from gofish_env.core.definition import definition
 from gofish_env.core.policies.calling import TurnError, call_policy, needs_logs, turns_for
 from gofish_env.core.policies.compiled import CompiledPolicy, Move
 from gofish_env.core.policies.policy import Policy
-from gofish_env.core.policies.pool import mix_of
+from gofish_env.core.policies.pool import mix_of, seated_apart
 from gofish_env.core.policies.turns import counts_of
+from gofish_env.core.rules import MOST_PLAYERS, BaseRules
 from gofish_env.core.store import GameStore
-from gofish_env.go_fish.bots.styles import STYLES
-from gofish_env.go_fish.rules import MAX_PLAYERS, Rules
 from gofish_env.jit.records import Array, record_dtype
 
 # None is the caller. A list is a mix, with each member's weight, that may have the caller in it.
@@ -37,7 +37,7 @@ class Controller(Protocol):
 
 
 CONTROLLER = record_dtype(
-    ("kind", "i8"), ("code", "i8"), ("settings", "i8"), ("seated", "f8", (MAX_PLAYERS,))
+    ("kind", "i8"), ("code", "i8"), ("settings", "i8"), ("seated", "f8", (MOST_PLAYERS,))
 )
 
 
@@ -59,7 +59,7 @@ class Lineup:
 
     def __init__(
         self,
-        rules: Rules,
+        rules: BaseRules,
         players: Sequence[Player],
         num_games: int,
         compile_bots: bool = True,
@@ -73,13 +73,13 @@ class Lineup:
         self.members: dict[int, Policy | None] = {0: None}
         self.memories: dict[int, Array] = {}  # for each one that is called: [game, seat, size]
         self._moves: dict[int, Move] = {}
-        # By a count's name in `Result`, and whether it was the learner's.
+        # By a count's name in `Result`, and whether it was of the learner's team.
         self.counts: Counter[tuple[str, bool]] = Counter()
         self.seat(players)
 
     def seat(self, players: Sequence[Player], in_play: Collection[int] = ()) -> None:
         """Seat these players from each game's next deal. Members `in_play` finish their games."""
-        mixes = [mix_of(each, whole=not self._compile_bots) for each in players]
+        mixes = [mix_of(each, whole=not self._compile_bots) for each in seated_apart(players)]
         wanted = {key: member for mix in mixes for key, (member, _) in mix.items()}
         for number, member in list(self.members.items()):
             if number and number not in in_play and id(member) not in wanted:
@@ -90,7 +90,7 @@ class Lineup:
         for key, member in wanted.items():
             if key not in numbers and member is not None:
                 numbers[key] = self._admit(next(vacant), member)
-        chances = np.zeros((max(self.members) + 1, MAX_PLAYERS))
+        chances = np.zeros((max(self.members) + 1, MOST_PLAYERS))
         for place, mix in enumerate(mixes):
             for key, (_, chance) in mix.items():
                 chances[numbers[key], place] = chance
@@ -111,6 +111,10 @@ class Lineup:
         }
         self._link()
 
+    def memory_at(self, place: int) -> Array:
+        """[game, seat, size]: the memory of the one called policy that sits at this place."""
+        return self.memories[int(self.roster["seated"][:, place].argmax())]
+
     def networks(self) -> list[Policy]:
         return [
             each for each in self.members.values() if each is not None and each.action_selection
@@ -127,10 +131,10 @@ class Lineup:
     def _link(self) -> None:
         self.roster["kind"][list(self.memories)] = Kind.CALLED
         for number, move in self._moves.items():
-            entry, is_random = self.roster[number], move.kernel is STYLES["random"].move
+            entry, is_random = self.roster[number], move.kernel is None
             entry["kind"] = Kind.RANDOM if is_random else Kind.COMPILED
             if not is_random:
-                entry["code"], entry["settings"] = move.addresses()
+                entry["code"], entry["settings"] = move.addresses(definition(self.rules).record)
 
     def answer(self, store: GameStore) -> tuple[Array, Array]:
         """One round of moves: the rows that wait for a policy, and its actions."""
@@ -146,7 +150,8 @@ class Lineup:
     def count(self, name: str, store: GameStore, row: int) -> None:
         """Add one to a count of the seat that is to move in this row."""
         game = store.games[row]
-        self.counts[name, bool(game["public"]["current"] == game["learner"])] += 1
+        place = int(game["public"]["current"]) - int(game["learner"])
+        self.counts[name, place % self.rules.num_teams == 0] += 1
 
     def _call(self, number: int, store: GameStore, rows: Array) -> Array:
         policy, memory = self.members[number], self.memories[number]

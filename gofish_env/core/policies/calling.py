@@ -8,6 +8,7 @@ import numpy as np
 
 from gofish_env.core.actions import checked_actions
 from gofish_env.core.checks import brief
+from gofish_env.core.encoding import find_encoding
 from gofish_env.core.errors import PolicyError
 from gofish_env.core.fallback import made_legal
 from gofish_env.core.policies.policy import Policy
@@ -19,9 +20,8 @@ from gofish_env.core.policies.turns import (
     gather_turns,
     replaces_illegal,
 )
+from gofish_env.core.rules import rules_key
 from gofish_env.core.store import GameStore
-from gofish_env.go_fish.observations.registry import find_encoding
-from gofish_env.go_fish.rules import rules_key
 from gofish_env.jit.records import Array
 
 
@@ -35,7 +35,7 @@ class TurnError(PolicyError):
 
 
 def needs_logs(policy: Policy) -> bool:
-    return policy.reads_history or find_encoding(policy.encoding).needs_log
+    return policy.reads_history or find_encoding(policy.encoding, None).needs_log
 
 
 def turns_for(
@@ -84,7 +84,7 @@ def call_policy(policy: Policy, turns: Turns) -> Array:
         actions = checked_actions(answer, len(turns), turns.rules.num_actions)
     except (ValueError, TypeError, RuntimeError) as error:
         raise TurnError(f"policy {policy.name!r} returned nonsense: {error}") from None
-    actions = find_encoding(policy.encoding).true_actions(games_seen(turns), actions)
+    actions = find_encoding(policy.encoding, turns.rules).true_actions(games_seen(turns), actions)
     if replaces_illegal(turns):
         actions, replaced = made_legal(games_seen(turns), actions)
         counts_of(turns).extend(("illegal_asks", int(row)) for row in np.flatnonzero(replaced))
@@ -93,6 +93,6 @@ def call_policy(policy: Policy, turns: Turns) -> Array:
 
 def stated_probabilities(policy: Policy, turns: Turns) -> Array | None:
     """The policy's probabilities, if it states them, for the engine's actions."""
-    chances = guarded(policy, None, policy.probabilities, turns)
-    encoding = find_encoding(policy.encoding)
-    return None if chances is None else encoding.true_probabilities(games_seen(turns), chances)
+    shown = guarded(policy, None, policy.probabilities, turns)
+    encoding = find_encoding(policy.encoding, turns.rules)
+    return None if shown is None else encoding.true_probabilities(games_seen(turns), shown)

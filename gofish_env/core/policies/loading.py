@@ -8,26 +8,32 @@ import sys
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from gofish_env.core.checks import brief, nearest, require_extra, true_or_false, whole_number
+from gofish_env.core.definition import definition
+from gofish_env.core.encoding import find_encoding
 from gofish_env.core.errors import PolicyError
 from gofish_env.core.files import PathLike
+from gofish_env.core.keywords import suggesting
 from gofish_env.core.policies.function import FunctionPolicy
 from gofish_env.core.policies.policy import Policy
-from gofish_env.go_fish.bots.registry import BOTS, named_bot
-from gofish_env.go_fish.observations.registry import find_encoding
-from gofish_env.go_fish.rules import Rules, describe_rules
-from gofish_env.nets.runner import load_network
+from gofish_env.core.policies.seats import made_by
+from gofish_env.core.rules import BaseRules, describe_rules, game_of
 
 PolicyLike: TypeAlias = Policy | PathLike | Callable[..., Any] | object
 Opponents: TypeAlias = PolicyLike | Sequence[PolicyLike]
 
 UNFINISHED = ".unfinished"  # is in a run's folder until its agent is saved
+# By a file's suffix, the function from (path, name) to its policy. Each is imported on first use.
+_LOADERS = {".npz": "gofish_env.nets.runner:load_network"}
+_SB3_LOADER = "gofish_env.learn.sb3_model:load_sb3_model"
 _MODULE_ATTRIBUTE = re.compile(r"[\w.]+:[\w.]+")
 
 
+@suggesting
 def load_policy(
     policy: PolicyLike,
     *,
@@ -40,8 +46,8 @@ def load_policy(
     Args:
         policy: A bot's name; a `policy.npz` or a run's folder; a Stable-Baselines3 model or its
             `.zip`, which is a pickle and can run any code; a `RankSharedNetwork`; a function from
-            observation and mask to action; a `Policy`; or "module:attribute", which names one of
-            these to import.
+            observation and mask to action; a `Policy`; a class, or a function of no arguments,
+            that makes one of these for each seat; or "module:attribute", which names one to import.
         argmax: Whether a network takes its best action, and does not sample.
         observation: The encoding that a plain function is given, in a `Pool` too. Every other
             kind of policy knows its own.
@@ -56,10 +62,14 @@ def load_policy(
         PolicyError: If `policy` is none of these, its file is damaged, or it was trained on
             observations that cannot be made again.
     """
-    find_encoding(observation)
+    find_encoding(observation, None)
     try:
-        loaded = _load(policy, observation, vec_normalize)
-        find_encoding(loaded.encoding, "encoding")
+        name = os.fspath(policy) if isinstance(policy, str | os.PathLike) else None
+        thing = policy if name is None else _find(name, may_be_bot=isinstance(policy, str))
+        loaded = _load(
+            _make(thing, name) if _is_factory(thing) else thing, name, observation, vec_normalize
+        )
+        find_encoding(loaded.encoding, None, "encoding")
         whole_number("memory_size", loaded.memory_size, 0, 2**20)
     except ValueError as error:
         raise PolicyError(str(error)) from error.__cause__
@@ -70,18 +80,23 @@ def load_policy(
         loaded = loaded.with_observation(observation)
     if true_or_false("argmax", argmax) and hasattr(loaded, "with_argmax"):
         loaded = loaded.with_argmax()
+    if _is_factory(thing):
+        made_by(loaded, partial(load_policy, thing, argmax=argmax, observation=observation))
     return loaded
 
 
-def load_opponents(opponents: Opponents, rules: Rules, **options: Any) -> list[Policy]:
+def load_opponents(
+    opponents: Opponents, rules: BaseRules, partners: Opponents = None, **options: Any
+) -> list[Policy]:
     """One policy for each other seat, from the learner's left. Repeats share one object."""
-    others = rules.num_players - 1
-    given = list(opponents) if isinstance(opponents, list | tuple) else [opponents] * others
-    if len(given) != others:
-        raise PolicyError(
-            f"{rules.num_players} players need one opponent, or a list of {others}, "
-            f"not a list of {len(given)}"
-        )
+    mates = rules.num_players // rules.num_teams - 1
+    if partners is not None and not mates:
+        raise PolicyError(f"there are no partners in {definition(rules).title}")
+    sides = [
+        iter(_one_each(opponents, rules.num_players - 1 - mates, "opponent", rules)),
+        iter(_one_each("memory" if partners is None else partners, mates, "partner", rules)),
+    ]
+    given = [next(sides[place % rules.num_teams == 0]) for place in range(1, rules.num_players)]
     keys = [each if isinstance(each, str | Path) else id(each) for each in given]
     distinct = dict(zip(keys, given, strict=True))
     loaded = {
@@ -90,13 +105,41 @@ def load_opponents(opponents: Opponents, rules: Rules, **options: Any) -> list[P
     return [loaded[key] for key in keys]
 
 
-def checked_for(policy: Policy, rules: Rules) -> Policy:
-    """The policy, once it has been checked against the table that it is about to play at."""
+def _one_each(policies: Opponents, count: int, role: str, rules: BaseRules) -> list[Any]:
+    given = list(policies) if isinstance(policies, list | tuple) else [policies] * count
+    if len(given) != count:
+        raise PolicyError(
+            f"{rules.num_players} players need one {role}, or a list of {count}, "
+            f"not a list of {len(given)}"
+        )
+    return given
+
+
+def for_game(policy: Policy, rules: BaseRules) -> Policy:
+    """The policy, or if it is another game's bot, this game's bot of that name."""
+    if hasattr(policy, "_for_game"):
+        return cast(Policy, policy._for_game(rules))
+    game, name = getattr(policy, "_bot", (game_of(rules), ""))
+    if game == game_of(rules):
+        return policy
+    if (bot := _bot(name, rules)) is None:
+        title, bots = definition(rules).title, ", ".join(definition(rules).bots)
+        raise PolicyError(f"{title} has no bot {name!r}; choose from {bots}")
+    bot.name = policy.name
+    return load_policy(bot, argmax=policy.action_selection == "argmax")
+
+
+def checked_for(policy: Policy, rules: BaseRules) -> Policy:
+    """The policy that is to play at this table, once it has been checked against it."""
+    policy, trained_on = for_game(policy, rules), policy.training_rules
+    if trained_on is not None and game_of(trained_on) != game_of(rules):
+        games = definition(trained_on).title, definition(rules).title
+        raise PolicyError(f"{policy.name} was trained on {games[0]}, so it cannot play {games[1]}")
+    find_encoding(policy.encoding, rules, "encoding")
     policy.check_rules(rules)
     # A model whose rules are a guess from its spaces has just warned of what those do tell.
     guessed = getattr(policy, "rules_are_guessed", False)
     if policy.training_rules not in (None, rules) and not guessed:
-        assert policy.training_rules is not None
         warnings.warn(
             f"{policy.name} was trained on {describe_rules(policy.training_rules)}, "
             f"and is playing {describe_rules(rules)}",
@@ -105,42 +148,53 @@ def checked_for(policy: Policy, rules: Rules) -> Policy:
     return policy
 
 
-def _load(policy: PolicyLike, encoding: str, vec_normalize: object) -> Policy:
-    name = os.fspath(policy) if isinstance(policy, str | os.PathLike) else None
-    thing = policy if name is None else _find(name)
+def _load(thing: object, name: str | None, encoding: str, vec_normalize: object) -> Policy:
     is_saved_model = isinstance(thing, Path) and thing.suffix.lower() == ".zip"
     is_live_model = hasattr(thing, "predict") and hasattr(thing, "policy")
-    if is_saved_model or (is_live_model and not isinstance(thing, Policy | type)):
+    if is_saved_model or (is_live_model and not isinstance(thing, Policy)):
         require_extra("train", "an SB3 model", "torch", "stable_baselines3", "sb3_contrib")
-        from gofish_env.learn.sb3_model import load_sb3_model
-
-        return load_sb3_model(thing, name or type(thing).__name__, vec_normalize)
+        load = pkgutil.resolve_name(_SB3_LOADER)
+        return cast(Policy, load(thing, name or type(thing).__name__, vec_normalize))
     if vec_normalize is not None:
-        raise ValueError(
-            f"vec_normalize is for a Stable-Baselines3 model or its .zip, not {brief(policy)}"
-        )
+        given = brief(name or thing)
+        raise ValueError(f"vec_normalize is for a Stable-Baselines3 model or its .zip, not {given}")
     if isinstance(thing, Path):
-        return load_network(thing, name or str(thing))
+        load = pkgutil.resolve_name(_LOADERS[thing.suffix.lower()])
+        return cast(Policy, load(thing, name or str(thing)))
     return _adopt(thing, name, encoding)
 
 
-def _find(text: str) -> object:
+def _bot(name: str, rules: BaseRules | None) -> Policy | None:
+    bot: Policy | None = definition(rules).named_bot(name)
+    if bot is not None:
+        vars(bot)["_bot"] = game_of(rules), name
+    return bot
+
+
+def _find(text: str, may_be_bot: bool) -> object:
     """The bot, the file or the attribute that this text names."""
-    if bot := named_bot(text):
-        return bot
     path = Path(text)
     with suppress(RuntimeError):  # "~nobody" has no home, and so no such file.
         path = path.expanduser()
-    if _is_file(path / "policy.npz"):
-        path /= "policy.npz"
-    elif _is_file(path / "settings.json"):
+    saved = next(filter(_is_file, (path / f"policy{suffix}" for suffix in _LOADERS)), None)
+    is_run = _is_file(path / "settings.json")
+    run = min(path.glob("seed-*"), default=None) if _is_file(path / "curve.png") else None
+    if may_be_bot and (bot := _bot(text, None)):
+        if saved or is_run or run:
+            raise ValueError(
+                f"{text!r} names both a bot and a run in this folder; give ./{text} for the run, "
+                "or rename the run to play the bot"
+            )
+        return bot
+    if is_run and not saved:
         raise ValueError(f"the run in {text} is unfinished; continue it with gofish train --resume")
-    elif _is_file(path / "curve.png") and (run := min(path.glob("seed-*"), default=None)):
+    if run and not saved:
         raise ValueError(f"{text} is a sweep; give one of its runs, such as {run}")
-    if path.suffix.lower() in (".npz", ".zip"):
+    path = saved or path
+    if path.suffix.lower() in (*_LOADERS, ".zip"):
         if not _is_file(path):
             raise ValueError(f"there is no policy file {text}")
-        if path.name in ("policy.npz", "model.zip") and path.with_name(UNFINISHED).exists():
+        if path.stem in ("policy", "model") and path.with_name(UNFINISHED).exists():
             warnings.warn(
                 f"{text} is the agent from before its run was extended, as that is unfinished",
                 stacklevel=2,
@@ -148,13 +202,17 @@ def _find(text: str) -> object:
         return path
     if _MODULE_ATTRIBUTE.fullmatch(text):
         return import_attribute(text)
-    if _is_file(saved := Path(f"{path}.zip")):  # SB3 saves "agent" as agent.zip.
-        return saved
-    if len(path.parts) > 1:
+    if _is_file(Path(f"{path}.zip")):  # SB3 saves "agent" as agent.zip.
+        raise ValueError(
+            f"unknown policy {brief(text)}; to load {text}.zip, which is a pickle and can run any "
+            "code, give its whole name"
+        )
+    if len(path.parts) > 1 or not may_be_bot:
         raise ValueError(f"there is no policy file or finished run at {brief(text)}")
+    bots = definition(None).bots
     raise ValueError(
-        f"unknown policy {brief(text)}{nearest(text, BOTS, 0.75)}; choose from {', '.join(BOTS)}, "
-        "or give a run's folder, a .npz or .zip file, or module:attribute"
+        f"unknown policy {brief(text)}{nearest(text, bots, 0.75)}; choose from {', '.join(bots)}, "
+        f"or give a run's folder, a {', '.join(_LOADERS)} or .zip file, or module:attribute"
     )
 
 
@@ -174,15 +232,27 @@ def import_attribute(text: str) -> object:
         raise PolicyError(f"cannot load {text!r}: {type(error).__name__}: {error}") from error
 
 
+def _is_factory(thing: Any) -> bool:
+    """Whether it is a class, or a function that takes no arguments."""
+    if isinstance(thing, type):
+        return True
+    is_plain = inspect.isfunction(thing) or inspect.ismethod(thing) or isinstance(thing, partial)
+    parameters = inspect.signature(thing).parameters.values() if is_plain else ()
+    return is_plain and all(each.kind is each.KEYWORD_ONLY for each in parameters)
+
+
+def _make(factory: Any, name: str | None) -> object:
+    try:
+        made = factory()
+    except Exception as error:
+        raise ValueError(f"cannot make the policy {name or factory}: {error}") from error
+    return _find(made, may_be_bot=True) if isinstance(made, str) else made
+
+
 def _adopt(thing: object, name: str | None, encoding: str) -> Policy:
-    if isinstance(thing, type) and issubclass(thing, Policy):
-        try:
-            thing = thing()
-        except Exception as error:
-            raise ValueError(f"cannot make the policy {name or thing}: {error}") from error
     if isinstance(thing, Policy):
         return thing
-    if hasattr(thing, "as_policy") and not isinstance(thing, type):
+    if hasattr(thing, "as_policy"):
         network: Policy = thing.as_policy()
         network.name = name or network.name
         return network

@@ -1,10 +1,11 @@
 """The protocol that every player follows: a batch of turns in, one action each out."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any
 
 from gofish_env.core.policies.turns import Turns
-from gofish_env.go_fish.rules import Rules
 from gofish_env.jit.records import Array
 
 
@@ -21,14 +22,16 @@ class Policy(ABC):
             told otherwise, and any other rules bring a warning.
         action_selection: "sampled" or "argmax" for a network, and otherwise None. Results
             report it.
+        settings: Whatever else decides its play, as JSON values by name. Results report it.
     """
 
     encoding = "tracked"
     memory_size = 0
     reads_history = False
     remembers_games = False
-    training_rules: Rules | None = None
+    training_rules: Any = None
     action_selection: str | None = None
+    settings: Mapping[str, Any] = MappingProxyType({})
     _name: str | None = None
 
     @property
@@ -42,7 +45,7 @@ class Policy(ABC):
 
     @abstractmethod
     def act(self, turns: Turns) -> Any:
-        """Choose an ask in each of several games.
+        """Choose an action in each of several games.
 
         Args:
             turns: The decisions that wait for this policy, a row each.
@@ -62,7 +65,7 @@ class Policy(ABC):
         """
         return None
 
-    def check_rules(self, rules: Rules) -> None:
+    def check_rules(self, rules: Any) -> None:
         """Refuse rules that the policy cannot play. It is called before play starts.
 
         Args:

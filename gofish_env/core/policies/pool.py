@@ -2,6 +2,7 @@
 
 import copy
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import repeat
 from numbers import Real
@@ -19,10 +20,11 @@ from gofish_env.core.policies.calling import (
     needs_logs,
 )
 from gofish_env.core.policies.function import FunctionPolicy
-from gofish_env.core.policies.loading import PolicyLike, checked_for, load_policy
+from gofish_env.core.policies.loading import PolicyLike, checked_for, for_game, load_policy
 from gofish_env.core.policies.policy import Policy, proof_of
+from gofish_env.core.policies.seats import instance, keeps_state
 from gofish_env.core.policies.turns import Turns, counts_of, some_turns
-from gofish_env.go_fish.rules import Rules
+from gofish_env.core.rules import BaseRules
 from gofish_env.jit.records import Array
 
 MAX_MEMBERS = 1000
@@ -71,7 +73,7 @@ class Pool(Policy):
         self.action_selection = " and ".join(sorted(filter(None, modes))) or None
 
     def act(self, turns: Turns) -> Array:
-        """Have each row's member choose its ask.
+        """Have each row's member choose its action.
 
         Args:
             turns: The decisions, a row each.
@@ -95,7 +97,7 @@ class Pool(Policy):
             counts_of(turns).extend((name, int(rows[row])) for name, row in counts_of(part))
         return actions
 
-    def check_rules(self, rules: Rules) -> None:
+    def check_rules(self, rules: BaseRules) -> None:
         """Refuse rules that any member cannot play.
 
         Args:
@@ -150,6 +152,33 @@ class Pool(Policy):
         changed.members, changed._unbound = tuple(members), []
         changed.reads_history = any(map(needs_logs, members))
         return changed
+
+    def _for_game(self, rules: BaseRules) -> Self:
+        return self._with_members([for_game(member, rules) for member in self.members])
+
+    def _with_members(self, members: list[Policy]) -> Self:
+        if tuple(members) == self.members:
+            return self
+        changed = copy.copy(self)
+        changed.members, changed.reads_history = tuple(members), any(map(needs_logs, members))
+        return changed
+
+
+def seated_apart(players: Sequence[Any]) -> list[Any]:
+    """The players of a table, with an instance for each seat of any policy that keeps state."""
+    seats = Counter[int]()
+
+    def apart(player: Any, taken: dict[int, Policy]) -> Any:
+        if isinstance(player, list):
+            return [(apart(member, taken), weight) for member, weight in player]
+        if type(player) is Pool:
+            return player._with_members([apart(member, taken) for member in player.members])
+        if player is not None and id(player) not in taken and keeps_state(player):
+            taken[id(player)] = instance(player, seats[id(player)])
+            seats[id(player)] += 1
+        return taken.get(id(player), player)
+
+    return [apart(player, {}) for player in players]
 
 
 def mix_of(player: Any, whole: bool = False) -> dict[int, tuple[Policy | None, float]]:

@@ -1,18 +1,17 @@
 """What a policy is given: copies of its games, from which every hidden card is left out."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from gofish_env.core.checks import whole_number
+from gofish_env.core.checks import seed_or_entropy, whole_number
+from gofish_env.core.encoding import find_encoding
+from gofish_env.core.engine import hide
+from gofish_env.core.game import as_game
+from gofish_env.core.state import NOBODY, AnyGames
 from gofish_env.core.store import GameStore
 from gofish_env.core.streams import offspring, uniform
-from gofish_env.go_fish.events import Event
-from gofish_env.go_fish.game import Game, resampled
-from gofish_env.go_fish.log import is_from_the_pond, read_entry
-from gofish_env.go_fish.observations.registry import find_encoding
-from gofish_env.go_fish.state import GAME, NO_RANK, NOBODY, RANK_SLOTS, Games
-from gofish_env.go_fish.view import View, view_of
 from gofish_env.jit.compiling import kernel
 from gofish_env.jit.pointers import copy_record
 from gofish_env.jit.records import Array
@@ -59,19 +58,18 @@ class Turns:
         return self._encoded[1]
 
     @cached_property
-    def views(self) -> list[View]:
-        """What each row's mover may know, by name."""
-        return [
-            view_of(self.rules, game, int(game["public"]["current"])) for game in self._seen.games
-        ]
+    def views(self) -> list[Any]:
+        """Each row's `View`: what its mover may know, by name."""
+        view = self._seen.definition.view
+        return [view(self.rules, game, int(game["public"]["current"])) for game in self._seen.games]
 
     @cached_property
-    def histories(self) -> list[list[Event]]:
+    def histories(self) -> list[list[Any]]:
         """Each row's events, as `Game.history(seat)` gives them. It needs `reads_history`."""
         movers = self._with_history().games["public"]["current"].tolist()
         return [self._seen.history(row, seat) for row, seat in enumerate(movers)]
 
-    def resample(self, row: int, seed: int | None = None) -> Game:
+    def resample(self, row: int, seed: int | None = None) -> Any:
         """Deal the cards that one row's mover has not seen. It needs `reads_history`.
 
         Args:
@@ -79,7 +77,7 @@ class Turns:
             seed: The seed of the deal. None draws one from that game's stream, so play repeats.
 
         Returns:
-            A game that the mover cannot tell from the true one, and that owes nothing to it.
+            A `Game` that the mover cannot tell from the true one, and that owes nothing to it.
 
         Raises:
             ValueError: If there is no such row, or the policy has not set `reads_history`.
@@ -88,7 +86,8 @@ class Turns:
         if seed is None:
             _draw(self._streams[row : row + 1], number := np.empty(1))
             seed = int(number[0] * 2**53)
-        return resampled(seen, row, int(seen.games["public"]["current"][row]), seed)
+        mover = int(seen.games["public"]["current"][row])
+        return as_game(seen.definition.resample(seen, row, mover, seed_or_entropy(seed)))
 
     def random(self) -> Array:
         """Draw a random number for each row from its own game's stream, so that play repeats.
@@ -133,7 +132,7 @@ class Turns:
     @cached_property
     def _encoded(self) -> tuple[Array, Array]:
         movers = self._seen.games["public"]["current"]
-        return find_encoding(self._encoding).observations(self._seen, movers)
+        return find_encoding(self._encoding, self.rules).observations(self._seen, movers)
 
 
 # The package's own way into Turns. These are functions so that the class offers users no more.
@@ -149,11 +148,9 @@ def gather_turns(
 ) -> Turns:
     """The movers' turns in these rows. It moves their streams on, and marks them as called."""
     count, logs = len(rows), store.logs[rows] if with_history else store.logs[rows, :0]
-    seen = GameStore(store.rules, np.zeros(count, GAME), logs)
+    seen = GameStore(store.rules, np.zeros(count, store.definition.record), logs)
     streams, first = np.empty(count, np.uint64), np.empty(count, bool)
-    _gather(store.games, rows, seen.games, streams, first)
-    if with_history:
-        _copy_cards_seen(store.games, rows, seen.games, logs)
+    _gather(store.games, rows, seen.games, logs, streams, first)
     memory = np.zeros((count, memory_size), np.float32)
     return Turns(seen, streams, first, memory, encoding, on_illegal)
 
@@ -191,39 +188,18 @@ def counts_of(turns: Turns) -> list[tuple[str, int]]:
 
 
 @kernel
-def _gather(games: Games, rows: Array, seen: Games, streams: Array, first: Array) -> None:
+def _gather(
+    games: AnyGames, rows: Array, seen: AnyGames, logs: Array, streams: Array, first: Array
+) -> None:
     for place in range(len(rows)):
         game, copy = games[rows[place]], seen[place]
         mover = game.public.current
         copy_record(copy.public, game.public)
         copy.forfeiter = NOBODY
-        for rank in range(RANK_SLOTS):
-            copy.hands[mover, rank] = game.hands[mover, rank]
+        hide(game, logs[place], copy)
         streams[place] = copy.policy_rng[mover] = offspring(game.policy_rng, mover)
         first[place] = not game.called >> mover & 1
         game.called |= 1 << mover
-
-
-@kernel
-def _copy_cards_seen(games: Games, rows: Array, seen: Games, logs: Array) -> None:
-    """Give each copy its mover's deal, in order of rank, and its draws. Other cards are NO_RANK."""
-    for place in range(len(rows)):
-        game, deck = games[rows[place]], seen[place].deck
-        rules, mover = game.public.rules, game.public.current
-        for card in range(len(deck)):
-            deck[card] = NO_RANK
-        top = mover
-        for rank in range(rules.num_ranks):
-            for card in range(mover, rules.cards_dealt, rules.num_players):
-                if game.deck[card] == rank:
-                    deck[top] = rank
-                    top += rules.num_players
-        top = rules.cards_dealt
-        for number in range(game.public.num_events):
-            kind, seat, _, _, _ = read_entry(logs[place, number])
-            if is_from_the_pond(kind):
-                deck[top] = game.deck[top] if seat == mover else NO_RANK
-                top += 1
 
 
 @kernel

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from gofish_env.core.checks import whole_number
+from gofish_env.core.checks import true_or_false, whole_number
 from gofish_env.core.episode import NO_ASK
 from gofish_env.core.fallback import made_legal
 from gofish_env.core.files import PathLike, user_path
@@ -62,7 +62,6 @@ class _Turn:
 
 class TextPolicy(Policy):
     reads_history = names_games = True
-    remembers_games = True  # The function may keep a chat history.
 
     def __init__(
         self,
@@ -145,6 +144,7 @@ def text_policy(
     with_context: bool = False,
     retries: int = 8,
     transcript: PathLike | None = None,
+    remembers_games: bool = True,
 ) -> Policy:
     """Seat a function from text to text, such as a language model.
 
@@ -172,6 +172,8 @@ def text_policy(
             the last one fails too, play stops with a `PolicyError`.
         transcript: A JSON Lines file to which each prompt and reply is added at once. A call that
             is already in it is not made again, so a stopped evaluation resumes.
+        remembers_games: Whether the function may keep anything from one call to the next. If so,
+            it cannot hold two seats of a table, and the arena plays no deal twice.
 
     Returns:
         The policy.
@@ -189,4 +191,6 @@ def text_policy(
         )
     name = str(name or getattr(function, "__name__", type(function).__name__))
     kept = None if transcript is None else Transcript(user_path(transcript), name)
-    return TextPolicy(model, name, tries, prompter, kept)
+    policy = TextPolicy(model, name, tries, prompter, kept)
+    policy.remembers_games = true_or_false("remembers_games", remembers_games)
+    return policy

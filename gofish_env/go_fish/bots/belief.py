@@ -6,8 +6,9 @@ its unseen cards (iterative proportional fitting). Cards are treated as independ
 is read into which ask a player chose, so this is an estimate and not an exact posterior.
 """
 
+from gofish_env.core.state import left_of
 from gofish_env.go_fish.bots.workspace import Workspace
-from gofish_env.go_fish.state import RANK_SLOTS, Games, PublicRecord, left_of
+from gofish_env.go_fish.state import RANK_SLOTS, Games, PublicRecord
 from gofish_env.jit.compiling import compiled, compiled_apart, kernel
 from gofish_env.jit.records import Array, Records
 

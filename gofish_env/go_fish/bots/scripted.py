@@ -24,7 +24,8 @@ class ScriptedBot(CompiledPolicy):
         return [self.style.upper(), self.recall]
 
     def move(self, rules: Rules) -> Move:
-        return Move(STYLES[self.style].move, np.array([self.recall], np.float64))
+        kernel = None if self.style == "random" else STYLES[self.style].move
+        return Move(kernel, np.array([self.recall], np.float64))
 
     def act(self, turns: Turns) -> Array:
         return turns.sample(_share_of_best(_scores(turns, self.style, self.recall)))

@@ -10,17 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from gofish_env.core.episode import book_lead
+from gofish_env.core.episode import lead
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.policies.turns import Turns, games_seen, streams_of
+from gofish_env.core.state import left_of
 from gofish_env.core.streams import below, offspring, uniform
-from gofish_env.go_fish.actions import count_actions, split_action
+from gofish_env.go_fish.actions import split_action
 from gofish_env.go_fish.bots.belief import count_unknown, count_unseen, fit_weights
 from gofish_env.go_fish.bots.styles import discreet, memory
 from gofish_env.go_fish.bots.styles.style import ILLEGAL, pick_best
 from gofish_env.go_fish.bots.workspace import Workspace, blank_workspaces
 from gofish_env.go_fish.play import ask
-from gofish_env.go_fish.state import GAME, RANK_SLOTS, GameRecord, Games, PublicRecord, left_of
+from gofish_env.go_fish.state import GAME, RANK_SLOTS, GameRecord, Games, PublicRecord
 from gofish_env.jit.compiling import compiled, kernel
 from gofish_env.jit.pointers import copy_record
 from gofish_env.jit.records import Array, Records
@@ -93,7 +94,7 @@ def _shortlist(
     public: PublicRecord, hand: Array, rng: Array, workspace: Workspace, actions: Array
 ) -> int:
     """Fill `actions` with `memory`'s ask, then `discreet`'s best. Returns how many there are."""
-    scores = workspace.scores[: count_actions(public)]
+    scores = workspace.scores[: public.rules.num_actions]
     _memorys_scores(1.0, public, hand, rng, workspace)
     favourite = pick_best(scores, rng)
     _discreets_scores(1.0, public, hand, rng, workspace)
@@ -125,7 +126,7 @@ def _roll_out(world: GameRecord, action: int) -> float:
         if public.over:
             break
         action = _memorys_ask(1.0, world)
-    return book_lead(public, searcher)
+    return lead(world, searcher)
 
 
 @compiled

@@ -9,9 +9,9 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from gofish_env.core.encoding import find_encoding
 from gofish_env.go_fish.network.design import Design
 from gofish_env.go_fish.observations import summary
-from gofish_env.go_fish.observations.registry import find_encoding
 from gofish_env.go_fish.rules import MAX_PLAYERS, Rules
 from gofish_env.go_fish.state import RANK_SLOTS
 from gofish_env.jit.compiling import compiled, compiled_apart
@@ -56,7 +56,7 @@ _DEDUCED = record_dtype(
 def reading_of(design: Design, rules: Rules) -> tuple[Any, ...]:
     table = rules.num_players, rules.num_ranks, rules.book_size, rules.deck_size
     inputs = design.encoding == "recent", design.encoding == "summary", design.has_belief
-    size = prod(find_encoding(design.encoding).shape(rules))
+    size = prod(find_encoding(design.encoding, rules).shape(rules))
     return *table, rules.end == "first_out", *inputs, size, tuple(design.inputs())
 
 

@@ -1,1 +1,1 @@
-"""What a network is given: one file for each encoding, and a registry of them."""
+"""What a network is given: one file for each encoding."""

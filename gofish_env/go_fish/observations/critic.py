@@ -5,6 +5,7 @@ import numpy as np
 from gofish_env.core.encoding import Encoding, Field
 from gofish_env.core.store import GameStore
 from gofish_env.go_fish.observations import tracked
+from gofish_env.go_fish.observations.sorted import rank_orders
 from gofish_env.go_fish.rules import Rules
 from gofish_env.jit.records import Array
 
@@ -22,15 +23,11 @@ def full_state(store: GameStore) -> Array:
     return np.concatenate([hands, seen[:, ranks:]], axis=1, dtype=np.float32)
 
 
-def state_upper_bounds(rules: Rules) -> Array:
-    bounds = tracked.ENCODING.upper_bounds(rules)
-    return np.concatenate([np.tile(bounds[: rules.num_ranks], rules.num_players - 1), bounds])
-
-
 def hidden_hands(store: GameStore, seats: Array, encoding: Encoding) -> Array:
     """[game, seat from this one, rank], with the ranks in the order that this seat is shown."""
     rules, rows = store.rules, np.arange(len(store))[:, None]
     around = (seats[:, None] + np.arange(rules.num_players)) % rules.num_players
     hands: Array = store.games["hands"][rows, around, : rules.num_ranks].astype(np.int64)
-    orders = encoding.rank_orders(store, seats)
-    return hands if orders is None else np.take_along_axis(hands, orders[:, None], axis=2)
+    if encoding.reorders:
+        return np.take_along_axis(hands, rank_orders(store, seats)[:, None], axis=2)
+    return hands

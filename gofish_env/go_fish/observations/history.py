@@ -8,9 +8,10 @@ from functools import cache
 
 from gofish_env.core.checks import whole_number
 from gofish_env.core.encoding import Encoding, Field
+from gofish_env.core.state import left_of
 from gofish_env.go_fish.log import is_from_the_pond, read_entry
 from gofish_env.go_fish.rules import SUITS, Rules
-from gofish_env.go_fish.state import RANK_SLOTS, EventKind, GameRecord, left_of
+from gofish_env.go_fish.state import RANK_SLOTS, EventKind, GameRecord
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.pointers import local_record
 from gofish_env.jit.records import Array, record_dtype
@@ -124,4 +125,4 @@ def _with_rows(rows: int) -> Encoding:
     return sized
 
 
-ENCODING = _History("history", layout, write)
+ENCODING = _History("go_fish", "history", layout, write)

@@ -1,9 +1,10 @@
 """`"recent"`: what is visible, and counts of what happened since the seat's own last ask."""
 
 from gofish_env.core.encoding import Encoding, Field
+from gofish_env.core.state import left_of
 from gofish_env.go_fish.observations.visible import visible_fields, write_visible
 from gofish_env.go_fish.rules import SUITS, Rules
-from gofish_env.go_fish.state import RECENT_EVENTS, EventKind, GameRecord, left_of, ring_slot
+from gofish_env.go_fish.state import RECENT_EVENTS, EventKind, GameRecord, ring_slot
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array
 
@@ -36,4 +37,4 @@ def write(game: GameRecord, log: Array, viewer: int, out: Array) -> None:
             took[mover] = min(took[mover] + count, SUITS)
 
 
-ENCODING = Encoding("recent", layout, write)
+ENCODING = Encoding("go_fish", "recent", layout, write)

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from gofish_env.core.encoding import Encoding, Field, split_fields
+from gofish_env.core.state import left_of
 from gofish_env.core.store import GameStore
 from gofish_env.core.streams import Substream, below, start_substream
-from gofish_env.go_fish.actions import write_mask
+from gofish_env.go_fish.actions import write_asks
 from gofish_env.go_fish.rules import FULL_DECK, MAX_PLAYERS, MAX_RANKS, SUITS, Rules
-from gofish_env.go_fish.state import RANK_SLOTS, GameRecord, Games, left_of, row_width
+from gofish_env.go_fish.state import RANK_SLOTS, GameRecord, Games, row_width
 from gofish_env.jit.compiling import compiled, kernel
 from gofish_env.jit.pointers import local_record
 from gofish_env.jit.records import Array, record_dtype
@@ -119,7 +120,7 @@ def _write_sorted_mask(game: GameRecord, seat: int, mask: Array) -> None:
     held = 0
     for rank in range(RANK_SLOTS):
         held += game.hands[seat, rank] > 0
-    write_mask(game.public, _ONES_THEN_ZEROS[MAX_RANKS - held :], seat, mask)
+    write_asks(game.public, _ONES_THEN_ZEROS[MAX_RANKS - held :], seat, mask)
 
 
 @kernel
@@ -137,25 +138,38 @@ def _write_orders(games: Games, seats: Array, orders: Array) -> None:
             orders[row, place] = sorting.order[place]
 
 
+def rank_orders(store: GameStore, seats: Array | None = None) -> Array:
+    """[game, place]: the rank that a seat, or the mover, is shown there."""
+    seats = store.games["public"]["current"] if seats is None else seats
+    orders = np.empty((len(store), store.rules.num_ranks), np.int8)
+    _write_orders(store.games, seats.astype(np.int64), orders)
+    return orders
+
+
+def _renumbered(actions: Array, ranks: Array) -> Array:
+    places = actions % ranks.shape[1]
+    return np.asarray(actions - places + ranks[np.arange(len(ranks)), places])
+
+
 class _Sorted(Encoding):
     reorders = True
 
-    def rank_orders(self, store: GameStore, seats: Array | None = None) -> Array:
-        seats = store.games["public"]["current"] if seats is None else seats
-        orders = np.empty((len(store), store.rules.num_ranks), np.int8)
-        _write_orders(store.games, seats.astype(np.int64), orders)
-        return orders
+    def true_actions(self, store: GameStore, actions: Array) -> Array:
+        return _renumbered(actions, rank_orders(store))
 
-    def true_probabilities(self, store: GameStore, chances: Array) -> Array:
-        """Ranks that tie share their chances equally."""
+    def shown_actions(self, store: GameStore, actions: Array) -> Array:
+        return _renumbered(actions, rank_orders(store).argsort(axis=1))
+
+    def true_probabilities(self, store: GameStore, shown: Array) -> Array:
+        """Ranks that tie share their probabilities equally."""
         rules, movers = store.rules, store.games["public"]["current"]
         seen = split_fields(self.observations(store, movers)[0], self.layout(rules))
         by_rank = [seen["hand"][:, None], seen["in_play"][:, None], seen["known"], seen["possible"]]
         facts = np.concatenate(by_rank, axis=1)
         tied = (facts[..., None] == facts[:, :, None]).all(axis=1)
-        shown = chances.reshape(len(store), -1, rules.num_ranks) @ (tied / tied.sum(1)[:, None])
-        places = self.rank_orders(store).argsort(axis=1)[:, None]
-        return np.take_along_axis(shown, places, axis=2).reshape(chances.shape)
+        shared = shown.reshape(len(store), -1, rules.num_ranks) @ (tied / tied.sum(1)[:, None])
+        places = rank_orders(store).argsort(axis=1)[:, None]
+        return np.take_along_axis(shared, places, axis=2).reshape(shown.shape)
 
 
-ENCODING = _Sorted("sorted", layout, write, _write_sorted_mask)
+ENCODING = _Sorted("go_fish", "sorted", layout, write, _write_sorted_mask)

@@ -7,17 +7,11 @@ A player has *shown* a rank from when it asks for it until it gives it away or l
 from typing import Any
 
 from gofish_env.core.encoding import Encoding, Field
+from gofish_env.core.state import left_of
 from gofish_env.go_fish.log import read_entry
 from gofish_env.go_fish.observations import tracked
 from gofish_env.go_fish.rules import MAX_PLAYERS, Rules
-from gofish_env.go_fish.state import (
-    RANK_SLOTS,
-    EventKind,
-    GameRecord,
-    PublicRecord,
-    left_of,
-    row_width,
-)
+from gofish_env.go_fish.state import RANK_SLOTS, EventKind, GameRecord, PublicRecord, row_width
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.pointers import local_record
 from gofish_env.jit.records import Array, record_dtype
@@ -122,4 +116,4 @@ class _Summary(Encoding):
     needs_log = True
 
 
-ENCODING = _Summary("summary", layout, write)
+ENCODING = _Summary("go_fish", "summary", layout, write)

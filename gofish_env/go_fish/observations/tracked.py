@@ -1,9 +1,10 @@
 """`"tracked"`: what is visible, and what every player can deduce from the asks so far."""
 
 from gofish_env.core.encoding import Encoding, Field
+from gofish_env.core.state import left_of
 from gofish_env.go_fish.observations.visible import visible_fields, write_ranks, write_visible
 from gofish_env.go_fish.rules import Rules
-from gofish_env.go_fish.state import GameRecord, left_of
+from gofish_env.go_fish.state import GameRecord
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array
 
@@ -27,4 +28,4 @@ def write(game: GameRecord, log: Array, seat: int, out: Array) -> None:
         at = write_ranks(public, out, at, public.possible[left_of(public, seat, places)])
 
 
-ENCODING = Encoding("tracked", layout, write)
+ENCODING = Encoding("go_fish", "tracked", layout, write)

@@ -6,12 +6,12 @@ from functools import cache, lru_cache
 import numpy as np
 
 from gofish_env.core.display.words import counted, seat_names
+from gofish_env.core.game import as_game
 from gofish_env.core.store import GameStore
 from gofish_env.core.text.situation import Reading, Situation
 from gofish_env.go_fish.actions import to_action
 from gofish_env.go_fish.cards import PLURALS, SYMBOLS
 from gofish_env.go_fish.events import Event
-from gofish_env.go_fish.game import as_game
 from gofish_env.go_fish.rules import MAX_PLAYERS, Rules
 from gofish_env.go_fish.scene import cards_in
 from gofish_env.go_fish.text.ask_parser import RANK_WORDS
@@ -30,7 +30,9 @@ class GoFishSituation(Situation):
         super().__init__(store, row, seat)
         rules = store.rules
         self.view = view_of(rules, store.games[row], seat)
-        self.dealt = sorted(store.deck(row)[seat : rules.cards_dealt : rules.num_players])
+        self.dealt = sorted(
+            store.games["deck"][row, seat : rules.cards_dealt : rules.num_players].tolist()
+        )
         self.asks = as_game(store.rows(row, row + 1)).legal_asks() if self.view.to_move == 0 else []
         self.legal = [_words(*ask) for ask in self.asks]
         self.rows = [(other - seat) % rules.num_players for other in range(rules.num_players)]

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gofish_env.core.state import left_of
 from gofish_env.core.streams import below, uniform
-from gofish_env.go_fish.actions import count_actions
 from gofish_env.go_fish.bots.belief import write_hit_chances
 from gofish_env.go_fish.bots.workspace import WORKSPACE, Workspace
 from gofish_env.go_fish.play import may_ask
-from gofish_env.go_fish.state import GameRecord, Games, PublicRecord, left_of
+from gofish_env.go_fish.state import GameRecord, Games, PublicRecord
 from gofish_env.jit.compiling import compiled, kernel
 from gofish_env.jit.pointers import array_at, local_record
 from gofish_env.jit.records import Array, Records
@@ -56,7 +56,7 @@ class Style:
             public, workspace = game.public, local_record(WORKSPACE)
             hand, rng = game.hands[public.current], game.policy_rng[public.current :]
             write_scores(recall, public, hand, rng, workspace)
-            return pick_best(workspace.scores[: count_actions(public)], rng)
+            return pick_best(workspace.scores[: public.rules.num_actions], rng)
 
         def move(game: GameRecord, log: Array, settings: int) -> int:
             return choose(array_at(settings, 1, np.float64)[0], game)

@@ -1,0 +1,62 @@
+"""All that a game provides. Code that serves every game reaches one only through this record."""
+
+import pkgutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from types import ModuleType
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from gofish_env.core.rules import BaseRules, game_of
+
+# A game's functions take that game's own classes, and this file comes before the package's.
+Store: TypeAlias = Any  # a `GameStore`
+Game: TypeAlias = Any  # its subclass of `BaseGame`
+Rules: TypeAlias = Any  # its subclass of `BaseRules`
+
+
+@dataclass(frozen=True, eq=False)
+class GameDefinition:
+    title: str  # for people, as in "Go Fish"
+    points: str  # what a team scores, as in "books"
+    most_points: Callable[[Rules], int]  # in one game
+
+    # The rules.
+    record: np.dtype[Any]  # from `game_record`
+    engine: ModuleType  # It has each function that `core.engine` declares.
+    most_events: Callable[[Rules], int]  # the length of a game's log
+    habits: tuple[str, ...]  # the names of what `engine.count_move` counts
+
+    # One game from Python. A move is what a person calls one, and may take several actions.
+    game: type[Game]
+    deal_name: str  # the keyword of `Game`, `reset` and a record that gives the deal
+    moves_name: str  # the field of a record that lists the moves
+    stack: Callable[[Store, object], None]  # Check a deal, and write it into every game.
+    deal_of: Callable[[Game], list[int]]
+    moves_of: Callable[[Game], list[Any]]  # as JSON values
+    play_move: Callable[[Game, Any], object]  # Check one of those, and play it.
+    next_move: Callable[[Game, Callable[[Game], int]], Any]  # `choose`, from a source of actions
+    objection: Callable[[Game, int], str]  # why an action is masked out
+
+    # What one seat knows. These read nothing that is hidden from it.
+    view: Callable[[Rules, Any, int], Any]  # (rules, one record, seat)
+    history: Callable[[Store, int, int | None], list[Any]]  # (store, row, seat)
+    resample: Callable[[Store, int, int, int], Store]  # (store, row, seat, seed)
+    encodings: Mapping[str, Any]  # each `Encoding` by its name
+    critic: ModuleType  # It has `layout`, `full_state` and `hidden_hands`, which show every card.
+
+    bots: tuple[str, ...]
+    named_bot: Callable[[str], Any]  # a `Policy`, or None if the text is no bot's name
+
+
+def definition(rules: BaseRules | None) -> GameDefinition:
+    """The game that these rules are for. None is the default game."""
+    return definition_named(game_of(rules))
+
+
+@cache
+def definition_named(game: str) -> GameDefinition:
+    found: GameDefinition = pkgutil.resolve_name(f"gofish_env.{game}.definition:DEFINITION")
+    return found

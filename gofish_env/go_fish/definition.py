@@ -1,0 +1,58 @@
+"""Go Fish, as the rest of the package sees it."""
+
+from typing import Any
+
+from gofish_env.core.checks import brief
+from gofish_env.core.definition import GameDefinition
+from gofish_env.core.store import GameStore
+from gofish_env.go_fish import engine
+from gofish_env.go_fish.actions import to_ask
+from gofish_env.go_fish.bots.registry import BOTS, named_bot
+from gofish_env.go_fish.cards import checked_deck
+from gofish_env.go_fish.events import history_of
+from gofish_env.go_fish.game import Game, objection
+from gofish_env.go_fish.habits import HABITS
+from gofish_env.go_fish.log import most_events
+from gofish_env.go_fish.observations import critic, history, recent, sorted, summary, tracked
+from gofish_env.go_fish.resample import resampled_store
+from gofish_env.go_fish.state import GAME
+from gofish_env.go_fish.view import view_of
+
+
+def _stack(store: GameStore, deck: object) -> None:
+    store.games["deck"][:, : store.rules.deck_size] = checked_deck(deck, store.rules)
+
+
+def _play_ask(game: Game, ask: Any) -> None:
+    if not isinstance(ask, list) or len(ask) != 2:
+        raise ValueError(f"an ask must be [target, rank], not {brief(ask)}")
+    game.ask(*ask)
+
+
+DEFINITION = GameDefinition(
+    title="Go Fish",
+    points="books",
+    most_points=lambda rules: rules.deck_size // rules.book_size,
+    record=GAME,
+    engine=engine,
+    most_events=most_events,
+    habits=HABITS,
+    game=Game,
+    deal_name="deck",
+    moves_name="asks",
+    stack=_stack,
+    deal_of=lambda game: game.deck,
+    moves_of=lambda game: [[ask.target, ask.rank] for ask in game.history() if ask.kind == "ask"],
+    play_move=_play_ask,
+    next_move=lambda game, next_action: to_ask(game.rules, game.current, next_action(game)),
+    objection=lambda game, action: objection(game, *to_ask(game.rules, game.current, action)),
+    view=view_of,
+    history=history_of,
+    resample=resampled_store,
+    encodings={
+        each.ENCODING.name: each.ENCODING for each in (tracked, recent, sorted, history, summary)
+    },
+    critic=critic,
+    bots=BOTS,
+    named_bot=named_bot,
+)
