@@ -23,3 +23,19 @@ gymnasium.register(
 gymnasium.register("GoFishText-v1", entry_point="gofish_env.envs.text:GoFishTextEnv")
 pettingzoo.register("aec", "gofish_env/gofish-v0", "gofish_env.envs.aec:env")
 pettingzoo.register("parallel", "gofish_env/gofish-v0", "gofish_env.envs.aec:parallel_env")
+
+gymnasium.register(
+    "Literature-v0",
+    entry_point="gofish_env.envs.single:GoFishEnv",
+    vector_entry_point="gofish_env.envs.vector:GoFishVectorEnv",
+    kwargs={"rules": "literature"},
+)
+pettingzoo.register(
+    "aec", "gofish_env/literature-v0", "gofish_env.envs.aec:env", kwargs={"rules": "literature"}
+)
+pettingzoo.register(
+    "parallel",
+    "gofish_env/literature-v0",
+    "gofish_env.envs.aec:parallel_env",
+    kwargs={"rules": "literature"},
+)

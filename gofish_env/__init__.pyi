@@ -1,4 +1,5 @@
 from . import learn as learn
+from . import literature as literature
 from . import openspiel as openspiel
 from .arena.cluster import ray_cluster as ray_cluster
 from .arena.comparison import compare as compare

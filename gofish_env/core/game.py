@@ -163,12 +163,16 @@ def legal_actions(game: AnyGame) -> list[int]:
     return actions
 
 
-def play_action(game: AnyGame, action: int) -> None:
-    """Play an action that is known to be legal."""
+def check_not_live(game: AnyGame) -> None:
     if game._is_live:
         raise IllegalAskError(
             "this game belongs to an environment: play it with step(), or ask in game.copy()"
         )
+
+
+def play_action(game: AnyGame, action: int) -> None:
+    """Play an action that is known to be legal."""
+    check_not_live(game)
     _play(game._store.games, game._store.logs, action)
 
 

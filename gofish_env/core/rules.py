@@ -16,7 +16,7 @@ import msgspec
 from gofish_env.core.checks import brief, one_of, true_or_false, whole_number
 
 # Each game is a folder with a `rules.py` and a `definition.py`. The first is the default.
-GAMES = ("go_fish",)
+GAMES = ("go_fish", "literature")
 MOST_PLAYERS = 8
 
 

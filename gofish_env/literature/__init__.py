@@ -1,0 +1,5 @@
+"""Literature, the partnership game: its rules, what each seat may see, and its bots."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

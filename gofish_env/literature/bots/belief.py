@@ -1,0 +1,125 @@
+"""`belief`: it rates each ask by its chance of a hit, what it tells, and who moves after a miss."""
+
+from gofish_env.core.state import left_of
+from gofish_env.core.streams import uniform
+from gofish_env.jit.bits import count_bits
+from gofish_env.jit.compiling import compiled
+from gofish_env.jit.pointers import local_record
+from gofish_env.jit.records import Array
+from gofish_env.literature.actions import card_to_name, first_actions
+from gofish_env.literature.bots.probabilities import ESTIMATE, estimate
+from gofish_env.literature.bots.simple import PATIENCE
+from gofish_env.literature.cards import cards_of, has, whole_sets
+from gofish_env.literature.knowledge import open_to, proven_sets
+from gofish_env.literature.play import (
+    cards_to_ask_for,
+    first_proven_set,
+    has_cards,
+    may_be_asked,
+    may_take_over,
+    must_hand_over,
+)
+from gofish_env.literature.rules import SET_SIZE
+from gofish_env.literature.state import NO_SET, GameRecord
+
+# What an ask is worth, where a sure hit is worth 1.
+_PER_SHARE_OF_SET = 1.0  # if it may hit
+_PER_CARD_AT_RISK = -0.1  # if it misses
+_TELLING = 0.3  # that the mover lacks a card, in a set that no opponent can ask for
+_NOISE = 0.01
+_WORST = -1e9
+
+
+@compiled
+def belief_action(game: GameRecord, rng: Array) -> int:
+    public, held = game.public, local_record(ESTIMATE).held
+    claims, holders, hand_overs = first_actions(public.rules)
+    estimate(game, held)
+    if game.claiming != NO_SET:
+        return holders + _likeliest_holder(game, held, card_to_name(game))[0]
+    if must_hand_over(public):
+        return hand_overs + _best_hand_over(game, held) - 1
+    if proven_sets(game):
+        return claims + first_proven_set(game)
+    set_, chance = _best_guess(game, held)
+    # The longer that the asks tell nothing new, the weaker the guess that it will claim on.
+    if not has_cards(public, 1 - public.current % 2) or chance > 1 - public.idle_asks / PATIENCE:
+        return claims + set_
+    return _best_ask(game, held, rng)
+
+
+@compiled
+def _best_ask(game: GameRecord, held: Array, rng: Array) -> int:
+    public, mover = game.public, game.public.current
+    wanted, best, best_worth = cards_to_ask_for(game.hands[mover]), 0, _WORST
+    worth_telling = public.may_hold[mover] & ~whole_sets(open_to(game.deduced, 1 - mover % 2))
+    for place in range(public.rules.team_size):
+        target = left_of(public, mover, 2 * place + 1)
+        at_risk = _sure_takes(game, held, target)
+        for card in range(public.rules.num_cards if may_be_asked(public, target) else 0):
+            if has(wanted, card):
+                hit, share = held[target, card], _share_of_set(game, held, card // SET_SIZE)
+                worth = hit + _PER_SHARE_OF_SET * share * (hit > 0)
+                worth += _PER_CARD_AT_RISK * at_risk * (1 - hit)
+                worth += _TELLING * has(worth_telling, card) + _NOISE * uniform(rng, 0)
+                if worth > best_worth:
+                    best, best_worth = place * public.rules.num_cards + card, worth
+    return best
+
+
+@compiled
+def _sure_takes(game: GameRecord, held: Array, seat: int) -> float:
+    """How many shown cards the seat is expected to take from the other team, given the turn."""
+    exposed, takes = game.public.shown & open_to(game.deduced, 1 - seat % 2), 0.0
+    for set_ in range(game.public.rules.num_sets):
+        lacks_all = 1.0
+        for card in range(set_ * SET_SIZE, (set_ + 1) * SET_SIZE):
+            lacks_all *= 1 - held[seat, card]
+        takes += (1 - lacks_all) * count_bits(exposed & cards_of(set_))
+    return takes
+
+
+@compiled
+def _share_of_set(game: GameRecord, held: Array, set_: int) -> float:
+    """The part of the set that the mover's team is expected to hold."""
+    cards = 0.0
+    for seat in range(game.public.current % 2, game.public.rules.num_players, 2):
+        for card in range(set_ * SET_SIZE, (set_ + 1) * SET_SIZE):
+            cards += held[seat, card]
+    return cards / SET_SIZE
+
+
+@compiled
+def _best_hand_over(game: GameRecord, held: Array) -> int:
+    """How many seats on: to the teammate that can take most, or else to the smallest hand."""
+    public, best, best_worth = game.public, 0, _WORST
+    for places in range(1, public.rules.num_players):
+        seat = left_of(public, public.current, places)
+        worth = -public.hand_sizes[seat] if places % 2 else _sure_takes(game, held, seat)
+        if may_take_over(public, seat) and worth > best_worth:
+            best, best_worth = places, worth
+    return best
+
+
+@compiled
+def _best_guess(game: GameRecord, held: Array) -> tuple[int, float]:
+    """The set that a claim is likeliest to get right, and about how likely that is."""
+    best, best_chance = NO_SET, _WORST
+    for set_ in range(game.public.rules.num_sets):
+        chance = 1.0
+        for card in range(set_ * SET_SIZE, (set_ + 1) * SET_SIZE):
+            chance *= _likeliest_holder(game, held, card)[1]
+        if has(game.public.in_play, set_ * SET_SIZE) and chance > best_chance:
+            best, best_chance = set_, chance
+    return best, best_chance
+
+
+@compiled
+def _likeliest_holder(game: GameRecord, held: Array, card: int) -> tuple[int, float]:
+    """A place in the mover's team, and the probability that the card is there."""
+    public, best, best_chance = game.public, 0, 0.0
+    for place in range(public.rules.team_size):
+        chance = held[left_of(public, public.current, 2 * place), card]
+        if chance > best_chance:
+            best, best_chance = place, chance
+    return best, best_chance

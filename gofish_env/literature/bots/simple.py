@@ -1,0 +1,92 @@
+"""`random` and `memory`. Both claim each set that they can prove, and break ties at random."""
+
+from gofish_env.core.state import left_of
+from gofish_env.core.streams import below
+from gofish_env.jit.bits import count_bits
+from gofish_env.jit.compiling import compiled, compiled_apart
+from gofish_env.jit.records import Array
+from gofish_env.literature.actions import card_to_name, first_actions
+from gofish_env.literature.cards import any_one, first_set, has
+from gofish_env.literature.knowledge import located, open_to, proven_sets
+from gofish_env.literature.play import (
+    cards_to_ask_for,
+    first_proven_set,
+    has_cards,
+    may_be_asked,
+    may_take_over,
+    must_hand_over,
+)
+from gofish_env.literature.state import NO_SET, GameRecord
+
+UNDECIDED = -1
+PATIENCE = 24  # idle asks in a row, after which no partner is likely to tell anything more
+
+
+@compiled_apart
+def random_action(game: GameRecord, rng: Array) -> int:
+    """Any legal ask. It claims only what it can prove, or must."""
+    action = _all_but_asks(game, rng)
+    return action if action != UNDECIDED else _any_ask(game, -1, False, rng)
+
+
+@compiled
+def memory_action(game: GameRecord, rng: Array) -> int:
+    """A sure hit; else an ask that may hit; else one that tells its partners what it lacks."""
+    public, action = game.public, _all_but_asks(game, rng)
+    if action != UNDECIDED:
+        return action
+    wanted, theirs = (
+        cards_to_ask_for(game.hands[public.current]),
+        open_to(game.deduced, 1 - public.current % 2),
+    )
+    if wanted & theirs:
+        return _any_ask(game, wanted & theirs & located(game.deduced) or theirs, True, rng)
+    if public.idle_asks >= PATIENCE:
+        return first_actions(public.rules)[0] + first_set(wanted)
+    return _any_ask(game, wanted & public.may_hold[public.current] or wanted, False, rng)
+
+
+@compiled_apart
+def _all_but_asks(game: GameRecord, rng: Array) -> int:
+    """The action of a mover that has a set to claim, or that cannot ask. Otherwise UNDECIDED."""
+    public, choices = game.public, 0
+    claims, holders, hand_overs = first_actions(public.rules)
+    if game.claiming != NO_SET:
+        for place in range(public.rules.team_size):
+            teammate = left_of(public, public.current, 2 * place)
+            choices |= has(game.deduced[teammate], card_to_name(game)) << place
+        return holders + any_one(choices or 1, rng)
+    if must_hand_over(public):
+        for places in range(1, public.rules.num_players):
+            choices |= may_take_over(public, left_of(public, public.current, places)) << places
+        return hand_overs + any_one(choices, rng) - 1
+    if proven_sets(game):
+        return claims + first_proven_set(game)
+    if not has_cards(public, 1 - public.current % 2):
+        return claims + first_set(public.in_play)
+    return UNDECIDED
+
+
+@compiled_apart
+def _any_ask(game: GameRecord, cards: int, must_be_possible: bool, rng: Array) -> int:
+    """One of the legal asks for these cards, each as likely as the others."""
+    public, count = game.public, 0
+    for place in range(public.rules.team_size):
+        count += count_bits(_asks_of(game, place, cards, must_be_possible))
+    pick, place = below(rng, 0, count), 0
+    asks = _asks_of(game, place, cards, must_be_possible)
+    while pick >= count_bits(asks):
+        pick, place = pick - count_bits(asks), place + 1
+        asks = _asks_of(game, place, cards, must_be_possible)
+    action: int = place * public.rules.num_cards + any_one(asks, rng)
+    return action
+
+
+@compiled
+def _asks_of(game: GameRecord, place: int, cards: int, must_be_possible: bool) -> int:
+    public = game.public
+    target = left_of(public, public.current, 2 * place + 1)
+    cards &= game.deduced[target] if must_be_possible else -1
+    return (
+        cards & cards_to_ask_for(game.hands[public.current]) if may_be_asked(public, target) else 0
+    )

@@ -1,0 +1,65 @@
+"""Literature behind the functions that `core.engine` declares."""
+
+from gofish_env.core.state import NOBODY, left_of
+from gofish_env.jit.compiling import compiled
+from gofish_env.jit.records import Array
+from gofish_env.literature.actions import card_to_name, first_actions, split_ask
+from gofish_env.literature.actions import is_legal as is_legal
+from gofish_env.literature.actions import play as play
+from gofish_env.literature.actions import write_mask as write_mask
+from gofish_env.literature.bots.simple import random_action as random_action
+from gofish_env.literature.cards import has
+from gofish_env.literature.play import deal as deal
+from gofish_env.literature.rules import MAX_CARDS, MAX_PLAYERS, SET_SIZE
+from gofish_env.literature.state import NO_SET, GameRecord
+
+# The first three are the learner's team's.
+HABITS = ("asks", "hits", "wrong_claims", "table_asks")
+_ASKS, _HITS, _WRONG_CLAIMS, _TABLE_ASKS = range(len(HABITS))
+
+
+@compiled
+def score(game: GameRecord, team: int) -> int:
+    sets: int = game.public.scores[team]
+    return sets
+
+
+@compiled
+def nobody_wins(game: GameRecord) -> bool:
+    """Both teams lose a game that reaches the cap. Any other verdict would pay one to stall."""
+    public = game.public
+    return public.truncated and public.num_asks >= public.rules.max_asks
+
+
+@compiled
+def hide(game: GameRecord, log: Array, copy: GameRecord) -> None:
+    """The mover's hand, deduction and claim, and the deal of the cards that it has seen."""
+    mover = game.public.current
+    copy.hands[mover], copy.claiming = game.hands[mover], game.claiming
+    for seat in range(MAX_PLAYERS):
+        copy.deduced[seat] = game.deduced[seat]
+    for place in range(SET_SIZE):
+        copy.named[place] = game.named[place] if game.claiming != NO_SET else NOBODY
+    seen = game.public.shown | game.hands[mover]
+    for card in range(MAX_CARDS):
+        copy.dealt_to[card] = game.dealt_to[card] if has(seen, card) else NOBODY
+
+
+@compiled
+def count_move(game: GameRecord, action: int, habits: Array) -> None:
+    public = game.public
+    claims, holders, hand_overs = first_actions(public.rules)
+    ours = public.current % 2 == game.learner % 2
+    habits[_TABLE_ASKS] += action < claims
+    if action < claims and ours:
+        target, card = split_ask(public, action)
+        habits[_ASKS] += 1
+        habits[_HITS] += has(game.hands[target], card)
+    elif holders <= action < hand_overs and ours:  # A claim goes wrong at its first wrong name.
+        card, first = card_to_name(game), game.claiming * SET_SIZE
+        goes_wrong = not has(
+            game.hands[left_of(public, public.current, 2 * (action - holders))], card
+        )
+        for earlier in range(first, card):
+            goes_wrong &= has(game.hands[game.named[earlier - first]], earlier)
+        habits[_WRONG_CLAIMS] += goes_wrong

@@ -1,0 +1,208 @@
+"""One game, played move by move from Python."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gofish_env.core.checks import brief, whole_number
+from gofish_env.core.errors import IllegalAskError
+from gofish_env.core.game import BaseGame, check_not_live, legal_actions, play_action
+from gofish_env.core.keywords import suggesting
+from gofish_env.core.state import NOBODY
+from gofish_env.jit.compiling import kernel
+from gofish_env.jit.records import Array
+from gofish_env.literature.actions import meaning, to_action
+from gofish_env.literature.cards import CARD_NAMES, SET_NAMES, as_flags
+from gofish_env.literature.events import Event, events_since
+from gofish_env.literature.play import claim, settle
+from gofish_env.literature.rules import SET_SIZE, Rules
+from gofish_env.literature.state import Games
+from gofish_env.literature.view import View
+
+
+@suggesting
+class Game(BaseGame[Rules, View, Event]):
+    """A game of Literature with every card on show. Give a policy `view(seat)`, never the game.
+
+    Args:
+        rules: A `literature.Rules`, or the name of a preset.
+        seed: The seed of the shuffle. None takes a fresh one.
+        owners: The seat that each card is dealt to, to use in place of a shuffle.
+
+    Raises:
+        ValueError: If the rules are unknown, or `owners` does not deal all the cards evenly.
+    """
+
+    def __init__(
+        self,
+        rules: Rules | str = "literature",
+        seed: int | None = None,
+        owners: Sequence[int] | Array | None = None,
+    ) -> None:
+        super().__init__(rules, seed, owners)
+
+    @property
+    def owners(self) -> list[int]:
+        """The seat that holds each card now, or -1 for a card that has been claimed."""
+        hands = self.hands
+        return list(np.where(hands.any(axis=0), hands.argmax(axis=0), NOBODY).tolist())
+
+    @property
+    def hands(self) -> Array:
+        """[seat, card]: whether the seat holds the card."""
+        return as_flags(self._store.games["hands"][0, : self.rules.num_players], self.rules)
+
+    @property
+    def deal(self) -> list[int]:
+        """The seat that each card was dealt to."""
+        return list(self._store.games["dealt_to"][0, : self.rules.num_cards].tolist())
+
+    @property
+    def scores(self) -> list[int]:
+        """The sets of team 0, and of team 1."""
+        return list(self._public("scores")[:2].tolist())
+
+    def legal_asks(self) -> list[tuple[int, int]]:
+        """List what the mover may ask.
+
+        Returns:
+            Each (seat, card), in the order of their actions.
+        """
+        return self._legal("ask")
+
+    def legal_claims(self) -> list[int]:
+        """List what the mover may claim.
+
+        Returns:
+            The unclaimed sets, or none if the mover must hand over.
+        """
+        begun = None if self.over else self.view(self.current).claiming
+        return [set_ for (set_,) in self._legal("claim")] if begun is None else [begun]
+
+    def legal_hand_overs(self) -> list[int]:
+        """List who may be given the turn.
+
+        Returns:
+            The seats. There are some only when the mover must hand over.
+        """
+        return [seat for (seat,) in self._legal("hand_over")]
+
+    def ask(self, seat: int, card: int) -> list[Event]:
+        """Ask an opponent for a card.
+
+        Args:
+            seat: The seat to ask.
+            card: A card that the mover lacks, of a set in which it holds another.
+
+        Returns:
+            The ask, and any automatic claims that follow it.
+
+        Raises:
+            IllegalAskError: If the rules do not allow it. The game is unchanged.
+        """
+        ask = self._seat("the seat to ask", seat), _number("the card", card, self.rules.num_cards)
+        if ask not in self.legal_asks():
+            raise IllegalAskError(objection(self, "ask", *ask))
+        return self._play(to_action(self.rules, self.current, "ask", *ask))
+
+    def claim(self, set_: int, holders: Sequence[int] | Array) -> list[Event]:
+        """Claim a set, by naming who holds each of its cards.
+
+        Args:
+            set_: An unclaimed set.
+            holders: A seat of the mover's team for each of the six cards, in order.
+
+        Returns:
+            The claim, and any automatic claims that follow it.
+
+        Raises:
+            IllegalAskError: If the rules do not allow it. The game is unchanged.
+        """
+        set_ = _number("the set", set_, self.rules.num_sets)
+        if set_ not in self.legal_claims():
+            raise IllegalAskError(objection(self, "claim", set_))
+        given = holders.tolist() if isinstance(holders, np.ndarray) else holders
+        if not isinstance(given, Sequence) or len(given) != SET_SIZE:
+            raise IllegalAskError(f"a claim names a seat for each of six cards, not {brief(given)}")
+        named = [self._seat("a holder", seat) for seat in given]
+        for seat in named:
+            if seat % 2 != self.current % 2:
+                raise IllegalAskError(f"seat {self.current} cannot name seat {seat}, an opponent")
+        check_not_live(self)
+        first = int(self._public("num_events"))
+        self._store.games["named"] = named
+        _claim(self._store.games, self._store.logs, set_)
+        return events_since(self._store, 0, first)
+
+    def hand_over(self, seat: int) -> list[Event]:
+        """Give the turn away, after a claim that left the mover no cards.
+
+        Args:
+            seat: A teammate who has cards; if none has, an opponent who has.
+
+        Returns:
+            The hand-over, and any automatic claims that follow it.
+
+        Raises:
+            IllegalAskError: If the rules do not allow it. The game is unchanged.
+        """
+        seat = self._seat("the seat to take the turn", seat)
+        if seat not in self.legal_hand_overs():
+            raise IllegalAskError(objection(self, "hand_over", seat))
+        return self._play(to_action(self.rules, self.current, "hand_over", seat))
+
+    def __repr__(self) -> str:
+        status = "over" if self.over else f"seat {self.current} to move"
+        return f"<literature.Game: {status}, sets {self.scores}>"
+
+    def _legal(self, kind: str) -> list[Any]:
+        rules, mover = self.rules, self.current
+        moves = (meaning(rules, mover, action) for action in legal_actions(self))
+        return [move[1:] for move in moves if move[0] == kind]
+
+    def _play(self, action: int) -> list[Event]:
+        first = int(self._public("num_events"))
+        play_action(self, action)
+        return events_since(self._store, 0, first)
+
+    def _seat(self, name: str, seat: object) -> int:
+        return _number(name, seat, self.rules.num_players)
+
+
+def _number(name: str, value: object, count: int) -> int:
+    try:
+        return whole_number(name, value, 0, count - 1)
+    except ValueError as error:
+        raise IllegalAskError(str(error)) from None
+
+
+def objection(game: Game, kind: str, number: int, card: int = 0) -> str:
+    """Why an action that is not legal is refused. It is given as its `meaning`."""
+    mover, view = game.current, game.view(game.current)
+    if game.over:
+        return "the game is over"
+    if view.claiming is not None:
+        return f"seat {mover} must finish its claim of set {view.claiming}, by naming holders"
+    if seats := game.legal_hand_overs():
+        return f"seat {mover} has no cards, and must hand over to one of the seats {sorted(seats)}"
+    if kind == "hand_over":
+        return "the turn is handed over only after a claim that leaves the mover no cards"
+    if kind == "name":
+        return "a holder is named only in a claim; choose the set first"
+    if kind == "claim":
+        return f"set {number} ({SET_NAMES[number]}) has been claimed already"
+    if number % 2 == mover % 2:
+        return f"seat {mover} can ask only an opponent, and seat {number} is on its own team"
+    if not view.hand_sizes[number - mover]:
+        return f"seat {number} has no cards, so it cannot be asked"
+    if view.hand[card]:
+        return f"seat {mover} holds card {card} ({CARD_NAMES[card]}) itself"
+    return f"seat {mover} holds no {SET_NAMES[card // SET_SIZE]} to ask for card {card} with"
+
+
+@kernel
+def _claim(games: Games, logs: Array, set_: int) -> None:
+    games[0].public.num_moves += 1
+    claim(games[0], set_, logs[0])
+    settle(games[0], logs[0])

@@ -1,0 +1,65 @@
+"""Whole moves as plain values: the name of a method of `Game`, and then its arguments."""
+
+from collections.abc import Callable
+from typing import Any
+
+from gofish_env.core.checks import brief
+from gofish_env.core.errors import IllegalAskError
+from gofish_env.core.game import legal_actions, play_action
+from gofish_env.literature.actions import meaning, to_action
+from gofish_env.literature.events import Event
+from gofish_env.literature.game import Game, objection
+from gofish_env.literature.rules import SET_SIZE
+from gofish_env.literature.view import View
+
+_LENGTHS = ("ask", 3), ("claim", 3), ("hand_over", 2)
+
+
+def play_move(game: Game, move: Any) -> list[Event]:
+    if not isinstance(move, list | tuple) or (*move[:1], len(move)) not in _LENGTHS:
+        raise ValueError(
+            'a move is ["ask", seat, card], ["claim", set, holders] or ["hand_over", seat], '
+            f"not {brief(move)}"
+        )
+    events: list[Event] = getattr(game, move[0])(*move[1:])
+    return events
+
+
+def move_of(event: Event) -> list[Any]:
+    if event.kind == "claim":
+        return ["claim", event.set, list(event.named)]
+    return ["ask", event.target, event.card] if event.kind == "ask" else ["hand_over", event.target]
+
+
+def moves_of(game: Game) -> list[Any]:
+    """The moves that the players chose. A replay makes the automatic claims again by itself."""
+    rerun = Game(game.rules, 0, game.deal)
+    moves, events, made = [], game.history(), len(rerun.history())
+    while made < len(events):
+        moves.append(move_of(events[made]))
+        made += len(play_move(rerun, moves[-1]))
+    return moves
+
+
+def next_move(game: Game, next_action: Callable[[Game], int]) -> tuple[Any, ...]:
+    """The move that a source of actions makes. The game is left as it is."""
+    game, mover, made = game.copy(), game.current, len(game.history())
+    while len(game.history()) == made:
+        action = next_action(game)
+        if action not in legal_actions(game):
+            raise IllegalAskError(objection(game, *meaning(game.rules, mover, action)))
+        play_action(game, action)
+    return tuple(move_of(game.history()[made]))
+
+
+def actions_of(view: View, move: Any) -> list[int]:
+    """The actions that play a move for the seat. In a claim, its own cards name themselves."""
+    if move[0] != "claim":
+        return [to_action(view.rules, view.seat, *move)]
+    _, set_, holders = move
+    held = view.hand.reshape(-1, SET_SIZE)[set_]
+    steps = [
+        ("claim", set_),
+        *(("name", seat) for seat, own in zip(holders, held, strict=True) if not own),
+    ]
+    return [to_action(view.rules, view.seat, *step) for step in steps]

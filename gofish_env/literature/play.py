@@ -1,0 +1,161 @@
+"""The rules of Literature. Every environment, match and rollout runs these functions."""
+
+from gofish_env.core.streams import below
+from gofish_env.jit.bits import count_bits
+from gofish_env.jit.compiling import compiled, compiled_apart
+from gofish_env.jit.records import Array
+from gofish_env.literature.cards import cards_of, first_set, has, whole_sets
+from gofish_env.literature.knowledge import (
+    deduce,
+    hear_ask,
+    hear_claim,
+    hear_hit,
+    hear_miss,
+    proven_sets,
+)
+from gofish_env.literature.log import ASK, CLAIM, HAND_OVER, SHOW, announce
+from gofish_env.literature.rules import MAX_PLAYERS, SET_SIZE
+from gofish_env.literature.state import CANCELLED, NO_SET, GameRecord, PublicRecord
+
+
+@compiled
+def cards_to_ask_for(hand: int) -> int:
+    """A player must lack the card, and hold another of its set."""
+    return whole_sets(hand) & ~hand
+
+
+@compiled
+def may_be_asked(public: PublicRecord, target: int) -> bool:
+    """Only an opponent who has cards."""
+    return bool((target % 2 != public.current % 2) & (public.hand_sizes[target] > 0))
+
+
+@compiled
+def ask(game: GameRecord, target: int, card: int, log: Array) -> None:
+    """A hit hands the card over, and the mover goes on. A miss gives the target the turn."""
+    public = game.public
+    asker, hit = public.current, has(game.hands[target], card)
+    announce(public, log, ASK, asker, target, card, hit)
+    public.num_asks += 1
+    is_news = hit or has(public.may_hold[asker] | public.may_hold[target], card)
+    public.idle_asks = 0 if is_news else public.idle_asks + 1
+    hear_ask(public, asker, card)
+    if hit:
+        set_hand(game, target, game.hands[target] & ~(1 << card))
+        set_hand(game, asker, game.hands[asker] | 1 << card)
+        hear_hit(public, asker, target, card)
+    else:
+        hear_miss(public, target, card)
+        public.current = target
+
+
+@compiled_apart
+def claim(game: GameRecord, set_: int, log: Array) -> None:
+    """The mover has `named` a seat of its team for each card. The cards are shown, and leave."""
+    public, cards, first = game.public, cards_of(set_), set_ * SET_SIZE
+    team, right, opponents_had_any = public.current % 2, True, False
+    for place in range(SET_SIZE):
+        holder = holder_of(game.hands, first + place)
+        right &= holder == game.named[place]
+        opponents_had_any |= holder % 2 != team
+    if right:
+        scorer = team
+    elif opponents_had_any or public.rules.wrong_claim_opponents:
+        scorer = 1 - team
+    else:
+        scorer = CANCELLED
+    public.scores[scorer] += 1
+    announce(public, log, CLAIM, public.current, scorer, first, right)
+    for place in range(SET_SIZE):
+        holder, named = holder_of(game.hands, first + place), game.named[place]
+        announce(public, log, SHOW, holder, named, first + place, holder == named)
+    for seat in range(MAX_PLAYERS):
+        set_hand(game, seat, game.hands[seat] & ~cards)
+    public.in_play &= ~cards
+    public.idle_asks, game.claiming = 0, NO_SET
+    hear_claim(public, cards)
+
+
+@compiled
+def must_hand_over(public: PublicRecord) -> bool:
+    """A claim has left the mover no cards, while the other team has some."""
+    return not public.hand_sizes[public.current] and has_cards(public, 1 - public.current % 2)
+
+
+@compiled
+def may_take_over(public: PublicRecord, seat: int) -> bool:
+    """A teammate who has cards; if none has, an opponent who has."""
+    team = public.current % 2
+    return public.hand_sizes[seat] > 0 and (seat % 2 == team or not has_cards(public, team))
+
+
+@compiled
+def hand_over(game: GameRecord, seat: int, log: Array) -> None:
+    announce(game.public, log, HAND_OVER, game.public.current, seat, 0, False)
+    game.public.current = seat
+
+
+@compiled_apart
+def settle(game: GameRecord, log: Array) -> None:
+    """After each move: the mover thinks, any automatic claims are made, and the game may end."""
+    public = game.public
+    while True:
+        deduce(game, public.current, game.deduced)
+        if not public.rules.auto_claim or must_hand_over(public) or not proven_sets(game):
+            break
+        set_ = first_proven_set(game)
+        for place in range(SET_SIZE):
+            game.named[place] = holder_of(game.deduced, set_ * SET_SIZE + place)
+        claim(game, set_, log)
+    asking_goes_on = has_cards(public, 0) and has_cards(public, 1)
+    public.truncated = asking_goes_on and public.num_asks >= public.rules.max_asks
+    public.over = public.truncated or not public.in_play
+
+
+@compiled
+def first_proven_set(game: GameRecord) -> int:
+    """Sets of which the mover holds nothing go first, as an empty hand ends its turn."""
+    proven = proven_sets(game)
+    return first_set(proven & ~whole_sets(game.hands[game.public.current]) or proven)
+
+
+@compiled
+def holder_of(hands: Array, card: int) -> int:
+    """The seat that has the card, if just one has."""
+    holder = 0
+    for seat in range(MAX_PLAYERS):
+        holder += seat * has(hands[seat], card)
+    return holder
+
+
+@compiled
+def has_cards(public: PublicRecord, team: int) -> bool:
+    count = 0
+    for place in range(MAX_PLAYERS // 2):
+        count += public.hand_sizes[2 * place + team]
+    return count > 0
+
+
+@compiled
+def set_hand(game: GameRecord, seat: int, cards: int) -> None:
+    game.hands[seat], game.public.hand_sizes[seat] = cards, count_bits(cards)
+
+
+@compiled_apart
+def deal(game: GameRecord, log: Array) -> None:
+    """Deal all the cards, after a shuffle unless the deal is given. Seat 0 moves first."""
+    public, rules = game.public, game.public.rules
+    for card in range(0 if game.stacked else rules.num_cards):
+        place = below(game.deal_rng, 0, card + 1)
+        game.dealt_to[card] = game.dealt_to[place]
+        game.dealt_to[place] = card % rules.num_players
+    public.num_moves = public.num_events = public.num_asks = public.idle_asks = 0
+    public.scores[0] = public.scores[1] = public.scores[CANCELLED] = 0
+    public.in_play, public.shown = (1 << rules.num_cards) - 1, 0
+    public.current, game.claiming = 0, NO_SET
+    for seat in range(MAX_PLAYERS):
+        public.may_hold[seat] = public.in_play if seat < rules.num_players else 0
+        public.holds_one[seat] = game.hands[seat] = public.hand_sizes[seat] = 0
+    for card in range(rules.num_cards):
+        set_hand(game, game.dealt_to[card], game.hands[game.dealt_to[card]] | 1 << card)
+    settle(game, log)

@@ -1,0 +1,86 @@
+"""The options of the game, and its presets."""
+
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Annotated, Any, ClassVar, Literal
+
+from gofish_env.core.keywords import suggesting
+from gofish_env.core.rules import BaseRules
+
+SET_SIZE = 6
+MAX_SETS = 9
+MAX_CARDS = SET_SIZE * MAX_SETS
+MAX_PLAYERS = 8
+LONGEST_GAME = 100_000
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "literature": {},
+    "canadian_fish": {"num_sets": 9, "wrong_claim": "opponents"},
+}
+
+
+@suggesting
+@dataclass(frozen=True)
+class Rules(BaseRules):
+    """One way to play Literature. It cannot be changed once it is made.
+
+    The presets are "literature" and "canadian_fish".
+
+    Args:
+        num_players: Seats at the table: 4, 6 or 8. Even seats are team 0, and odd seats team 1.
+        num_sets: 8, or 9 with the eights and two jokers as a set. Nine sets need six players.
+        wrong_claim: Who scores a set that was all on the claimer's team, but wrongly named:
+            nobody ("cancel"), or the "opponents".
+        auto_claim: Whether each set that the mover can prove is claimed for it.
+        max_asks: A game that is still going after this many asks is cut off, and both teams
+            lose it. Up to 100,000.
+
+    Raises:
+        ValueError: If a value is out of range, or the cards cannot be dealt evenly.
+    """
+
+    num_players: Literal[4, 6, 8] = 6
+    _: KW_ONLY
+    num_sets: Literal[8, 9] = 8
+    wrong_claim: Literal["cancel", "opponents"] = "cancel"
+    auto_claim: bool = False
+    max_asks: Annotated[int, range(1, LONGEST_GAME + 1)] = 1000
+    game: str = field(default_factory=lambda: "literature", init=False, repr=False)
+
+    _first_fields: ClassVar[int] = 5
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.num_cards % self.num_players:
+            raise ValueError(
+                f"{self.num_cards} cards cannot be dealt evenly to {self.num_players} players; "
+                "play with num_players=6 or num_sets=8"
+            )
+
+    @classmethod
+    def _presets(cls, num_players: int) -> dict[str, dict[str, Any]]:
+        return PRESETS
+
+    @property
+    def num_teams(self) -> int:
+        """Always 2. Seat `s` is on team `s % 2`."""
+        return 2
+
+    @property
+    def team_size(self) -> int:
+        """Seats on each team."""
+        return self.num_players // 2
+
+    @property
+    def num_cards(self) -> int:
+        """Cards in the deck. Card `6 * set + place` is in that set."""
+        return SET_SIZE * self.num_sets
+
+    @property
+    def hand_size(self) -> int:
+        """Cards dealt to each seat."""
+        return self.num_cards // self.num_players
+
+    @property
+    def num_actions(self) -> int:
+        """The size of the action space: the asks, claims, holders to name, and hand-overs."""
+        return self.team_size * (self.num_cards + 1) + self.num_sets + self.num_players - 1
