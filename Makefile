@@ -30,16 +30,16 @@ test-all: test .venv/recipes .venv/browser .venv-rllib/ready .venv-openenv/ready
 test-bounds: .venv/dev
 	cache=$$(mktemp -d) && trap 'rm -rf "$$cache"' EXIT && \
 	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$$cache $(BIN)/pytest -q -n 2 --dist loadfile \
-		tests/game tests/observations tests/bots tests/policies tests/envs tests/arena \
+		tests/jit tests/go_fish tests/policies tests/envs tests/arena \
 		tests/learn/test_network.py tests/test_secrecy.py
 
 # The oldest versions that pyproject.toml allows: the core install alone, and then with extras.
 test-oldest: .venv-oldest/ready .venv-oldest-extras/ready
 	.venv-oldest/bin/pytest -q -n 2 --dist loadfile \
-		tests/game tests/observations tests/bots tests/policies tests/envs tests/display \
+		tests/jit tests/go_fish tests/policies tests/envs tests/display \
 		tests/test_secrecy.py
 	.venv-oldest-extras/bin/pytest -q -n 2 --dist loadfile \
-		tests/arena tests/cli tests/learn tests/openspiel tests/released \
+		tests/arena tests/cli tests/learn tests/openspiel tests/test_seeded_play.py \
 		tests/test_files.py tests/test_formats.py
 
 .venv/bin/python:

@@ -104,3 +104,11 @@ def python(*arguments, cwd=ROOT, timeout=900, executable=sys.executable, **envir
 def turns_in(batch, policy):
     """Every mover's turn in a GameBatch, as the policy would be given it."""
     return turns_for(policy, batch._core.store, np.arange(batch.num_games))
+
+
+def check_golden(name, lines):
+    """After a change that is meant, run the test with REWRITE_GOLDEN=1, and read the diff."""
+    path, text = ROOT / "tests" / "golden" / f"{name}.txt", "\n".join(lines) + "\n"
+    if os.environ.get("REWRITE_GOLDEN"):
+        path.write_text(text, "utf-8")
+    assert text == path.read_text("utf-8")

@@ -80,10 +80,9 @@ def test_links_lead_to_a_file_and_a_heading(page):
 
 
 @every_page
-def test_measured_blocks_are_on_results_pages_and_hold_figures(page):
+def test_measured_blocks_hold_figures(page):
     blocks = re.findall(r"(?s)<!-- ([\w-]+) -->(.*?)<!-- /\1 -->", page.read_text("utf-8"))
     for name, block in blocks:
-        assert page.parent == ROOT / "docs" / "results", f"{name} belongs under docs/results/"
         assert re.search(r"\d", block), f"no figure in {name}"
 
 

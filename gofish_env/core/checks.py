@@ -31,6 +31,12 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
     raise ValueError(f"{name} must be a whole number from {low} to {high:,}, not {brief(value)}")
 
 
+def count_of(name: str, value: object, low: int, high: int) -> int:
+    """As `whole_number`, for a size that people also write as 1e6."""
+    is_whole = isinstance(value, float | np.floating) and float(value).is_integer()
+    return whole_number(name, int(cast(float, value)) if is_whole else value, low, high)
+
+
 def one_of(name: str, value: object, choices: Collection[str]) -> str:
     if isinstance(value, str) and value in choices:
         return value

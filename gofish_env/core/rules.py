@@ -13,7 +13,7 @@ from typing import Annotated, Any, ClassVar, Self, TypeAlias, get_args, get_orig
 
 import msgspec
 
-from gofish_env.core.checks import brief, one_of, true_or_false, whole_number
+from gofish_env.core.checks import brief, count_of, one_of, true_or_false
 
 # Each game is a folder with a `rules.py` and a `definition.py`. The first is the default.
 GAMES = ("go_fish", "literature")
@@ -174,7 +174,7 @@ def _checked(name: str, value: object, kind: Any) -> object:
         return true_or_false(name, value)
     if get_origin(kind) is Annotated:
         allowed = get_args(kind)[1]
-        return whole_number(name, value, allowed[0], allowed[-1])
+        return count_of(name, value, allowed[0], allowed[-1])
     choices = get_args(kind)
     if isinstance(choices[0], str):
         return one_of(name, value, choices)

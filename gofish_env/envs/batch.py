@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 
 from gofish_env.core.actions import checked_actions
-from gofish_env.core.checks import whole_number
+from gofish_env.core.checks import count_of
 from gofish_env.core.driver.driver import Outcome
 from gofish_env.core.policies.calling import needs_logs
 from gofish_env.core.policies.loading import PolicyLike
@@ -73,7 +73,7 @@ class GameBatch(Copyable):
             ValueError: If an option has a value that is not allowed.
             TypeError: If there is no such option.
         """
-        self.num_games = count = whole_number("num_games", num_games, 1, MAX_GAMES)
+        self.num_games = count = count_of("num_games", num_games, 1, MAX_GAMES)
         given = {"rules": rules, "num_players": num_players, **options}
         self._core = EnvCore(
             count, given, self_play=True, deal_at_once=True, reward_type=np.float32

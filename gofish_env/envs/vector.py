@@ -8,7 +8,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from gofish_env.core.actions import checked_actions
-from gofish_env.core.checks import one_of, whole_number
+from gofish_env.core.checks import count_of, one_of, whole_number
 from gofish_env.core.driver.driver import Outcome
 from gofish_env.core.policies.loading import Opponents
 from gofish_env.envs.common import MAX_GAMES, Copyable, EnvCore
@@ -56,7 +56,7 @@ class GoFishVectorEnv(Copyable, VectorEnv[Array, Array, Array]):
             TypeError: If there is no such option.
             PolicyError: If an opponent cannot be loaded.
         """
-        self.num_envs = count = whole_number("num_envs", num_envs, 1, MAX_GAMES)
+        self.num_envs = count = count_of("num_envs", num_envs, 1, MAX_GAMES)
         mode = getattr(autoreset_mode, "value", autoreset_mode)
         self.autoreset_mode = _MODES[one_of("autoreset_mode", mode, _MODES)]
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}

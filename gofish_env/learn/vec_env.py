@@ -10,12 +10,13 @@ from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from gofish_env.core.actions import checked_actions
-from gofish_env.core.checks import seed_or_entropy, whole_number
+from gofish_env.core.checks import count_of
 from gofish_env.core.display.renderer import FRAMES_A_SECOND
 from gofish_env.core.policies.loading import Opponents
 from gofish_env.envs.common import MAX_GAMES, Copyable, EnvCore
 from gofish_env.envs.config import VectorOptions, with_options
 from gofish_env.envs.per_game import METHODS, call_each
+from gofish_env.envs.resets import Seeds, checked_seeds
 from gofish_env.go_fish.game import Game
 from gofish_env.jit.records import Array
 
@@ -28,7 +29,7 @@ class GoFishVecEnv(Copyable, VecEnv):
     """
 
     def __init__(self, num_envs: int, options: VectorOptions) -> None:
-        self.num_envs = count = whole_number("num_envs", num_envs, 1, MAX_GAMES)
+        self.num_envs = count = count_of("num_envs", num_envs, 1, MAX_GAMES)
         if options.get("reuse_buffers"):
             raise ValueError("SB3 keeps an observation across a step, so it cannot reuse_buffers")
         self._core = core = EnvCore(
@@ -40,6 +41,11 @@ class GoFishVecEnv(Copyable, VecEnv):
         self._returns, self._lengths = np.zeros(count), np.zeros(count, int)
         self._actions, self._started = np.zeros(count, np.int64), time.monotonic()
         self._masks = np.zeros((count, core.num_actions), np.int8)
+
+    def seed(self, seed: Seeds = None) -> list[int | None]:
+        """SB3's own would give game `i` the seed `seed + i`, so that runs 0 and 1 shared deals."""
+        self._seeds = checked_seeds(seed, self.num_envs).tolist()
+        return self._seeds
 
     def reset(self) -> Array:
         seeds = self._seeds if any(seed is not None for seed in self._seeds) else None
@@ -120,7 +126,7 @@ class GoFishVecEnv(Copyable, VecEnv):
 
 @with_options
 def make_vec_env(
-    num_envs: int = 512, seed: int | None = None, **options: Unpack[VectorOptions]
+    num_envs: int = 512, seed: Seeds = None, **options: Unpack[VectorOptions]
 ) -> GoFishVecEnv:
     """Make many games as one Stable-Baselines3 `VecEnv`, which steps them in one compiled call.
 
@@ -129,7 +135,7 @@ def make_vec_env(
 
     Args:
         num_envs: How many games, up to 1,000,000.
-        seed: Game `i` is seeded with `seed + i`. None takes a fresh seed.
+        seed: One number seeds unrelated games, and a list gives each game its own.
         ...
 
     Returns:
@@ -142,5 +148,5 @@ def make_vec_env(
     """
     envs = GoFishVecEnv(num_envs, options)
     if seed is not None:
-        envs.seed(seed_or_entropy(seed))
+        envs.seed(seed)
     return envs

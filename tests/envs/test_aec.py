@@ -133,7 +133,7 @@ def test_a_bad_reset_leaves_the_game_in_play():
 
 def test_a_game_that_ends_in_the_deal_is_dealt_again_where_it_can_be():
     game = position("A A", "K K", book_size=2, end="first_out")
-    with pytest.raises(ValueError, match="this deck ends the game"):
+    with pytest.raises(ValueError, match="this deal ends the game"):
         at(game)
     env = gofish_env.env(rules=game.rules)
     assert any(gofish_env.Game(game.rules, seed=seed).over for seed in range(40))

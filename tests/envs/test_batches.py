@@ -28,13 +28,20 @@ def vector(num_envs, **options):
 
 
 def run_vector(envs, steps=40):
-    observation, info = envs.reset(seed=3)
+    observation, info = envs.reset(seed=[*range(3, 3 + envs.num_envs)])
     seen = []
     for _ in range(steps):
         assert info["action_mask"].any(axis=1).all()
         observation, *outcome, info = envs.step(some_legal(observation, info["action_mask"]))
         seen.append((observation, *outcome, info))
     return seen
+
+
+def scored_only_at_the_end(step):
+    """A single environment reports its standing at every step, and a batch only where it ends."""
+    *_, terminated, truncated, info = step
+    info["win_share"] *= (terminated | truncated) & ("final_info" not in info)
+    return step
 
 
 def run_batch(batch, steps=40):
@@ -48,7 +55,7 @@ def run_batch(batch, steps=40):
 @pytest.mark.parametrize("rules", SHORT_GAMES)
 def test_game_i_of_a_batch_plays_as_the_aec_environment_does_with_its_seed(rules, observation):
     options = {"reward": {"win": 1, "books": 0.5}, "observation": observation}
-    steps = run_batch(GameBatch(rules, 5, seed=10, **options), 60)
+    steps = run_batch(GameBatch(rules, 5, seed=[10, 11, 12, 13, 14], **options), 60)
     assert any(step.terminated.any() or step.truncated.any() for step in steps)
     for row in range(5):
         env = gofish_env.env(rules=rules, **options)
@@ -86,7 +93,7 @@ def test_the_native_vector_env_equals_gymnasiums_own_over_single_envs(rules, mod
     for ours, theirs in zip(run_vector(native), run_vector(plain), strict=True):
         finals = [step[-1].pop("final_obs", []) for step in (ours, theirs)]
         np.testing.assert_equal(*map(list, finals))
-        np.testing.assert_equal(ours, theirs)
+        np.testing.assert_equal(ours, scored_only_at_the_end(theirs))
 
 
 @pytest.mark.parametrize("reward", ["win", "books"])
@@ -113,8 +120,8 @@ def test_gymnasium_shows_and_pays_the_learner_what_aec_does_that_seat(rules, rew
 def test_results_are_the_same_for_any_number_of_threads_or_games():
     alone = run_batch(GameBatch(Rules(3), 1100, seed=0), 70)
     np.testing.assert_equal(run_batch(GameBatch(Rules(3), 1100, seed=0, threads=3), 70), alone)
-    last = run_batch(GameBatch(Rules(3), 1, seed=1099), 70)
-    np.testing.assert_equal([[x[0] for x in s] for s in last], [[x[-1] for x in s] for s in alone])
+    last = run_batch(GameBatch(Rules(3), 1, seed=0), 70)
+    np.testing.assert_equal([[x[0] for x in s] for s in last], [[x[0] for x in s] for s in alone])
     runs = [run_vector(vector(1100, opponents="belief", threads=n)) for n in (1, 4)]
     np.testing.assert_equal(*runs)
 
@@ -246,7 +253,8 @@ def test_masks_work_in_subprocesses():
     steps = run_vector(envs)
     assert (np.stack(envs.call("action_masks")) == steps[-1][-1]["action_mask"]).all()
     envs.close()
-    np.testing.assert_equal(steps, run_vector(vector(2, rules=SHORT_GAMES[0])))
+    native = run_vector(vector(2, rules=SHORT_GAMES[0]))
+    np.testing.assert_equal(list(map(scored_only_at_the_end, steps)), native)
 
 
 def test_a_batch_can_keep_the_game_that_just_ended():
@@ -263,3 +271,14 @@ def test_a_batch_can_keep_the_game_that_just_ended():
         assert list(ended.winners) == np.flatnonzero(step.rewards[1] > 0).tolist()
     with pytest.raises(ValueError, match="keep_games=True"):
         GameBatch().game(0)
+
+
+def test_one_number_seeds_games_that_no_other_number_does():
+    def decks(seed):
+        batch = GameBatch(num_games=64, seed=seed, keep_games=True)
+        batch.reset()
+        return [tuple(batch.game(row).deck) for row in range(64)]
+
+    assert len({deck for seed in range(3) for deck in decks(seed)}) == 192
+    assert decks(2)[0] == tuple(gofish_env.Game(seed=2).deck)
+    assert decks([*range(64)])[9] == tuple(gofish_env.Game(seed=9).deck)

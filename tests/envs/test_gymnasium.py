@@ -49,7 +49,7 @@ def test_a_game_that_ends_before_the_learners_first_move_is_dealt_again():
     with pytest.raises(ValueError, match="never start"):
         make(rules=Rules(max_asks=1), seat=1).reset()
     game = position("A", "A", end="first_out")
-    with pytest.raises(ValueError, match="this deck ends the game"):
+    with pytest.raises(ValueError, match="this deal ends the game"):
         make(rules=game.rules, seat=1).reset(options={"deck": game.deck})
 
 

@@ -56,7 +56,6 @@ def test_the_last_info_has_the_win_share_under_any_reward():
     for seed in range(30):
         (observation, info), over = env.reset(seed=seed), False
         while not over:
-            assert info["win_share"] == 0
             observation, _, over, _, info = env.step(some_legal(observation, info["action_mask"]))
         winners = env.unwrapped.game.winners
         assert info["win_share"] == (info["seat"] in winners) / len(winners)
@@ -67,6 +66,18 @@ def test_the_last_info_has_the_win_share_under_any_reward():
             aec.step(aec.last()[0]["action_mask"].argmax())
         expected = [(seat in aec.game.winners) / len(aec.game.winners) for seat in range(3)]
         assert [each["win_share"] for each in aec.infos.values()] == expected
+    assert shares == {0, 0.5, 1}
+
+
+def test_a_game_that_a_time_limit_cuts_is_scored_by_its_books():
+    env, shares = gym.make("GoFish-v0", max_episode_steps=12), set()
+    for seed in range(20):
+        (_, info), cut = env.reset(seed=seed), False
+        while not cut:
+            *_, cut, info = env.step(info["action_mask"].argmax())
+        lead = np.diff(env.unwrapped.game.books[[1 - info["seat"], info["seat"]]]).item()
+        assert info["win_share"] == (np.sign(lead) + 1) / 2
+        shares.add(info["win_share"])
     assert shares == {0, 0.5, 1}
 
 

@@ -384,3 +384,9 @@ def test_a_live_model_plays_the_rules_of_its_environment(policy, make):
     assert evaluate(model, games=2).rules == Rules.preset("quick")
     with pytest.raises(PolicyError, match="not its `policy`"):
         load_policy(model.policy)
+
+
+def test_models_seeded_0_and_1_are_dealt_unrelated_games():
+    models = [MaskablePPO("MlpPolicy", make_vec_env(64), seed=seed) for seed in (0, 1)]
+    first, second = ({row.tobytes() for row in model.env.reset()} for model in models)
+    assert not first & second

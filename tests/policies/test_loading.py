@@ -1,5 +1,6 @@
 import hashlib
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -176,3 +177,21 @@ def test_sampling_refuses_weights_that_are_no_chances(weights, message):
 
     with pytest.raises(PolicyError, match=message):
         evaluate(Careless(), games=20)
+
+
+def test_a_zip_is_unpickled_only_if_it_is_named_in_full(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "champoin.zip").touch()
+    with pytest.raises(PolicyError, match=r"to load champoin\.zip, .* give its whole name"):
+        load_policy("champoin")
+
+
+def test_a_name_of_both_a_bot_and_a_run_is_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "champion").mkdir()
+    assert load_policy("champion").training_rules is None
+    shutil.copy(SAMPLES / "policy-v1.npz", tmp_path / "champion" / "policy.npz")
+    with pytest.raises(PolicyError, match=r"both a bot and a run.*\./champion"):
+        load_policy("champion")
+    assert load_policy("./champion").training_rules == load_policy(Path("champion")).training_rules
+    assert load_policy("./champion").training_rules is not None

@@ -15,6 +15,8 @@ class FunctionPolicy(Policy):
 
     def __init__(self, function: Callable[[Array, Array], Any], name: str, encoding: str) -> None:
         self.function, self.name, self.encoding = function, name, encoding
+        if encoding != Policy.encoding:
+            self.settings = {"observation": encoding}
 
     def act(self, turns: Turns) -> list[int]:
         actions = []

@@ -8,7 +8,7 @@ import sys
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import partial, singledispatch
 from pathlib import Path
 from typing import Any, TypeAlias, cast
 
@@ -115,10 +115,9 @@ def _one_each(policies: Opponents, count: int, role: str, rules: BaseRules) -> l
     return given
 
 
+@singledispatch
 def for_game(policy: Policy, rules: BaseRules) -> Policy:
     """The policy, or if it is another game's bot, this game's bot of that name."""
-    if hasattr(policy, "_for_game"):
-        return cast(Policy, policy._for_game(rules))
     game, name = getattr(policy, "_bot", (game_of(rules), ""))
     if game == game_of(rules):
         return policy

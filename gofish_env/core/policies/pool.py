@@ -153,15 +153,17 @@ class Pool(Policy):
         changed.reads_history = any(map(needs_logs, members))
         return changed
 
-    def _for_game(self, rules: BaseRules) -> Self:
-        return self._with_members([for_game(member, rules) for member in self.members])
-
     def _with_members(self, members: list[Policy]) -> Self:
         if tuple(members) == self.members:
             return self
         changed = copy.copy(self)
         changed.members, changed.reads_history = tuple(members), any(map(needs_logs, members))
         return changed
+
+
+@for_game.register
+def _members_for_game(pool: Pool, rules: BaseRules) -> Policy:
+    return pool._with_members([for_game(member, rules) for member in pool.members])
 
 
 def seated_apart(players: Sequence[Any]) -> list[Any]:

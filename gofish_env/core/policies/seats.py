@@ -2,9 +2,12 @@
 
 import copy
 from collections.abc import Callable
+from functools import singledispatch
 
 from gofish_env.core.errors import PolicyError
 from gofish_env.core.policies.policy import Policy
+
+ADVICE = "give a class or a function of no arguments, which makes one policy for each seat"
 
 
 def made_by(policy: Policy, factory: Callable[[], Policy]) -> None:
@@ -25,19 +28,17 @@ def instance(policy: Policy, number: int) -> Policy:
         return policy
     others: dict[int, Policy] = vars(policy).setdefault("_instances", {})
     if number not in others:
-        others[number] = vars(policy)["_factory"]() if "_factory" in vars(policy) else _copy(policy)
+        others[number] = (
+            vars(policy)["_factory"]() if "_factory" in vars(policy) else copy_of(policy)
+        )
         others[number].name = policy.name
     return others[number]
 
 
-def _copy(policy: Policy) -> Policy:
-    advice = "give a class or a function of no arguments, which makes one policy for each seat"
-    if hasattr(policy, "function"):  # A function cannot be copied, nor can what it remembers.
-        raise PolicyError(
-            f"policy {policy.name!r} would see the hands of several seats. If it keeps nothing "
-            f"between calls, say so with remembers_games=False. Otherwise {advice}"
-        )
+@singledispatch
+def copy_of(policy: Policy) -> Policy:
+    """A copy that shares no state with the policy."""
     try:
         return copy.deepcopy(policy, {id(vars(policy)["_instances"]): {}})
     except (TypeError, RuntimeError, ValueError) as error:
-        raise PolicyError(f"policy {policy.name!r} cannot be copied ({error}); {advice}") from None
+        raise PolicyError(f"policy {policy.name!r} cannot be copied ({error}); {ADVICE}") from None

@@ -10,10 +10,12 @@ import numpy as np
 
 from gofish_env.core.checks import true_or_false, whole_number
 from gofish_env.core.episode import NO_ASK
+from gofish_env.core.errors import PolicyError
 from gofish_env.core.fallback import made_legal
 from gofish_env.core.files import PathLike, user_path
 from gofish_env.core.policies.calling import TurnError
 from gofish_env.core.policies.policy import Policy
+from gofish_env.core.policies.seats import ADVICE, copy_of
 from gofish_env.core.policies.turns import Turns, counts_of, game_names, games_seen
 from gofish_env.core.text.function import CallFailedError, TextContext, TextFunction
 from gofish_env.core.text.prompt import DEFAULT_PROMPT, Prompter
@@ -130,6 +132,14 @@ class TextPolicy(Policy):
             row = unanswered[0][0].row if len(unanswered) == 1 else None
             kept = f"; any finished calls are in {self.transcript.path}" if self.transcript else ""
             raise TurnError(f"policy {self.name!r} {error}{kept}", row) from error.__cause__
+
+
+@copy_of.register
+def _refuse_to_copy(policy: TextPolicy) -> Policy:
+    raise PolicyError(
+        f"policy {policy.name!r} would see the hands of several seats. If it keeps nothing between "
+        f"calls, say so with remembers_games=False. Otherwise {ADVICE}"
+    )
 
 
 def text_policy(

@@ -5,14 +5,14 @@ import pkgutil
 
 import pytest
 
-from tests.released.behaviour import run, trajectories
+from tests.seeded_play import run, trajectories
 from tests.support import SAMPLES
 
 RELEASED = json.loads((SAMPLES / "release-0.1.0.json").read_text())
 TRAJECTORIES = trajectories()
 
 
-@pytest.mark.parametrize("name", RELEASED["trajectories"])
+@pytest.mark.parametrize("name", TRAJECTORIES)
 def test_seeded_play_is_unchanged(name):
     assert run(TRAJECTORIES[name]) == RELEASED["trajectories"][name]
 

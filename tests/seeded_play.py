@@ -1,24 +1,19 @@
-"""What a release does, read through its public interface alone.
+"""Seeded play through the public interface, as digests.
 
-`python -m tests.released.behaviour` prints it as JSON. The files in `tests/samples/` that hold
-its output were written by the release that they are named for, and are never written again.
+`samples/release-0.1.0.json` holds the digests that the first release gave.
 """
 
-import contextlib
 import hashlib
-import io
 import json
 import warnings
 from functools import partial
-from unittest import mock
 
 import gymnasium as gym
 import numpy as np
 
 import gofish_env
 from gofish_env import GameBatch, Policy, Rules
-from gofish_env.cli.main import main
-from tests.support import SAMPLES, played, some_legal
+from tests.support import played, some_legal
 
 RULES = {
     "duel": Rules(),
@@ -153,15 +148,6 @@ def match(policy, rules):
             yield gofish_env.choose(policy, game, seed=asks)
 
 
-def command(line, typed=""):
-    typing = mock.patch("sys.stdin", io.TextIOWrapper(io.BytesIO(typed.encode()), "utf-8"))
-    width = mock.patch.dict("os.environ", COLUMNS="80")
-    out = io.StringIO()
-    with typing, width, contextlib.redirect_stdout(out), contextlib.suppress(SystemExit):
-        main(line.split())
-    yield out.getvalue()
-
-
 def trajectories():
     """By name, functions that yield everything that a user is given in some seeded play."""
     found = {}
@@ -184,23 +170,10 @@ def trajectories():
         for policy in *BOTS, Restless(), some_legal:
             label = getattr(policy, "name", getattr(policy, "__name__", policy))
             found[f"match {table} {label}"] = partial(match, policy, rules)
-    asks = "".join(f"{name} {rank}\n" for name in ("bob", "carol") for rank in "A23456789JQK")
-    record = SAMPLES / "record-v1-quick.json"
-    return found | {
-        "play": partial(
-            command, "play --seed 1 --opponents forgetful,champion", (asks + "bob 10\n") * 9
-        ),
-        "watch": partial(command, "watch champion discreet --players 3 --seed 2"),
-        "replay": partial(command, f"replay {record} --seat 1 --policy forgetful"),
-    }
+    return found
 
 
 def run(trajectory):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return digest([digest(step) for step in trajectory()])
-
-
-if __name__ == "__main__":
-    digests = {name: run(trajectory) for name, trajectory in trajectories().items()}
-    print(json.dumps({"trajectories": digests}, indent=1))

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 
 from gofish_env import Game, Rules, evaluate
-from tests.game.referee import Referee
+from tests.go_fish.referee import Referee
 from tests.support import TABLES, any_rules, seeds
 
 
