@@ -118,11 +118,11 @@ if __name__ == "__main__":
     threadpool_limits(1)
     rows = [compare(path, players) for path in PATHS for players in PLAYERS]
     header = ["Path", "Players", "A second", "Beside", "Ratio (95% interval)"]
-    publish("agents.md", "speed", markdown(header, rows))
+    publish("results/speed.md", "agent-speed", markdown(header, rows))
     rows = [
         [players, f"`{bot}`", *(overflows(players, bot, each) for each in HISTORIES)]
         for bot in ("memory", "random")
         for players in range(2, 7)
     ]
     header = ["Players", "Every seat is", *(f'`"{each}"`' for each in HISTORIES)]
-    publish("agents.md", "overflow", markdown(header, rows))
+    publish("observations.md", "overflow", markdown(header, rows))

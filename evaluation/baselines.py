@@ -88,10 +88,12 @@ def main(release: Path, runs: Path) -> None:
             [f"trained, seed {seed}", *(win_share(trained, bot) for bot in SCRIPTED_BOTS)]
         )
     publish(
-        "training.md", "baselines", markdown(["", *(f"v `{b}`" for b in SCRIPTED_BOTS)], shares)
+        "results/training.md",
+        "baselines",
+        markdown(["", *(f"v `{b}`" for b in SCRIPTED_BOTS)], shares),
     )
     header = ["Seed", "Run", "Steps", "v `memory`", "CPU seconds", "Steps a second", "Peak memory"]
-    publish("training.md", "cost", markdown(header, costs))
+    publish("results/training.md", "cost", markdown(header, costs))
 
 
 if __name__ == "__main__":

@@ -120,4 +120,4 @@ def plot(points: dict[str, tuple[Result, Result]]) -> None:
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (exploit, trade)}
     for name in sys.argv[1:] or parts:
-        publish("champion.md", name, parts[name]())
+        publish("results/champion.md", name, parts[name]())

@@ -40,4 +40,4 @@ if __name__ == "__main__":
         rows.append([name, *over_seeds(found), f"{min(seconds):.0f} to {max(seconds):.0f}"])
         print(rows[-1], flush=True)
     header = ["Design", "Each seed", "Mean (95% interval)", "CPU seconds"]
-    publish("training.md", "designs", markdown(header, rows))
+    publish("results/training.md", "designs", markdown(header, rows))

@@ -47,7 +47,7 @@ def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 def publish(page: str, name: str, text: str) -> None:
     """Print the text, and put it between the page's `<!-- name -->` and `<!-- /name -->`."""
     print(text, flush=True)
-    path, (start, end) = DOCS / "results" / page, (f"<!-- {name} -->", f"<!-- /{name} -->")
+    path, (start, end) = DOCS / page, (f"<!-- {name} -->", f"<!-- /{name} -->")
     block = f"{start}\n{text}\n{end}"
     updated, found = re.subn(f"(?s){start}.*{end}", lambda _: block, path.read_text("utf-8"))
     if not found:

@@ -102,7 +102,7 @@ if __name__ == "__main__":
         "With the steps' arrays",
         "30M asks later",
     ]
-    publish("speed.md", "scaling", markdown(header, map(scaling, (1000, 10_000, 100_000))))
+    publish("results/speed.md", "scaling", markdown(header, map(scaling, (1000, 10_000, 100_000))))
     rows = [start_up(name, code) for name, code in FIRST_STEPS.items()]
-    publish("speed.md", "start-up", markdown(["First step of", "Cold, s", "Warm, s"], rows))
-    publish("speed.md", "million", a_million_games())
+    publish("results/speed.md", "start-up", markdown(["First step of", "Cold, s", "Warm, s"], rows))
+    publish("results/speed.md", "million", a_million_games())

@@ -32,6 +32,6 @@ def variance_saved(policy: str, opponent: str, players: int) -> str:
 
 if __name__ == "__main__":
     header = ["Players", "Long-run win share", "Intervals that cover it"]
-    publish("arena.md", "coverage", markdown(header, map(coverage, (2, 4))))
+    publish("results/arena.md", "coverage", markdown(header, map(coverage, (2, 4))))
     rows = [[f"`{a}` v `{b}`", *(variance_saved(a, b, n) for n in (2, 4, 6))] for a, b in PAIRS]
-    publish("arena.md", "variance", markdown(["Match", "2 players", "4", "6"], rows))
+    publish("results/arena.md", "variance", markdown(["Match", "2 players", "4", "6"], rows))

@@ -80,4 +80,4 @@ def model() -> str:
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (concurrency, model)}
     for name in sys.argv[1:] or parts:
-        publish("language-models.md", name, parts[name]())
+        publish("results/language-models.md", name, parts[name]())

@@ -43,7 +43,7 @@ def show(tracks: dict[str, dict[str, Track]]) -> None:
         [name, f"{TRACKS[name].full_games:,}", *(give_or_take(t.score) for t in played.values())]
         for name, played in tracks.items()
     ]
-    publish("leaderboard.md", "scores", markdown(["Track", "Games", *bots], rows))
+    publish("results/leaderboard.md", "scores", markdown(["Track", "Games", *bots], rows))
     duels = tracks[DEFAULT_TRACKS[0]].values()
     shares = [
         [bot, *(f"{100 * result.win_share:.1f}" for result in track.results)]
@@ -51,9 +51,9 @@ def show(tracks: dict[str, dict[str, Track]]) -> None:
     ]
     reach = max(r.interval[1] - r.win_share for track in duels for r in track.results)
     note = f"\n\nNo interval is wider than ±{100 * reach:.1f}."
-    publish("leaderboard.md", "duels", markdown(["", *bots], shares) + note)
+    publish("results/leaderboard.md", "duels", markdown(["", *bots], shares) + note)
     habits = [[bot, *habit_cells(track.habits)] for bot, track in zip(bots, duels, strict=True)]
-    publish("leaderboard.md", "habits", markdown(["", *HABITS], habits))
+    publish("results/leaderboard.md", "habits", markdown(["", *HABITS], habits))
 
 
 if __name__ == "__main__":
@@ -66,4 +66,4 @@ if __name__ == "__main__":
     show(measured)
     small = benchmark("search", size="small", workers=WORKERS)
     row = ["`search`", *map(give_or_take, small.scores.values())]
-    publish("leaderboard.md", "search", markdown(["", *small.scores], [row]))
+    publish("results/leaderboard.md", "search", markdown(["", *small.scores], [row]))

@@ -25,4 +25,4 @@ if __name__ == "__main__":
         rows.append([label, *over_seeds(memory), over_seeds(random)[1]])
         print(rows[-1], flush=True)
     header = ["The learner reads", "v `memory`, each seed", "v `memory`, mean", "v `random`, mean"]
-    publish("training.md", "memory", markdown(header, rows))
+    publish("results/training.md", "memory", markdown(header, rows))

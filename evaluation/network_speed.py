@@ -119,5 +119,5 @@ def update() -> str:
 if __name__ == "__main__":
     torch.set_num_threads(1)
     with threadpool_limits(1), first_release() as exported:
-        publish("training.md", "update", update())
-        publish("speed.md", "networks", opponents(exported))
+        publish("results/training.md", "update", update())
+        publish("results/speed.md", "networks", opponents(exported))

@@ -66,4 +66,4 @@ if __name__ == "__main__":
             by_command[command] = run(command, *needs)
     rows = [by_command[command] for command in RECIPES if command in by_command]
     header = ["Recipe in `training/`", "Library", "Steps", "Seconds", "Win share v `random`"]
-    publish("libraries.md", "recipes", markdown(header, rows))
+    publish("results/libraries.md", "recipes", markdown(header, rows))

@@ -150,7 +150,7 @@ def main() -> None:
         "The machine's load average at the end": f"{os.getloadavg()[0]:.1f}",
         "Tables with every ask in the database after the kill": f"{whole} of {TABLES}",
     }
-    publish("serving.md", "load", markdown(["Measure", "Result"], rows.items()))
+    publish("results/serving.md", "load", markdown(["Measure", "Result"], rows.items()))
 
 
 if __name__ == "__main__":

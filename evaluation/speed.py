@@ -157,7 +157,7 @@ def main() -> None:
             ratio = median_interval(pairs[:, 0] / pairs[:, 1], "{:.3g}")
             rows.append([path, players, *medians, ratio])
     header = ["Path", "Players", "Asks a second", "Beside", "Ratio (95% interval)"]
-    publish("speed.md", "speed", markdown(header, rows))
+    publish("results/speed.md", "speed", markdown(header, rows))
     plot(rates)
 
 

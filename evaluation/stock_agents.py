@@ -68,7 +68,7 @@ def readme_example() -> list[str]:
 if __name__ == "__main__":
     torch.set_num_threads(1)
     header = ["Steps", "Sampled", "Argmax", "The `memory` bot"]
-    publish("agents.md", "readme", markdown(header, [readme_example()]))
+    publish("results/agents.md", "readme", markdown(header, [readme_example()]))
     header = ["Algorithm", "Observation", "Players"]
     header += ["v `random`", "Each seed", "v `memory`", "Each seed"]
-    publish("agents.md", "stock", markdown(header, [measure(*agent) for agent in AGENTS]))
+    publish("results/agents.md", "stock", markdown(header, [measure(*agent) for agent in AGENTS]))
