@@ -7,8 +7,8 @@ import numpy as np
 from gofish_env.core.policies.compiled import CompiledPolicy, Move
 from gofish_env.core.policies.turns import Turns, games_seen, streams_of
 from gofish_env.go_fish.bots.belief import estimate_hits
+from gofish_env.go_fish.bots.style import TIE
 from gofish_env.go_fish.bots.styles import STYLES
-from gofish_env.go_fish.bots.styles.style import TIE
 from gofish_env.go_fish.bots.workspace import blank_workspaces
 from gofish_env.go_fish.rules import Rules
 from gofish_env.jit.records import Array

@@ -17,8 +17,8 @@ from gofish_env.core.state import left_of
 from gofish_env.core.streams import below, offspring, uniform
 from gofish_env.go_fish.actions import split_action
 from gofish_env.go_fish.bots.belief import count_unknown, count_unseen, fit_weights
-from gofish_env.go_fish.bots.styles import discreet, memory
-from gofish_env.go_fish.bots.styles.style import ILLEGAL, pick_best
+from gofish_env.go_fish.bots.style import ILLEGAL, pick_best
+from gofish_env.go_fish.bots.styles import STYLES
 from gofish_env.go_fish.bots.workspace import Workspace, blank_workspaces
 from gofish_env.go_fish.play import ask
 from gofish_env.go_fish.state import GAME, RANK_SLOTS, GameRecord, Games, PublicRecord
@@ -32,8 +32,8 @@ CANDIDATES = 4
 HEAD_START = 0.3  # books a rollout
 HORIZON = 200  # A rollout that circles is scored by its books so far.
 SAMPLING_TRIES = 50
-_memorys_ask, _memorys_scores = memory.STYLE.choose, memory.STYLE.write_scores
-_discreets_scores = discreet.STYLE.write_scores
+_memorys_ask, _memorys_scores = STYLES["memory"].choose, STYLES["memory"].write_scores
+_discreets_scores = STYLES["discreet"].write_scores
 
 
 class SearchBot(Policy):

@@ -31,9 +31,10 @@ class Ask(NamedTuple):
 
 
 class Style:
-    """`score` is compiled. Estimating the chances takes far longer than the rest of a turn."""
+    """Estimating the chances takes far longer than the rest of a turn, so not every style does."""
 
-    def __init__(self, name: str, score: Callable[[Ask], float], uses_chance: bool = False) -> None:
+    def __init__(self, rate: Callable[[Ask], float], uses_chance: bool) -> None:
+        name, score = rate.__name__, compiled(rate)
         prepare = write_hit_chances if uses_chance else _estimate_nothing
 
         @compiled
@@ -69,7 +70,7 @@ class Style:
                 hand = games[row].hands[public.current]
                 write_scores(recall, public, hand, streams[row:], workspaces[row])
 
-        self.name, self.write_scores, self.choose = name, write_scores, choose
+        self.write_scores, self.choose = write_scores, choose
         self.move, self.score_asks = kernel(move, f"_{name}"), kernel(score_asks, f"_{name}")
 
 
