@@ -45,3 +45,4 @@ from .arena.results import Habits as Habits
 from .arena.results import Benchmark as Benchmark
 from .arena.results import Track as Track
 from .arena.benchmark import benchmark as benchmark
+from .datasets import write_dataset as write_dataset

@@ -119,9 +119,10 @@ class Driver:
         self.records = records
         return outcome
 
-    def step(self, actions: Array) -> Outcome:
-        """Play an action, which must be in range, for the caller's seat to move in each game."""
-        return self._play(self.records, self._rows, actions, self._blank_outcome())
+    def step(self, actions: Array, rows: Array | None = None) -> Outcome:
+        """Play an action, which must be in range, for the caller in each row, or in these."""
+        rows = self._rows if rows is None else rows
+        return self._play(self.records, rows, actions, self._blank_outcome())
 
     def resume(self, games: Sequence[GameStore], seeds: Array | None) -> Outcome:
         """As `reset`, but each row first plays on with a copy of one of these games."""

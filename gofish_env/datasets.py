@@ -1,0 +1,205 @@
+"""A policy's games as a Minari data set, for offline RL and behaviour cloning."""
+
+import os
+import re
+import shutil
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from math import prod
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from gofish_env.arena.evaluation import rules_for
+from gofish_env.core.checks import brief, require_extra, seed_or_entropy, whole_number
+from gofish_env.core.encoding import Encoding, find_encoding
+from gofish_env.core.errors import PolicyError
+from gofish_env.core.files import PathLike, user_path
+from gofish_env.core.keywords import suggesting
+from gofish_env.core.policies.calling import call_policy, guarded, needs_logs, turns_for
+from gofish_env.core.policies.loading import PolicyLike, checked_for, load_policy
+from gofish_env.core.policies.policy import Policy
+from gofish_env.core.policies.turns import Turns, games_seen, some_turns
+from gofish_env.core.rules import RulesLike, describe_rules
+from gofish_env.core.store import GameStore
+from gofish_env.envs.common import EnvCore
+from gofish_env.jit.records import Array
+from gofish_env.version import __version__
+
+_ID = re.compile(r"([\w-]{2,}/)*[\w-]+-v\d+")
+_MOST_GAMES_AT_ONCE, _FLOATS_AT_ONCE = 512, 2**17  # A step shows no more floats than this.
+
+
+@suggesting
+def write_dataset(
+    policy: PolicyLike,
+    dataset_id: str,
+    opponents: PathLike | Sequence[PathLike] = "memory",
+    num_players: int | None = None,
+    games: int = 10_000,
+    seed: int = 0,
+    *,
+    rules: RulesLike | None = None,
+    partners: PathLike | Sequence[PathLike] | None = None,
+    observation: str = "tracked",
+    reward: str | Mapping[str, float] = "win",
+    force: bool = False,
+    progress: Callable[[int, int], object] | None = None,
+) -> Any:
+    """Play a policy in one seat of each game, and save each game as an episode for Minari.
+
+    Args:
+        policy: Anything that `load_policy` takes.
+        dataset_id: Its name in Minari's folder of data sets, such as "gofish/memory-v0".
+        opponents: One for all, or a list from the left. Each is a bot's name, a path or
+            "module:attribute", so that `recover_environment` can seat it again.
+        num_players: Seats at the table. None takes the rules' own number.
+        games: How many episodes.
+        seed: The same seed gives the same episodes.
+        rules: A `Rules` or a preset. None takes a trained policy's own, or "standard".
+        partners: As `opponents`, for the rest of the team in Literature. None is "memory".
+        observation: The encoding that is saved. It need not be the one that the policy reads.
+        reward: As in the environments.
+        force: Whether to replace a data set of that name.
+        progress: A function to call now and then with (games played, games in all).
+
+    Returns:
+        The `MinariDataset`.
+
+    Raises:
+        ValueError: If an argument is not valid, or the data set exists. Nothing is written.
+        PolicyError: If a policy cannot be loaded or fails, or this one makes an illegal move.
+        ImportError: Without the `minari` extra.
+    """
+    require_extra("minari", "a data set", "minari", "h5py")
+    import minari
+    from minari.data_collector import EpisodeBuffer
+    from minari.dataset.minari_storage import MinariStorage
+    from minari.storage import get_dataset_path
+
+    if not _ID.fullmatch(str(dataset_id)):
+        raise ValueError(f"a data set's id looks like gofish/memory-v0, not {brief(dataset_id)}")
+    games, seed = whole_number("games", games, 1, 10**9), seed_or_entropy(seed)
+    folder = get_dataset_path(dataset_id)
+    if folder.exists() and not force:
+        raise ValueError(f"{folder} already exists; choose another id, or add --force")
+    player = load_policy(policy, observation=observation)
+    table = rules_for([player], rules, num_players)
+    player = checked_for(player, table)
+    options = {"rules": describe_rules(table), "observation": observation, "reward": reward}
+    options |= {"opponents": _names(opponents), "partners": partners and _names(partners)}
+    floats = prod(find_encoding(observation, table).shape(table))
+    size = min(max(_FLOATS_AT_ONCE // floats, 1), _MOST_GAMES_AT_ONCE, games)
+    core = EnvCore(size, options, self_play=False, keep_logs=needs_logs(player))
+    env_id = f"{core.definition.title.replace(' ', '')}-v0"
+    spec = replace(gymnasium.spec(env_id), kwargs=options)
+    spaces = core.observation_space(), gymnasium.spaces.Discrete(table.num_actions)
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".", dir=folder.parent) as draft:
+        storage = MinariStorage.new(Path(draft, "data"), *spaces, spec)
+        storage.update_metadata(
+            {
+                "dataset_id": dataset_id,
+                "minari_version": minari.__version__,
+                "algorithm_name": player.name,
+                "description": f"Made by gofish_env {__version__}, with seed {seed}.",
+            }
+        )
+        rng = np.random.default_rng(seed)
+        for done in range(0, games, size):
+            episodes = _episodes(player, core, min(size, games - done), rng)
+            storage.update_episodes(EpisodeBuffer(**each) for each in episodes)
+            if progress:
+                progress(storage.total_episodes, games)
+        if force and (folder / "data").exists():
+            shutil.move(folder / "data", Path(draft, "replaced"))
+        folder.mkdir(exist_ok=True)
+        storage.data_path.rename(folder / "data")
+    return minari.load_dataset(dataset_id)
+
+
+def _names(seated: Any) -> Any:
+    """Policies as a Gymnasium spec can hold them, and find them from any working folder."""
+    if isinstance(seated, list | tuple):
+        return list(map(_names, seated))
+    if not isinstance(seated, str | os.PathLike):
+        raise ValueError(
+            "a data set saves its opponents and partners by name, so give a bot's name, a path or "
+            f"module:attribute, not {brief(seated)}"
+        )
+    path = user_path(seated)
+    return str(path.resolve() if path.is_file() or any(path.glob("policy.*")) else seated)
+
+
+def _episodes(
+    policy: Policy, core: EnvCore, count: int, rng: np.random.Generator
+) -> Iterator[dict[str, Any]]:
+    """One game in each of the first rows, as the fields of an `EpisodeBuffer`."""
+    seeds, rows = rng.integers(2**63, size=core.count), np.arange(count)
+    outcome, over = core.reset(seeds, None), np.zeros(count, bool)
+    memory = np.zeros((count, policy.memory_size), np.float32)
+    steps: defaultdict[str, list[Array]] = defaultdict(list)  # each has a step's rows in turn
+    while True:
+        step = {
+            "row": rows,
+            "observations": outcome.observations[rows],
+            "action_mask": outcome.masks[rows] | over[:, None],  # as the environment shows an end
+            "hidden_hands": core.hidden_hands()[rows].astype(np.int8),
+            "rewards": outcome.rewards[rows, 0],
+            "terminations": outcome.flags[0, rows],
+            "truncations": outcome.flags[1, rows],
+            "actions": np.zeros(len(rows), np.int64),
+            "probabilities": np.zeros((len(rows), core.num_actions), np.float32),
+        }
+        first, rows = not steps, rows[~over]
+        for name, values in step.items():
+            steps[name].append(values)
+        if not len(rows):
+            break
+        # The policy draws on streams of its own, so that the seed and the actions replay a game.
+        store, copy = core.store.take(rows), core.store.take(rows)
+        copy.games["policy_rng"] = rng.integers(2**63, size=(len(rows), 1))
+        turns = turns_for(policy, copy, np.arange(len(rows)))
+        turns.first[:], turns.memory = first, memory[rows]
+        actions, probabilities = _decide(policy, turns, store, core.encoding)
+        memory[rows], step["actions"][~over] = turns.memory, actions
+        step["probabilities"][~over] = probabilities
+        outcome = core.driver.step(core.encoding.true_actions(store, actions), rows)
+        if outcome.flags[2].any():
+            raise PolicyError(f"policy {policy.name!r} chose an action that was masked out")
+        over = outcome.flags[:2, rows].any(axis=0)
+
+    columns = {name: np.concatenate(steps.pop(name)) for name in list(steps)}
+    for row, seed in enumerate(seeds[:count].tolist()):
+        own = np.flatnonzero(columns["row"] == row)
+        infos = {name: columns[name][own] for name in ("action_mask", "hidden_hands")}
+        if not np.isnan(probabilities := columns["probabilities"][own]).any():
+            infos["probabilities"] = probabilities
+        yield {
+            "seed": seed,
+            "observations": columns["observations"][own],
+            "actions": columns["actions"][own[:-1]],
+            **{name: columns[name][own[1:]] for name in ("rewards", "terminations", "truncations")},
+            "infos": infos,
+        }
+
+
+def _decide(policy: Policy, turns: Turns, store: GameStore, shown: Encoding) -> tuple[Array, Any]:
+    """The actions, and their probabilities or else NaN, numbered as the data set numbers them."""
+    trial = some_turns(turns, np.arange(len(turns)), policy.encoding, turns.memory.copy())
+    stated, seen = guarded(policy, None, policy.probabilities, trial), games_seen(turns)
+    if policy.encoding == shown.name:  # It gets back its own numbers, even where ranks tie.
+        actions = shown.shown_actions(seen, call_policy(policy, turns))
+        return actions, np.nan if stated is None else stated
+    actions = shown.shown_actions(store, call_policy(policy, turns))
+    if stated is None:
+        return actions, np.nan
+    true = find_encoding(policy.encoding, turns.rules).true_probabilities(seen, stated)
+    (rows, likely), probabilities = np.nonzero(true), np.zeros_like(true)
+    probabilities[rows, shown.shown_actions(store.take(rows), likely)] = true[rows, likely]
+    return actions, probabilities
