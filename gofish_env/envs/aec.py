@@ -19,6 +19,7 @@ from gofish_env.envs.config import AECOptions, with_options
 from gofish_env.jit.records import Array
 
 _PLAIN_INFO: dict[str, Any] = {"illegal": False, "win_share": 0.0}
+_FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.int8)  # NumPy is slow to look a type up.
 
 
 class GoFishAECEnv(Copyable, AECEnv):
@@ -76,6 +77,7 @@ class GoFishAECEnv(Copyable, AECEnv):
         self.state_space = spaces.Box(np.zeros_like(high), high, dtype=np.float32)
         self._shape = core.encoding.shape(self.rules)
         self._rewards, self._flags = np.zeros(self.rules.num_players), np.zeros(3, bool)
+        self._no_rewards, self._zeros = dict.fromkeys(self._seats, 0.0), self._rewards.tobytes()
         self._over = True
         cycles = options.get("max_cycles")
         self.max_cycles = None if cycles is None else whole_number("max_cycles", cycles, 1, 2**62)
@@ -155,11 +157,11 @@ class GoFishAECEnv(Copyable, AECEnv):
             (action,), replaced = core.true_actions(np.array([action]))
         seat = core.driver.step_one(action, self._rewards, self._flags)
         terminated, truncated, illegal = self._flags.tolist()
-        rewards = self._rewards.tolist()
         self._steps_left -= 1
-        self.rewards = dict(zip(agents, rewards))  # noqa: B905 (the keyword costs time)
+        self.rewards = self._no_rewards.copy()
         self._cumulative_rewards[mover] = 0.0
-        if any(rewards):
+        if self._rewards.tobytes() != self._zeros:
+            self.rewards.update(zip(agents, self._rewards.tolist(), strict=True))
             self._accumulate_rewards()
         self.infos = infos = {}
         for agent in agents:  # A comprehension is a call, which costs time here.
@@ -187,8 +189,8 @@ class GoFishAECEnv(Copyable, AECEnv):
         if self._over or agent not in self._seats:
             core.require_reset()
             one_of("agent", agent, self._seats)
-        records, seen = core.driver.records, np.empty(self._shape, np.float32)
-        mask = np.empty(core.num_actions, np.int8)
+        records, seen = core.driver.records, np.empty(self._shape, _FLOAT)
+        mask = np.empty(core.num_actions, _BYTE)
         core.encoding.observe_one(records.games, records.logs, self._seats[agent], seen, mask)
         return {"observation": seen, "action_mask": mask}
 
