@@ -4,10 +4,8 @@ If they do not fit, the oldest events are left out, and the hand that the seat h
 one kept takes the place of the deal. So the rows always add up to the hand that it holds now.
 """
 
-from functools import cache
-
-from gofish_env.core.checks import whole_number
-from gofish_env.core.encoding import Encoding, Field
+from gofish_env.core.encoding import Field
+from gofish_env.core.history import History
 from gofish_env.core.state import left_of
 from gofish_env.go_fish.log import is_from_the_pond, read_entry
 from gofish_env.go_fish.rules import SUITS, Rules
@@ -16,7 +14,7 @@ from gofish_env.jit.compiling import compiled
 from gofish_env.jit.pointers import local_record
 from gofish_env.jit.records import Array, record_dtype
 
-ROWS, FEWEST_ROWS, MOST_ROWS = 256, 16, 4096
+ROWS, FEWEST_ROWS = 256, 16
 # In the first column, 0 is padding, and an event is its `EventKind` plus 1.
 DEALT, HELD = len(EventKind) + 1, len(EventKind) + 2
 _HAND = record_dtype(("counts", "i1", (RANK_SLOTS,)))
@@ -101,28 +99,4 @@ def _rewind(game: GameRecord, log: Array, viewer: int, first: int, hand: Array) 
     return top
 
 
-class _History(Encoding):
-    needs_log, rows = True, ROWS
-
-    def with_setting(self, setting: str) -> Encoding:
-        rows = int(setting) if setting.isdecimal() and len(setting) < 10 else setting
-        return _with_rows(whole_number("the rows of a history", rows, FEWEST_ROWS, MOST_ROWS))
-
-    def with_shape(self, shape: tuple[int, ...]) -> Encoding:
-        return _with_rows(shape[0]) if shape and FEWEST_ROWS <= shape[0] <= MOST_ROWS else self
-
-    def shape(self, rules: Rules) -> tuple[int, ...]:
-        return self.rows, *super().shape(rules)
-
-
-@cache
-def _with_rows(rows: int) -> Encoding:
-    """It shares the compiled code, which takes the number of rows from the array that it fills."""
-    if rows == ROWS:
-        return ENCODING
-    sized = _History.__new__(_History)
-    vars(sized).update(vars(ENCODING), name=f"history:{rows}", rows=rows)
-    return sized
-
-
-ENCODING = _History("go_fish", "history", layout, write)
+ENCODING = History("go_fish", layout, write, lambda rules: ROWS, FEWEST_ROWS)

@@ -30,5 +30,5 @@ def hidden_hands(store: GameStore, seats: Array, encoding: Encoding) -> Array:
     around = (seats[:, None] + np.arange(rules.num_players)) % rules.num_players
     hands = as_flags(store.games["hands"][rows, around], rules).astype(np.int64)
     if encoding.reorders:
-        return np.take_along_axis(hands, card_orders(store, seats)[0][:, None], axis=2)
+        return np.take_along_axis(hands, card_orders(store, seats)[:, None], axis=2)
     return hands

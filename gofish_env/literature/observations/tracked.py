@@ -24,9 +24,9 @@ def layout(rules: Rules) -> tuple[Field, ...]:
         Field("in_play", (sets,), 1),
         Field("claiming", (sets,), 1),
         Field("named", (rules.team_size, SET_SIZE), 1),
+        Field("mover", (seats,), 1),
         Field("hand_sizes", (seats,), cards),
         Field("scores", (2,), sets),
-        Field("mover", (seats,), 1),
         Field("asks_used", (), ASK_STEPS),
     )
 
@@ -61,10 +61,11 @@ def write_fields(game: GameRecord, seat: int, possible: Array, out: Array) -> No
         at += SET_SIZE
     for places in range(seats):
         other = left_of(public, seat, places)
-        out[at + places] = public.hand_sizes[other]
-        out[at + seats + 2 + places] = other == public.current
-    out[at + seats], out[at + seats + 1] = public.scores[seat % 2], public.scores[1 - seat % 2]
-    out[at + 2 * seats + 2] = ASK_STEPS * public.num_asks // rules.max_asks
+        out[at + places] = other == public.current
+        out[at + seats + places] = public.hand_sizes[other]
+    at += 2 * seats
+    out[at], out[at + 1] = public.scores[seat % 2], public.scores[1 - seat % 2]
+    out[at + 2] = ASK_STEPS * public.num_asks // rules.max_asks
 
 
 ENCODING = Encoding("literature", "tracked", layout, write)
