@@ -3,6 +3,9 @@
 import random
 from dataclasses import replace
 
+import numpy as np
+
+from gofish_env.core.encoding import find_encoding
 from gofish_env.core.game import legal_actions, play_action, store_of
 from gofish_env.core.policies.single_move import turn_in
 from gofish_env.literature import Game, Rules
@@ -42,5 +45,7 @@ def unseen_cards(game, viewer):
     return int((~view.shown & ~view.hand).sum())
 
 
-def record_of(game):
-    return store_of(game).games[0]
+def observe(game, seat, name):
+    """The seat's observation and mask."""
+    seen, mask = find_encoding(name, game.rules).observations(store_of(game), np.array([seat]))
+    return seen[0], mask[0]

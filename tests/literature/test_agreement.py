@@ -1,8 +1,11 @@
 """The engine against other implementations."""
 
 import random
+from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 
+import numpy as np
 import pytest
 
 from gofish_env.literature import Game, Rules
@@ -60,3 +63,51 @@ def test_actions_agree_with_the_plain_referee(rules):
         heard = len(events)
         if game.view(game.current).claiming is None:
             assert_same(game, referee)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("players", [4, 6, 8])
+def test_asks_and_claims_agree_with_the_package_on_pypi(players):
+    """It removes the sevens, leaves claimed cards in the hands, picks who takes over, and stops
+    once a team has no cards."""
+    from literature import Card, Half, Literature, Suit
+    from literature.constants import SETS
+
+    names = [Card.Name(rank, suit) for suit in Suit for half in Half for rank in sorted(SETS[half])]
+
+    def in_play(peer):
+        return [name.half_suit() not in peer.actual_possessions for name in names]
+
+    def accepts(peer, seat, card):
+        with suppress(ValueError):
+            ask = peer.turn.asks(peer.players[seat]).to_give(names[card])
+            return ask if in_play(peer)[card] and not peer.players[seat].has_no_cards() else None
+
+    for seed in range(2):
+        game, chooser = Game(Rules(players), seed), random.Random(seed)
+        hands = [[names[card] for card in hand.nonzero()[0]] for hand in game.hands]
+        peer = Literature(players, lambda _, hands=hands: hands, lambda: 0)
+        referee = Referee(game.rules, game.owners)
+        while not peer.completed:
+            kind, *arguments = move = any_move(referee, chooser)
+            if kind == "ask":
+                asks = product(range(players), range(48))
+                assert sorted(game.legal_asks()) == [ask for ask in asks if accepts(peer, *ask)]
+                peer.commit_move(accepts(peer, *arguments))
+            elif kind == "claim":
+                named = [peer.players[seat] for seat in arguments[1]]
+                peer.commit_claim(
+                    peer.turn, dict(zip(names[6 * arguments[0] :], named, strict=False))
+                )
+            getattr(referee, kind)(*arguments)
+            play_move(game, move)
+            if kind == "hand_over" or not game.hands[game.current].any():
+                peer.turn = peer.players[game.current]
+            teams = [team.value for team in peer.claims.values()]
+            assert (peer.turn.unique_id, [teams.count(0), teams.count(1)]) == (
+                game.current,
+                game.scores,
+            )
+            held = np.array([[name in each.hand for name in names] for each in peer.players])
+            assert np.array_equal(held & in_play(peer), game.hands)
+        assert not (game.hands[::2].any() and game.hands[1::2].any())

@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+
+from gofish_env import Policy, choose
+from gofish_env.core.driver.driver import Driver
+from gofish_env.core.episode import learners_scores
+from gofish_env.core.game import as_game
+from gofish_env.literature import Rules
+from gofish_env.literature.bots.registry import named_bot
+from gofish_env.literature.engine import HABITS
+from tests.literature.support import EVERY_KIND, dealt, playing
+
+
+def played(rules, ours, theirs, games, **options):
+    teams = [named_bot(each) if isinstance(each, str) else each for each in (ours, theirs)]
+    driver = Driver(rules, games, teams * rules.team_size, seat=None, **options)
+    driver.reset(np.arange(games))
+    return driver
+
+
+@pytest.mark.parametrize("rules", EVERY_KIND, ids=str)
+@pytest.mark.parametrize("pair", [("memory", "random"), ("belief", "memory")], ids=" v ".join)
+def test_each_team_beats_the_one_before_it_by_legal_moves(rules, pair):
+    driver = played(rules, *pair, 200)
+    games = driver.store.games
+    assert learners_scores(games)[0].mean() > 0.65
+    assert not driver.illegal_asks and not games["public"]["truncated"].any()
+
+
+class Staller(Policy):
+    """It asks whenever it can, always in the same way, which tells nothing and locks seats out."""
+
+    def act(self, turns):
+        return turns.action_mask.argmax(axis=1)
+
+
+@pytest.mark.parametrize("bot", ["memory", "belief"])
+def test_an_opponent_cannot_stall_the_game_to_its_cap(bot):
+    assert not played(Rules(), bot, Staller(), 200).store.games["public"]["truncated"].any()
+
+
+def test_random_claims_only_what_it_can_prove_or_must():
+    claims = 0
+    for game in playing(Rules(), 0, "random", blunders=0):
+        view = game.view(game.current)
+        if view.claiming is not None and view.hand_sizes[1::2].any():
+            assert view.known[::2].reshape(3, 8, 6)[:, view.claiming].sum() == 6
+            claims += 1
+    assert claims > 5
+
+
+@pytest.mark.parametrize("bot", ["memory", "belief"])
+def test_it_takes_a_card_that_it_saw_change_hands(bot):
+    game = dealt("011235", "000000")
+    game.ask(3, 4)  # Seat 0 takes the 6 of clubs,
+    game.ask(1, 5)  # and then misses.
+    assert {choose(bot, game, seed) for seed in range(10)} == {("ask", 0, 4)}
+
+
+def test_the_habits_count_the_learners_team():
+    class Sloppy(Policy):
+        def act(self, turns):
+            return turns.sample(turns.action_mask)
+
+    driver = played(Rules(), Sloppy(), "memory", 20, count_habits=True, keep_logs=True)
+    for row, counts in enumerate(driver.habits.tolist()):
+        events = as_game(driver.store.rows(row, row + 1)).history()
+        team = driver.store.games["learner"][row] % 2
+        ours = [(event.kind, event.hit) for event in events if event.seat % 2 == team]
+        assert dict(zip(HABITS, counts, strict=True)) == {
+            "asks": ours.count(("ask", True)) + ours.count(("ask", False)),
+            "hits": ours.count(("ask", True)),
+            "wrong_claims": ours.count(("claim", False)),
+            "table_asks": sum(event.kind == "ask" for event in events),
+        }
+    assert driver.habits[:, HABITS.index("wrong_claims")].any()
