@@ -30,6 +30,9 @@ gymnasium.register(
     vector_entry_point="gofish_env.envs.vector:GoFishVectorEnv",
     kwargs={"rules": "literature"},
 )
+gymnasium.register(
+    "LiteratureText-v0", "gofish_env.envs.text:GoFishTextEnv", kwargs={"rules": "literature"}
+)
 pettingzoo.register(
     "aec", "gofish_env/literature-v0", "gofish_env.envs.aec:env", kwargs={"rules": "literature"}
 )

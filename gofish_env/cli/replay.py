@@ -13,7 +13,7 @@ from gofish_env.core.files import check_writable
 def replay(
     file: Annotated[Path, Argument(help="A game's record.")],
     viewer: options.Viewer = None,
-    policy: Annotated[str | None, Option(help="Show what this policy would have asked.")] = None,
+    policy: Annotated[str | None, Option(help="Show what this policy would have played.")] = None,
     gif: options.Gif = None,
     force: options.Force = False,
 ) -> None:

@@ -13,14 +13,15 @@ def watch(
     policies: Annotated[
         list[str] | None,
         Argument(
-            help="One policy a seat; the last fills the table.", show_default="champion memory"
+            help="One policy a seat. The last fills the table, or in Literature its team.",
+            show_default="champion memory",
         ),
     ] = None,
     players: options.Players = None,
     preset: options.Preset = None,
     seed: options.FreshSeed = None,
     viewer: options.Viewer = None,
-    delay: Annotated[float, Option(help="Seconds between asks.")] = 1.0,
+    delay: Annotated[float, Option(help="Seconds between moves.")] = 1.0,
     save: options.SaveRecord = None,
     gif: options.Gif = None,
     force: options.Force = False,
@@ -28,11 +29,12 @@ def watch(
     """Watch policies play one game."""
     from gofish_env.arena.replay import arena_game
     from gofish_env.cli.playback import export_gif, show_game
+    from gofish_env.cli.seating import rules_seating
+    from gofish_env.core.display.wording import wording
     from gofish_env.core.record import save_record
-    from gofish_env.core.rules import resolve_rules
 
-    names = options.listed(policies) or ["champion", "memory"]
-    rules = resolve_rules(preset or "standard", max(2, len(names)) if players is None else players)
+    rules = rules_seating(len(names := options.listed(policies)), preset, players)
+    names = names or [wording(rules).usual_opponent, "memory"]
     if len(names) > rules.num_players:
         raise ValueError(f"{len(names)} policies cannot share {rules.num_players} seats")
     if not 0 <= delay <= 3600:
@@ -40,8 +42,12 @@ def watch(
     if viewer is not None:
         whole_number("--seat", viewer, 0, rules.num_players - 1)
     check_writable([save, gif], force)
-    first, *others = names + names[-1:] * (rules.num_players - len(names))
-    record = arena_game(first, others, games=1, seed=seed_or_entropy(seed), rules=rules)
+    for seat in range(len(names), rules.num_players):
+        names.append(names[-1 if seat < rules.num_teams else -rules.num_teams])
+    first, *partners = names[:: rules.num_teams]
+    del names[:: rules.num_teams]
+    seed, team = seed_or_entropy(seed), {"partners": partners} if partners else {}
+    record = arena_game(first, names, games=1, seed=seed, rules=rules, **team)
     if save:
         save_record(record, save)
     if gif:

@@ -36,7 +36,9 @@ class GameDefinition:
     stack: Callable[[Store, object], None]  # Check a deal, and write it into every game.
     deal_of: Callable[[Game], list[int]]
     moves_of: Callable[[Game], list[Any]]  # as JSON values
-    play_move: Callable[[Game, Any], object]  # Check one of those, and play it.
+    play_move: Callable[[Game, Any], list[Any]]  # Check one, play it, and return its events.
+    actions_of: Callable[[Any, Any], list[int]]  # (the mover's view, a move)
+    meaning: Callable[[Rules, int, int], tuple[Any, ...]]  # (rules, mover, action)
     next_move: Callable[[Game, Callable[[Game], int]], Any]  # `choose`, from a source of actions
     objection: Callable[[Game, int], str]  # why an action is masked out
 
@@ -47,6 +49,7 @@ class GameDefinition:
     encodings: Mapping[str, Any]  # each `Encoding` by its name
     critic: ModuleType  # It has `layout`, `full_state` and `hidden_hands`, which show every card.
 
+    wording: str  # where its `Wording` is, which has its words and picture
     bots: tuple[str, ...]
     named_bot: Callable[[str], Any]  # a `Policy`, or None if the text is no bot's name
 

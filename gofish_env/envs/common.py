@@ -82,7 +82,7 @@ class EnvCore:
             encoding=self.encoding,
             weights=reward_weights(given["reward"], self.definition.points),
             patience=1 if self.on_illegal == "forfeit" else MAX_REFUSALS,
-            keep_logs=keep_logs or self.keep_games,
+            keep_logs=keep_logs or self.keep_games or bool(self.renderer.mode),
             keep_ended=keep_ended or self.keep_games,
             threads=whole_number("threads", given["threads"], 1, MAX_THREADS),
             reuse_buffers=true_or_false("reuse_buffers", given["reuse_buffers"]),

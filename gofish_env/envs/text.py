@@ -9,19 +9,18 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector.utils import create_shared_memory
 
 from gofish_env.core.checks import brief
+from gofish_env.core.display.wording import wording
 from gofish_env.core.driver.driver import Outcome
 from gofish_env.core.episode import NO_ASK
 from gofish_env.core.errors import IllegalAskError
+from gofish_env.core.rules import RulesLike
 from gofish_env.core.text.prompt import Prompter
-from gofish_env.core.text.situation import Reading
+from gofish_env.core.text.situation import Situation
 from gofish_env.envs.config import DEFAULTS, TextOptions, with_options
 from gofish_env.envs.one_learner import OneLearnerEnv
-from gofish_env.go_fish.log import most_events
-from gofish_env.go_fish.rules import Rules
-from gofish_env.go_fish.text.prompt import GoFishSituation
 
 _CHARACTERS = string.ascii_letters + string.digits + string.punctuation + " \n"
-_LONGEST_EVENT, _ALL_BUT_THE_EVENTS = 64, 6000  # characters
+_LONGEST_EVENT, _ALL_BUT_THE_EVENTS = 64, 8000  # characters
 _LONGEST_SAMPLED_REPLY = 1000
 
 
@@ -39,7 +38,7 @@ def _refuse_to_share(*given: Any, **more: Any) -> NoReturn:
 
 
 class GoFishTextEnv(OneLearnerEnv[str]):
-    """A text player against policies: `gym.make("gofish_env:GoFishText-v1", ...)`.
+    """A text player beside and against policies: `GoFishText-v1` and `LiteratureText-v0`.
 
     The observation is a prompt, and the action is any reply. Each `info` has the `legal_asks` as
     text, the learner's `seat`, whether the last reply was `illegal`, whether that is because it
@@ -53,7 +52,7 @@ class GoFishTextEnv(OneLearnerEnv[str]):
     def __init__(
         self,
         num_players: int | None = None,
-        rules: Rules | str = "standard",
+        rules: RulesLike = "standard",
         **options: Unpack[TextOptions],
     ) -> None:
         """Make the environment. Call `reset` before the first step.
@@ -69,7 +68,9 @@ class GoFishTextEnv(OneLearnerEnv[str]):
         given: dict[str, Any] = DEFAULTS | {"rules": rules, "num_players": num_players, **options}
         self._prompter = Prompter(given["prompt"], given["list_asks"])
         super().__init__(given, warns=False)
-        longest = _ALL_BUT_THE_EVENTS + _LONGEST_EVENT * most_events(self.rules)
+        longest = _ALL_BUT_THE_EVENTS + _LONGEST_EVENT * self._core.definition.most_events(
+            self.rules
+        )
         self.observation_space = _Prompts(longest, charset=_CHARACTERS)
         self.action_space = spaces.Text(_LONGEST_SAMPLED_REPLY, min_length=0, charset=_CHARACTERS)
 
@@ -80,19 +81,20 @@ class GoFishTextEnv(OneLearnerEnv[str]):
 
         Args:
             seed: The seed of this game and of those after it. None goes on with the last one.
-            options: `{"deck": deck}` deals this game from that deck.
+            options: `{"deck": deck}`, or in Literature `{"owners": owners}`, gives this deal.
 
         Returns:
             The prompt and the info.
 
         Raises:
-            ValueError: If the seed or the deck is not valid. The game in play is unchanged.
+            ValueError: If the seed or the deal is not valid. The game in play is unchanged.
         """
-        info = self._report(self._deal(seed, options), "legal")
+        self._at = self._situation(self._deal(seed, options))
+        info = self._report("legal")
         return self._prompter.write(self._at), info
 
     def step(self, action: str | None) -> tuple[str, float, bool, bool, dict[str, Any]]:
-        """Play the ask that a reply offers, and then the opponents', up to the next turn.
+        """Play the move that a reply offers, and then the other seats', up to the next turn.
 
         Args:
             action: The reply, of any length and in any characters. None is unreadable.
@@ -111,25 +113,35 @@ class GoFishTextEnv(OneLearnerEnv[str]):
         if not isinstance(action, str | None):
             raise ValueError(f"an action here is the text of a reply, not {brief(action)}")
         told, reading = len(self._at.history), self._at.read(action or "")
-        outcome = self._core.step(np.array([self._action_for(reading)]))
+        if not reading.actions and self._core.on_illegal == "raise":
+            raise IllegalAskError(f"the reply is {reading.verdict}. {reading.reason}")
+        outcome, reward = self._play(reading.actions)
         terminated, truncated, _ = outcome.flags[:, 0].tolist()
         self._over = terminated or truncated
-        info = self._report(outcome, reading.verdict)
+        info = self._report(reading.verdict)
         was_refused = len(self._at.history) == told
         prompt = self._prompter.write(self._at, told, reading if was_refused else None)
-        return prompt, outcome.rewards.item(0), terminated, truncated, info
+        return prompt, reward, terminated, truncated, info
 
-    def _action_for(self, reading: Reading) -> int:
-        if reading.actions:
-            return reading.actions[0]
-        if self._core.on_illegal == "raise":
-            raise IllegalAskError(f"the reply is {reading.verdict}. {reading.reason}")
-        return NO_ASK
+    def _play(self, actions: tuple[int, ...]) -> tuple[Outcome, float]:
+        """Play a whole move. With no actions, `on_illegal` decides what is played, if anything."""
+        reward, left = 0.0, iter(actions)
+        with self._core.store.restored_on_error():
+            while True:
+                outcome = self._core.step(np.array([next(left, NO_ASK)]))
+                reward += outcome.rewards.item(0)
+                at = self._situation(outcome)
+                if at.over or not at.is_mid_move:
+                    self._at = at
+                    return outcome, reward
 
-    def _report(self, outcome: Outcome, verdict: str) -> dict[str, Any]:
+    def _situation(self, outcome: Outcome) -> Situation:
+        return wording(self.rules).situation(self._core.store, 0, outcome.seats.item())
+
+    def _report(self, verdict: str) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
-        self._at = at = GoFishSituation(self._core.store, 0, outcome.seats.item())
+        at = self._at
         return {
             "legal_asks": tuple(at.legal),
             "illegal": verdict != "legal",

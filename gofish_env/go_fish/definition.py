@@ -6,10 +6,10 @@ from gofish_env.core.checks import brief
 from gofish_env.core.definition import GameDefinition
 from gofish_env.core.store import GameStore
 from gofish_env.go_fish import engine
-from gofish_env.go_fish.actions import to_ask
+from gofish_env.go_fish.actions import to_action, to_ask
 from gofish_env.go_fish.bots.registry import BOTS, named_bot
 from gofish_env.go_fish.cards import checked_deck
-from gofish_env.go_fish.events import history_of
+from gofish_env.go_fish.events import Event, history_of
 from gofish_env.go_fish.game import Game, objection
 from gofish_env.go_fish.habits import HABITS
 from gofish_env.go_fish.log import most_events
@@ -23,10 +23,10 @@ def _stack(store: GameStore, deck: object) -> None:
     store.games["deck"][:, : store.rules.deck_size] = checked_deck(deck, store.rules)
 
 
-def _play_ask(game: Game, ask: Any) -> None:
+def _play_ask(game: Game, ask: Any) -> list[Event]:
     if not isinstance(ask, list) or len(ask) != 2:
         raise ValueError(f"an ask must be [target, rank], not {brief(ask)}")
-    game.ask(*ask)
+    return game.ask(*ask)
 
 
 DEFINITION = GameDefinition(
@@ -44,6 +44,8 @@ DEFINITION = GameDefinition(
     deal_of=lambda game: game.deck,
     moves_of=lambda game: [[ask.target, ask.rank] for ask in game.history() if ask.kind == "ask"],
     play_move=_play_ask,
+    actions_of=lambda view, ask: [to_action(view.rules, view.seat, *ask)],
+    meaning=to_ask,
     next_move=lambda game, next_action: to_ask(game.rules, game.current, next_action(game)),
     objection=lambda game, action: objection(game, *to_ask(game.rules, game.current, action)),
     view=view_of,
@@ -53,6 +55,7 @@ DEFINITION = GameDefinition(
         each.ENCODING.name: each.ENCODING for each in (tracked, recent, sorted, history, summary)
     },
     critic=critic,
+    wording="gofish_env.go_fish.text.wording:WORDING",
     bots=BOTS,
     named_bot=named_bot,
 )

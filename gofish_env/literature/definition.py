@@ -9,7 +9,7 @@ from gofish_env.literature.cards import checked_owners
 from gofish_env.literature.events import events_since
 from gofish_env.literature.game import Game, objection
 from gofish_env.literature.log import most_events
-from gofish_env.literature.moves import moves_of, next_move, play_move
+from gofish_env.literature.moves import actions_of, moves_of, next_move, play_move
 from gofish_env.literature.observations import critic, history, sorted, tracked
 from gofish_env.literature.resample import resampled_store
 from gofish_env.literature.state import GAME
@@ -35,6 +35,8 @@ DEFINITION = GameDefinition(
     deal_of=lambda game: game.deal,
     moves_of=moves_of,
     play_move=play_move,
+    actions_of=actions_of,
+    meaning=meaning,
     next_move=next_move,
     objection=lambda game, action: objection(game, *meaning(game.rules, game.current, action)),
     view=view_of,
@@ -42,6 +44,7 @@ DEFINITION = GameDefinition(
     resample=resampled_store,
     encodings={each.ENCODING.name: each.ENCODING for each in (tracked, sorted, history)},
     critic=critic,
+    wording="gofish_env.literature.text.wording:WORDING",
     bots=BOTS,
     named_bot=named_bot,
 )

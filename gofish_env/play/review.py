@@ -1,53 +1,56 @@
-"""A recorded game, ask by ask, with what a policy makes of each position."""
+"""A recorded game, move by move, with what a policy makes of each position."""
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from functools import partial
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from gofish_env.core.definition import definition
 from gofish_env.core.encoding import find_encoding
 from gofish_env.core.errors import PolicyError
-from gofish_env.core.policies.calling import call_policy, stated_probabilities
+from gofish_env.core.game import AnyGame, legal_actions, play_action
+from gofish_env.core.policies.calling import call_policy, names_games, stated_probabilities
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.policies.single_move import turn_in
 from gofish_env.core.policies.turns import Turns, games_seen
 from gofish_env.core.record import positions
-from gofish_env.go_fish.actions import to_action, to_ask
-from gofish_env.go_fish.events import Event
-from gofish_env.go_fish.game import Game
 from gofish_env.jit.records import Array
 
-Ask: TypeAlias = tuple[int, int]  # (target, rank)
+Choice: TypeAlias = tuple[Any, ...]  # the `meaning` of a move's first action
 _MOST_TRIES = 1000
 
 
 class Opinion(NamedTuple):
-    choice: Ask  # one that the policy sampled, which may be illegal
-    probabilities: dict[Ask, float] | None  # if it states them
-    has_diverged: bool  # whether its memory is of an earlier ask of its own, which was not played
+    choice: Choice  # one that the policy sampled
+    is_legal: bool
+    probabilities: dict[Choice, float] | None  # if it states them
+    has_diverged: bool  # whether its memory is of an earlier move of its own, which was not played
 
 
 class Step(NamedTuple):
-    game: Game
-    events: list[Event]  # those that led to it
+    game: Any
+    events: list[Any]  # those that led to it
     opinion: Opinion | None
 
 
-def steps(game: Game, viewer: int | None, policy: Policy | None) -> Iterator[Step]:
-    """The deal, and each ask. An opinion would give a hand away, so a seat gets only its own."""
-    told: list[list[Event]] = [[]]
-    played: list[Ask | None] = []
-    for event in game.history(viewer):
-        if event.target is not None and event.rank is not None:
-            told.append([])
-            played.append((event.target, event.rank))
-        told[-1].append(event)
-    reviewer = policy and _Reviewer(policy)
-    for position, events, ask in zip(positions(game), told, [*played, None], strict=True):
-        is_seen = not position.over and viewer in (None, position.current)
-        opinion = reviewer.opinion(position, ask) if reviewer and is_seen else None
-        yield Step(position, events, opinion)
+def steps(game: AnyGame, viewer: int | None, policy: Policy | None) -> Iterator[Step]:
+    """The deal, and each move. An opinion would give a hand away, so a seat gets only its own."""
+    kind, history, reviewer = (
+        definition(game.rules),
+        game.history(viewer),
+        policy and _Reviewer(policy),
+    )
+    told = heard = 0
+    for position, move in zip(positions(game), [*kind.moves_of(game), None], strict=True):
+        heard, seat, opinion = heard or len(position.history()), position.current, None
+        if reviewer and not position.over and viewer in (None, seat):
+            played = kind.actions_of(position.view(seat), move) if move else []
+            opinion = reviewer.opinion(position.copy(), played)
+        yield Step(position, history[told:heard], opinion)
+        told, heard = heard, heard + len(kind.play_move(position.copy(), move) if move else ())
 
 
 class _Reviewer:
@@ -59,50 +62,64 @@ class _Reviewer:
         self._diverged: set[int] = set()
         self._random = np.random.default_rng(0)
 
-    def opinion(self, game: Game, played: Ask | None) -> Opinion:
-        probabilities = self._probabilities(game)
-        choice = self._act(game, turn := self._turn(game))
-        opinion = Opinion(choice, probabilities, game.current in self._diverged)
-        if self._policy.memory_size and played and played != choice:
-            likelihood = 0.5 if probabilities is None else probabilities[played]
-            if (replayed := self._turn_that_plays(game, played, likelihood)) is None:
-                self._diverged.add(game.current)
-            else:
-                turn = replayed
-        self._memories[game.current] = turn.memory
+    def opinion(self, game: AnyGame, played: list[int]) -> Opinion:
+        """It changes the game, to follow the actions of the move that was played."""
+        opinion = self._follow(game, played[0] if played else None)
+        for done, action in pairwise(played):
+            play_action(game, done)
+            self._follow(game, action)
         return opinion
 
-    def _probabilities(self, game: Game) -> dict[Ask, float] | None:
+    def _follow(self, game: AnyGame, played: int | None) -> Opinion:
+        policy, seat, legal = self._policy, game.current, legal_actions(game)
+        meaning = partial(definition(game.rules).meaning, game.rules, seat)
+        stated = self._probabilities(game)
+        (choice,) = call_policy(policy, turn := self._turn(game)).tolist()
+        probabilities = {meaning(n): p for n, p in enumerate(stated) if p or n in legal}
+        opinion = Opinion(
+            meaning(choice), choice in legal, probabilities or None, seat in self._diverged
+        )
+        # A text policy's calls are dear, and its memory ends with each move.
+        if (
+            policy.memory_size
+            and not names_games(policy)
+            and played is not None
+            and played != choice
+        ):
+            if turn_played := self._turn_that_plays(
+                game, played, stated[played] if stated else 0.5
+            ):
+                turn = turn_played
+            else:
+                self._diverged.add(seat)
+        self._memories[seat] = turn.memory
+        return opinion
+
+    def _probabilities(self, game: AnyGame) -> list[float]:
+        """[action], or none if the policy does not state them."""
         if (stated := stated_probabilities(self._policy, self._turn(game))) is None:
-            return None
+            return []
         row = np.asarray(stated, float)
         fits = row.shape == (1, game.rules.num_actions) and (row >= 0).all()
         if not (fits and np.isclose(row.sum(), 1, atol=1e-3)):
             raise PolicyError(f"policy {self._policy.name!r} stated no distribution over actions")
-        asks = (to_ask(game.rules, game.current, action) for action in range(row.size))
-        legal, every = set(game.legal_asks()), zip(asks, row[0].tolist(), strict=True)
-        return {ask: probability for ask, probability in every if probability or ask in legal}
+        return list(row[0].tolist())
 
-    def _turn_that_plays(self, game: Game, ask: Ask, likelihood: float) -> Turns | None:
-        """A policy may remember its own ask, so it has to make the one that was played.
+    def _turn_that_plays(self, game: AnyGame, action: int, likelihood: float) -> Turns | None:
+        """A policy may remember its own action, so it has to take the one that was played.
 
-        `turns.sample` is made to draw that ask. A policy with other dice is called until they fall
-        that way: often enough to fail about once in a million.
+        `turns.sample` is made to draw that action. A policy with other dice is called until they
+        fall that way: often enough to fail about once in a million.
         """
-        action = np.array([to_action(game.rules, game.current, *ask)])
         encoding = find_encoding(self._policy.encoding, game.rules)
         for _ in range(math.ceil(min(_MOST_TRIES, 14 / likelihood)) if likelihood else 0):
             turn = self._turn(game)
-            _force_sample(turn, encoding.shown_actions(games_seen(turn), action))
-            if self._act(game, turn) == ask:
+            _force_sample(turn, encoding.shown_actions(games_seen(turn), np.array([action])))
+            if call_policy(self._policy, turn)[0] == action:
                 return turn
         return None
 
-    def _act(self, game: Game, turn: Turns) -> Ask:
-        (action,) = call_policy(self._policy, turn).tolist()
-        return to_ask(game.rules, game.current, action)
-
-    def _turn(self, game: Game) -> Turns:
+    def _turn(self, game: AnyGame) -> Turns:
         turn = turn_in(game, self._policy, seed=int(self._random.integers(2**63)))
         if game.current in self._memories:
             turn.first[:], turn.memory = False, self._memories[game.current].copy()

@@ -7,14 +7,15 @@ import msgspec
 from filelock import FileLock
 
 from gofish_env.core.display.names import aligned, composed
+from gofish_env.core.episode import team_scores
 from gofish_env.core.formats import Count, Format, reading
-from gofish_env.go_fish.game import Game
+from gofish_env.core.game import AnyGame, store_of
 
 
 class Score(msgspec.Struct):
     games: Count
     wins: Count
-    books: Count
+    books: Count  # in Literature, the team's sets
 
 
 class _Saved(msgspec.Struct):
@@ -33,7 +34,7 @@ class ScorePad:
         self.scores: dict[str, Score] = {}
         self._read()
 
-    def add(self, game: Game, players: Sequence[str]) -> None:
+    def add(self, game: AnyGame, players: Sequence[str]) -> None:
         if self.path is None:
             self._count(game, players)
             return
@@ -43,20 +44,21 @@ class ScorePad:
             self._count(game, players)
             FORMAT.write(self.path, {"players": msgspec.to_builtins(self.scores)})
 
-    def lines(self) -> list[str]:
-        rows = [Score.__struct_fields__, *map(msgspec.structs.astuple, self.scores.values())]
+    def lines(self, points: str = "books") -> list[str]:
+        rows = [("games", "wins", points), *map(msgspec.structs.astuple, self.scores.values())]
         return [
             name + "".join(f"{cell:>7}" for cell in row)
             for name, row in zip(aligned(["Score", *self.scores]), rows, strict=True)
         ]
 
-    def _count(self, game: Game, players: Sequence[str]) -> None:
+    def _count(self, game: AnyGame, players: Sequence[str]) -> None:
         spellings = {composed(name): name for name in self.scores}
+        (points,) = team_scores(store_of(game).games, game.rules.num_teams)
         for seat, player in enumerate(players):
             score = self.scores.setdefault(spellings.get(composed(player), player), Score(0, 0, 0))
             score.games += 1
             score.wins += seat in game.winners
-            score.books += int(game.books[seat])
+            score.books += int(points[seat % len(points)])
 
     def _read(self) -> None:
         if self.path and self.path.exists() and self.path.stat().st_size:

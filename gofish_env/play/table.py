@@ -1,13 +1,12 @@
-"""People and policies at one game, which goes on an ask at a time so that each can be shown."""
+"""People and policies at one game, which goes on an action at a time so that each can be shown."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from gofish_env.core.driver.driver import Driver
-from gofish_env.core.game import store_of
+from gofish_env.core.game import AnyGame, store_of
 from gofish_env.core.policies.policy import Policy
-from gofish_env.go_fish.game import Game
 from gofish_env.jit.records import Array
 
 
@@ -17,14 +16,14 @@ class Table:
     The policies' random choices come from `seed`, and owe nothing to the deal.
     """
 
-    def __init__(self, game: Game, policies: Sequence[Policy | None], seed: int) -> None:
+    def __init__(self, game: AnyGame, policies: Sequence[Policy | None], seed: int) -> None:
         self.game, self.policies = game, policies
         self._driver = Driver(game.rules, 1, policies, compile_bots=False)
         self._random = np.random.default_rng(seed)
         self._called = 0
 
     def move(self) -> None:
-        """Have the mover's policy make its ask, or forfeit by making too many illegal ones."""
+        """Have the mover's policy play one action, or forfeit by making too many illegal ones."""
         store = store_of(self.game)
         games, asks = store.games, store.games["public"]["num_moves"].item()
         self._driver.take_over(store)

@@ -15,7 +15,7 @@ from gofish_env.core.checks import one_of
 from gofish_env.core.errors import PolicyError
 from gofish_env.core.record import parse_record
 from gofish_env.go_fish.rules import PRESETS, Rules
-from gofish_env.play.how_to_play import explain
+from gofish_env.go_fish.text.how_to_play import explain
 from gofish_env.web.address import Address
 from gofish_env.web.commands import NewTable, decoded, device_of
 from gofish_env.web.guard import address_of

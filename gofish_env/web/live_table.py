@@ -11,7 +11,7 @@ from typing import assert_never
 from msgspec.structs import replace
 
 from gofish_env.go_fish.game import Game
-from gofish_env.play.hint import hint_for
+from gofish_env.go_fish.text.hint import hint_for
 from gofish_env.web import commands
 from gofish_env.web.bot_turns import SECONDS_AN_ASK, BotTurns
 from gofish_env.web.database import Database

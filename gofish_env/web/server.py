@@ -16,7 +16,7 @@ from gofish_env.core.files import check_writable
 from gofish_env.go_fish.game import Game
 from gofish_env.go_fish.rules import Rules
 from gofish_env.go_fish.scene import Scene
-from gofish_env.play.hint import hint_for
+from gofish_env.go_fish.text.hint import hint_for
 from gofish_env.play.opponents import LADDER, Opponent
 from gofish_env.play.table import Table
 from gofish_env.web import database

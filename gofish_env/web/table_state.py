@@ -7,9 +7,9 @@ import msgspec
 from msgspec.structs import replace
 
 from gofish_env.core.display.names import checked_names, folded
+from gofish_env.core.display.words import YOU
 from gofish_env.go_fish.game import Game
 from gofish_env.go_fish.rules import MAX_PLAYERS, Rules
-from gofish_env.go_fish.text.narration import YOU
 from gofish_env.play.score_pad import Score, ScorePad
 from gofish_env.play.seat_names import bot_names
 from gofish_env.web.commands import Options, Setup

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
+from gofish_env.core.display.words import YOU
 from gofish_env.core.game import forfeiter
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.record import Record
@@ -10,8 +11,8 @@ from gofish_env.core.rules import describe_rules
 from gofish_env.go_fish.events import Event
 from gofish_env.go_fish.game import Game
 from gofish_env.go_fish.scene import Scene, cards_in
-from gofish_env.go_fish.text.narration import YOU, narrate, notes, status
-from gofish_env.play.how_to_play import explain
+from gofish_env.go_fish.text.how_to_play import explain
+from gofish_env.go_fish.text.narration import narrate, notes, status
 from gofish_env.play.review import Opinion, steps
 from gofish_env.play.seat_names import distinct_names
 from gofish_env.web.table_state import TableState

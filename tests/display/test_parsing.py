@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gofish_env.go_fish.text.ask_parser import UnclearAskError, parse_ask
+from gofish_env.core.display.typed import UnclearMoveError
+from gofish_env.go_fish.text.ask_parser import parse_ask
 from tests.support import SEVEN, SIX, TEN, THREE, TWO, A, J, K, Q
 
 NAMES = ["You", "Bob", "Carol", "Jack"]
@@ -69,13 +70,13 @@ def test_a_player_is_named_or_numbered(line, ask):
     ],
 )
 def test_a_line_that_could_mean_two_things_or_none_gets_a_question(line, question):
-    with pytest.raises(UnclearAskError) as caught:
+    with pytest.raises(UnclearMoveError) as caught:
         crowd(line)
     assert question in str(caught.value)
 
 
 @given(st.text() | st.text("0123aqs ,bo²٣", max_size=6))
 def test_any_text_is_an_ask_or_a_question(line):
-    with contextlib.suppress(UnclearAskError):
+    with contextlib.suppress(UnclearMoveError):
         target, rank = crowd(line)
         assert target in (1, 2, 3) and rank in range(13)

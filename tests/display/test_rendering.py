@@ -50,7 +50,7 @@ def test_every_table_can_be_drawn_from_deal_to_end(preset, players):
 
 def test_a_vector_env_draws_each_of_its_games():
     envs = gym.make_vec("GoFish-v0", 2, render_mode="rgb_array")
-    envs.reset(seed=0)
+    envs.reset(seed=[0, 1])
     single = gym.make("GoFish-v0", render_mode="rgb_array")
     single.reset(seed=1)
     frames = envs.render()

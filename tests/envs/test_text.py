@@ -1,7 +1,6 @@
 """The text environment is the array one, in words."""
 
 import re
-from hashlib import sha256
 
 import gymnasium as gym
 import pytest
@@ -9,10 +8,12 @@ from gymnasium.utils.env_checker import check_env
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gofish_env import IllegalAskError, Rules, choose, text_policy
+from gofish_env import Game, IllegalAskError, Rules, choose, text_policy
+from gofish_env.core.game import store_of
 from gofish_env.core.text.prompt import PROMPTS
 from gofish_env.go_fish.rules import PRESETS
-from tests.support import any_rules, position, seeds
+from gofish_env.go_fish.text.prompt import GoFishSituation
+from tests.support import any_rules, check_golden, position, seeds
 
 
 def make(**options):
@@ -114,10 +115,16 @@ def test_the_arena_and_the_environment_give_the_same_prompt(kind):
 
 
 def test_the_words_of_the_prompts_never_change():
-    tables = [Rules.preset(name, 3) for name in PRESETS]
-    games = [prompts_of(make(rules=rules, prompt=kind)) for rules in tables for kind in PROMPTS]
-    games.append(prompts_of(make(list_asks=False)))
-    assert sha256(repr(games).encode()).hexdigest()[:16] == "cdea298187201db7"
+    lines = []
+    for rules in (
+        *(Rules.preset(name, 3) for name in PRESETS),
+        Rules(give="one", refill="on_turn"),
+    ):
+        lines += GoFishSituation(store_of(Game(rules, seed=0)), 0, 0).opening()
+    for kind in "recent", "notes":
+        env = dealt(prompt=kind, list_asks=kind == "recent")
+        lines += [env.step(reply)[0] for reply in ("", "kings", "aces", "twos")]
+    check_golden("go_fish_prompts", lines)
 
 
 def test_several_can_be_stepped_together():

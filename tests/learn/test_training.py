@@ -13,11 +13,11 @@ from sb3_contrib import MaskablePPO
 from gofish_env import IllegalAskWarning, Pool, Rules, choose, evaluate, load_policy
 from gofish_env.cli import train as command
 from gofish_env.core.policies.single_move import turn_in
+from gofish_env.go_fish.text.hint import hint_for
 from gofish_env.learn import Config, best_response, make_vec_env, train
 from gofish_env.learn.backends import InTorch
 from gofish_env.learn.ppo import Trainer
 from gofish_env.learn.rollouts import Rollouts
-from gofish_env.play.hint import hint_for
 from tests.support import illegal, played, some_legal
 
 TINY = {"steps": 768, "num_games": 16, "horizon": 8, "minibatches": 2, "width": 8, "quiet": True}
@@ -112,7 +112,7 @@ def test_a_run_starts_from_a_saved_network_and_may_add_the_history():
 
 def test_a_network_that_reads_the_history_gives_hints_and_plays_in_a_pool(monkeypatch):
     policy, game = train(observation="history", **TINY), played(Rules(), asks=9)
-    monkeypatch.setattr("gofish_env.play.hint._champion", lambda: policy)
+    monkeypatch.setattr("gofish_env.go_fish.text.hint._champion", lambda: policy)
     assert hint_for(game)[:2] == choose(policy, game, seed=0)
     assert evaluate(Pool([policy]), games=20).hits == evaluate(policy, games=20).hits
 

@@ -3,7 +3,7 @@
 import pytest
 
 from gofish_env import Rules
-from gofish_env.play.how_to_play import explain, why_it_ended
+from gofish_env.go_fish.text.how_to_play import explain, why_it_ended
 from tests.support import A, played, position
 
 NAMES = ["Ann", "Raj"]

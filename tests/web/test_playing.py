@@ -7,8 +7,8 @@ import pytest
 from gofish_env import Rules
 from gofish_env.core.record import parse_record
 from gofish_env.go_fish.rules import PRESETS
-from gofish_env.play.hint import hint_for
-from gofish_env.play.how_to_play import explain
+from gofish_env.go_fish.text.hint import hint_for
+from gofish_env.go_fish.text.how_to_play import explain
 from gofish_env.play.opponents import LADDER
 from tests.web.support import play
 

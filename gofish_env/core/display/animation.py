@@ -9,22 +9,22 @@ import numpy as np
 from PIL import GifImagePlugin, Image
 
 from gofish_env.core.display.canvas import HEIGHT, WIDTH
+from gofish_env.core.display.scene import BaseScene
+from gofish_env.core.display.wording import wording
 from gofish_env.core.files import PathLike, replacing
-from gofish_env.go_fish.picture import draw_scene
-from gofish_env.go_fish.scene import Scene
 
 _COLOURS = 96
 _UNCHANGED = _COLOURS  # the transparent colour, through which the frame before shows
 _END_OF_FILE = b";"
 
 
-def save_gif(scenes: Sequence[Scene], path: PathLike, seconds: float = 1.2) -> None:
+def save_gif(scenes: Sequence[BaseScene], path: PathLike, seconds: float = 1.2) -> None:
     palette, before = _palette(scenes), np.full((HEIGHT, WIDTH), _UNCHANGED, np.uint8)
     with replacing(path) as file:
         header, _ = GifImagePlugin.getheader(palette.crop((0, 0, WIDTH, HEIGHT)), info={"loop": 0})
         file.writelines(header)
         for number, scene in enumerate(scenes, start=1):
-            frame = np.array(draw_scene(scene).quantize(palette=palette, dither=Image.Dither.NONE))
+            frame = np.array(_draw(scene).quantize(palette=palette, dither=Image.Dither.NONE))
             changes = Image.fromarray(np.where(frame == before, _UNCHANGED, frame))
             duration = 1000 * seconds * (3 if number == len(scenes) else 1)
             blocks = GifImagePlugin.getdata(changes, duration=duration, transparency=_UNCHANGED)
@@ -33,9 +33,14 @@ def save_gif(scenes: Sequence[Scene], path: PathLike, seconds: float = 1.2) -> N
         file.write(_END_OF_FILE)
 
 
-def _palette(scenes: Sequence[Scene]) -> Image.Image:
+def _palette(scenes: Sequence[BaseScene]) -> Image.Image:
     """One palette for all frames keeps the file small, since only changes are then stored."""
     sheet = Image.new("RGB", (WIDTH, 3 * HEIGHT))
     for place, scene in enumerate((scenes[0], scenes[len(scenes) // 2], scenes[-1])):
-        sheet.paste(draw_scene(scene), (0, place * HEIGHT))
+        sheet.paste(_draw(scene), (0, place * HEIGHT))
     return sheet.quantize(_COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=2)
+
+
+def _draw(scene: BaseScene) -> Image.Image:
+    picture: Image.Image = wording(scene.rules).draw(scene)
+    return picture

@@ -5,10 +5,9 @@ import warnings
 import numpy as np
 
 from gofish_env.core.checks import one_of, whole_number
-from gofish_env.go_fish.game import Game
-from gofish_env.go_fish.rules import Rules
-from gofish_env.go_fish.scene import Scene
-from gofish_env.go_fish.text.narration import table_text
+from gofish_env.core.display.wording import wording
+from gofish_env.core.game import AnyGame
+from gofish_env.core.rules import BaseRules
 from gofish_env.jit.records import Array
 
 RENDER_MODES = ("ansi", "human", "rgb_array")
@@ -19,7 +18,7 @@ SPECTATOR = "spectator"
 class Renderer:
     """`viewer` is a seat, "spectator" to see every hand, or None for the agent's own seat."""
 
-    def __init__(self, rules: Rules, mode: str | None, viewer: int | str | None) -> None:
+    def __init__(self, rules: BaseRules, mode: str | None, viewer: int | str | None) -> None:
         self.mode = None if mode is None else one_of("render_mode", mode, RENDER_MODES)
         if viewer not in (None, SPECTATOR):
             viewer = whole_number(
@@ -27,18 +26,19 @@ class Renderer:
             )
         self.viewer = viewer
 
-    def render(self, game: Game, agents_seat: int) -> str | Array | None:
+    def render(self, game: AnyGame, agents_seat: int) -> str | Array | None:
         if self.mode is None:
             warnings.warn("render() needs a render_mode when the environment is made", stacklevel=3)
             return None
         viewer = agents_seat if self.viewer is None else self.viewer
         seat = None if isinstance(viewer, str) else viewer
-        scene = Scene.of(game, seat, face_up=seat is None)
+        words = wording(game.rules)
+        scene = words.scene(game, seat, face_up=seat is None)
         if self.mode == "rgb_array":
-            from gofish_env.go_fish.picture import draw_scene
-
-            return np.array(draw_scene(scene))
+            return np.array(words.draw(scene))
+        told = [words.narrate(event, scene.names) for event in scene.latest]
+        text = "\n".join([*told, *words.seat_lines(scene), words.status(scene, scene.names), ""])
         if self.mode == "human":
-            print(table_text(scene))
+            print(text)
             return None
-        return table_text(scene)
+        return text

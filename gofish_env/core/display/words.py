@@ -2,6 +2,8 @@
 
 from gofish_env.core.display.names import JOINERS
 
+YOU = "You"  # a name that takes the second person
+
 
 def printable(text: str) -> str:
     """Text from outside, with nothing left in it that a terminal would act on."""
@@ -16,3 +18,11 @@ def counted(count: int, noun: str) -> str:
 
 def seat_names(players: int) -> list[str]:
     return [f"Player {seat}" for seat in range(players)]
+
+
+def as_object(name: str) -> str:
+    return "you" if name == YOU else name
+
+
+def turn_of(name: str, verb: str) -> str:
+    return "Your turn." if name == YOU else f"{name} to {verb}."

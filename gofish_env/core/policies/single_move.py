@@ -33,9 +33,19 @@ def choose(policy: PolicyLike, game: AnyGame, seed: int | None = None) -> Any:
     """
     store = store_of(game)
     player = checked_for(load_policy(policy), store.rules)
-    return store.definition.next_move(
-        game, lambda position: int(call_policy(player, turn_in(position, player, seed))[0])
-    )
+    memory = np.zeros((1, player.memory_size), np.float32)
+    begun = False
+
+    def next_action(position: AnyGame) -> int:
+        """The policy keeps its memory through the actions of one move."""
+        nonlocal memory, begun
+        turn = turn_in(position, player, seed)
+        turn.first[:], turn.memory = not begun, memory
+        action = int(call_policy(player, turn)[0])
+        memory, begun = turn.memory, True
+        return action
+
+    return store.definition.next_move(game, next_action)
 
 
 def turn_in(game: AnyGame, policy: Policy, seed: int | None) -> Turns:

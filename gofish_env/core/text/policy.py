@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 
 from gofish_env.core.checks import true_or_false, whole_number
+from gofish_env.core.display.wording import wording
 from gofish_env.core.episode import NO_ASK
 from gofish_env.core.errors import PolicyError
 from gofish_env.core.fallback import made_legal
 from gofish_env.core.files import PathLike, user_path
+from gofish_env.core.keywords import suggesting
 from gofish_env.core.policies.calling import TurnError
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.policies.seats import ADVICE, copy_of
@@ -21,7 +23,6 @@ from gofish_env.core.text.function import CallFailedError, TextContext, TextFunc
 from gofish_env.core.text.prompt import DEFAULT_PROMPT, Prompter
 from gofish_env.core.text.situation import Reading, Situation
 from gofish_env.core.text.transcript import Call, Transcript
-from gofish_env.go_fish.text.prompt import GoFishSituation
 from gofish_env.jit.records import Array
 
 # A policy is not told when a game ends. A chat that is dropped too soon starts again in full.
@@ -64,6 +65,7 @@ class _Turn:
 
 class TextPolicy(Policy):
     reads_history = names_games = True
+    memory_size = 6  # the actions that are left of a move, such as the holders of a claim
 
     def __init__(
         self,
@@ -80,28 +82,31 @@ class TextPolicy(Policy):
         self._chats = OrderedDict[tuple[str, int], tuple[list[Any], list[tuple[str, str]]]]()
 
     def act(self, turns: Turns) -> Array:
-        actions, _ = made_legal(games_seen(turns), np.full(len(turns), NO_ASK))  # the fallbacks
+        seen = games_seen(turns)
+        seats, situation = seen.games["public"]["current"].tolist(), wording(turns.rules).situation
+        situations = [situation(seen, row, seat) for row, seat in enumerate(seats)]
+        taken = [self._start(turns, n, at) for n, at in enumerate(situations) if not at.is_mid_move]
         if self.transcript:
             self.transcript.refresh()
-        taken = [self._start(turns, row) for row in range(len(turns))]
         self.model.share_out(self._converse, taken)
+        # [row, step]: each move's actions plus one. A step that has none is played at random.
+        plans = np.pad(turns.memory.astype(np.int64), [(0, 0), (0, 1)])
         for turn in taken:
+            plans[turn.row] = 0
+            plans[turn.row, : len(turn.actions)] = np.add(turn.actions, 1)
             counts = ["calls"] * len(turn.readings)
             counts += [_COUNTED_AS[r.verdict] for r in turn.readings if r.verdict != "legal"]
-            if turn.actions:
-                actions[turn.row] = turn.actions[0]
-            else:
-                counts.append("random_fallbacks")
+            counts += ["random_fallbacks"] * (not turn.actions)
             counts_of(turns).extend((name, turn.row) for name in counts)
             if self.prompter.is_chat:
                 self._chats[turn.game, turn.at.seat] = turn.at.history, turn.messages
         while len(self._chats) > _CHATS_KEPT:
             self._chats.popitem(last=False)
-        return actions
+        turns.memory[:] = plans[:, 1:]
+        return made_legal(seen, np.where(plans[:, 0], plans[:, 0] - 1, NO_ASK))[0]
 
-    def _start(self, turns: Turns, row: int) -> _Turn:
-        seen, game = games_seen(turns), game_names(turns)[row]
-        at = GoFishSituation(seen, row, int(seen.games["public"]["current"][row]))
+    def _start(self, turns: Turns, row: int, at: Situation) -> _Turn:
+        game = game_names(turns)[row]
         told, messages = self._chats.pop((game, at.seat), ([], []))
         goes_on = messages and not turns.first[row] and at.history[:-1][: len(told)] == told
         return _Turn(row, game, at, len(told), messages) if goes_on else _Turn(row, game, at)
@@ -142,6 +147,7 @@ def _refuse_to_copy(policy: TextPolicy) -> Policy:
     )
 
 
+@suggesting
 def text_policy(
     function: Callable[..., Any],
     name: str | None = None,
@@ -166,7 +172,7 @@ def text_policy(
         function: Takes the prompt, and returns the reply. It may be `async`. None and "" are
             unreadable replies.
         name: What results call the policy. None takes the function's name.
-        tries: How many replies one turn may take. After that, a random legal ask is played, and
+        tries: How many replies one turn may take. After that, a random legal move is played, and
             counted in the result's `random_fallbacks`.
         prompt: What the model is told: "history", "notes" or "recent". "recent" is one part of a
             chat, so it needs `with_context`.

@@ -25,7 +25,7 @@ class Situation(ABC):
     A subclass keeps only what the seat may know, so that no prompt can leak.
     """
 
-    example: ClassVar[str]  # of a move
+    example: str  # of a move
     card_names: ClassVar[re.Pattern[str]]  # words with which a reply might change its move
     legal: list[str]  # the moves that a prompt lists, in the order of their actions
     is_mid_move = False  # whether the mover has begun a move of several actions
@@ -66,7 +66,7 @@ class Situation(ABC):
             answer, *rest = re.split("(?i)</answer>", answer, maxsplit=1)
             if not rest:
                 return self._unreadable("Its last answer was not closed.")
-            if self.card_names.search(re.sub(r"(?i)\bplayer \d\b", "", rest[0])):
+            if self.card_names.search(rest[0]):
                 return self._unreadable("It went on about cards after its answer.")
         reading = self.read_move(" ".join(answer.strip(_MARKUP).lower().split()))
         fault = "Its answer was in another form." if thoughts else "It had no answer tag."

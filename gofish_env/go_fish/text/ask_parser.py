@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from gofish_env.core.display.names import folded, is_mark
+from gofish_env.core.display.names import is_mark
+from gofish_env.core.display.typed import UnclearMoveError, name_pattern, plain
 from gofish_env.go_fish.cards import PLURALS, SINGULARS, SYMBOLS
 
 RANK_WORDS = {
@@ -14,14 +15,6 @@ RANK_WORDS = {
 } | {"deuce": 1, "deuces": 1, "sixs": 5}
 _NUMBERS = {word: number for number, word in enumerate(("zero", "one", *SINGULARS[1:5]))}
 _ALSO_PLAIN_ENGLISH = ("a", "as", "one", "you")
-
-
-class UnclearAskError(ValueError):
-    """The line names no single ask. `rank` is set when only the player is missing."""
-
-    def __init__(self, question: str, rank: int | None = None) -> None:
-        super().__init__(question)
-        self.rank = rank
 
 
 class _Word(NamedTuple):
@@ -51,12 +44,12 @@ def parse_ask(
     if len(readings) == 1:
         return readings.pop()
     if not readings:
-        raise UnclearAskError(_what_is_missing(words, names, mover, min(targets)))
+        raise UnclearMoveError(_what_is_missing(words, names, mover, min(targets)))
     if len(ranks := {rank for _, rank in readings}) == 1:
         whom = " or ".join(names[seat] for seat, _ in sorted(readings))
-        raise UnclearAskError(f"Ask whom for {PLURALS[min(ranks)]}: {whom}?", min(ranks))
+        raise UnclearMoveError(f"Ask whom for {PLURALS[min(ranks)]}: {whom}?", min(ranks))
     options = " or ".join(f'"{names[seat]}, {PLURALS[rank]}"' for seat, rank in sorted(readings))
-    raise UnclearAskError(f"Do you mean {options}?")
+    raise UnclearMoveError(f"Do you mean {options}?")
 
 
 def parse_seat(line: str, names: Sequence[str]) -> int | None:
@@ -66,8 +59,8 @@ def parse_seat(line: str, names: Sequence[str]) -> int | None:
 
 
 def _words(line: str, names: Sequence[str]) -> list[_Word]:
-    by_name = {_plain(name): seat for seat, name in enumerate(names)}
-    tokens = _tokens(_with_long_names_numbered(_plain(line), by_name))
+    by_name = {plain(name): seat for seat, name in enumerate(names)}
+    tokens = _tokens(_with_long_names_numbered(plain(line), by_name))
     words: list[_Word] = []
     for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
         number = int(token[:3]) if token.isdecimal() else _NUMBERS.get(token)
@@ -85,20 +78,13 @@ def _words(line: str, names: Sequence[str]) -> list[_Word]:
 
 def _with_long_names_numbered(line: str, seats: dict[str, int]) -> str:
     """A name that is not one word, such as "Mr. T" or "Sam2", is replaced by "seat 3"."""
-    patterns = {}
-    for name in sorted(seats, key=len, reverse=True):
-        if _tokens(name) != [name]:
-            spaced = "".join(char if char.isalnum() or is_mark(char) else " " for char in name)
-            patterns[seats[name]] = r"[^\w,]*".join(spaced.split())
+    long_names = [name for name in sorted(seats, key=len, reverse=True) if _tokens(name) != [name]]
+    patterns = {seats[name]: name_pattern(name) for name in long_names}
     if not patterns:
         return line
     choices = "|".join(f"(?P<_{seat}>{pattern})" for seat, pattern in patterns.items())
     whole_words = rf"(?<!\w)(?:{choices})s?(?!\w)"
     return re.sub(whole_words, lambda name: f" seat {str(name.lastgroup)[1:]} ", line)
-
-
-def _plain(text: str) -> str:
-    return re.sub("['\N{RIGHT SINGLE QUOTATION MARK}]", "", folded(text))
 
 
 def _tokens(line: str) -> list[str]:

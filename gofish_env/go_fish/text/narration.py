@@ -5,13 +5,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from gofish_env.core.display.names import aligned
-from gofish_env.core.display.words import counted
+from gofish_env.core.display.words import YOU, as_object, counted, turn_of
 from gofish_env.go_fish.cards import PLURALS, SINGULARS, SYMBOLS
 from gofish_env.go_fish.events import Event
 from gofish_env.go_fish.scene import Scene, cards_in
 from gofish_env.go_fish.view import View
-
-YOU = "You"  # a name that takes the second person
 
 
 def symbols(ranks: Iterable[int]) -> str:
@@ -24,9 +22,8 @@ def narrate(event: Event, names: Sequence[str]) -> str:
     card = "a card" if event.rank is None else _one(event.rank)
     ranks = "" if event.rank is None else PLURALS[event.rank]
     if event.target is not None:
-        target = "you" if names[event.target] == YOU else names[event.target]
         answer = f"get{s} {event.count}" if event.count else f"{be} told to go fish"
-        return f"{name} ask{s} {target} for {ranks}, and {answer}."
+        return f"{name} ask{s} {as_object(names[event.target])} for {ranks}, and {answer}."
     return {
         "catch": f"{name} draw{s} {card}: a catch!",
         "draw": f"{name} draw{s} {card}.",
@@ -36,9 +33,13 @@ def narrate(event: Event, names: Sequence[str]) -> str:
     }[event.kind]
 
 
+def move_words(ask: Sequence[int], names: Sequence[str]) -> str:
+    return f"ask {names[ask[0]]} for {PLURALS[ask[1]]}"
+
+
 def status(scene: Scene, names: Sequence[str]) -> str:
     if scene.mover is not None:
-        return "Your turn." if names[scene.mover] == YOU else f"{names[scene.mover]} to ask."
+        return turn_of(names[scene.mover], "ask")
     winners = [names[seat] for seat in scene.winners]
     if len(winners) == 1:
         return "You win." if winners == [YOU] else f"{winners[0]} wins."
@@ -55,11 +56,6 @@ def seat_lines(scene: Scene) -> list[str]:
         if hand:
             lines.append(f"      hand: {symbols(hand)}")
     return [*lines, f"  Pond: {counted(scene.pond_size, 'card')}"]
-
-
-def table_text(scene: Scene) -> str:
-    told = [narrate(event, scene.names) for event in scene.latest]
-    return "\n".join([*told, *seat_lines(scene), status(scene, scene.names)]) + "\n"
 
 
 def notes(view: View, names: Sequence[str]) -> list[str]:

@@ -19,12 +19,12 @@ from gofish_env.go_fish.text.narration import narrate, symbols
 from gofish_env.go_fish.view import view_of
 
 _ASK = re.compile(r"(?:(?:ask )?player ?(\d)(?: ?[,:] ?| for | ))?(\w+)")
+_PLAIN_RANKS = "|".join(RANK_WORDS.keys() - {"a", "as"})  # These two need a capital.
 
 
 class GoFishSituation(Situation):
     example = "Player 1, kings"
-    # "a" and "as" are ranks only with a capital.
-    card_names = re.compile(rf"\b(?:As?|(?i:{'|'.join(RANK_WORDS.keys() - {'a', 'as'})}))\b")
+    card_names = re.compile(rf"\b(?!(?<=[Pp]layer )\d\b)(?:As?|(?i:{_PLAIN_RANKS}))\b")
 
     def __init__(self, store: GameStore, row: int, seat: int) -> None:
         super().__init__(store, row, seat)

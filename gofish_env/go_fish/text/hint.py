@@ -10,8 +10,8 @@ from gofish_env.core.policies.single_move import choose, turn_in
 from gofish_env.go_fish.actions import to_action
 from gofish_env.go_fish.bots.registry import STRONGEST
 from gofish_env.go_fish.bots.scripted import hit_chances
-from gofish_env.go_fish.cards import PLURALS
 from gofish_env.go_fish.game import Game
+from gofish_env.go_fish.text.narration import move_words
 
 
 class Hint(NamedTuple):
@@ -20,8 +20,8 @@ class Hint(NamedTuple):
     chance: float  # of a hit
 
     def words(self, names: Sequence[str]) -> str:
-        ask = f"{names[self.target]} for {PLURALS[self.rank]}"
-        return f"The champion would ask {ask}. The chance of a hit is about {self.chance:.0%}."
+        ask = move_words(self[:2], names)
+        return f"The champion would {ask}. The chance of a hit is about {self.chance:.0%}."
 
 
 def hint_for(game: Game) -> Hint:

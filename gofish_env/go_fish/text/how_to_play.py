@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from gofish_env.core.display.words import counted
+from gofish_env.core.display.words import as_object, counted
 from gofish_env.core.game import forfeiter
 from gofish_env.go_fish.game import Game
 from gofish_env.go_fish.rules import Rules
-from gofish_env.go_fish.text.narration import YOU, symbols
+from gofish_env.go_fish.text.narration import symbols
 
 
 def has_pond(rules: Rules) -> bool:
@@ -41,7 +41,7 @@ def explain(rules: Rules) -> list[str]:
 
 def why_it_ended(game: Game, names: Sequence[str]) -> str:
     if (seat := forfeiter(game)) is not None:
-        return f"The bot playing for {_object(names[seat])} made too many illegal asks."
+        return f"The bot playing for {as_object(names[seat])} made too many illegal asks."
     if game.truncated:
         return f"It reached the limit of {game.rules.max_asks:,} asks."
     sizes = game.hands.sum(axis=1).tolist()
@@ -49,7 +49,3 @@ def why_it_ended(game: Game, names: Sequence[str]) -> str:
         return "Every book is down."
     out = [name for name, size in zip(names, sizes, strict=True) if not size]
     return f"{' and '.join(out)} ran out of cards." if out else "The pond ran out."
-
-
-def _object(name: str) -> str:
-    return "you" if name == YOU else name

@@ -1,0 +1,1 @@
+"""Literature in words, for people and for language models."""

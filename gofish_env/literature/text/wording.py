@@ -1,0 +1,47 @@
+"""Literature's words and picture, as the rest of the package sees them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gofish_env.core.display.typed import UnclearMoveError
+from gofish_env.core.display.wording import Wording
+from gofish_env.core.policies.single_move import choose
+from gofish_env.literature.bots.registry import BOTS
+from gofish_env.literature.game import Game
+from gofish_env.literature.scene import Scene
+from gofish_env.literature.text import narration
+from gofish_env.literature.text.how_to_play import explain
+from gofish_env.literature.text.move_parser import how_to_type, parse_move, refusal
+from gofish_env.literature.text.prompt import LiteratureSituation
+
+_STRONGEST = BOTS[-1]
+
+
+def _typed_move(line: str, game: Game, names: Sequence[str], so_far: Any) -> list[Any]:
+    view = game.view(game.current)
+    move = parse_move(line, names, view, so_far)
+    if reason := refusal(move, names, view):
+        raise UnclearMoveError(reason)
+    return move
+
+
+def _hint(game: Game, names: Sequence[str]) -> str:
+    return f"{_STRONGEST} would {narration.move_words(choose(_STRONGEST, game, seed=0), names)}."
+
+
+WORDING = Wording(
+    situation=LiteratureSituation,
+    scene=Scene.of,
+    picture="gofish_env.literature.picture:draw_scene",
+    narrate=narration.narrate,
+    seat_lines=narration.seat_lines,
+    status=narration.status,
+    notes=narration.notes,
+    move_words=narration.move_words,
+    explain=explain,
+    how_to_type=how_to_type,
+    question=lambda game: "Hand over to whom? " if game.legal_hand_overs() else "Your move: ",
+    typed_move=_typed_move,
+    hint=_hint,
+    usual_opponent=_STRONGEST,
+)
