@@ -93,7 +93,7 @@ class Party:
     def saved_asks(self, saved: database.Database) -> list[tuple[int | None, int | None]]:
         state = saved.load(self.code)
         assert state and state.game
-        games = [parse_record(saved.record(each) or "", each).game for each in self.finished]
+        games = [parse_record(saved.game(each)[0], each).game for each in self.finished]
         events = (event for game in [*games, state.game] for event in game.history())
         return [(event.target, event.rank) for event in events if event.kind == "ask"]
 

@@ -17,6 +17,9 @@ def serve(
     host: Annotated[
         str | None, Option(metavar="ADDRESS", help="Listen on this.", show_default="127.0.0.1")
     ] = None,
+    public_url: Annotated[
+        str | None, Option(metavar="URL", help="The address of a reverse proxy in front of this.")
+    ] = None,
     policy: Annotated[
         list[str] | None,
         Option(metavar="NAME=SPEC", help="Offer a policy as an opponent. May be repeated."),
@@ -33,7 +36,7 @@ def serve(
     """Play in the browser, with each hand on its owner's own device."""
     from gofish_env.core.display.words import counted
     from gofish_env.play.opponents import offered_opponents
-    from gofish_env.web.address import EVERY_INTERFACE, LOOPBACK
+    from gofish_env.web.address import EVERY_INTERFACE, LOOPBACK, proxy_address
     from gofish_env.web.export import export_records
 
     data = data or Path(get_app_dir("gofish"))
@@ -43,15 +46,18 @@ def serve(
     if lan and host is not None:
         raise ValueError("give --lan or --host, not both")
     whole_number("--port", port, 0, 65535)
-    require_extra("web", "gofish serve", "segno", "starlette", "uvicorn", "websockets")
+    proxy = None if public_url is None else proxy_address(public_url)
+    require_extra("web", "gofish serve", "limits", "segno", "starlette", "uvicorn", "websockets")
     from gofish_env.web.server import prepared
 
     logging.basicConfig(format="%(asctime)s %(message)s")
     host = EVERY_INTERFACE if lan else host or LOOPBACK
     opponents = offered_opponents(policy or [])
-    with suppress(KeyboardInterrupt), prepared(data, host, port, opponents) as server:
-        print(f"Go Fish is at {server.address.url}")
-        if server.address.is_shared:
+    with suppress(KeyboardInterrupt), prepared(data, host, port, opponents, proxy=proxy) as server:
+        print(f"Go Fish is at {(proxy or server.address).url}")
+        if proxy:
+            print(f"The proxy must pass requests and WebSockets on to {server.address.url}")
+        elif server.address.is_shared:
             print("Share that address. Anyone who can reach it can open a table.")
         else:
             print("Only this computer can reach it. To play from phones, add --lan.")

@@ -24,10 +24,11 @@ class Opponent(NamedTuple):
     about: str
     level: int | None  # its step on the ladder, from 1
     policy: Policy
+    is_for_review: bool = False  # whether it is offered only there
 
 
 def offered_opponents(listed: Sequence[str] = ()) -> dict[str, Opponent]:
-    """The ladder of bots, and then each policy that is listed as "NAME=SPEC"."""
+    """The ladder of bots, each policy that is listed as "NAME=SPEC", and the first champion."""
     offered = {
         name: Opponent(label, about, level, load_policy(name))
         for level, (name, (label, about)) in enumerate(LADDER.items(), start=1)
@@ -42,4 +43,6 @@ def offered_opponents(listed: Sequence[str] = ()) -> dict[str, Opponent]:
         if name in offered or name.lower() in (each.label.lower() for each in offered.values()):
             raise ValueError(f"there is already an opponent called {name}; choose another name")
         offered[name] = Opponent(name, "Added on this server", None, load_policy(spec))
+    first = Opponent("champion-v0", "The first champion", None, load_policy("champion-v0"), True)
+    offered.setdefault(first.label, first)
     return offered

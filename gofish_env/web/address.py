@@ -3,31 +3,25 @@
 import errno
 import ipaddress
 import os
+import re
 import socket
 from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from gofish_env.core.checks import brief
 
 LOOPBACK, EVERY_INTERFACE = "127.0.0.1", "0.0.0.0"
-_BACKLOG = 2048
 
 
 class Address(NamedTuple):
-    name: str
-    port: int
+    url: str
     is_shared: bool  # whether another device can reach it
-
-    @property
-    def url(self) -> str:
-        return (
-            f"http://[{self.name}]:{self.port}"
-            if ":" in self.name
-            else f"http://{self.name}:{self.port}"
-        )
 
 
 def listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise ValueError(f"port {port} is in use; choose another with --port") from None
@@ -42,7 +36,19 @@ def address_to_share(host: str, bound: tuple[str, int]) -> Address:
     """`host` is what the operator asked for, and `bound` is the listening socket's own address."""
     number = ipaddress.ip_address(bound[0])
     name = _lan_address(number.version) if number.is_unspecified else host
-    return Address(name, bound[1], not number.is_loopback)
+    name = f"[{name}]" if ":" in name else name
+    return Address(f"http://{name}:{bound[1]}", not number.is_loopback)
+
+
+def proxy_address(url: str) -> Address:
+    """The address of a reverse proxy, spelled as a browser spells a page's origin."""
+    if not re.fullmatch(r"(?ai)https?://([\w.-]+|\[[0-9a-f:]+\])(:\d{1,5})?/?", url):
+        raise ValueError(
+            "--public-url takes a scheme and a host with no path, as in https://fish.example.org; "
+            f"not {brief(url)}"
+        )
+    usual_port = ":443" if urlsplit(url).scheme == "https" else ":80"
+    return Address(url.lower().removesuffix("/").removesuffix(usual_port), is_shared=True)
 
 
 def _lan_address(version: int) -> str:

@@ -3,6 +3,7 @@
 import io
 import logging
 from functools import partial
+from threading import Event
 from typing import Any
 
 import msgspec
@@ -19,36 +20,41 @@ from gofish_env.go_fish.text.how_to_play import explain
 from gofish_env.web.address import Address
 from gofish_env.web.commands import NewTable, decoded, device_of
 from gofish_env.web.guard import address_of
-from gofish_env.web.hall import CODE_LENGTH, Hall
 from gofish_env.web.limits import Refusal
-from gofish_env.web.views import review_view
+from gofish_env.web.registry import CODE_LENGTH, TableRegistry
+from gofish_env.web.views import Json, review_view, table_summary
 
 log = logging.getLogger(__name__)
 
 
 class Api:
-    def __init__(self, hall: Hall, address: Address) -> None:
-        self._hall, self._address, self._limits = hall, address, hall.limits
-        self._database, self._policies = hall.services.database, hall.services.policies
+    def __init__(self, registry: TableRegistry, address: Address) -> None:
+        self._registry, self._address, self._limits = registry, address, registry.limits
+        self._database, self._policies = registry.services.database, registry.services.policies
 
     def routes(self) -> list[Route]:
+        message, upload = self._limits.message_bytes, self._limits.upload_bytes
         return [
             Route("/api/server", self.server),
             Route("/api/mine", self.mine),
-            Route("/api/tables", self.open_table, methods=["POST"]),
+            Route("/api/tables", self.open_table, methods=["POST"], max_body_size=message),
             Route("/api/tables/{code}/qr.svg", self.qr_code),
             Route("/api/games/{id}", self.record),
-            Route("/api/review", self.review, methods=["POST"]),
+            Route("/api/games/{id}/review", self.review),
+            Route("/api/review", self.review, methods=["POST"], max_body_size=upload),
         ]
 
     async def server(self, request: Request) -> Response:
         opponents = [
             {"name": name, "label": each.label, "about": each.about, "level": each.level}
             for name, each in self._policies.opponents.items()
+            if not each.is_for_review
         ]
         return _json(
             opponents=opponents,
+            policies=list(self._policies.opponents),
             presets=list(PRESETS),
+            upload_bytes=self._limits.upload_bytes,
             how_to_play=explain(Rules()),
             address=self._address.url,
             is_shared=self._address.is_shared,
@@ -56,13 +62,15 @@ class Api:
 
     async def mine(self, request: Request) -> Response:
         device = _device(request)
-        return _json(
-            tables=self._database.tables_of(device), results=self._database.results_of(device)
-        )
+        tables = [
+            table_summary(state, device) | {"changed": changed}
+            for state, changed in self._database.tables_of(device)
+        ]
+        return _json(tables=tables, results=self._database.results_of(device))
 
     async def open_table(self, request: Request) -> Response:
-        wanted = decoded(await _body(request, self._limits.message_bytes), NewTable)
-        return _json(code=self._hall.open(wanted, _device(request), address_of(request)))
+        wanted = decoded(await request.body(), NewTable)
+        return _json(code=self._registry.open(wanted, _device(request), address_of(request)))
 
     async def qr_code(self, request: Request) -> Response:
         """It is drawn for any code, so that it tells nobody which tables exist."""
@@ -75,29 +83,33 @@ class Api:
         return Response(picture.getvalue(), media_type="image/svg+xml")
 
     async def record(self, request: Request) -> Response:
-        game_id = request.path_params["id"]
-        if (record := self._database.record(game_id)) is None:
-            raise Refusal("There is no such finished game.", 404)
+        record, _ = self._database.game(game_id := request.path_params["id"])
         download = {"content-disposition": f'attachment; filename="gofish-{game_id}.json"'}
         return Response(record, headers=download, media_type="application/json")
 
     async def review(self, request: Request) -> Response:
-        text = await _body(request, self._limits.upload_bytes)
+        """Of a finished game, whose players keep their pictures, or of an uploaded record."""
+        upload, game_id = await request.body(), request.path_params.get("id")
+        text, faces = self._database.game(game_id) if game_id else (upload, None)
         seat, policy = request.query_params.get("seat"), request.query_params.get("policy")
         if policy is not None:
             one_of("policy", policy, self._policies.opponents)
-        return await self._policies.review(policy, partial(self._reviewed, text, seat, policy))
+        work = partial(self._reviewed, text, seat, policy)
+        # The body has been read, so all that is left to receive is the end of the connection.
+        return _json(**await self._policies.review(policy, work, request.receive), faces=faces)
 
-    def _reviewed(self, text: bytes, seat: str | None, name: str | None) -> Response:
+    def _reviewed(self, text: bytes | str, seat: str | None, name: str | None, stop: Event) -> Json:
         record = parse_record(text, "that you sent")
-        rules, most = record.game.rules, self._limits.review_asks
+        rules, most = record.game.rules, self._limits.asks
+        if not isinstance(rules, Rules):
+            raise Refusal("This page shows only Go Fish. Use gofish replay.")
         if sum(event.kind == "ask" for event in record.game.history()) > most:
             raise Refusal(f"This page shows games of up to {most:,} asks. Use gofish replay.", 413)
         seats = [str(number) for number in range(rules.num_players)]
         viewer = None if seat is None else int(one_of("seat", seat, seats))
         policy = None if name is None else self._policies.checked(name, rules)
         try:
-            return _json(**review_view(record, viewer, policy))
+            return review_view(record, viewer, policy, stop)
         except PolicyError as error:
             log.error("review: %s", error)
             raise Refusal("That policy failed. The server's log says why.", 502) from None
@@ -109,12 +121,3 @@ def _json(**fields: Any) -> Response:
 
 def _device(request: Request) -> str:
     return device_of(request.headers.get("authorization", "").removeprefix("Bearer "))
-
-
-async def _body(request: Request, most: int) -> bytes:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > most:
-            raise Refusal(f"That is larger than the limit of {most // 1024} KiB.", 413)
-    return bytes(body)

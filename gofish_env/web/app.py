@@ -14,23 +14,24 @@ from gofish_env.web.address import Address
 from gofish_env.web.api import Api
 from gofish_env.web.connection import Connections
 from gofish_env.web.guard import Guard
-from gofish_env.web.hall import Hall
 from gofish_env.web.limits import Refusal
+from gofish_env.web.registry import TableRegistry
 
 STATIC = Path(__file__).with_name("static")
-_PAGES = "/", "/t/{code}", "/review", "/review/{id}"
+_PAGES = "/", "/t/{code:path}", "/review{id:path}"  # The page drops what a message added to a link.
 
 
-def make_app(hall: Hall, address: Address) -> ASGIApp:
+def make_app(registry: TableRegistry, address: Address) -> ASGIApp:
     mimetypes.add_type("text/javascript", ".js")  # Windows may call it text, which is never run.
     routes = [
         *(Route(path, _page) for path in _PAGES),
-        *Api(hall, address).routes(),
-        WebSocketRoute("/api/tables/{code}", Connections(hall).serve),
+        *Api(registry, address).routes(),
+        WebSocketRoute("/api/tables/{code}", Connections(registry).serve),
         Mount("/static", StaticFiles(directory=STATIC)),
     ]
     handlers = dict.fromkeys([Refusal, ValueError, ClientDisconnect], _refuse)
-    return Guard(Starlette(routes=routes, exception_handlers=handlers), address.name, hall.limits)
+    app = Starlette(routes=routes, exception_handlers=handlers)
+    return Guard(app, address.url, registry.limits)
 
 
 async def _page(request: Request) -> Response:

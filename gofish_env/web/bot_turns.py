@@ -15,7 +15,7 @@ _PAUSE = 1.15  # A bot waits a little longer than a page takes to show the ask b
 log = logging.getLogger(__name__)
 
 
-class Played(Protocol):
+class BotTable(Protocol):
     state: TableState
 
     def commit(self, state: TableState) -> None: ...
@@ -32,7 +32,11 @@ class BotTurns:
     """A thread cannot be stopped, so a call always runs out. Its ask is dropped if it is late."""
 
     def __init__(
-        self, table: Played, policies: PolicyThreads, limits: Limits, fresh_seed: Callable[[], int]
+        self,
+        table: BotTable,
+        policies: PolicyThreads,
+        limits: Limits,
+        fresh_seed: Callable[[], int],
     ) -> None:
         self._table, self._policies = table, policies
         self._limits, self._fresh_seed = limits, fresh_seed

@@ -2,16 +2,14 @@
 
 import hashlib
 import re
-from typing import Literal, TypeAlias, TypeVar
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 import msgspec
 
+from gofish_env.go_fish.rules import MAX_PLAYERS
 from gofish_env.web.limits import Refusal
 
 Pace: TypeAlias = Literal["slow", "steady", "fast", "instant"]
-HouseRule: TypeAlias = Literal[
-    "num_ranks", "hand_size", "book_size", "give", "lucky_draw", "refill", "end"
-]
 Message = TypeVar("Message")
 
 
@@ -22,9 +20,9 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Setup(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    players: int = 2
+    players: Annotated[int, msgspec.Meta(ge=2, le=MAX_PLAYERS)] = 2
     preset: str = "standard"
-    house_rules: dict[HouseRule, bool | int | str] = {}
+    house_rules: dict[str, bool | int | str] = {}
 
 
 class NewTable(msgspec.Struct, forbid_unknown_fields=True):
@@ -69,12 +67,23 @@ class Vacate(_Command):
     face: int
 
 
+class Claim(_Command):
+    """Move a person's seat to this device. With no key, ask for the key to be shown to them."""
+
+    face: int
+    key: str | None = None
+
+
 class Arrange(_Command):
-    setup: Setup
+    """Change these fields of the `Setup`. House rules add to those in force; a preset ends them."""
+
+    setup: dict[str, Any]
 
 
 class Allow(_Command):
-    options: Options
+    """Change these fields of the `Options`."""
+
+    options: dict[str, Any]
 
 
 class Deal(_Command):
@@ -90,7 +99,7 @@ class Close(_Command):
 
 
 Command: TypeAlias = (
-    Ping | Sit | Ask | Hint | Assign | Vacate | Arrange | Allow | Deal | Gather | Close
+    Ping | Sit | Ask | Hint | Assign | Vacate | Claim | Arrange | Allow | Deal | Gather | Close
 )
 
 
@@ -99,6 +108,10 @@ def decoded(text: str | bytes, kind: type[Message]) -> Message:
         return msgspec.json.decode(text, type=kind)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise Refusal(f"The server cannot read that message: {error}") from None
+
+
+def changed(settings: Message, changes: dict[str, Any]) -> Message:
+    return decoded(msgspec.json.encode(msgspec.to_builtins(settings) | changes), type(settings))
 
 
 def device_of(token: str) -> str:

@@ -2,22 +2,25 @@
 
 import asyncio
 from contextlib import suppress
+from time import monotonic
 from typing import cast
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from gofish_env.web.commands import Command, Hello, decoded, device_of
 from gofish_env.web.guard import address_of
-from gofish_env.web.hall import Hall
-from gofish_env.web.limits import Allowance, Refusal
+from gofish_env.web.limits import Refusal
 from gofish_env.web.live_table import LiveTable
+from gofish_env.web.rate_limit import RateLimit
+from gofish_env.web.registry import TableRegistry
 from gofish_env.web.viewer import Viewer
 
 
 class Connections:
-    def __init__(self, hall: Hall) -> None:
-        self._hall, self._limits = hall, hall.limits
+    def __init__(self, registry: TableRegistry) -> None:
+        self._registry, self._limits = registry, registry.limits
         self._count = 0
+        self._messages = RateLimit(self._limits.messages, "Too many messages. Slow down a little.")
 
     async def serve(self, socket: WebSocket) -> None:
         await socket.accept()
@@ -55,17 +58,17 @@ class Connections:
         except TimeoutError:
             raise WebSocketDisconnect from None
         viewer = Viewer(device_of(hello.token), self._limits.backlog)
-        table = self._hall.find(socket.path_params["code"], viewer.device, address_of(socket))
+        table = self._registry.find(socket.path_params["code"], viewer.device, address_of(socket))
         table.join(viewer)
         return table, viewer
 
     async def _read(self, socket: WebSocket, table: LiveTable, viewer: Viewer) -> None:
-        allowance = Allowance(self._limits.messages, "Too many messages. Slow down a little.")
         try:
             while True:
                 text = await _receive(socket)
+                viewer.heard_at = monotonic()
                 try:
-                    allowance.spend()
+                    self._messages.spend(viewer.device)
                     table.obey(viewer, decoded(text, cast(type[Command], Command)))
                 except (Refusal, ValueError) as refusal:
                     viewer.send({"type": "refused", "text": str(refusal)})

@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from gofish_env.core.record import parse_record, record_text
 from gofish_env.go_fish.game import Game
-from gofish_env.web.table_state import Seat, TableState
+from gofish_env.web.limits import Refusal
+from gofish_env.web.table_state import TableState
 
 FILE_NAME = "tables.sqlite3"
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"FISH")
 _RESULTS_LISTED = 50
 _SCHEMA = f"""
@@ -28,20 +30,13 @@ COMMIT;
 """
 
 
-class _Listed(msgspec.Struct):
-    """The part of a table's state that can be read without replaying its game."""
-
-    code: str
-    seats: tuple[Seat, ...]
-
-
 class Database:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
 
     def load(self, code: str) -> TableState | None:
         row = self._db.execute("SELECT state FROM tables WHERE code = ?", [code]).fetchone()
-        return row and msgspec.json.decode(row[0], type=TableState, dec_hook=_read_game)
+        return row and _read_state(row[0])
 
     def save(self, state: TableState) -> None:
         """A game that is over joins the finished games in the same transaction."""
@@ -56,10 +51,6 @@ class Database:
         with self._db:
             self._db.execute("DELETE FROM tables WHERE code = ?", [code])
 
-    def unchanged_for(self, seconds: float) -> list[str]:
-        query = "SELECT code FROM tables WHERE changed < ?"
-        return [code for (code,) in self._db.execute(query, [time.time() - seconds])]
-
     def codes(self) -> set[str]:
         return {code for (code,) in self._db.execute("SELECT code FROM tables")}
 
@@ -67,14 +58,10 @@ class Database:
         query = "SELECT 1 FROM tables WHERE code = ? AND instr(devices, ?)"
         return self._db.execute(query, [code, device]).fetchone() is not None
 
-    def tables_of(self, device: str) -> list[dict[str, Any]]:
-        query = "SELECT changed, state FROM tables WHERE instr(devices, ?) ORDER BY changed DESC"
-        tables = []
-        for changed, state in self._db.execute(query, [device]):
-            table = msgspec.json.decode(state, type=_Listed)
-            players = [{"face": seat.face, "name": seat.name} for seat in table.seats if seat.name]
-            tables.append({"code": table.code, "changed": changed, "players": players})
-        return tables
+    def tables_of(self, device: str) -> list[tuple[TableState, float]]:
+        """Each with the time of its last change, the latest first."""
+        query = "SELECT state, changed FROM tables WHERE instr(devices, ?) ORDER BY changed DESC"
+        return [(_read_state(state), when) for state, when in self._db.execute(query, [device])]
 
     def results_of(self, device: str) -> list[dict[str, Any]]:
         query = """SELECT id, ended, result FROM games JOIN players ON game = id
@@ -84,25 +71,28 @@ class Database:
             for game_id, ended, result in self._db.execute(query, [device, _RESULTS_LISTED])
         ]
 
-    def record(self, game_id: str) -> str | None:
-        row = self._db.execute("SELECT record FROM games WHERE id = ?", [game_id]).fetchone()
-        return None if row is None else str(row[0])
+    def game(self, game_id: str) -> tuple[str, list[int]]:
+        """A finished game's record, and each seat's picture."""
+        query = "SELECT record, result FROM games WHERE id = ?"
+        if (row := self._db.execute(query, [game_id]).fetchone()) is None:
+            raise Refusal("There is no such finished game.", 404)
+        return row[0], [player["face"] for player in msgspec.json.decode(row[1])]
 
     def records(self) -> Iterator[tuple[str, float, str]]:
         """Each finished game's id, the time of its end, and its record."""
         return self._db.execute("SELECT id, ended, record FROM games ORDER BY ended")
 
     def _add_game(self, state: TableState, game: Game) -> None:
+        names = [seat.credited_name(by_label=True) for seat in state.seats]
+        books = game.books.tolist()
         result = [
-            {"face": seat.face, "name": seat.name, "books": books, "won": number in game.winners}
-            for number, (seat, books) in enumerate(
-                zip(state.seats, game.books.tolist(), strict=True)
-            )
+            {"face": seat.face, "name": names[n], "books": books[n], "won": n in game.winners}
+            for n, seat in enumerate(state.seats)
         ]
-        record = record_text(game, [seat.recorded_name for seat in state.seats])
+        record = record_text(game, [seat.credited_name(by_label=False) for seat in state.seats])
         row = state.game_id, time.time(), msgspec.json.encode(result), record
         self._db.execute("INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?)", row)
-        players = [(device, state.game_id) for device in state.devices]
+        players = [(device, state.game_id) for device in state.devices - set(state.waiting)]
         self._db.executemany("INSERT OR IGNORE INTO players VALUES (?, ?)", players)
 
 
@@ -131,9 +121,29 @@ def _prepare(connection: sqlite3.Connection, path: Path) -> None:
             f"{path} has schema version {version} and this release reads up to {SCHEMA_VERSION}; "
             "a newer database needs a newer gofish_env"
         )
+    if version == 1:
+        _upgrade_from_v1(connection)
     # A commit then survives a killed process without waiting for the disk.
     connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
 
 
-def _read_game(kind: type, text: str) -> Game:
-    return parse_record(text, "of an open table").game
+def _upgrade_from_v1(connection: sqlite3.Connection) -> None:
+    """Version 1 kept a bot's score under its bare name, which a person could take."""
+    with connection:
+        for (saved,) in connection.execute("SELECT state FROM tables").fetchall():
+            state = _read_state(saved)
+            names = {
+                seat.name: replace(seat, played_by=(seat.bot,)).credited_name(by_label=True)
+                for seat in state.seats
+                if seat.bot and not seat.device
+            }
+            scores = {names.get(name, name): score for name, score in state.scores.items()}
+            saved = msgspec.json.encode(replace(state, scores=scores), enc_hook=record_text)
+            connection.execute("UPDATE tables SET state = ? WHERE code = ?", [saved, state.code])
+        connection.execute("PRAGMA user_version = 2")
+
+
+def _read_state(saved: bytes) -> TableState:
+    return msgspec.json.decode(
+        saved, type=TableState, dec_hook=lambda _, text: parse_record(text, "of an open table").game
+    )

@@ -1,7 +1,5 @@
 """What the server will take from its clients. docs/serving.md lists the same figures."""
 
-from collections.abc import Hashable
-from time import monotonic
 from typing import NamedTuple
 
 
@@ -13,53 +11,23 @@ class Refusal(Exception):
         self.status = status
 
 
-class Rate(NamedTuple):
-    at_once: int
-    per_second: float
-
-
 class Limits(NamedTuple):
     message_bytes: int = 2048
     upload_bytes: int = 256 * 1024
-    review_asks: int = 2000
-    tables: int = 1000
+    asks: int = 2000  # in a game that is played or reviewed
+    tables: int = 10_000
     connections: int = 2000
     spectators: int = 30  # at one table
     tabs: int = 8  # of one device, at one table
     backlog: int = 256  # messages that wait for one connection
-    messages: Rate = Rate(40, 20)  # on one connection
-    requests: Rate = Rate(1000, 50)  # from one address, as are the next two
-    new_tables: Rate = Rate(250, 1 / 60)
-    wrong_codes: Rate = Rate(10, 1 / 6)
+    messages: str = "40 per 2 seconds"  # from one device
+    requests: str = "1000 per 20 seconds"  # from one address, as are the next two
+    new_tables: str = "250 per hour"
+    wrong_codes: str = "10 per minute"
+    claims: str = "20 per minute"  # at one table
     greeting_seconds: float = 10
+    silence_seconds: float = 10  # after which a connection counts as lost
     host_away_seconds: float = 20
     idle_seconds: float = 60
     slow_policy_seconds: float = 30
     review_seconds: float = 120
-    table_days: float = 30
-
-
-class Allowance:
-    """A token bucket for each client."""
-
-    _CLIENTS_KEPT = 10_000
-
-    def __init__(self, rate: Rate, reason: str) -> None:
-        self._rate, self._reason = rate, reason
-        self._spent: dict[Hashable, tuple[float, float]] = {}  # how much, and when
-
-    def check(self, client: Hashable = None) -> None:
-        if self._owed(client) + 1 > self._rate.at_once:
-            raise Refusal(self._reason, 429)
-
-    def spend(self, client: Hashable = None) -> None:
-        self.check(client)
-        owed = self._owed(client) + 1
-        self._spent.pop(client, None)  # The longest unseen stay first, and are forgotten first.
-        self._spent[client] = owed, monotonic()
-        if len(self._spent) > self._CLIENTS_KEPT:
-            del self._spent[next(iter(self._spent))]
-
-    def _owed(self, client: Hashable) -> float:
-        owed, when = self._spent.get(client, (0.0, 0.0))
-        return max(0.0, owed - (monotonic() - when) * self._rate.per_second)

@@ -6,6 +6,7 @@ import secrets
 import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass
+from time import monotonic
 from typing import assert_never
 
 from msgspec.structs import replace
@@ -17,6 +18,7 @@ from gofish_env.web.bot_turns import SECONDS_AN_ASK, BotTurns
 from gofish_env.web.database import Database
 from gofish_env.web.limits import Limits, Refusal
 from gofish_env.web.policy_threads import PolicyThreads
+from gofish_env.web.rate_limit import RateLimit
 from gofish_env.web.table_state import Seat, TableState
 from gofish_env.web.viewer import Viewer
 from gofish_env.web.views import Json, game_view, table_view
@@ -41,6 +43,9 @@ class Services:
             raise Refusal("The server could not save that, so it did not happen.", 503) from None
 
     def deal(self, state: TableState) -> TableState:
+        state = state.gathered()
+        if state.rules.max_asks > self.limits.asks:
+            raise Refusal(f"A game on this server has up to {self.limits.asks:,} asks.")
         for seat in state.seats:
             if seat.bot:
                 self.policies.checked(seat.bot, state.rules)
@@ -54,6 +59,8 @@ class LiveTable:
         self.state, self._services, self._on_end = state, services, on_end
         self._viewers: list[Viewer] = []
         self._bots = BotTurns(self, services.policies, services.limits, services.fresh_seed)
+        self._keys: dict[str, str] = {}  # by device, for seats that another has asked to take
+        self._claims = RateLimit(services.limits.claims, "Too many tries. Wait a minute.")
         self._opener_is_away = False
         self._away_timer = self._after(services.limits.host_away_seconds, self._miss_opener)
         self._idle_timer = self._after(services.limits.idle_seconds, self._end)
@@ -76,9 +83,6 @@ class LiveTable:
             raise Refusal(f"This table already has {limits.spectators} spectators.", 429)
         self._viewers.append(viewer)
         self._idle_timer.cancel()
-        if viewer.device == self.state.opener:
-            self._away_timer.cancel()
-            self._opener_is_away = False
         self.announce()
 
     def leave(self, viewer: Viewer) -> None:
@@ -87,7 +91,8 @@ class LiveTable:
         self._viewers.remove(viewer)
         limits = self._services.limits
         if viewer.device == self.state.opener and viewer.device not in self._here():
-            self._away_timer = self._after(limits.host_away_seconds, self._miss_opener)
+            silence = min(monotonic() - viewer.heard_at, limits.silence_seconds)
+            self._away_timer = self._after(limits.host_away_seconds - silence, self._miss_opener)
         if not self._viewers:
             self._idle_timer = self._after(limits.idle_seconds, self._end)
         self.announce()
@@ -109,7 +114,11 @@ class LiveTable:
                 self.commit(state.joined(device, name))
             case commands.Vacate(face):
                 self._check_host(device, or_holder_of=state.seat_with(face))
+                if state.seat_with(face).device == state.opener != device:
+                    raise Refusal("The person who opened this table keeps their seat.", 403)
                 self.commit(state.vacated(face))
+            case commands.Claim(face, key):
+                self._claim(device, state.seat_with(face), key)
             case commands.Assign(face, bot):
                 self._check_host(
                     device, or_holder_of=state.seat_with(face) if bot is None else None
@@ -123,7 +132,7 @@ class LiveTable:
                 self.commit(state.arranged(setup))
             case commands.Allow(options):
                 self._check_host(device)
-                self.commit(replace(state, options=options))
+                self.commit(replace(state, options=commands.changed(state.options, options)))
             case commands.Deal():
                 self._check_host(device)
                 self.commit(self._services.deal(state))
@@ -144,6 +153,9 @@ class LiveTable:
         """Tell each page what it may know. Bots play only while somebody is looking."""
         if not self._viewers:
             return
+        if self.state.opener in self._here():
+            self._away_timer.cancel()
+            self._opener_is_away = False
         state, host, here = self.state, self.host, self._here()
         public = table_view(state) | {
             "type": "table",
@@ -157,8 +169,14 @@ class LiveTable:
                 told = viewer.told if viewer.game_id == state.game_id else 0
                 game = game_view(state.game, seat, state.names, told)
                 viewer.game_id, viewer.told = state.game_id, told + len(game["events"])
-            roles = {"is_host": viewer.device == host, "is_opener": viewer.device == state.opener}
-            viewer.send(public | roles | {"you": seat, "game": game})
+            own = {
+                "you": seat,
+                "is_host": viewer.device == host,
+                "is_opener": viewer.device == state.opener,
+                "is_waiting": viewer.device in state.waiting,
+                "key": self._keys.get(viewer.device),
+            }
+            viewer.send(public | own | {"game": game})
         self._bots.wake()
 
     def _seat_view(self, seat: Seat, host: str, here: set[str]) -> Json:
@@ -169,7 +187,24 @@ class LiveTable:
             "is_person": seat.device is not None,
             "is_away": seat.device is not None and seat.device not in here,
             "is_host": seat.device == host,
+            "is_opener": seat.device == self.state.opener,
         }
+
+    def _claim(self, device: str, seat: Seat, key: str | None) -> None:
+        """The key goes only to those who can see that hand anyway: its pages, and the operator."""
+        state = self.state
+        if not seat.device or state.seat_of(device) is not None or device in state.waiting:
+            raise Refusal("Only someone with no seat can take over a person's seat.")
+        self._claims.spend(state.code)
+        if key is None:
+            key = self._keys[seat.device] = f"{secrets.randbelow(10**6):06}"
+            log.warning("table %s: the key to %s's seat is %s", state.code, seat.name, key)
+            self.announce()
+        elif key == self._keys.get(seat.device):
+            del self._keys[seat.device]
+            self.commit(state.claimed(seat.face, device))
+        else:
+            raise Refusal(f"That is not the key to {seat.name}'s seat.", 403)
 
     def _hint(self, device: str) -> Json:
         state = self.state

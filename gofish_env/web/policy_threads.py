@@ -1,13 +1,15 @@
-"""Policies run in threads, with a quota for each, so that none holds up the server or another."""
+"""Policies run in threads, so that none holds up the server or another."""
 
 import asyncio
 import logging
+import math
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from concurrent.futures import Future
+from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
-from threading import Thread
+from threading import Event
 from typing import TypeVar
+
+from anyio import CapacityLimiter, to_thread
 
 from gofish_env.core.checks import brief
 from gofish_env.core.policies.loading import checked_for
@@ -28,7 +30,7 @@ class PolicyThreads:
 
     def __init__(self, opponents: Mapping[str, Opponent], limits: Limits) -> None:
         self.opponents, self._limits = opponents, limits
-        self._moves = {name: asyncio.Semaphore(limits.tables) for name in opponents}
+        self._threads = CapacityLimiter(math.inf)  # A table has one call for each turn and bot.
         self._reviews: dict[str | None, set[asyncio.Task[object]]] = defaultdict(set)
 
     def checked(self, name: str, rules: Rules) -> Policy:
@@ -46,36 +48,31 @@ class PolicyThreads:
     ) -> tuple[Game, bytes]:
         """A copy of the game after the mover's policy has asked, and what that policy has kept."""
         work = partial(_move, self.checked(name, game.rules), game.copy(), memory, seed)
-        async with self._moves[name]:
-            return await _in_thread(work)
+        return await to_thread.run_sync(work, limiter=self._threads)
 
-    async def review(self, name: str | None, work: Callable[[], Result]) -> Result:
-        """Work that runs over its time keeps its place in the quota, as it keeps its thread."""
-        running = self._reviews[name]
+    async def review(
+        self,
+        name: str | None,
+        work: Callable[[Event], Result],
+        gone: Callable[[], Awaitable[object]],
+    ) -> Result:
+        """`work` is told to stop when it runs over its time, or when its page is `gone`.
+
+        It keeps its place in the quota until it has stopped, as it keeps its thread.
+        """
+        running, stop = self._reviews[name], Event()
         if len(running) >= _REVIEWS_AT_ONCE:
             raise Refusal("The server is busy with other reviews. Try again soon.", 429)
-        task = asyncio.create_task(_in_thread(work))
+        task = asyncio.create_task(to_thread.run_sync(work, stop, limiter=self._threads))
         running.add(task)
         task.add_done_callback(running.discard)
+        leaving = asyncio.ensure_future(gone())
+        leaving.add_done_callback(lambda _: stop.set())
         await asyncio.wait([task], timeout=self._limits.review_seconds)
+        leaving.cancel()
         if not task.done():
             raise Refusal("That review took too long. Try one seat, or another policy.", 504)
         return task.result()
-
-
-async def _in_thread(work: Callable[[], Result]) -> Result:
-    """Unlike a thread pool's, this thread does not keep the process alive if it never returns."""
-    outcome: Future[Result] = Future()
-    outcome.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work())
-        except Exception as error:
-            outcome.set_exception(error)
-
-    Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(outcome)
 
 
 def _move(policy: Policy, game: Game, memory: bytes | None, seed: int) -> tuple[Game, bytes]:

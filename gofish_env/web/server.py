@@ -1,6 +1,7 @@
 """Starting the server: its folder, its port, and uvicorn."""
 
 import gc
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -22,18 +23,18 @@ from gofish_env.play.table import Table
 from gofish_env.web import database
 from gofish_env.web.address import Address, address_to_share, listen
 from gofish_env.web.app import make_app
-from gofish_env.web.hall import Hall
 from gofish_env.web.limits import Limits
 from gofish_env.web.live_table import Services
 from gofish_env.web.policy_threads import PolicyThreads
+from gofish_env.web.registry import TableRegistry
 
 _LIMITS = Limits()
 _from_entropy = partial(seed_or_entropy, None)
 
 
 class Server(NamedTuple):
-    address: Address
-    hall: Hall
+    address: Address  # its own, to which a reverse proxy passes requests
+    registry: TableRegistry
     uvicorn: uvicorn.Server
     listener: socket
 
@@ -50,25 +51,43 @@ def prepared(
     opponents: Mapping[str, Opponent],
     limits: Limits = _LIMITS,
     fresh_seed: Callable[[], int] = _from_entropy,
+    proxy: Address | None = None,
 ) -> Iterator[Server]:
     """A server that has its port and its database, and is ready to run."""
+    limits = limits._replace(connections=_room_for(limits.connections))
     with listen(host, port) as listener:
         address = address_to_share(host, listener.getsockname()[:2])
         with _claimed(folder), database.opened(folder) as tables:
-            _compile(opponents)
-            hall = Hall(Services(tables, PolicyThreads(opponents, limits), limits, fresh_seed))
+            policies = PolicyThreads(opponents, limits)
+            _compile(policies)
+            registry = TableRegistry(Services(tables, policies, limits, fresh_seed))
             config = uvicorn.Config(
-                make_app(hall, address),
+                make_app(registry, proxy or address),
                 ws="websockets-sansio",
                 ws_max_size=limits.message_bytes,
                 ws_per_message_deflate=False,
+                ws_ping_interval=limits.silence_seconds / 2,
+                ws_ping_timeout=limits.silence_seconds / 2,
                 lifespan="off",
-                proxy_headers=False,
+                proxy_headers=proxy is not None,  # Then each person has rate limits of their own.
                 log_config=None,  # Its own would close every log handler that the process has.
                 log_level="warning",
                 timeout_graceful_shutdown=2,
             )
-            yield Server(address, hall, uvicorn.Server(config), listener)
+            yield Server(address, registry, uvicorn.Server(config), listener)
+
+
+def _room_for(connections: int) -> int:
+    """Raise the limit on open files, and return how many fit. Half is left for other requests."""
+    if sys.platform == "win32":
+        return connections
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    files = 2 * connections if hard == resource.RLIM_INFINITY else min(2 * connections, hard)
+    if soft != resource.RLIM_INFINITY and soft < files:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (files, hard))
+    return files // 2
 
 
 @contextmanager
@@ -84,10 +103,10 @@ def _claimed(folder: Path) -> Iterator[None]:
         yield
 
 
-def _compile(opponents: Mapping[str, Opponent]) -> None:
+def _compile(policies: PolicyThreads) -> None:
     """Play each bot, and a small game to its end, so that no table waits for the compiler."""
     for name in LADDER:
-        Table(Game(seed=0), [opponents[name].policy] * 2, seed=0).move()
+        Table(Game(seed=0), [policies.checked(name, Rules())] * 2, seed=0).move()
     game = Game(Rules(num_ranks=3, hand_size=3), seed=0)
     while not game.over:
         game.ask(*hint_for(game)[:2])

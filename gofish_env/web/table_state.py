@@ -1,18 +1,19 @@
 """All that is saved of one table. A change makes a new state, so a refused one changes nothing."""
 
 import copy
-from typing import Self
+from typing import Any, Self
 
 import msgspec
 from msgspec.structs import replace
 
-from gofish_env.core.display.names import checked_names, folded
+from gofish_env.core.display.names import checked_name, name_key
 from gofish_env.core.display.words import YOU
 from gofish_env.go_fish.game import Game
-from gofish_env.go_fish.rules import MAX_PLAYERS, Rules
+from gofish_env.go_fish.rules import MAX_PLAYERS, MAX_RANKS, Rules
+from gofish_env.play.opponents import LADDER
 from gofish_env.play.score_pad import Score, ScorePad
 from gofish_env.play.seat_names import bot_names
-from gofish_env.web.commands import Options, Setup
+from gofish_env.web.commands import Options, Setup, changed
 from gofish_env.web.limits import Refusal
 
 
@@ -26,11 +27,12 @@ class Seat(msgspec.Struct, frozen=True):
     memory: bytes | None = None  # the bot's, once it has had a turn in this game
     played_by: tuple[str, ...] = ()  # the bots that have asked for it in this game
 
-    @property
-    def recorded_name(self) -> str:
-        """Its name in a record, which credits no person with a bot's asks."""
-        bots = ", ".join(self.played_by)
-        return f"{self.name} ({'with ' if self.device else ''}{bots})" if bots else self.name
+    def credited_name(self, *, by_label: bool) -> str:
+        """Who played it, so that no person is credited with a bot's game: "Ann (with Pike)"."""
+        bots = [LADDER[bot][0] if by_label and bot in LADDER else bot for bot in self.played_by]
+        if not bots:
+            return self.name
+        return f"{self.name} ({'with ' if self.device else ''}{', '.join(bots)})"
 
 
 class TableState(msgspec.Struct, frozen=True):
@@ -43,11 +45,11 @@ class TableState(msgspec.Struct, frozen=True):
     game: Game | None = None
     game_id: str = ""
     turn: int = 0  # counts deals and asks, over all games
+    waiting: dict[str, str] = {}  # by device, the names of those who join after this game
 
     @property
     def rules(self) -> Rules:
-        house_rules = {str(name): value for name, value in self.setup.house_rules.items()}
-        return Rules.preset(self.setup.preset, self.setup.players, **house_rules)
+        return Rules.preset(self.setup.preset, self.setup.players, **self.setup.house_rules)
 
     @property
     def names(self) -> list[str]:
@@ -55,7 +57,7 @@ class TableState(msgspec.Struct, frozen=True):
 
     @property
     def devices(self) -> set[str]:
-        return {self.opener} | {seat.device for seat in self.seats if seat.device}
+        return {self.opener, *self.waiting} | {seat.device for seat in self.seats if seat.device}
 
     @property
     def mover(self) -> Seat | None:
@@ -71,16 +73,28 @@ class TableState(msgspec.Struct, frozen=True):
         raise Refusal("This table has no such seat.")
 
     def joined(self, device: str, typed_name: str) -> Self:
-        if self.seat_of(device) is not None:
+        """The table grows if no seat is open. During a game, the person waits for the next."""
+        if self.seat_of(device) is not None or device in self.waiting:
             return self
-        vacant = [seat for seat in self.seats if not seat.device and not seat.bot]
-        if self.game or not vacant:
-            raise Refusal("There is no open seat. You can watch, or ask the host to add one.")
-        people = [seat.name for seat in self.seats if seat.device]
-        name = checked_names([*people, typed_name.strip()])[-1]
-        if folded(name) == folded(YOU):
+        name = checked_name(typed_name)
+        if self.game:
+            self._cleared().joined(device, name)  # Refuse now what would be refused then.
+            return replace(self, waiting=self.waiting | {device: name})
+        if name_key(name) == name_key(YOU):
             raise Refusal(f'"{YOU}" would confuse the others. Choose another name.')
-        return self._with(Seat(vacant[0].face, name, device))._with_bots_named()
+        if name_key(name) in (name_key(seat.name) for seat in self.seats if seat.device):
+            raise Refusal(f"Someone here is called {name}. Choose a name of your own.")
+        if vacant := [seat for seat in self.seats if not seat.device and not seat.bot]:
+            return self._with(Seat(vacant[0].face, name, device))._with_bots_named()
+        if len(self.seats) == MAX_PLAYERS:
+            raise Refusal("This table is full. You can watch, or ask the host to free a seat.")
+        return self.arranged({"players": len(self.seats) + 1}).joined(device, name)
+
+    def claimed(self, face: int, device: str) -> Self:
+        """With a person's seat, and the table if they opened it, moved to another device."""
+        seat = self.seat_with(face)
+        opener = device if seat.device == self.opener else self.opener
+        return replace(self._with(replace(seat, device=device)), opener=opener)
 
     def vacated(self, face: int) -> Self:
         self._check_no_game()
@@ -94,9 +108,13 @@ class TableState(msgspec.Struct, frozen=True):
             return self
         return self._with(replace(seat, bot=bot, memory=None))._with_bots_named()
 
-    def arranged(self, setup: Setup) -> Self:
+    def arranged(self, changes: dict[str, Any]) -> Self:
         self._check_no_game()
-        size = replace(self, setup=setup).rules.num_players
+        setup = changed(replace(self.setup, house_rules={}), changes)
+        if "preset" not in changes:
+            setup = replace(setup, house_rules=self.setup.house_rules | setup.house_rules)
+        _check_playable(setup)
+        size = setup.players
         if size < sum(seat.device is not None for seat in self.seats):
             raise Refusal("Every seat has a person in it. Free one first.")
         unused = sorted(set(range(MAX_PLAYERS)) - {seat.face for seat in self.seats})
@@ -107,16 +125,12 @@ class TableState(msgspec.Struct, frozen=True):
     def dealt(self, game: Game, game_id: str) -> Self:
         if not all(seat.device or seat.bot for seat in self.seats):
             raise Refusal("A seat is still open. Wait for someone, or give it to a bot.")
-        return replace(self.gathered(), game_id=game_id)._advanced(game)
+        return replace(self, game_id=game_id)._advanced(game)
 
     def gathered(self) -> Self:
-        """With the game put away. The first ask moves one seat to the left."""
         if self.mover:
             raise Refusal("This game is not over yet.")
-        if self.game is None:
-            return self
-        first, *others = (replace(seat, memory=None, played_by=()) for seat in self.seats)
-        return replace(self, seats=(*others, first), game=None)
+        return self._cleared() if self.game else self
 
     def asked(self, device: str, target: int, rank: int) -> Self:
         if not (self.game and self.mover and self.mover.device == device):
@@ -137,10 +151,22 @@ class TableState(msgspec.Struct, frozen=True):
         state = replace(self, game=game, turn=self.turn + 1)
         if not game.over:
             return state
+        askers = {event.seat for event in game.history() if event.kind == "ask"}
+        for number, seat in enumerate(self.seats):
+            if seat.bot and number not in askers:
+                state = state._with(replace(seat, played_by=(seat.bot,)))
         pad = ScorePad(None)
         pad.scores = copy.deepcopy(self.scores)
-        pad.add(game, self.names)
+        pad.add(game, [seat.credited_name(by_label=True) for seat in state.seats])
         return replace(state, scores=pad.scores)
+
+    def _cleared(self) -> Self:
+        """With the game put away and latecomers seated. The first ask moves to the left."""
+        first, *others = (replace(seat, memory=None, played_by=()) for seat in self.seats)
+        state = replace(self, seats=(*others, first), game=None, waiting={})
+        for device, name in self.waiting.items():
+            state = state.joined(device, name)
+        return state
 
     def _with(self, seat: Seat) -> Self:
         seats = tuple(seat if each.face == seat.face else each for each in self.seats)
@@ -157,3 +183,18 @@ class TableState(msgspec.Struct, frozen=True):
     def _check_no_game(self) -> None:
         if self.game:
             raise Refusal("The seats and the rules can change only between games.")
+
+
+def _check_playable(setup: Setup) -> None:
+    """Cards that do not go round are told in a family's words. A page offers no other fault."""
+    name, house_rules = setup.preset, setup.house_rules
+    roomy = Rules.preset(name, 3, **house_rules | {"hand_size": 1, "num_ranks": MAX_RANKS})
+    try:
+        Rules.preset(name, setup.players, **house_rules)
+    except ValueError:
+        raise Refusal(
+            f"The deck is too small for {setup.players} players. The host can deal fewer cards, "
+            "or put more ranks in the deck."
+            if roomy.pond
+            else "A game with all the cards dealt needs three or more players."
+        ) from None

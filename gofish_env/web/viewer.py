@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass, field
+from time import monotonic
 
 import msgspec
 
@@ -14,6 +15,7 @@ class Viewer:
 
     device: str
     backlog: int
+    heard_at: float = field(default_factory=monotonic)
     game_id: str = ""
     told: int = 0  # how many events of that game it has been sent
     outbox: asyncio.Queue[str | None] = field(default_factory=asyncio.Queue)  # None hangs up

@@ -1,17 +1,18 @@
 """What a browser is told of a game. Every card in it comes from the viewer's own `Scene`."""
 
+import threading
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from typing import Any, TypeAlias
 
 from gofish_env.core.display.words import YOU
-from gofish_env.core.game import forfeiter
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.record import Record
 from gofish_env.core.rules import describe_rules
 from gofish_env.go_fish.events import Event
 from gofish_env.go_fish.game import Game
 from gofish_env.go_fish.scene import Scene, cards_in
-from gofish_env.go_fish.text.how_to_play import explain
+from gofish_env.go_fish.text.how_to_play import explain, has_pond, why_it_ended
 from gofish_env.go_fish.text.narration import narrate, notes, status
 from gofish_env.play.review import Opinion, steps
 from gofish_env.play.seat_names import distinct_names
@@ -31,9 +32,22 @@ def table_view(state: TableState) -> Json:
         "options": state.options,
         "rules": rules,
         "how_to_play": explain(rules),
+        "has_pond": has_pond(rules),
         "scores": state.scores,
+        "waiting": list(state.waiting.values()),
         "notes": _notes(game, state.names) if game and state.options.notes else None,
         "record": state.game_id if game and game.over else None,
+    }
+
+
+def table_summary(state: TableState, device: str) -> Json:
+    """A table as a row on a device's home page."""
+    names = [YOU if seat.device == device else seat.name for seat in state.seats]
+    game = state.game
+    return {
+        "code": state.code,
+        "players": [{"face": seat.face, "name": seat.name} for seat in state.seats if seat.name],
+        "status": status(Scene.of(game, None), names) if game else "Waiting to deal.",
     }
 
 
@@ -47,28 +61,31 @@ def game_view(game: Game, viewer: int | None, names: Sequence[str], told: int) -
     }
 
 
-def review_view(record: Record, viewer: int | None, policy: Policy | None) -> Json:
+def review_view(
+    record: Record, viewer: int | None, policy: Policy | None, stop: threading.Event
+) -> Json:
     """Each position of a record. With no viewer, every hand is shown: the sender has the deck."""
-    names = distinct_names(record.players)
+    names, rules = distinct_names(record.players), record.game.rules
+    trained_on = policy and policy.training_rules
+    wanted = takewhile(lambda _: not stop.is_set(), steps(record.game, viewer, policy))
     return {
-        "rules": describe_rules(record.game.rules),
+        "rules": describe_rules(rules),
+        "has_pond": has_pond(rules),
+        "trained_on": describe_rules(trained_on) if trained_on and trained_on != rules else None,
         "names": names,
         "steps": [
             _position(game, Scene.of(game, viewer, names, face_up=viewer is None))
             | {
                 "events": _events(events, names),
                 "notes": _notes(game, names),
-                "opinion": opinion and _opinion(opinion),
+                "opinion": opinion and _opinion(opinion, game),
             }
-            for game, events, opinion in steps(record.game, viewer, policy)
+            for game, events, opinion in wanted
         ],
     }
 
 
 def _position(game: Game, scene: Scene) -> Json:
-    words = status(scene, scene.names)
-    if (seat := forfeiter(game)) is not None:
-        words = f"The policy for {scene.names[seat]} made too many illegal asks. {words}"
     return {
         "hands": scene.hands,
         "hand_sizes": scene.hand_sizes,
@@ -76,7 +93,8 @@ def _position(game: Game, scene: Scene) -> Json:
         "pond": scene.pond_size,
         "mover": scene.mover,
         "winners": scene.winners,
-        "status": words,
+        "status": status(scene, scene.names),
+        "why_it_ended": why_it_ended(game, scene.names) if game.over else None,
     }
 
 
@@ -93,8 +111,11 @@ def _notes(game: Game, names: Sequence[str]) -> Json:
     return {"known": [cards_in(row) for row in view.known.tolist()], "lines": notes(view, names)}
 
 
-def _opinion(opinion: Opinion) -> Json:
-    chances = opinion.probabilities and [
-        [*ask, chance] for ask, chance in opinion.probabilities.items()
-    ]
-    return {"chances": chances, "choice": opinion.choice}
+def _opinion(opinion: Opinion, game: Game) -> Json:
+    stated = opinion.probabilities
+    return {
+        "probabilities": stated and [[*ask, share] for ask, share in stated.items()],
+        "choice": opinion.choice,
+        "has_diverged": opinion.has_diverged,
+        "legal": game.legal_asks(),
+    }

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True}
 SMALL_PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True}
+TINY_PHONE = {"viewport": {"width": 320, "height": 568}, "has_touch": True}
+SIDEWAYS = {"viewport": {"width": 640, "height": 320}, "has_touch": True}
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 CARDS, PLAYERS = ".hand button:enabled", ".seat:enabled"
 PATIENCE_MS = 60_000
@@ -19,7 +21,8 @@ def chromium():
     assert program, "install Chromium, or name its program in $CHROMIUM"
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        flags = ["--disable-gpu", "--no-proxy-server"]
+        browser = playwright.chromium.launch(executable_path=program, args=flags)
         yield browser
         browser.close()
 
@@ -30,15 +33,27 @@ class Visitors:
     def __init__(self, browser, url):
         self.browser, self.url, self.contexts, self.faults = browser, url, [], []
 
-    def new(self, path="/", screen=PHONE, motion="reduce", **options):
-        context = self.browser.new_context(**screen, reduced_motion=motion, **options)
+    def new(self, path="/", screen=PHONE, motion="reduce", token=None, url=None, prepare=None):
+        """`url` is another address of the server, and `prepare` gets the page before it loads."""
+        context = self.browser.new_context(**screen, reduced_motion=motion)
+        own = self.url, url or self.url
         context.set_default_timeout(PATIENCE_MS)
         context.on("weberror", lambda error: self.faults.append(error.error))
-        context.on("request", lambda r: r.url.startswith(self.url) or self.faults.append(r.url))
+        context.on("request", lambda r: r.url.startswith(own) or self.faults.append(r.url))
         context.on("console", lambda m: "Security Policy" in m.text and self.faults.append(m.text))
         self.contexts.append(context)
+        if token:
+            context.add_init_script(f"if (location.host) localStorage.token = '{token}'")
         page = context.new_page()
-        page.goto(self.url + path)
+        if prepare:
+            prepare(page)
+        page.goto(own[1] + path)
+        return page
+
+    def of(self, device, **options):
+        """A page for a device that is at a table already, which saves setting that up by taps."""
+        page = self.new(f"/t/{device.code}", token=device.token, **options)
+        page.locator("main").wait_for()
         return page
 
     def table(self, *players, preset="standard", pace="No pauses", deal=True, **options):
@@ -54,8 +69,7 @@ class Visitors:
                 choose(host, f"Who plays seat {seat}", player)
                 continue
             pages.append(page := self.new(host.url.removeprefix(self.url), **options))
-            page.get_by_label("Your name").fill(player)
-            press(page, "Sit down")
+            sit(page, player)
             host.get_by_text(player, exact=True).wait_for()
         if deal:
             press(host, "Deal")
@@ -72,9 +86,36 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def sit(page, name):
+    page.get_by_label("Your name").fill(name)
+    page.get_by_label("Your name").press("Enter")
+
+
+def menu_of(page, label):
+    return page.get_by_role("combobox", name=label, exact=True)
+
+
+def ask(page, rank, name):
+    page.get_by_role("button", name=f"{rank},").tap()
+    page.locator(PLAYERS, has_text=name).tap()
+
+
+def upload(page, record):
+    file = {"name": "game.json", "mimeType": "application/json", "buffer": record.encode()}
+    page.get_by_label("A JSON file").set_input_files(file)
+
+
+def overflow(page):
+    """By how many pixels the page is wider, and higher, than its screen."""
+    return page.evaluate(
+        "[document.documentElement.scrollWidth - innerWidth,"
+        " document.documentElement.scrollHeight - innerHeight]"
+    )
+
+
 def choose(page, label, text):
     """Pick the option that starts with the text, and wait until the server has agreed."""
-    menu = page.get_by_role("combobox", name=label, exact=True)
+    menu = menu_of(page, label)
     menu.wait_for()
     options = menu.locator("option").all_inner_texts()
     wanted = next(each for each in options if each.lower().startswith(text.lower()))

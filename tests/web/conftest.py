@@ -2,6 +2,8 @@ import logging
 
 import pytest
 
+from gofish_env.web import live_table
+from tests.web.browsing import Visitors, chromium
 from tests.web.support import running
 
 
@@ -9,6 +11,35 @@ from tests.web.support import running
 def site(tmp_path_factory):
     with running(tmp_path_factory.mktemp("tables")) as site:
         yield site
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def expect():
+    from playwright.sync_api import expect
+
+    return expect
+
+
+@pytest.fixture
+def visitors(browser, site):
+    visitors = Visitors(browser, site.url)
+    yield visitors
+    visitors.close()
+    assert visitors.faults == []
+
+
+@pytest.fixture
+def stacked(monkeypatch):
+    def deal(game):
+        monkeypatch.setattr(live_table, "Game", lambda rules, seed: game.copy())
+
+    return deal
 
 
 @pytest.fixture(autouse=True)

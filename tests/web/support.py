@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from queue import Queue
@@ -20,17 +20,18 @@ from websockets.sync.client import connect
 from gofish_env import load_policy
 from gofish_env.play.opponents import Opponent, offered_opponents
 from gofish_env.web.app import STATIC
-from gofish_env.web.limits import Limits, Rate
+from gofish_env.web.limits import Limits
 from gofish_env.web.server import prepared
 from tests.support import ROOT
 
 PATIENCE = 120  # seconds, after which a test fails where it would otherwise hang
-LENIENT = Limits(messages=Rate(10_000, 0))  # Tests play faster than people may.
+# Tests play faster than people may.
+LENIENT = Limits(messages="10000 per second", requests="10000 per second")
 ladder = cache(offered_opponents)
 
 
 @contextmanager
-def running(folder, policies=None, **limits):
+def running(folder, policies=None, proxy=None, **limits):
     """A server in a thread of this process. Its deals and its bots are seeded."""
     extra = {name: Opponent(name, "", None, load_policy(p)) for name, p in (policies or {}).items()}
     limits, started = LENIENT._replace(**limits), Queue()
@@ -38,7 +39,7 @@ def running(folder, policies=None, **limits):
     def serve():
         seeds = itertools.count().__next__
         try:
-            with prepared(folder, "127.0.0.1", 0, ladder() | extra, limits, seeds) as server:
+            with prepared(folder, "127.0.0.1", 0, ladder() | extra, limits, seeds, proxy) as server:
                 started.put(server)
                 server.run()
         except Exception as error:
@@ -50,7 +51,7 @@ def running(folder, policies=None, **limits):
         raise server
     try:
         with ExitStack() as sockets:
-            yield Site(server.address.port, sockets, server.hall)
+            yield Site(server.listener.getsockname()[1], sockets, server.registry)
     finally:
         server.uvicorn.should_exit = True
         thread.join(PATIENCE)
@@ -62,9 +63,9 @@ class ServerProcess:
     def __init__(self, folder, port=0):
         self.folder, self.port = folder, port
 
-    def start(self, *policies):
+    def start(self, *policies, **options):
         command = [sys.executable, "-m", __name__, self.folder, str(self.port), *policies]
-        self.process = subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE)
+        self.process = subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, **options)
         self.port = int(self.process.stdout.readline())
         self.url = f"http://127.0.0.1:{self.port}"
         return self
@@ -74,9 +75,44 @@ class ServerProcess:
         self.process.communicate()
 
 
+class Relay:
+    """Another port that leads to a server's. While it is cut, it drops all that it is sent."""
+
+    def __init__(self):
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.port, self.is_cut = self.listener.getsockname()[1], False
+        self.sockets = [self.listener]
+
+    @contextmanager
+    def leading_to(self, port):
+        threading.Thread(target=self._accept, args=[port], daemon=True).start()
+        try:
+            yield self
+        finally:
+            for each in self.sockets:
+                with each, suppress(OSError):
+                    each.shutdown(socket.SHUT_RDWR)
+
+    def _accept(self, port):
+        with suppress(OSError):
+            while True:
+                ends = [self.listener.accept()[0], socket.create_connection(("127.0.0.1", port))]
+                self.sockets += ends
+                for pair in ends, ends[::-1]:
+                    threading.Thread(target=self._pass_on, args=pair, daemon=True).start()
+
+    def _pass_on(self, source, sink):
+        with suppress(OSError):
+            while (chunk := source.recv(2**16)) and not self.is_cut:
+                sink.sendall(chunk)
+            if not self.is_cut:
+                sink.shutdown(socket.SHUT_WR)
+
+
 class Site:
-    def __init__(self, port, sockets, hall=None):
-        self.port, self.sockets, self.hall = port, sockets, hall
+    def __init__(self, port, sockets, registry=None):
+        self.port, self.sockets, self.registry = port, sockets, registry
+        self.url = f"http://127.0.0.1:{port}"
 
     def request(self, path, body=None, token=None, **headers):
         """The status, and the body: parsed if it is JSON, and else as text."""
@@ -102,8 +138,8 @@ class Site:
     def visit(self, code, token=None):
         return Device(self.socket(code), code, token or secrets.token_hex(16))
 
-    def open(self, name="Ann", **more):
-        token = secrets.token_hex(16)
+    def open(self, name="Ann", token=None, **more):
+        token = token or secrets.token_hex(16)
         status, answer = self.request("/api/tables", {"name": name} | more, token)
         assert status == 200, answer
         return self.visit(answer["code"], token)
@@ -224,5 +260,5 @@ if __name__ == "__main__":
     folder, port, seeds = Path(sys.argv[1]), int(sys.argv[2]), itertools.count().__next__
     opponents = offered_opponents(sys.argv[3:])
     with prepared(folder, "127.0.0.1", port, opponents, LENIENT, seeds) as server:
-        print(server.address.port, flush=True)
+        print(server.listener.getsockname()[1], flush=True)
         server.run()

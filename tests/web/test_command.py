@@ -8,7 +8,6 @@ from pathlib import Path
 from unittest.mock import MagicMock
 
 import pytest
-import segno
 
 from gofish_env import load_record
 from gofish_env.web import address, server
@@ -51,6 +50,7 @@ def test_the_command_serves_a_game(tmp_path, monkeypatch):
         ("", "127.0.0.1", "http://127.0.0.1:8000\nOnly this computer"),
         ("--lan", "0.0.0.0", "http://192.0.2.7:8000\nShare that address"),
         ("--host 192.0.2.9", "192.0.2.9", "http://192.0.2.9:8000\nShare that address"),
+        ("--public-url https://fish.example/", "127.0.0.1", "https://fish.example\nThe proxy"),
         ("--host ::1", "::1", "http://[::1]:8000\nOnly this computer"),
     ],
 )
@@ -61,19 +61,13 @@ def test_it_listens_on_loopback_unless_told(gofish, network, flags, listened_on,
 
 
 def test_finding_the_lan_address_sends_nothing(network):
-    assert address_to_share("0.0.0.0", ("0.0.0.0", 80)) == Address("192.0.2.7", 80, True)
+    assert address_to_share("0.0.0.0", ("0.0.0.0", 80)) == Address("http://192.0.2.7:80", True)
     probe = network.socket.return_value.__enter__.return_value
     network.socket.assert_called_once_with(network.AF_INET, network.SOCK_DGRAM)
     assert [call[0] for call in probe.method_calls] == ["connect", "getsockname"]
     probe.connect.side_effect = OSError("Network is unreachable")
     with pytest.raises(ValueError, match="give it with --host"):
         address_to_share("0.0.0.0", ("0.0.0.0", 80))
-
-
-def test_the_qr_code_holds_the_tables_link(site):
-    _, picture = site.request("/api/tables/BCDFG/qr.svg")
-    expected = segno.make_qr(f"http://127.0.0.1:{site.port}/t/BCDFG").svg_inline(omitsize=True)
-    assert expected.split(' d="')[1] in picture
 
 
 def test_a_busy_port_is_one_line(gofish):
@@ -88,6 +82,7 @@ def test_a_busy_port_is_one_line(gofish):
         ("--data file/tables", "is not a writable folder"),
         ("--port 70000", "0 to 65,535"),
         ("--lan --host 127.0.0.1", "not both"),
+        ("--public-url fish.example", "a scheme and a host with no path"),
         ("--policy memory", "NAME=SPEC"),
         ("--policy champion=random", "already an opponent"),
         ("--policy mine=missing.npz", "no policy file"),
@@ -107,7 +102,7 @@ def test_a_folder_has_one_server(gofish, tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ("PRAGMA user_version = 2", "needs a newer gofish_env"),
+        ("PRAGMA user_version = 3", "needs a newer gofish_env"),
         ("PRAGMA application_id = 7", "another program's database"),
         (None, "file is not a database"),
     ],

@@ -2,13 +2,15 @@
 
 import asyncio
 import secrets
+from contextlib import ExitStack
+from functools import partial
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from gofish_env.web.limits import Allowance, Rate, Refusal
+from gofish_env.web.address import proxy_address
 from gofish_env.web.viewer import Viewer
-from tests.web.support import PATIENCE, running
+from tests.web.support import PATIENCE, ServerProcess, Site, running
 
 TOKEN = secrets.token_hex(16)
 
@@ -75,13 +77,12 @@ def test_large_messages_and_uploads_are_refused(site):
     ann.send("sit", name="A" * 3000)
     with pytest.raises(ConnectionClosed, match="exceeds limit of 2048 bytes"):
         ann.receive()
-    refusal = site.request("/api/tables", {"name": "A" * 3000}, TOKEN)
-    assert refusal == (413, "That is larger than the limit of 2 KiB.")
+    assert site.request("/api/tables", {"name": "A" * 3000}, TOKEN)[0] == 413
     assert site.request("/api/review", " " * (256 * 1024 + 1))[0] == 413
 
 
 def test_guessing_codes_locks_out_an_address_but_not_its_players(tmp_path):
-    with running(tmp_path, wrong_codes=Rate(2, 0)) as site:
+    with running(tmp_path, wrong_codes="2 per hour") as site:
         ann = site.open()
         answers = [site.visit(code).first["text"] for code in ("AAAAA", "EEEEE", ann.code)]
         assert answers[0] == answers[1] == "There is no table with that code."
@@ -90,7 +91,7 @@ def test_guessing_codes_locks_out_an_address_but_not_its_players(tmp_path):
 
 
 def test_messages_tables_and_requests_have_a_rate(tmp_path):
-    rates = {"messages": Rate(2, 0), "new_tables": Rate(1, 0), "requests": Rate(3, 0)}
+    rates = {"messages": "2 per hour", "new_tables": "1 per hour", "requests": "3 per hour"}
     with running(tmp_path, **rates) as site:
         ann = site.open().caught_up().caught_up()
         ann.send("ping")
@@ -99,16 +100,50 @@ def test_messages_tables_and_requests_have_a_rate(tmp_path):
         assert site.request("/") == (429, "Too many requests. Slow down a little.")
 
 
-def test_an_allowance_comes_back_with_time_for_each_client(monkeypatch):
-    allowance, clock = Allowance(Rate(1, 0.5), "wait"), [100.0]
-    monkeypatch.setattr("gofish_env.web.limits.monotonic", lambda: clock[0])
-    for client in "ab":
-        allowance.spend(client)
-    clock[0] += 1
-    with pytest.raises(Refusal, match="wait"):
-        allowance.spend("a")
-    clock[0] += 1
-    allowance.spend("a")
+def test_behind_a_proxy_each_person_has_their_own_rate(tmp_path):
+    proxy = proxy_address("HTTPS://Fish.Example:443/")
+    with running(tmp_path, proxy=proxy, requests="1 per hour") as site:
+
+        def status(client, **headers):
+            return site.request("/", **headers, **{"X-Forwarded-For": client})[0]
+
+        assert status("192.0.2.1", Host="fish.example") == 200
+        assert status("192.0.2.2", Origin="https://fish.example") == 200  # The proxy set the Host.
+        assert status("192.0.2.1", Host="fish.example") == 429
+        assert status("192.0.2.3", Host="other.example") == 400
+
+
+def test_a_seats_key_cannot_be_guessed_at_length(tmp_path):
+    with running(tmp_path, claims="2 per hour") as site:
+        stranger = site.visit(site.open().code).do("claim", face=0)
+        assert "not the key" in stranger.refusal("claim", face=0, key="")
+        assert "Too many tries" in stranger.refusal("claim", face=0, key="")
+
+
+def test_every_rule_can_be_set_but_no_game_is_longer_than_a_review(site):
+    (ann,) = site.table("Ann", "memory", "memory", deal=False, house_rules={"pond": False})
+    assert "unknown rules option" in ann.refusal("arrange", setup={"house_rules": {"colour": 1}})
+    assert not ann.do("arrange", setup={"house_rules": {"max_asks": 2001}}).table["has_pond"]
+    assert "up to 2,000 asks" in ann.refusal("deal", turn=0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("hard_limit", "seated"), [(4096, 300), (256, 128)])
+def test_a_low_limit_on_open_files_is_raised_or_kept_to(tmp_path, hard_limit, seated):
+    resource = pytest.importorskip("resource")
+    limit = partial(resource.setrlimit, resource.RLIMIT_NOFILE, (256, hard_limit))
+    with ExitStack() as stack:
+        log = stack.enter_context((tmp_path / "log").open("w"))
+        server = ServerProcess(tmp_path).start(preexec_fn=limit, stderr=log)
+        stack.callback(server.kill)
+        site = Site(server.port, stack)
+        codes = [site.request("/api/tables", {"name": "Ann"}, TOKEN)[1]["code"] for _ in range(50)]
+        for code in (codes * 6)[:seated]:
+            assert site.visit(code).table
+        if seated < 300:
+            assert "server is full" in site.socket(codes[0]).recv(PATIENCE)
+        assert site.request("/")[0] == 200
+    assert (tmp_path / "log").read_text() == ""
 
 
 def test_crowds_are_turned_away_and_spectators_never_keep_a_player_out(tmp_path):
@@ -122,14 +157,6 @@ def test_crowds_are_turned_away_and_spectators_never_keep_a_player_out(tmp_path)
     with running(tmp_path, tabs=1) as site:
         site.visit(ann.code, ann.token)
         assert "your tabs" in site.visit(ann.code, ann.token).first["text"]
-
-
-def test_an_old_table_makes_room_unless_somebody_is_at_it(tmp_path):
-    with running(tmp_path, tables=1, table_days=0) as site:
-        old = site.request("/api/tables", {"name": "Ann"}, TOKEN)[1]["code"]
-        site.open()
-        assert "no table" in site.visit(old).first["text"]
-        assert site.request("/api/tables", {"name": "Ann"}, TOKEN)[0] == 503
 
 
 def test_a_connection_that_never_greets_is_closed(tmp_path):

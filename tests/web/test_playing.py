@@ -82,7 +82,7 @@ def test_hints_and_notes_wait_for_the_hosts_leave(site):
     assert "not your turn" in raj.refusal("hint")
     ann.send("hint")
     (hint,) = ann.answers()
-    assert (hint["target"], hint["rank"]) == hint_for(site.hall.live[ann.code].state.game)[:2]
+    assert (hint["target"], hint["rank"]) == hint_for(site.registry.live[ann.code].state.game)[:2]
     ann.do("ask", turn=1, target=1, rank=hint["rank"])
     assert hint["rank"] in raj.caught_up().table["notes"]["known"][0]
 
@@ -96,6 +96,22 @@ def test_a_smaller_table_loses_open_seats_then_bots_and_never_a_person(site):
     assert "Free one first" in ann.refusal("arrange", setup={"players": 2})
 
 
+def test_a_table_grows_only_as_far_as_its_deck_and_six_seats(site):
+    ann, _ = site.table("Ann", "Raj", house_rules={"num_ranks": 4}, deal=False)
+    kim = site.visit(ann.code)
+    assert "too small for 3 players" in kim.refusal("sit", name="Kim")
+    ann.do("arrange", setup={"preset": "standard"}).do("deal", turn=0)
+    for name in "Kim", "Lee", "Max", "Sam":
+        assert site.visit(ann.code).do("sit", name=name).table["is_waiting"]
+    assert "is called Kim" in kim.refusal("sit", name="Kim")
+    assert "table is full" in kim.refusal("sit", name="Zoë")
+
+
+def test_a_bot_is_credited_with_a_game_that_ended_before_its_turn(site):
+    (ann,) = play(site.table("Ann", "memory", house_rules={"max_asks": 1}))
+    assert list(ann.table["scores"]) == ["Ann", "Bob (Pike)"]
+
+
 def test_a_bot_gives_up_its_name_to_a_person(site):
     ann, _ = site.table("Ann", "memory", "BOB", deal=False)
     assert names(ann) == ["Ann", "Carol", "BOB"]
@@ -103,8 +119,8 @@ def test_a_bot_gives_up_its_name_to_a_person(site):
 
 def test_rules_that_make_no_game_are_refused_with_the_cause(site):
     ann = site.open()
-    assert "two players without a pond" in ann.refusal("arrange", setup={"preset": "authors"})
-    assert "2 to 6" in ann.refusal("arrange", setup={"players": 7})
+    assert "three or more players" in ann.refusal("arrange", setup={"preset": "authors"})
+    assert "<= 6" in ann.refusal("arrange", setup={"players": 7})
     assert ann.table["setup"] == {"players": 2, "preset": "standard", "house_rules": {}}
 
 
@@ -113,7 +129,6 @@ def test_seats_and_rules_change_only_between_games(site):
     assert "between games" in ann.refusal("arrange", setup={"players": 3})
     assert "between games" in ann.refusal("vacate", face=1)
     assert "not over" in ann.refusal("gather") + ann.refusal("deal", turn=1)
-    assert "no open seat" in site.visit(ann.code).refusal("sit", name="Kim")
     play([ann, raj])
     ann.do("gather")
     raj.do("vacate", face=1)

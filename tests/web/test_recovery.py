@@ -83,7 +83,7 @@ def test_an_idle_table_leaves_memory_and_its_policy_forgets_nothing(tmp_path):
     with running(tmp_path, {"counting": policy}, idle_seconds=0) as site:
         (ann,) = play(site.table("Ann", "counting"), asks=8)
         ann.until(lambda table: table["game"]["legal"]).link.close()
-        eventually(lambda: not site.hall.live)
+        eventually(lambda: not site.registry.live)
         before = len(policy.counts)
         play([site.visit(ann.code, ann.token)], asks=8)
     assert 0 < before < len(policy.counts)
@@ -128,9 +128,9 @@ def test_a_failing_policy_tells_only_the_log_why_and_can_be_tried_again(tmp_path
 def test_a_policy_that_insists_on_an_illegal_ask_forfeits_for_good(tmp_path):
     with running(tmp_path, {"stubborn": illegal}) as site:
         (ann,) = play(site.table("Ann", "stubborn"))
-        assert ann.game["winners"] == [0] and "illegal asks" in ann.game["status"]
+        assert ann.game["winners"] == [0] and "illegal asks" in ann.game["why_it_ended"]
     with running(tmp_path) as site:
-        assert site.visit(ann.code, ann.token).game["status"] == ann.game["status"]
+        assert site.visit(ann.code, ann.token).game["why_it_ended"] == ann.game["why_it_ended"]
 
 
 def test_a_table_whose_policy_is_no_longer_offered_can_go_on(tmp_path):

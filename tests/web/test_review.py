@@ -40,7 +40,7 @@ def test_a_review_gives_the_policys_own_probability_for_each_legal_ask(site):
     for game, step in zip(games, review["steps"][:-1], strict=True):
         (stated,) = champion.probabilities(turn_in(game, champion, 0))
         actions = {ask: to_action(game.rules, game.current, *ask) for ask in game.legal_asks()}
-        assert step["opinion"]["chances"] == [[*ask, stated[a]] for ask, a in actions.items()]
+        assert step["opinion"]["probabilities"] == [[*ask, stated[a]] for ask, a in actions.items()]
         assert [len(hand) for hand in step["hands"]] == game.hands.sum(axis=1).tolist()
 
 
@@ -112,7 +112,7 @@ def test_long_games_and_stalled_or_wrong_policies_are_refused(tmp_path):
 
     release, short = threading.Event(), record_text(played(Rules(), asks=1))
     stalled = {"stalled": lambda observation, mask: release.wait() and int(mask.argmax())}
-    with running(tmp_path, {"wrong": Wrong()}, review_asks=1) as site:
+    with running(tmp_path, {"wrong": Wrong()}, asks=1) as site:
         assert "up to 1 asks" in site.request("/api/review", RECORD)[1]
         assert "policy failed" in site.request("/api/review?policy=wrong", short)[1]
     with running(tmp_path, stalled, review_seconds=0) as site:

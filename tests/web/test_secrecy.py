@@ -49,10 +49,23 @@ def test_a_spectator_sees_no_hand_and_nobody_is_sent_a_token(site):
     assert not any(key in sent for d in (ann, raj) for key in (d.token, device_of(d.token)))
 
 
+def test_a_seats_key_goes_only_to_that_seat_and_works_once(site):
+    ann, raj = site.table("Ann", "Raj")
+    stranger = site.visit(ann.code).do("claim", face=1)
+    key = raj.caught_up().table["key"]
+    assert key not in "".join(ann.caught_up().heard + stranger.heard)
+    assert "not the key" in stranger.refusal("claim", face=0, key=key)
+    assert "no seat" in ann.refusal("claim", face=1, key=key)
+    assert stranger.do("claim", face=1, key=key).game["hands"] == raj.game["hands"]
+    assert raj.caught_up().game["hands"] == [None, None]
+    assert "not the key" in raj.refusal("claim", face=1, key=key)
+
+
 def test_a_game_in_play_has_no_record(site):
     ann, _ = site.table("Ann", "Raj")
     assert ann.table["record"] is None
-    assert site.request(f"/api/games/{site.hall.live[ann.code].state.game_id}")[0] == 404
+    path = f"/api/games/{site.registry.live[ann.code].state.game_id}"
+    assert site.request(path)[0] == site.request(f"{path}/review")[0] == 404
 
 
 def test_only_a_seats_holder_can_move_for_it(site):
@@ -78,10 +91,10 @@ def test_only_a_seats_holder_can_move_for_it(site):
 )
 def test_only_the_host_can_start_or_change_the_table(site, kind, fields):
     ann, raj = site.table("Ann", "Raj", deal=False)
-    before = site.hall.live[ann.code].state
+    before = site.registry.live[ann.code].state
     for other in raj, site.visit(ann.code):
         assert other.refusal(kind, **fields).startswith("Only the")
-    assert site.hall.live[ann.code].state is before
+    assert site.registry.live[ann.code].state is before
 
 
 @pytest.mark.parametrize("policy", ["random", "tests.support:some_legal", "policy.npz"])

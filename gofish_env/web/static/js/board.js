@@ -26,43 +26,45 @@ export class Board {
   #table = null;
   #rank = null; // the one that has been tapped
   #hint = null;
-  #isWaiting = false; // for the server, or for an ask to be acted out
+  #isActing = false;
+  /** The ask that has been made, until the server has played or refused it. */
+  ask = null;
 
-  constructor(send) {
-    this.send = send;
+  constructor(send, sendAsk) {
+    Object.assign(this, { send, sendAsk });
     this.element.addEventListener("keydown", ({ key }) => key === "Escape" && this.#putDown());
   }
 
   show(table, events) {
     const isNewTurn = table.turn !== this.#table?.turn;
-    if (isNewTurn) this.#rank = this.#hint = null;
-    [this.#table, this.#isWaiting] = [table, false];
+    if (isNewTurn) this.#rank = this.#hint = this.ask = null;
+    [this.#table, this.#isActing] = [table, false];
     const { game, seats } = table;
     fill(
       this.#stage,
       game.mover === null
-        ? ending(table, this.send)
-        : [pond(game.pond), answer(lastAsk(events), seats)],
+        ? ending(table, events, this.send)
+        : [this.#pond(), answer(lastAsk(events), seats)],
     );
     fill(this.#log, h("h2", {}, "So far"), logList(events));
     this.element.dataset.turn = table.turn;
     this.#draw();
     if (!isNewTurn) return;
     if (game.mover === null || this.#legal().length) say(game.status);
-    // The button that had the focus is gone, so a keyboard starts again from just above the hand.
-    if (this.#legal().length && document.activeElement === document.body)
+    // The button that had the focus is spent, so a keyboard starts again from just above the hand.
+    if (this.#legal().length && document.activeElement.matches("body, :disabled"))
       this.#prompt.focus({ preventScroll: true });
   }
 
   /** Act out one ask on the table as it stood before it. */
   async act(events, seconds) {
     const [ask] = events;
-    const { seats, game } = this.#table;
-    this.#isWaiting = true;
+    const { seats } = this.#table;
+    this.#isActing = true;
     this.#draw();
-    fill(this.#stage, pond(game.pond), question(events, seats));
+    fill(this.#stage, this.#pond(), question(events, seats));
     await pause(0.4 * seconds);
-    fill(this.#stage, pond(game.pond), answer(events, seats));
+    fill(this.#stage, this.#pond(), answer(events, seats));
     const source =
       endingOf(events) === "handed" ? this.#placeOf(ask.target) : this.#stage.firstChild;
     fly(gained(events), source, this.#placeOf(ask.seat), 0.4 * seconds);
@@ -78,7 +80,11 @@ export class Board {
 
   #legal() {
     const { game, seats, you } = this.#table;
-    return this.#isWaiting || seats[you]?.bot ? [] : game.legal;
+    return this.#isActing || this.ask || seats[you]?.bot ? [] : game.legal;
+  }
+
+  #pond() {
+    return this.#table.has_pond && pond(this.#table.game.pond);
   }
 
   #placeOf(seat) {
@@ -88,7 +94,7 @@ export class Board {
   }
 
   #pickUp(rank) {
-    this.#rank = rank === this.#rank ? null : rank;
+    this.#rank = rank;
     this.#draw();
     this.#others.querySelector("button:enabled")?.focus({ preventScroll: true });
   }
@@ -101,7 +107,8 @@ export class Board {
   }
 
   #ask(target) {
-    this.#isWaiting = this.send("ask", { target, rank: this.#rank });
+    this.ask = { turn: this.#table.turn, target, rank: this.#rank };
+    this.sendAsk(this.ask);
     this.#draw();
   }
 

@@ -21,14 +21,20 @@ export function iconButton(icon, label, onclick) {
 }
 
 /** `choices` are [value, text] pairs. A value may be of any type. */
-export function select({ label, key = label, choices, value, onChange }) {
-  const options = choices.map(([each, text]) => h("option", { selected: each === value }, text));
-  const onchange = ({ target }) => onChange(choices[target.selectedIndex][0]);
-  return h("select", { "aria-label": label, "data-key": key, onchange }, options);
+export function select({ label, choices, value, onChange }) {
+  const all = choices.some(([each]) => each === value) ? choices : [[value, value], ...choices];
+  const options = all.map(([each, text]) => h("option", { selected: each === value }, `${text}`));
+  const onchange = ({ target }) => onChange(all[target.selectedIndex][0]);
+  return h("select", { "aria-label": label, "data-key": label, onchange }, options);
 }
 
 export function selectRow(settings) {
-  return h("label.row", {}, h("span", {}, settings.label), select(settings));
+  return h(
+    "label.row",
+    { "data-key": settings.label },
+    h("span", {}, settings.label),
+    select(settings),
+  );
 }
 
 export function switchRow(label, checked, onChange) {
@@ -47,11 +53,11 @@ export function textForm({ label, action, onSubmit, ...attributes }) {
   });
   const onsubmit = (event) => {
     event.preventDefault();
-    onSubmit(input.value.trim());
+    onSubmit(event.target.elements[0].value.trim());
   };
   return h(
     "form.inline",
-    { onsubmit },
+    { onsubmit, "data-key": label },
     h("label", {}, label, input),
     h("button.button", {}, action),
   );
@@ -74,5 +80,13 @@ export function topBar(title, ...buttons) {
 }
 
 export function panel(heading, ...content) {
-  return h("section.panel", {}, h("h2", {}, heading), content);
+  return h("section.panel", { "data-key": heading }, h("h2", {}, heading), content);
+}
+
+export function bullets(lines) {
+  return h(
+    "ul.rules",
+    {},
+    lines.map((line) => h("li", {}, line)),
+  );
 }

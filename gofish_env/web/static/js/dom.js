@@ -2,6 +2,7 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 const TOAST_SECONDS = 6;
+const HANDLERS = ["onclick", "onchange", "oninput", "onsubmit"];
 let toastTimer;
 
 /** h("button.big", { onclick, disabled: true }, "Deal"). What is null or false is left out. */
@@ -9,7 +10,7 @@ export function h(selector, attributes = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    if (HANDLERS.includes(name)) element[name] = value;
     else if (isGiven(value)) element.setAttribute(name, value === true ? "" : value);
   }
   element.classList.add(...classes);
@@ -22,40 +23,70 @@ export function art(name, className = "icon") {
   const svg = document.createElementNS(SVG, "svg");
   svg.setAttribute("class", className);
   svg.setAttribute("aria-hidden", "true");
-  svg
-    .appendChild(document.createElementNS(SVG, "use"))
-    .setAttribute("href", `/static/art.svg#${name}`);
+  svg.appendChild(document.createElementNS(SVG, "use")).setAttribute("href", `#${name}`);
   return svg;
 }
 
 /**
- * Give `parent` these children. One that looks as it did is kept, with its handlers and whatever
- * is being typed or tapped in it. Focus returns to the element with the same `data-key`.
+ * Give `parent` these children. An element with the same tag, class and `data-key` as an old one
+ * only updates that, so what is focused, half typed or open stays so.
  */
 export function fill(parent, ...children) {
-  const focused = parent.contains(document.activeElement) && document.activeElement.dataset.key;
-  const wanted = flattened(children).map((child) =>
-    child instanceof Node ? child : new Text(child),
-  );
-  const kept = wanted.map((child, place) => {
-    const old = parent.childNodes[place];
-    return old?.isEqualNode(child) && !child.isConnected ? old : child;
+  const spare = [...parent.childNodes];
+  const kept = flattened(children).map((child) => {
+    const fresh = child instanceof Node ? child : new Text(child);
+    const place = spare.findIndex((old) => identity(old) === identity(fresh));
+    return place < 0 ? fresh : update(spare.splice(place, 1)[0], fresh);
   });
-  for (const old of [...parent.childNodes]) if (!kept.includes(old)) old.remove();
+  for (const old of spare) old.remove();
   kept.forEach((child, place) => {
     if (parent.childNodes[place] !== child)
       parent.insertBefore(child, parent.childNodes[place] ?? null);
   });
-  if (focused) parent.querySelector(`[data-key="${focused}"]`)?.focus({ preventScroll: true });
   return parent;
 }
 
-export function toast(text) {
+function identity(node) {
+  return `${node.nodeName} ${node.getAttribute?.("class")} ${node.dataset?.key}`;
+}
+
+function update(old, fresh) {
+  if (old === fresh) return old;
+  if (old instanceof Text) {
+    if (old.data !== fresh.data) old.data = fresh.data;
+    return old;
+  }
+  for (const name of HANDLERS) old[name] = fresh[name];
+  for (const name of new Set([...fresh.getAttributeNames(), ...old.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (name === "open" || value === old.getAttribute(name)) continue;
+    if (value === null) old.removeAttribute(name);
+    else old.setAttribute(name, value);
+    // A control that has been touched no longer follows these attributes by itself.
+    if (name === "selected" || name === "checked") old[name] = value !== null;
+    if (name === "value") old.value = value ?? "";
+  }
+  return fill(old, [...fresh.childNodes]);
+}
+
+/** Put each menu and switch back as it was last drawn. */
+export function resetControls() {
+  for (const option of document.querySelectorAll("option"))
+    option.selected = option.defaultSelected;
+  for (const box of document.querySelectorAll("[type=checkbox]")) box.checked = box.defaultChecked;
+}
+
+export function toast(text, { isFault = true } = {}) {
   const element = document.getElementById("toast");
   (document.querySelector("dialog[open]") ?? document.body).append(element); // A dialog covers all else.
-  element.textContent = text[0].toUpperCase() + text.slice(1);
+  element.textContent = capitalised(text);
+  element.classList.toggle("fault", isFault);
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => element.replaceChildren(), 1000 * TOAST_SECONDS);
+}
+
+export function capitalised(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 export function counted(count, noun) {

@@ -1,6 +1,6 @@
 // The home page: start a game, join one, or go back to one.
 
-import { fetchJson } from "./api.js";
+import { fetchJson, persist } from "./api.js";
 import { button, nameForm, NO_NAME, panel, textForm } from "./controls.js";
 import { art, counted, fill, h, toast } from "./dom.js";
 import { howToPlay } from "./how_to_play.js";
@@ -8,10 +8,11 @@ import { face } from "./pieces.js";
 import { Sheet } from "./sheet.js";
 
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+const TABLES_SHOWN = 3;
 let isOpening = false;
 
 export async function showHome(page, server) {
-  const { tables, results } = await fetchJson("/api/mine");
+  const { tables, results } = await persist(() => fetchJson("/api/mine"));
   const sheet = new Sheet();
   const explain = () => sheet.open("How to play", () => howToPlay(server.how_to_play));
   addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
@@ -21,9 +22,9 @@ export async function showHome(page, server) {
     h(
       "main.panels",
       {},
+      tables.length > 0 && panel("Your tables", tableList(tables)),
       panel("Play together", together()),
       panel("Play a bot", h("div.opponents", {}, server.opponents.map(opponent))),
-      tables.length > 0 && panel("Your tables", h("ul.links", {}, tables.map(openTable))),
       results.length > 0 && panel("Past games", h("ul.links", {}, results.map(pastGame))),
     ),
     h(
@@ -43,13 +44,25 @@ function together() {
       label: "Table code",
       action: "Join",
       class: "code",
-      pattern: "\\s*[A-Za-z]{5}\\s*",
-      title: "Five letters",
       autocapitalize: "characters",
       autocomplete: "off",
-      onSubmit: (code) => location.assign(`/t/${code.toUpperCase()}`),
+      onSubmit: join,
     }),
   ];
+}
+
+/** The code may come with spaces or a full stop, or inside the table's link. */
+function join(typed) {
+  const code = typed
+    .normalize("NFKC")
+    .toUpperCase()
+    .split("/T/")
+    .at(-1)
+    .replace(/[\s\p{P}]/gu, "");
+  if (!/^[A-Z]{5}$/.test(code))
+    return toast("A table’s code is five letters. It is at the top of the host’s screen.");
+  if (typedName()) localStorage.playerName = sessionStorage[`sit:${code}`] = typedName();
+  location.assign(`/t/${code}`);
 }
 
 function opponent({ name, label, about, level }) {
@@ -83,8 +96,17 @@ async function open(table) {
   }
 }
 
-function openTable({ code, changed, players }) {
-  return listed(`/t/${code}`, players, players.map(({ name }) => name).join(", "), code, changed);
+function tableList(tables) {
+  const rows = tables.map(({ code, changed, players, status }) => {
+    const names = players.map(({ name }) => name).join(", ");
+    return listed(`/t/${code}`, players, `${code}: ${status}`, names, changed);
+  });
+  const older = rows.splice(TABLES_SHOWN);
+  return [
+    h("ul.links", {}, rows),
+    older.length > 0 &&
+      h("details", {}, h("summary", {}, `${older.length} more`), h("ul.links", {}, older)),
+  ];
 }
 
 function pastGame({ id, ended, players }) {

@@ -1,5 +1,6 @@
 // The help page. The server writes the rules in force; this adds how the screen shows them.
 
+import { bullets } from "./controls.js";
 import { art, h } from "./dom.js";
 import { card, face } from "./pieces.js";
 import { ENDINGS } from "./stage.js";
@@ -29,10 +30,6 @@ export function howToPlay(lines, hasCatches = true) {
         h("span", {}, h("b", {}, ENDINGS[name].shout), " ", MEANINGS[name]),
       ),
     ),
-    h(
-      "ul.rules",
-      {},
-      lines.map((line) => h("li", {}, line)),
-    ),
+    bullets(lines),
   ];
 }

@@ -2,60 +2,63 @@
 
 import { token } from "./api.js";
 
-const PING_MS = 10_000;
-const PATIENCE_MS = 5_000;
+const PING_MS = 2_000;
+const DOUBT_MS = 1_500; // The server answers every message, so silence is soon worth a word,
+const PATIENCE_MS = 5_000; // and then counts as a loss.
 const LONGEST_WAIT_MS = 3_000;
 
 export class Link {
   #socket = null;
   #failures = 0;
-  #silence = null;
+  #timers = [];
   #ended = false;
 
-  constructor(code, { onMessage, onLost }) {
+  /** `onMessage` is also told whether the message is the first since a loss. */
+  constructor(code, { onMessage, onDoubt }) {
     this.address = `${location.origin.replace("http", "ws")}/api/tables/${code}`;
     this.onMessage = onMessage;
-    this.onLost = onLost;
+    this.onDoubt = onDoubt;
     this.#connect();
-    setInterval(() => this.#ping(), PING_MS);
-    document.addEventListener("visibilitychange", () => this.#ping());
-    addEventListener("online", () => this.#ping());
+    const ping = () => this.send("ping");
+    setInterval(ping, PING_MS);
+    document.addEventListener("visibilitychange", ping);
+    addEventListener("online", ping);
   }
 
   /** Returns whether there was a connection to send it on. */
   send(type, fields = {}) {
-    if (this.#socket?.readyState !== WebSocket.OPEN) return false;
+    if (this.#socket.readyState !== WebSocket.OPEN) return false;
     this.#socket.send(JSON.stringify({ type, ...fields }));
+    this.#expectAnswer();
     return true;
   }
 
   #connect() {
     this.#socket = new WebSocket(this.address);
-    this.#socket.onopen = () => this.send("hello", { token });
+    this.#socket.onopen = () => this.send("hello", { token: token() });
     this.#socket.onmessage = ({ data }) => this.#hear(JSON.parse(data));
     this.#socket.onclose = () => this.#drop();
     this.#expectAnswer();
   }
 
   #hear(message) {
+    const isBack = this.#failures > 0;
     this.#stopWaiting();
     this.#failures = 0;
     this.#ended = message.type === "goodbye";
-    this.onMessage(message);
-  }
-
-  /** A connection can die without closing, so silence after a ping counts as a loss. */
-  #ping() {
-    if (this.send("ping")) this.#expectAnswer();
+    this.onMessage(message, isBack);
   }
 
   #expectAnswer() {
-    this.#silence ??= setTimeout(() => this.#drop(), PATIENCE_MS);
+    if (this.#timers.length) return;
+    this.#timers = [
+      setTimeout(this.onDoubt, DOUBT_MS),
+      setTimeout(() => this.#drop(), PATIENCE_MS),
+    ];
   }
 
   #stopWaiting() {
-    clearTimeout(this.#silence);
-    this.#silence = null;
+    this.#timers.splice(0).forEach((timer) => clearTimeout(timer));
   }
 
   #drop() {
@@ -63,7 +66,7 @@ export class Link {
     this.#socket.onopen = this.#socket.onmessage = this.#socket.onclose = null;
     this.#socket.close();
     if (this.#ended) return;
-    this.onLost();
+    this.onDoubt();
     setTimeout(() => this.#connect(), Math.min(250 * 2 ** this.#failures++, LONGEST_WAIT_MS));
   }
 }

@@ -1,15 +1,12 @@
 // A table between games: who sits where, how to join, and the host's choices.
 
-import { button, nameForm, panel } from "./controls.js";
-import { h } from "./dom.js";
+import { bullets, button, panel } from "./controls.js";
+import { h, toast } from "./dom.js";
 import { isOpen, seatList } from "./seat_list.js";
 import { optionRows, ruleRows, sizeRow } from "./settings.js";
 
 export function lobby(table, server, send) {
-  const hasRoom = table.seats.some(isOpen);
-  const join = () => nameForm("Sit down", (name) => send("sit", { name }));
   return [
-    table.you === null && hasRoom && panel("Join this table", join()),
     panel(
       "Players",
       table.is_host && sizeRow(table, send),
@@ -19,25 +16,18 @@ export function lobby(table, server, send) {
     panel("Invite", invitation(table, server)),
     table.is_host
       ? panel("Rules", ruleRows(table, server, send), optionRows(table, send))
-      : panel(
-          "Rules",
-          h(
-            "ul.rules",
-            {},
-            table.how_to_play.map((line) => h("li", {}, line)),
-          ),
-        ),
+      : panel("Rules", bullets(table.how_to_play)),
   ];
 }
 
 export function invitation({ code }, server) {
-  const link = `${server.address}/t/${code}`;
+  const link = `${server.is_shared ? server.address : location.origin}/t/${code}`;
   return h(
     "div.invitation",
     {},
     server.is_shared &&
       h("img", { src: `/api/tables/${code}/qr.svg`, alt: "The link, as a QR code" }),
-    h("div", {}, h("p.code", {}, code), h("a", { href: link }, link)),
+    h("div", {}, h("p.code", {}, code), h("a", { href: link, onclick: copyLink }, link)),
     !server.is_shared &&
       h(
         "p.aside",
@@ -49,11 +39,19 @@ export function invitation({ code }, server) {
   );
 }
 
+/** Whoever sees the link is here already, perhaps under another name of the server. */
+function copyLink(event) {
+  event.preventDefault();
+  getSelection().selectAllChildren(event.target);
+  // Plain HTTP has no `navigator.clipboard`.
+  if (document.execCommand("copy")) toast("The link is copied.", { isFault: false });
+}
+
 function start(table, send) {
   if (table.seats.some(isOpen)) {
-    const advice = table.is_host ? " You can give an open seat to a bot." : "";
+    const advice = table.is_host ? " You can give an open seat to a bot, or have fewer seats." : "";
     return h("p.aside", {}, `Waiting for players.${advice}`);
   }
   if (!table.is_host) return h("p.aside", {}, "Waiting for the host to deal.");
-  return button("Deal", () => send("deal"), ".wide");
+  return button("Deal", () => send("deal", { turn: table.turn }), ".wide");
 }

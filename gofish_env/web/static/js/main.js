@@ -1,19 +1,39 @@
 // Shows the page that the address names.
 
-import { fetchJson } from "./api.js";
-import { toast } from "./dom.js";
+import { fetchJson, fetchOk, makeToken, persist, token } from "./api.js";
 import { showHome } from "./home.js";
 import { showReview } from "./review.js";
 import { TablePage } from "./table.js";
+import { ignoreDoubleTaps } from "./taps.js";
 
-const [, section, id] = location.pathname.split("/");
-const page = document.getElementById("page");
+const THIS_COMPUTER = ["localhost", "127.0.0.1", "[::1]"];
 
-try {
-  const server = await fetchJson("/api/server");
-  if (section === "t") new TablePage(page, server, id.toUpperCase());
+export async function start() {
+  const [server] = await Promise.all([persist(() => fetchJson("/api/server")), persist(loadArt)]);
+  if (moveToServersName(server)) return;
+  makeToken();
+  ignoreDoubleTaps();
+  // A link in a message often picks up a full stop or a bracket.
+  const [, section, id] = location.pathname.match(/^\/(t|review)?\/?([a-z0-9]*)/i);
+  const page = document.getElementById("page");
+  if (section === "t" && id) new TablePage(page, server, id.toUpperCase());
   else if (section === "review") await showReview(page, server, id);
   else await showHome(page, server);
-} catch (error) {
-  toast(error.message);
+}
+
+/** The pictures live in the page, so that they can be drawn with no connection. */
+async function loadArt() {
+  const text = await (await fetchOk("/static/art.svg")).text();
+  const pictures = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+  pictures.classList.add("unseen");
+  document.body.append(pictures);
+}
+
+/** A browser keeps a token for each name of a computer, so a new one goes by one name only. */
+function moveToServersName(server) {
+  const [here, there] = [location.hostname, new URL(server.address).hostname];
+  if (token() || here === there || ![here, there].every((name) => THIS_COMPUTER.includes(name)))
+    return false;
+  location.replace(Object.assign(new URL(location), { hostname: there }));
+  return true;
 }

@@ -1,36 +1,55 @@
 // A policy's probability for each ask in one position, beside the ask that was played.
 
-import { panel } from "./controls.js";
 import { h } from "./dom.js";
 import { PLURALS } from "./pieces.js";
 
-export function opinionPanel(policy, { opinion, mover }, played, names) {
-  const ask = ([target, rank]) => `${names[target]} for ${PLURALS[rank]}`;
+const isSame = (one, other) => one[0] === other[0] && one[1] === other[1];
+const percent = (probability) => `${(100 * probability).toFixed(1)}%`;
+
+/** `next` is the event of the ask that was played here, if there was one. */
+export function opinionPanel(policy, { opinion, mover }, next, { names, trained_on, rules }) {
   if (mover === null) return null;
-  const heading = `${policy}, playing as ${names[mover]}`;
-  if (!opinion)
-    return panel(heading, h("p.aside", {}, "The seat that you are viewing cannot see this hand."));
-  if (!opinion.chances) {
-    return panel(
-      heading,
-      h("p", {}, `It states no probabilities here. Asked once, it chose ${ask(opinion.choice)}.`),
+  const played = next && [next.target, next.rank];
+  const inWords = ([target, rank]) => `${names[target]} for ${PLURALS[rank]}`;
+  const stated = played && opinion?.probabilities?.find((ask) => isSame(ask, played));
+  return h(
+    "section.panel.opinion",
+    {},
+    h("h3", {}, `${policy}, playing as ${names[mover]}`),
+    trained_on && h("p.warning", {}, `It was trained on ${trained_on}, but this is ${rules}.`),
+    opinion?.has_diverged &&
+      h("p.warning", {}, "It would not have made an earlier ask, so it remembers another."),
+    played && h("p", {}, `Played: ${inWords(played)}`, stated ? `, ${percent(stated[2])}.` : "."),
+    opinion
+      ? verdict(opinion, played, inWords)
+      : h("p.aside", {}, "The seat that you are viewing cannot see this hand."),
+  );
+}
+
+function verdict({ probabilities, choice, legal }, played, inWords) {
+  const isLegal = (ask) => legal.some((each) => isSame(each, ask));
+  if (!probabilities) {
+    const fault = isLegal(choice) ? "" : ", which is illegal";
+    return h(
+      "p",
+      {},
+      `It states no probabilities. Asked once, it chose ${inWords(choice)}${fault}.`,
     );
   }
-  const rows = [...opinion.chances]
-    .sort((a, b) => b[2] - a[2])
-    .map(([target, rank, chance]) =>
+  const row = (ask) =>
+    h(
+      "tr",
+      {},
       h(
-        "tr",
-        {},
-        h(
-          "th",
-          { scope: "row" },
-          ask([target, rank]),
-          played?.target === target && played.rank === rank && h("mark", {}, "played"),
-        ),
-        h("td", {}, h("meter", { value: chance, "aria-hidden": "true" })),
-        h("td", {}, `${(100 * chance).toFixed(1)}%`),
+        "th",
+        { scope: "row" },
+        inWords(ask),
+        played && isSame(ask, played) && h("mark", {}, "played"),
+        !isLegal(ask) && h("mark", {}, "illegal"),
       ),
+      h("td", {}, h("meter", { value: ask[2], "aria-hidden": "true" })),
+      h("td", {}, percent(ask[2])),
     );
-  return panel(heading, h("table.chances", {}, h("tbody", {}, rows)));
+  const rows = [...probabilities].sort((a, b) => b[2] - a[2]).map(row);
+  return h("div.probabilities", { tabindex: 0 }, h("table", {}, h("tbody", {}, rows)));
 }

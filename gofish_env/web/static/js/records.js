@@ -1,5 +1,6 @@
 // What a table keeps in writing: the log, the notes and the score pad.
 
+import { bullets } from "./controls.js";
 import { h } from "./dom.js";
 import { endingOf } from "./stage.js";
 
@@ -24,16 +25,7 @@ export function logList(events) {
 }
 
 export function notesList(notes) {
-  return (
-    notes && [
-      h("h3", {}, "What the table has heard"),
-      h(
-        "ul.rules",
-        {},
-        notes.lines.map((line) => h("li", {}, line)),
-      ),
-    ]
-  );
+  return notes && [h("h3", {}, "What the table has heard"), bullets(notes.lines)];
 }
 
 export function scorePad(scores) {

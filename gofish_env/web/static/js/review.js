@@ -1,124 +1,135 @@
 // Stepping through a finished or an uploaded game, from any seat, with a policy's opinion.
 
-import { fetchJson, fetchOk } from "./api.js";
+import { fetchJson } from "./api.js";
 import { button, panel, selectRow, topBar } from "./controls.js";
-import { fill, h, toast } from "./dom.js";
+import { capitalised, fill, h, resetControls } from "./dom.js";
 import { opinionPanel } from "./opinion.js";
 import { chips, opponentLabel } from "./pieces.js";
 import { inWords, notesList } from "./records.js";
 import { pond, seatContent } from "./seats.js";
 import { answer, lastAsk } from "./stage.js";
 
+const ADDRESS_DELAY_MS = 150; // Safari refuses to change the address as often as a slider moves.
+
+/** The address names the move, the seat and the policy. An upload is kept in the tab's history. */
 export async function showReview(page, server, id) {
-  const review = new Review(server);
+  const query = new URLSearchParams(location.search);
+  const review = new Review(page, server);
+  const source = id ? { id } : history.state;
   document.title = "Review · Go Fish";
-  fill(page, topBar("Review"), review.element);
-  if (id) await review.load({ record: await (await fetchOk(`/api/games/${id}`)).blob() }, id);
+  if (!source) return;
+  const seat = query.has("seat") ? Number(query.get("seat")) : null;
+  const isShown = await review.load({ source, seat }, parseInt(query.get("move")) || 0);
+  if (isShown && query.has("policy")) await review.load({ policy: query.get("policy") });
 }
 
 class Review {
-  #position = h("div.felt");
-  #choices = h("div");
-  #opinion = h("div");
-  #words = h("p", { "aria-live": "polite" });
-  #slider = h("input", {
-    type: "range",
-    min: 0,
-    value: 0,
-    "aria-label": "Move",
-    oninput: () => this.#drawStep(),
-  });
-  #stepper = h(
-    "div.stepper",
-    {},
-    button("Back", () => this.#step(-1)),
-    this.#slider,
-    button("Next", () => this.#step(1)),
-  );
-  element = h("main.review");
-
-  #shown = { record: null, seat: null, policy: null };
+  // A source is the `id` of a finished game, or the `name` and the `bytes` of a file.
+  #shown = { source: null, seat: null, policy: null };
   #wanted = this.#shown;
   #game = null;
+  #move = 0;
+  #fault = null;
+  #request = null;
+  #addressTimer = null;
 
-  constructor(server) {
-    this.server = server;
-    const onchange = ({ target }) =>
-      target.files[0] && this.load({ record: target.files[0], seat: null });
-    const file = h("input", { type: "file", accept: ".json,application/json", onchange });
-    this.upload = panel("Open a record", h("label", {}, "A JSON file that gofish saved ", file));
-    fill(this.element, this.upload);
+  constructor(page, server) {
+    Object.assign(this, { page, server });
     addEventListener("keydown", ({ key, target }) => {
-      if (this.#game && !target.matches("input, select"))
-        this.#step({ ArrowLeft: -1, ArrowRight: 1 }[key] ?? 0);
+      const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
+      if (by && this.#game && !target.matches("input, select")) this.#goTo(this.#move + by);
     });
+    this.#draw();
   }
 
-  /** Change the record, the seat or the policy. If two loads overlap, the later one wins. */
-  async load(change, id) {
+  /** Change the source, the seat or the policy. It ends any load that is still under way. */
+  async load(change, firstMove = 0) {
+    this.#request?.abort();
+    const { signal } = (this.#request = new AbortController());
     const wanted = (this.#wanted = { ...this.#wanted, ...change });
-    const { record, ...view } = wanted;
-    const query = new URLSearchParams(Object.entries(view).filter(([, value]) => value !== null));
-    this.element.ariaBusy = true;
-    const game = await fetchJson(`/api/review?${query}`, { method: "POST", body: record }).catch(
-      (error) => toast(error.message),
+    const { source, ...view } = wanted;
+    const [path, options] = source.id
+      ? [`/api/games/${source.id}/review`, { signal }]
+      : ["/api/review", { signal, method: "POST", body: source.bytes }];
+    this.#fault = null;
+    this.#draw();
+    try {
+      this.#game = await fetchJson(`${path}?${queryOf(view)}`, options);
+    } catch (error) {
+      if (!signal.aborted) this.#stop(error.message);
+      return false;
+    }
+    const move = source === this.#shown.source ? this.#move : firstMove;
+    this.#shown = wanted;
+    this.#goTo(move);
+    return true;
+  }
+
+  /** Give up what is loading, and keep what is shown. */
+  #stop(fault) {
+    this.#request?.abort();
+    [this.#wanted, this.#fault] = [this.#shown, fault];
+    this.#draw();
+    resetControls();
+    if (fault) scrollTo(0, 0);
+  }
+
+  async #upload(input) {
+    const [file] = input.files;
+    if (!file) return;
+    const limit = this.server.upload_bytes;
+    const bytes = file.size <= limit && (await file.arrayBuffer());
+    input.value = ""; // Otherwise, choosing the same file again would be no change.
+    if (!bytes) this.#stop(`${file.name} is larger than the limit of ${limit / 1024} KiB.`);
+    else if (await this.load({ source: { name: file.name, bytes }, seat: null, policy: null }))
+      scrollTo(0, 0);
+  }
+
+  #goTo(move) {
+    this.#move = Math.max(0, Math.min(move, this.#game.steps.length - 1));
+    this.#draw();
+    const { source, ...view } = this.#shown;
+    const query = queryOf({ move: this.#move, ...view });
+    const address = `/review${source.id ? `/${source.id}` : ""}?${query}`;
+    clearTimeout(this.#addressTimer);
+    this.#addressTimer = setTimeout(
+      () => history.replaceState(source.id ? null : source, "", address),
+      ADDRESS_DELAY_MS,
     );
-    if (wanted !== this.#wanted) return;
-    this.element.ariaBusy = false;
-    if (game) [this.#shown, this.#game] = [wanted, game];
-    if (game && change.record) this.#start(id);
-    this.#wanted = this.#shown;
-    if (this.#game) this.#draw(!game);
   }
 
-  #start(id) {
-    Object.assign(this.#slider, { max: this.#game.steps.length - 1, value: 0 });
-    const download =
-      id &&
-      h("a.button.quiet", { href: `/api/games/${id}`, download: true }, "Download the record");
-    const controls = panel(this.#game.rules, this.#stepper, this.#words, this.#choices);
-    const side = h("div.side", {}, controls, this.#opinion, this.upload, download);
-    this.element.replaceChildren(this.#position, side);
-  }
-
-  #draw(wasRefused) {
-    const seats = [[null, "Every hand"], ...this.#game.names.map((name, seat) => [seat, name])];
-    const policies = [
-      [null, "None"],
-      ...this.server.opponents.map(({ name, label }) => [
-        name,
-        label.toLowerCase() === name.toLowerCase() ? label : `${label} (${name})`,
-      ]),
-    ];
-    if (wasRefused) this.#choices.replaceChildren();
+  #draw() {
+    const onchange = ({ target }) => this.#upload(target);
+    const file = h("input", { type: "file", accept: ".json,application/json", onchange });
+    const upload = panel("Open a record", h("label", {}, "A JSON file that gofish saved ", file));
+    const isLoading = this.#wanted !== this.#shown;
+    const { source, policy } = this.#wanted;
+    const task = policy
+      ? `Asking ${policy} about each move`
+      : `Opening ${source?.name ?? "the game"}`;
     fill(
-      this.#choices,
-      selectRow({
-        label: "View",
-        choices: seats,
-        value: this.#shown.seat,
-        onChange: (seat) => this.load({ seat }),
-      }),
-      selectRow({
-        label: "Policy",
-        choices: policies,
-        value: this.#shown.policy,
-        onChange: (policy) => this.load({ policy }),
-      }),
+      this.page,
+      topBar("Review"),
+      this.#fault && h("p.banner.fault", { role: "alert" }, capitalised(this.#fault)),
+      h(
+        "main.review",
+        { "aria-busy": `${isLoading}` },
+        this.#game ? [this.#position(), this.#side(upload)] : upload,
+      ),
+      isLoading &&
+        h(
+          "div.banner.busy",
+          { role: "status" },
+          h("p", {}, `${task}…`),
+          button("Stop", () => this.#stop(null)),
+        ),
     );
-    this.#drawStep();
   }
 
-  #step(by) {
-    this.#slider.valueAsNumber += by;
-    this.#drawStep();
-  }
-
-  #drawStep() {
-    const { steps, names } = this.#game;
-    const move = this.#slider.valueAsNumber;
-    const step = steps[move];
-    const seats = names.map((name, face) => ({ name, face }));
+  #position() {
+    const { steps, names, faces, has_pond } = this.#game;
+    const step = steps[this.#move];
+    const seats = names.map((name, seat) => ({ name, face: faces?.[seat] ?? seat }));
     const players = seats.map((seat, number) =>
       h(
         "div.seat",
@@ -127,19 +138,83 @@ class Review {
         chips(step.hands[number], "holds"),
       ),
     );
-    const heading = move ? `Move ${move} of ${steps.length - 1}. ` : "The deal. ";
-    const { policy } = this.#shown;
-    fill(this.#words, h("b", {}, heading), `${inWords(step.events)} ${step.status}`);
-    fill(
-      this.#position,
+    return h(
+      "div.felt",
+      {},
       h("section.others", { "aria-label": "Players" }, players),
-      h("section.stage", {}, pond(step.pond), answer(lastAsk(step.events), seats)),
+      h("section.stage", {}, has_pond && pond(step.pond), answer(lastAsk(step.events), seats)),
       h("section.panel", {}, notesList(step.notes)),
     );
-    fill(
-      this.#opinion,
-      policy &&
-        opinionPanel(opponentLabel(this.server, policy), step, steps[move + 1]?.events[0], names),
+  }
+
+  #side(upload) {
+    const [game, move, { source, policy }] = [this.#game, this.#move, this.#shown];
+    const { events, status, why_it_ended } = game.steps[move];
+    const heading = move ? `Move ${move} of ${game.steps.length - 1}. ` : "The deal. ";
+    const words = [inWords(events), why_it_ended, status].filter(Boolean).join(" ");
+    return h(
+      "div.side",
+      {},
+      this.#stepper(),
+      h(
+        "section.panel.summary",
+        {},
+        h("h3", {}, source.name && `${source.name}: `, game.rules),
+        h("p", { "aria-live": "polite" }, h("b", {}, heading), words),
+        this.#choices(),
+      ),
+      policy && opinionPanel(policy, game.steps[move], game.steps[move + 1]?.events[0], game),
+      upload,
+      source.id &&
+        h(
+          "a.button.quiet",
+          { href: `/api/games/${source.id}`, download: true },
+          "Download the record",
+        ),
     );
   }
+
+  #stepper() {
+    return h(
+      "div.stepper",
+      { "data-repeats": true },
+      button("Back", () => this.#goTo(this.#move - 1)),
+      h("input", {
+        type: "range",
+        max: this.#game.steps.length - 1,
+        value: this.#move,
+        "aria-label": "Move",
+        oninput: ({ target }) => this.#goTo(target.valueAsNumber),
+      }),
+      button("Next", () => this.#goTo(this.#move + 1)),
+    );
+  }
+
+  #choices() {
+    const seats = this.#game.names.map((name, seat) => [seat, name]);
+    const policies = this.server.policies.map((name) => {
+      const label = opponentLabel(this.server, name);
+      return [name, label === name ? name : `${name} (${label})`];
+    });
+    return h(
+      "div.choices",
+      {},
+      selectRow({
+        label: "View",
+        choices: [[null, "Every hand"], ...seats],
+        value: this.#wanted.seat,
+        onChange: (seat) => this.load({ seat }),
+      }),
+      selectRow({
+        label: "Policy",
+        choices: [[null, "None"], ...policies],
+        value: this.#wanted.policy,
+        onChange: (policy) => this.load({ policy }),
+      }),
+    );
+  }
+}
+
+function queryOf(fields) {
+  return new URLSearchParams(Object.entries(fields).filter(([, value]) => value !== null));
 }

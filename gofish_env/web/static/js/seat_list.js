@@ -17,7 +17,7 @@ export function seatList(table, server, send) {
     );
     return h(
       "li",
-      { "data-open": isOpen(seat) },
+      { "data-open": isOpen(seat), "data-key": seat.face },
       face(seat.face),
       name,
       control(table, seat, isYours, server, send),
@@ -38,17 +38,17 @@ function control(table, seat, isYours, server, send) {
   const assign = (bot) => send("assign", { face: seat.face, bot });
   if (!table.game && seat.is_person && !seat.bot) {
     const vacate = () => send("vacate", { face: seat.face });
-    return (isYours || table.is_host) && button(isYours ? "Stand up" : "Remove", vacate, ".quiet");
+    const mayVacate = isYours || (table.is_host && !seat.is_opener);
+    return mayVacate && button(isYours ? "Stand up" : "Remove", vacate, ".quiet");
   }
   if (!table.is_host)
     return isYours && seat.bot && button("Take my seat back", () => assign(null), ".quiet");
   const bots = server.opponents.map(({ name, label }) => [name, `${label} bot`]);
   const person =
     seat.is_person || !table.game ? [[null, seat.is_person ? seat.name : "A person"]] : [];
-  const isOffered = !seat.bot || bots.some(([name]) => name === seat.bot);
   return select({
     label: `Who plays seat ${seat.face + 1}`,
-    choices: [...person, ...(isOffered ? [] : [[seat.bot, seat.bot]]), ...bots],
+    choices: [...person, ...bots],
     value: seat.bot,
     onChange: assign,
   });

@@ -11,10 +11,17 @@ const PRESETS = {
   quick: "Quick: first hand out",
   play_to_end: "Play to end",
   pairs: "Pairs: for little ones",
-  authors: "Authors: no pond",
+  authors: "Authors: all cards dealt",
 };
 const HOUSE_RULES = {
   num_ranks: ["Ranks in the deck", range(2, 13)],
+  pond: [
+    "Deal",
+    [
+      [true, "Some cards"],
+      [false, "All cards"],
+    ],
+  ],
   hand_size: ["Cards dealt", range(1, 12)],
   book_size: [
     "A book is",
@@ -51,6 +58,7 @@ const HOUSE_RULES = {
       ["first_out", "At the first out"],
     ],
   ],
+  max_asks: ["Most asks in a game", [50, 100, 200, 500, 1000].map((asks) => [asks, asks])],
 };
 const PACES = [
   ["slow", "Slow"],
@@ -65,11 +73,11 @@ export function sizeRow({ setup }, send) {
   return selectRow({ label: "Seats", choices, value: setup.players, onChange });
 }
 
-export function ruleRows({ setup, rules }, server, send) {
+export function ruleRows({ setup, rules, has_pond }, server, send) {
+  const matters = { hand_size: rules.pond, lucky_draw: has_pond, refill: has_pond };
   const houseRules = Object.entries(HOUSE_RULES).map(([name, [label, choices]]) => {
-    const onChange = (value) =>
-      send("arrange", { setup: { house_rules: { ...setup.house_rules, [name]: value } } });
-    return selectRow({ label, choices, value: rules[name], onChange });
+    const onChange = (value) => send("arrange", { setup: { house_rules: { [name]: value } } });
+    return (matters[name] ?? true) && selectRow({ label, choices, value: rules[name], onChange });
   });
   return [
     selectRow({
@@ -78,7 +86,7 @@ export function ruleRows({ setup, rules }, server, send) {
         .filter((name) => name !== "authors" || setup.players > 2)
         .map((name) => [name, PRESETS[name] ?? name]),
       value: setup.preset,
-      onChange: (preset) => send("arrange", { setup: { preset, house_rules: {} } }),
+      onChange: (preset) => send("arrange", { setup: { preset } }),
     }),
     h("details", {}, h("summary", {}, "House rules"), houseRules),
   ];

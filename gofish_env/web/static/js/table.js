@@ -3,11 +3,12 @@
 import { fetchJson } from "./api.js";
 import { Board } from "./board.js";
 import { NO_NAME, panel, topBar } from "./controls.js";
-import { fill, h, toast } from "./dom.js";
+import { fill, h, resetControls, toast } from "./dom.js";
 import { Link } from "./link.js";
 import { lobby } from "./lobby.js";
 import { inWords } from "./records.js";
 import { Sheet } from "./sheet.js";
+import { Standing } from "./standing.js";
 import { sheetButtons } from "./table_sheets.js";
 import { say } from "./voice.js";
 
@@ -18,36 +19,39 @@ export class TablePage {
   #events = [];
   #updates = []; // those that wait to be shown; the first is being shown
   #hasLeft = false;
+  #hasUnansweredChange = false;
   #sheet = new Sheet();
-  #offline = h("p.offline", { role: "status" }, "Connecting…");
-  #lobby = h("main.panels");
+  #offline = h("p.offline", { role: "status" });
   #send = (type, fields) => this.#command(type, fields);
-  #board = new Board(this.#send);
+  #board = new Board(this.#send, (ask) => this.#ask(ask));
+  #standing = new Standing(this.#send, () => this.#draw());
 
   constructor(page, server, code) {
     Object.assign(this, { page, server, code });
+    history.replaceState(null, "", `/t/${code}`);
     const now = () => ({ table: this.#table, events: this.#events });
     this.top = topBar(code, sheetButtons(this.#sheet, now, server, this.#send));
     this.link = new Link(code, {
-      onMessage: (message) => this.#hear(message),
-      onLost: () => fill(this.#offline, "Reconnecting…"),
+      onMessage: (message, isBack) => this.#hear(message, isBack),
+      onDoubt: () => this.#showDoubt(),
     });
-    fill(page, this.#offline);
+    page.append(this.#offline);
   }
 
-  /** A control gives only what it changes. The rest comes from the table on the screen. */
   #command(type, fields = {}) {
-    const { turn, setup, options } = this.#table;
-    const whole = {
-      ask: { ...fields, turn },
-      deal: { turn },
-      arrange: { setup: { ...setup, ...fields.setup } },
-      allow: { options: { ...options, ...fields.options } },
-    };
-    document.getElementById("toast").replaceChildren();
-    const isSent = this.link.send(type, whole[type] ?? fields);
-    if (!isSent) this.#undo("There is no connection. Try again in a moment.");
-    return isSent;
+    toast("");
+    this.#standing.notice(type, fields, this.#table);
+    if (this.link.send(type, fields)) this.#hasUnansweredChange = true;
+    else this.#undo("There is no connection. Try again in a moment.");
+  }
+
+  /** An ask names its turn, so it is safe to send again, and is kept until that turn is over. */
+  #ask(ask) {
+    if (!this.link.send("ask", ask) || this.#offline.hasChildNodes()) this.#showDoubt();
+  }
+
+  #showDoubt() {
+    fill(this.#offline, "Reconnecting…", this.#board.ask && " Your ask will be sent then.");
   }
 
   /** A server that was started again may offer other opponents. */
@@ -56,13 +60,21 @@ export class TablePage {
     if (this.#table && !this.#updates.length) this.#draw();
   }
 
-  #hear(message) {
-    if (this.#table && this.#offline.hasChildNodes()) this.#learnOpponents();
+  #hear(message, isBack) {
     this.#offline.replaceChildren();
+    if (isBack && this.#table) this.#recover();
+    this.#hasUnansweredChange = false;
     if (message.type === "table") this.#queue(message);
     else if (message.type === "hint") this.#board.showHint(message);
-    else if (message.type === "refused") this.#undo(message.text);
+    else if (message.type === "refused") this.#refuse(message.text);
     else if (message.type === "goodbye") this.#leave(message.text);
+  }
+
+  #recover() {
+    if (this.#board.ask) this.#ask(this.#board.ask);
+    else if (this.#hasUnansweredChange)
+      this.#undo("The connection dropped, so your last tap may not have counted.");
+    this.#learnOpponents();
   }
 
   async #queue(update) {
@@ -89,6 +101,7 @@ export class TablePage {
     this.#table = table;
     this.#events = game ? [...this.#events.slice(0, game.told), ...game.events] : [];
     if (you !== null && seats[you].name !== NO_NAME) localStorage.playerName = seats[you].name;
+    this.#standing.follow(table);
     this.#draw();
   }
 
@@ -96,26 +109,23 @@ export class TablePage {
     const table = this.#table;
     if (this.#hasLeft) return;
     document.title = table.game?.legal.length ? "Your turn! · Go Fish" : `${this.code} · Go Fish`;
-    fill(this.page, this.top, this.#offline, table.game ? this.#board.element : this.#lobby);
+    const main = table.game
+      ? this.#board.element
+      : h("main.panels", {}, lobby(table, this.server, this.#send));
+    fill(this.page, this.top, this.#standing.content(table), main, this.#offline);
     if (table.game) this.#board.show(table, this.#events);
-    else this.#drawLobby();
     this.#sheet.refresh();
   }
 
-  #drawLobby() {
-    const panels = h("div", {}, lobby(this.#table, this.server, this.#send));
-    if (this.#lobby.querySelector("details")?.open)
-      panels.querySelector("details")?.setAttribute("open", "");
-    fill(this.#lobby, [...panels.children]);
+  #refuse(reason) {
+    this.#board.ask = null;
+    this.#undo(reason);
   }
 
   /** Say why, and put each control back as the server has it. */
   #undo(reason) {
     toast(reason);
-    for (const option of document.querySelectorAll("option"))
-      option.selected = option.defaultSelected;
-    for (const box of document.querySelectorAll("[type=checkbox]"))
-      box.checked = box.defaultChecked;
+    resetControls();
     if (!this.#updates.length) this.#draw();
   }
 

@@ -21,7 +21,7 @@ export function sheetButtons(sheet, now, server, send) {
     [
       "help",
       "How to play",
-      ({ table }) => howToPlay(table.how_to_play, table.rules.pond && table.rules.lucky_draw),
+      ({ table }) => howToPlay(table.how_to_play, table.has_pond && table.rules.lucky_draw),
     ],
     ["sliders", "Settings", ({ table }) => settings(table, server, send)],
   ];
@@ -32,7 +32,8 @@ export function sheetButtons(sheet, now, server, send) {
 
 function settings(table, server, send) {
   const close = () =>
-    confirm("Close this table for everyone? A game in play is lost.") && send("close");
+    confirm("Close this table for everyone? Its score pad, and a game in play, are lost.") &&
+    send("close");
   return [
     seatList(table, server, send),
     table.is_host && optionRows(table, send),

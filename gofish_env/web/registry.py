@@ -5,23 +5,23 @@ import secrets
 from msgspec.structs import replace
 
 from gofish_env.web.commands import NewTable, Options
-from gofish_env.web.limits import Allowance, Refusal
+from gofish_env.web.limits import Refusal
 from gofish_env.web.live_table import LiveTable, Services
+from gofish_env.web.rate_limit import RateLimit
 from gofish_env.web.table_state import TableState
 
 CODE_LETTERS = "BCDFGHJKLMNPQRSTVWXZ"  # With no vowels, a code spells no word.
 CODE_LENGTH = 5
-_DAY = 24 * 60 * 60
 
 
-class Hall:
+class TableRegistry:
     def __init__(self, services: Services) -> None:
         self.services, self.limits = services, services.limits
         self.live: dict[str, LiveTable] = {}
-        self._new_tables = Allowance(
+        self._new_tables = RateLimit(
             self.limits.new_tables, "You have opened many tables. Wait a minute."
         )
-        self._wrong_codes = Allowance(
+        self._wrong_codes = RateLimit(
             self.limits.wrong_codes, "Too many wrong codes. Wait a minute, and try again."
         )
 
@@ -48,13 +48,9 @@ class Hall:
         return self.live[code]
 
     def _new_code(self) -> str:
-        database = self.services.database
-        for code in database.unchanged_for(self.limits.table_days * _DAY):
-            if code not in self.live:
-                database.delete(code)
-        taken = database.codes()
+        taken = self.services.database.codes()
         if len(taken) >= self.limits.tables:
-            raise Refusal(f"This server has {len(taken):,} open tables, which is its limit.", 503)
+            raise Refusal(f"This server is at its limit of {len(taken):,} tables. Close one.", 503)
         while True:
             code = "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
             if code not in taken:
