@@ -24,7 +24,7 @@ SET_NAMES = (
     "eights and jokers",
 )
 
-_FIRST_SET = 2**SET_SIZE - 1
+_FIRST_SET = (1 << SET_SIZE) - 1
 _FIRST_CARDS = sum(1 << SET_SIZE * each for each in range(MAX_SETS))
 _USUAL_SETS = 8
 _USUAL_DECK = _USUAL_SETS * SET_SIZE

@@ -80,7 +80,7 @@ def _draw_hands(
     sizes_fit = True
     for seat in range(MAX_PLAYERS):
         too_many = count_bits(hands[seat]) - public.hand_sizes[seat]
-        weights[seat] *= 1 - _TUNING * max(min(too_many, 4), -4)
+        weights[seat] *= np.exp(-_TUNING * too_many)
         sizes_fit &= too_many == 0
     return sizes_fit
 

@@ -1,7 +1,7 @@
 """The options of the game, and its presets."""
 
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Final, Literal
 
 from gofish_env.core.keywords import suggesting
 from gofish_env.core.rules import BaseRules
@@ -9,7 +9,7 @@ from gofish_env.core.rules import BaseRules
 SET_SIZE = 6
 MAX_SETS = 9
 MAX_CARDS = SET_SIZE * MAX_SETS
-MAX_PLAYERS = 8
+MAX_PLAYERS: Final = 8
 LONGEST_GAME = 100_000
 
 PRESETS: dict[str, dict[str, Any]] = {

@@ -4,7 +4,7 @@ import pytest
 from gofish_env import Policy, choose
 from gofish_env.core.driver.driver import Driver
 from gofish_env.core.episode import learners_scores
-from gofish_env.core.game import as_game
+from gofish_env.core.game import as_game, store_of
 from gofish_env.literature import Rules
 from gofish_env.literature.bots.registry import named_bot
 from gofish_env.literature.engine import HABITS
@@ -74,3 +74,42 @@ def test_the_habits_count_the_learners_team():
             "table_asks": sum(event.kind == "ask" for event in events),
         }
     assert driver.habits[:, HABITS.index("wrong_claims")].any()
+
+
+@pytest.mark.parametrize(("wanted", "is_asked"), [(15, False), (24, True)])
+def test_belief_avoids_a_miss_at_a_player_who_can_take_shown_cards(wanted, is_asked):
+    game = dealt("000012", "000034", "213345", "344111", "222555")
+    game.ask(3, 5)
+    game.ask(2, 19)
+    game.ask(1, 13)  # Seat 2 takes two low diamonds, for all to see.
+    game.ask(3, 14)
+    game.ask(5, 16)
+    game.ask(0, wanted)  # Seat 5 shows that it has a low diamond too, or else a low heart.
+    assert (5 in {choose("belief", game, seed)[1] for seed in range(30)}) == is_asked
+
+
+def two_sets_left():
+    """Team 0 has the low clubs and team 1 the high ones, and seat 0 knows it."""
+    game = dealt("000024", "000213")
+    for set_ in range(2, 8):
+        game.claim(set_, [0] * 6)
+    for seat, card in (3, 4), (0, 10), (1, 4), (0, 6), (0, 7), (0, 8), (2, 9), (0, 11):
+        game.ask(seat, card)
+    assert game.current == 0 and not game.view(0).possible[1::2, :6].any()
+    return game
+
+
+@pytest.mark.parametrize("bot", ["memory", "belief"])
+def test_when_no_ask_can_hit_it_tells_its_partners_of_another_card_that_it_lacks(bot):
+    assert {choose(bot, two_sets_left(), seed)[::2] for seed in range(10)} == {("ask", 5)}
+
+
+@pytest.mark.parametrize(("bot", "patience"), [("memory", 24), ("belief", 19)])
+def test_it_claims_on_a_guess_once_the_asks_tell_nothing_new(bot, patience):
+    game = two_sets_left()
+    for _ in range(20):
+        if (move := choose(bot, game, 0))[0] == "ask":
+            game.ask(*move[1:])
+            game.ask(0, 11 if game.current == 1 else 10)
+    assert move[:2] == ("claim", 0)
+    assert patience <= store_of(game).games["public"]["idle_asks"] <= patience + 1
