@@ -13,9 +13,9 @@ from figures import CHAMPIONS_SEED, DOCS, ROOT, markdown, publish, share
 from matplotlib.figure import Figure
 
 from gofish_env import Result, Rules, evaluate, load_policy, load_results, save_results
-from gofish_env.arena.suite import OPPONENTS
 from gofish_env.core.files import replacing
 from gofish_env.go_fish.bots.registry import STRONGEST
+from gofish_env.go_fish.scoring import SUITE
 from gofish_env.learn import Config, train
 from gofish_env.learn.best_response import STYLES, best_response
 from gofish_env.nets.runner import SavedNetwork
@@ -84,7 +84,9 @@ def exploit() -> str:
 
 
 def trade() -> str:
-    policies = {bot: bot for bot in OPPONENTS} | {label: candidate(label) for label in CANDIDATES}
+    policies = {bot: bot for bot in SUITE.opponents} | {
+        label: candidate(label) for label in CANDIDATES
+    }
     points = {
         label: (
             evaluate(policy, "memory", games=10_000, seed=CHAMPIONS_SEED),

@@ -11,9 +11,9 @@ from figures import CHAMPIONS_SEED, DOCS, ROOT, WORKERS, markdown, publish, shar
 from matplotlib.figure import Figure
 
 from gofish_env import Rules, evaluate
-from gofish_env.arena.suite import OPPONENTS, TRACKS
 from gofish_env.core.files import replacing
 from gofish_env.go_fish.bots.registry import SCRIPTED_BOTS, STRONGEST
+from gofish_env.go_fish.scoring import SUITE
 
 GAMES, SEARCH_GAMES = 40_000, 500
 CHAMPIONS = STRONGEST, "champion"
@@ -25,7 +25,7 @@ def against(policy: str, bot: str, rules: Rules, games: int = GAMES) -> str:
 
 
 def bots() -> str:
-    others = [bot for bot in OPPONENTS if bot != STRONGEST]
+    others = [bot for bot in SUITE.opponents if bot != STRONGEST]
     rows = [
         [f"`{bot}`", *("" if bot == own else against(own, bot, Rules()) for own in CHAMPIONS)]
         for bot in others
@@ -52,7 +52,7 @@ def best_scripted_bot(rules: Rules) -> str:
 
 def tables() -> str:
     rows = []
-    for name, (rules, _, _) in TRACKS.items():
+    for name, (rules, _, _) in SUITE.tracks.items():
         bot, even = best_scripted_bot(rules), f"{100 / rules.num_players:.1f}"
         shares = [against(STRONGEST, other, rules) for other in ("champion", bot)]
         rows.append([name, even, *shares, f"`{bot}`"])

@@ -3,24 +3,74 @@
 python evaluation/intervals.py
 """
 
+from collections.abc import Iterable, Iterator
 from statistics import fmean, stdev
 
-from figures import REPORTING_SEED, markdown, publish, share
+import numpy as np
+from figures import REPORTING_SEED, markdown, publish
 from scipy.stats import binomtest
 
-from gofish_env import evaluate
+from gofish_env import Estimate, compare, evaluate, tournament
 
-RUNS, SHORT_RUN, LONG_RUN = 400, 200, 1_000_000
+RUNS = 400
+SEEDS = range(REPORTING_SEED + 1, REPORTING_SEED + 1 + RUNS)
 PAIRS = (("memory", "random"), ("discreet", "memory"), ("forgetful:0.9", "memory"))
+# A method's seed draws a bot from one of these, so its true mean is that of the list.
+STRONG, WEAK = (
+    [f"forgetful:{each:.2f}" for each in np.linspace(a, a + 0.3, 7)] for a in (0.6, 0.3)
+)
 
 
-def coverage(players: int) -> list[object]:
-    truth = evaluate("memory", "random", players, LONG_RUN, REPORTING_SEED)
-    seeds = range(REPORTING_SEED + 1, REPORTING_SEED + 1 + RUNS)
-    intervals = [evaluate("memory", "random", players, SHORT_RUN, seed).interval for seed in seeds]
-    covered = sum(low <= truth.win_share <= high for low, high in intervals)
+def row(
+    figure: str, games: int, truth: float, intervals: Iterable[tuple[float, ...]]
+) -> list[object]:
+    covered = sum(low <= truth <= high for *_, low, high in intervals)
     low, high = binomtest(covered, RUNS).proportion_ci()
-    return [players, share(truth), f"{covered / RUNS:.1%} ({low:.1%} to {high:.1%})"]
+    return [figure, games, f"{covered / RUNS:.1%} ({low:.1%} to {high:.1%})"]
+
+
+def shares() -> Iterator[list[object]]:
+    for players in 2, 4:
+        truth = evaluate("memory", "random", players, 1_000_000, REPORTING_SEED).win_share
+        intervals = (evaluate("memory", "random", players, 200, seed).interval for seed in SEEDS)
+        yield row(f"Win share, `memory` v `random`, {players} players", 200, truth, intervals)
+
+
+def methods() -> Iterator[list[object]]:
+    strong, weak = (
+        evaluate(each, "random", 4, 100_000, REPORTING_SEED).win_share for each in (STRONG, WEAK)
+    )
+    rng = np.random.default_rng(REPORTING_SEED)
+    for count in 3, 5:
+        drawn = [[rng.choice(each, count).tolist() for each in (STRONG, WEAK)] for _ in SEEDS]
+        found = [
+            compare(a, b, "random", 4, 400, seed) for (a, b), seed in zip(drawn, SEEDS, strict=True)
+        ]
+        yield row(
+            f"A method's mean, {count} seeds", 400, weak, (c.results[1].interval for c in found)
+        )
+        yield row(
+            f"A difference of methods, {count} seeds each",
+            400,
+            strong - weak,
+            (c.interval for c in found),
+        )
+
+
+def ratings() -> Iterator[list[object]]:
+    def rating(bots: list[str], rules: str, games: int, seed: int) -> Estimate:
+        standings = tournament(bots, games=games, seed=seed, rules=rules).standings
+        by_name = {each.policy: each.rating for each in standings}
+        return by_name["memory"]
+
+    for bots, rules, games in (
+        (["random", "greedy", "memory"], "standard", 20),
+        (["random", "greedy", "memory"], "standard", 200),
+        (["random", "memory"], "authors,num_players=3", 15),
+    ):
+        truth = rating(bots, rules, 200_000, REPORTING_SEED).mean
+        found = (rating(bots, rules, games, seed) for seed in SEEDS)
+        yield row(f"`memory`'s rating, of {len(bots)} entrants, `{rules}`", games, truth, found)
 
 
 def variance_saved(policy: str, opponent: str, players: int) -> str:
@@ -31,7 +81,7 @@ def variance_saved(policy: str, opponent: str, players: int) -> str:
 
 
 if __name__ == "__main__":
-    header = ["Players", "Long-run win share", "Intervals that cover it"]
-    publish("results/arena.md", "coverage", markdown(header, map(coverage, (2, 4))))
+    header = ["Figure", "Games a match", "Intervals that cover it"]
+    publish("arena.md", "coverage", markdown(header, [*shares(), *methods(), *ratings()]))
     rows = [[f"`{a}` v `{b}`", *(variance_saved(a, b, n) for n in (2, 4, 6))] for a, b in PAIRS]
-    publish("results/arena.md", "variance", markdown(["Match", "2 players", "4", "6"], rows))
+    publish("arena.md", "variance", markdown(["Match", "2 players", "4", "6"], rows))

@@ -9,11 +9,10 @@ from typing import Any
 from figures import WORKERS, markdown, publish
 
 from gofish_env import Estimate, Track, benchmark
-from gofish_env.arena.grids import give_or_take
-from gofish_env.arena.habit_grids import HABITS, habit_cells
-from gofish_env.arena.suite import DEFAULT_TRACKS, OPPONENTS, SHIPPED_SCORES, SUITE, TRACKS
+from gofish_env.arena.tables import give_or_take, habit_cells
 from gofish_env.core.files import write_text
 from gofish_env.go_fish.bots.registry import STRONGEST
+from gofish_env.go_fish.scoring import SCORING, SUITE
 
 
 def rounded(estimate: Estimate | None) -> list[float] | None:
@@ -34,17 +33,21 @@ def shipped(played: dict[str, Track]) -> dict[str, Any]:
 def save(tracks: dict[str, dict[str, Track]]) -> None:
     """A line for each track."""
     lines = ",\n".join(f'"{name}": {json.dumps(shipped(each))}' for name, each in tracks.items())
-    write_text(SHIPPED_SCORES, f'{{"suite": "{SUITE}", "tracks": {{\n{lines}\n}}}}\n')
+    write_text(SUITE.file, f'{{"suite": "{SUITE.name}", "tracks": {{\n{lines}\n}}}}\n')
 
 
 def show(tracks: dict[str, dict[str, Track]]) -> None:
-    bots = [f"`{bot}`" for bot in OPPONENTS]
+    bots = [f"`{bot}`" for bot in SUITE.opponents]
     rows = [
-        [name, f"{TRACKS[name].full_games:,}", *(give_or_take(t.score) for t in played.values())]
+        [
+            name,
+            f"{SUITE.tracks[name].games['full']:,}",
+            *(give_or_take(t.score) for t in played.values()),
+        ]
         for name, played in tracks.items()
     ]
     publish("results/leaderboard.md", "scores", markdown(["Track", "Games", *bots], rows))
-    duels = tracks[DEFAULT_TRACKS[0]].values()
+    duels = tracks[SUITE.default_tracks[0]].values()
     shares = [
         [bot, *(f"{100 * result.win_share:.1f}" for result in track.results)]
         for bot, track in zip(bots, duels, strict=True)
@@ -52,15 +55,17 @@ def show(tracks: dict[str, dict[str, Track]]) -> None:
     reach = max(r.interval[1] - r.win_share for track in duels for r in track.results)
     note = f"\n\nNo interval is wider than ±{100 * reach:.1f}."
     publish("results/leaderboard.md", "duels", markdown(["", *bots], shares) + note)
-    habits = [[bot, *habit_cells(track.habits)] for bot, track in zip(bots, duels, strict=True)]
-    publish("results/leaderboard.md", "habits", markdown(["", *HABITS], habits))
+    habits = [
+        [bot, *habit_cells(track.habits).values()] for bot, track in zip(bots, duels, strict=True)
+    ]
+    publish("results/leaderboard.md", "habits", markdown(["", *SCORING.habit_counts], habits))
 
 
 if __name__ == "__main__":
-    reports = {bot: benchmark(bot, tracks="all", workers=WORKERS) for bot in OPPONENTS}
+    reports = {bot: benchmark(bot, tracks="all", workers=WORKERS) for bot in SUITE.opponents}
     measured = {
         name: {bot: report.tracks[number] for bot, report in reports.items()}
-        for number, name in enumerate(TRACKS)
+        for number, name in enumerate(SUITE.tracks)
     }
     save(measured)
     show(measured)

@@ -1,11 +1,11 @@
 from . import learn as learn
 from . import literature as literature
 from . import openspiel as openspiel
-from .arena.cluster import ray_cluster as ray_cluster
+from .arena.workers import ray_cluster as ray_cluster
 from .arena.comparison import compare as compare
 from .arena.comparison import summarize as summarize
 from .arena.evaluation import evaluate as evaluate
-from .arena.replay import arena_game as arena_game
+from .arena.evaluation import arena_game as arena_game
 from .arena.result_files import load_results as load_results
 from .arena.result_files import save_results as save_results
 from .arena.results import Comparison as Comparison
@@ -41,7 +41,7 @@ from .core.policies.turns import Turns as Turns
 from .version import __version__ as __version__
 from .core.text.function import TextContext as TextContext
 from .arena.results import GameOutcome as GameOutcome
-from .arena.results import Habits as Habits
+from .go_fish.scoring import Habits as Habits
 from .arena.results import Benchmark as Benchmark
 from .arena.results import Track as Track
 from .arena.benchmark import benchmark as benchmark

@@ -14,6 +14,7 @@ SMALLER = {
     "train": "--steps 64 --games 2",
     "eval": "--games 6",
     "benchmark": "--size small",
+    "report": "--games 6",
     "tournament": "--games 30",
     "exploit": "--steps 64 --games 2",
 }

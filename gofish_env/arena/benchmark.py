@@ -2,36 +2,44 @@
 
 from collections.abc import Sequence
 
-from gofish_env.arena.evaluation import arrange, with_match_arguments
+from gofish_env.arena.checkpoints import resumed, warn_of_unsaved
+from gofish_env.arena.evaluation import arrange, rules_for, with_match_arguments
 from gofish_env.arena.match import Match
+from gofish_env.arena.methods import load_method, pooled
 from gofish_env.arena.results import Benchmark, Track
-from gofish_env.arena.suite import DEFAULT_TRACKS, OPPONENTS, SIZES, SUITE, TRACKS
-from gofish_env.arena.workers import Progress, score
+from gofish_env.arena.scoring import Suite, scoring
+from gofish_env.arena.workers import Progress
 from gofish_env.core.checks import brief, one_of
-from gofish_env.core.policies.loading import PolicyLike, load_policy
+from gofish_env.core.definition import definition
+from gofish_env.core.files import PathLike
+from gofish_env.core.keywords import suggesting
+from gofish_env.core.policies.loading import PolicyLike
 from gofish_env.core.policies.policy import Policy
-from gofish_env.core.rules import describe_rules
+from gofish_env.core.rules import RulesLike, describe_rules
 
 
+@suggesting
 @with_match_arguments
 def benchmark(
     policy: PolicyLike,
     *,
     tracks: str | Sequence[str] | None = None,
     size: str = "full",
-    suite: str = SUITE,
+    suite: str | None = None,
+    rules: RulesLike | None = None,
     on_illegal: str = "refuse",
     workers: int = 1,
+    checkpoint: PathLike | None = None,
     progress: Progress | None = None,
 ) -> Benchmark:
     """Score a policy on a frozen suite, so that its figures compare with anyone else's.
 
     Args:
-        policy: Anything that `load_policy` takes.
+        policy: A policy or a method, as `evaluate` takes.
         tracks: The tables to play, each named as in "standard-2" or "pairs-4", or "all". None
-            takes the table that the policy was trained on, or else standard with 2, 4 and 6.
+            takes that of `rules` or of a trained policy, or else standard with 2, 4 and 6.
         size: "full", or "small" for a slow policy, which is 30 games against each opponent.
-        suite: The suite's name. There is one so far, and it will stay the default.
+        suite: The suite's name. There is one so far, "gofish-bench-v1", and it stays the default.
         ...
 
     Returns:
@@ -41,39 +49,48 @@ def benchmark(
         ValueError: If there is no such track, size or suite, or none for the policy's own table.
         PolicyError: If the policy cannot be loaded or cannot play a track, or if it fails in play.
     """
-    one_of("suite", suite, (SUITE,))
-    one_of("size", size, SIZES)
-    player = load_policy(policy)
-    names = _own_tracks(player) if tracks is None else _named_tracks(tracks)
-    matches = [match for name in names for match in matches_of(player, name, size, on_illegal)]
-    results = iter(score(matches, workers, progress))
-    played = tuple(Track(name, tuple(next(results) for _ in OPPONENTS)) for name in names)
-    return Benchmark(suite, size, played)
+    name, runs = load_method(policy)
+    table = rules_for(runs, rules, None)
+    if not (plan := scoring(table).suite):
+        raise ValueError(
+            f"{definition(table).title} has no benchmark yet; use evaluate or gofish eval"
+        )
+    one_of("suite", suite or plan.name, [plan.name])
+    if tracks is None and (rules is not None or runs[0].training_rules):
+        tracks = [track for track, each in plan.tracks.items() if each.rules == table]
+        if not tracks:
+            raise ValueError(
+                f"{name} plays {describe_rules(table)}, which the benchmark has no track for; "
+                f"name the tracks to play, such as {plan.default_tracks[0]}"
+            )
+    chosen = _named(plan.default_tracks if tracks is None else tracks, plan)
+    warn_of_unsaved(runs, checkpoint)
+    matches = [match for each in chosen for match in matches_of(runs, plan, each, size, on_illegal)]
+    played = resumed(matches, workers, progress, checkpoint)
+    results = (pooled([next(played).result for _ in runs], name) for _ in matches)
+    scored = [Track(each, tuple(next(results) for _ in plan.opponents)) for each in chosen]
+    return Benchmark(plan.name, size, tuple(scored))
 
 
-def matches_of(policy: Policy, track: str, size: str, on_illegal: str) -> list[Match]:
-    plan = TRACKS[track]
+def matches_of(
+    runs: Sequence[Policy], suite: Suite, track: str, size: str, on_illegal: str = "refuse"
+) -> list[Match]:
+    rules, sizes, first_seed = suite.tracks[track]
+    games, bots = (
+        sizes[one_of("size", size, sizes)],
+        map(definition(rules).named_bot, suite.opponents),
+    )
     return [
-        arrange([policy], opponent, None, plan.games(size), seed, plan.rules, on_illegal)[0]
-        for seed, opponent in enumerate(OPPONENTS, start=plan.first_seed)
+        match
+        for seed, opponent in enumerate(bots, start=first_seed)
+        for run in runs
+        for match in arrange([run], opponent, None, games, seed, rules, None, on_illegal)
     ]
 
 
-def _own_tracks(policy: Policy) -> list[str]:
-    if policy.training_rules is None:
-        return list(DEFAULT_TRACKS)
-    for name, plan in TRACKS.items():
-        if plan.rules == policy.training_rules:
-            return [name]
-    raise ValueError(
-        f"{policy.name} was trained on {describe_rules(policy.training_rules)}, which the "
-        "benchmark has no track for; name the tracks to play, such as standard-2"
-    )
-
-
-def _named_tracks(tracks: str | Sequence[str]) -> list[str]:
+def _named(tracks: str | Sequence[str], suite: Suite) -> list[str]:
     names = [tracks] if isinstance(tracks, str) else tracks
     if not isinstance(names, list | tuple) or not names:
         raise ValueError(f"tracks must be a name or a list of names, not {brief(tracks)}")
-    chosen = [one_of("track", name, (*TRACKS, "all")) for name in names]
-    return list(TRACKS if "all" in chosen else dict.fromkeys(chosen))
+    chosen = [one_of("track", name, (*suite.tracks, "all")) for name in names]
+    return list(suite.tracks if "all" in chosen else dict.fromkeys(chosen))

@@ -1,14 +1,21 @@
-"""`evaluate`: one policy against one table of opponents."""
+"""`evaluate`: one policy against one table of opponents. `arena_game`: one game of that."""
 
 from collections.abc import Sequence
-from typing import Literal
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
-from gofish_env.arena.fresh_deals import with_fresh_deals
-from gofish_env.arena.match import Match
-from gofish_env.arena.results import Result
+import numpy as np
+
+from gofish_env.arena.match import UNITS, Match, with_fresh_deals
+from gofish_env.arena.methods import load_method, pooled
+from gofish_env.arena.results import GameOutcome, Result
 from gofish_env.arena.workers import Progress, score
-from gofish_env.core.checks import one_of, seed_or_entropy, true_or_false, whole_number
+from gofish_env.core.checks import count_of, one_of, seed_or_entropy, true_or_false, whole_number
 from gofish_env.core.docstrings import sharing
+from gofish_env.core.errors import PolicyError
+from gofish_env.core.game import as_game
+from gofish_env.core.keywords import suggesting
 from gofish_env.core.policies.loading import (
     Opponents,
     PolicyLike,
@@ -17,19 +24,26 @@ from gofish_env.core.policies.loading import (
     load_policy,
 )
 from gofish_env.core.policies.policy import Policy
-from gofish_env.core.rules import resolve_rules
-from gofish_env.go_fish.rules import Rules
+from gofish_env.core.record import Record
+from gofish_env.core.rules import BaseRules, RulesLike, game_of, resolve_rules
+from gofish_env.core.store import GameStore
 
 MAX_GAMES, MAX_OUTCOMES = 10**10, 10**6
 
 with_match_arguments = sharing(
     {
-        "opponents": "One policy for all other seats, or a list from the scored policy's left.",
-        "num_players": "Seats at the table. None takes the rules', a trained policy's own, or 2.",
-        "games": "Games in each match. It is rounded up to whole deals, a game for each seat.",
+        "opponents": "One policy for all opposing seats, or a list from the scored policy's left.",
+        "num_players": "Seats at the table. None takes the rules', a trained policy's own, or "
+        "the game's usual number.",
+        "games": "Games in each match. It is rounded up to whole deals, a game for each seat "
+        "or side.",
         "seed": "The seed of the deals, and of the policies' random choices.",
-        "rules": "A `Rules`, or the name of a preset. None takes a trained policy's own, or "
-        '"standard".',
+        "rules": 'A `Rules`, or a preset with any changes, as "standard,give=one". None takes a '
+        'trained policy\'s own, or "standard".',
+        "partners": "In a team game, one policy for the rest of the team, or a list from the left. "
+        "None gives the scored policy every seat of its team.",
+        "checkpoint": "A folder in which to keep each finished match, and to look for earlier "
+        "ones. Only those in which every policy has a `fingerprint()` are kept.",
         "on_illegal": 'What a policy\'s illegal ask does. "refuse" asks it again. "random" plays a '
         "random legal ask instead, and applies no mask to a model that learned without one.",
         "workers": "Processes to split the games over. The result is the same for any number.",
@@ -38,6 +52,7 @@ with_match_arguments = sharing(
 )
 
 
+@suggesting
 @with_match_arguments
 def evaluate(
     policy: PolicyLike,
@@ -46,18 +61,20 @@ def evaluate(
     games: int = 10_000,
     seed: int = 0,
     *,
-    rules: Rules | str | None = None,
+    rules: RulesLike | None = None,
+    partners: Opponents = None,
     on_illegal: str = "refuse",
     workers: int = 1,
     progress: Progress | None = None,
     keep_outcomes: bool = False,
 ) -> Result:
-    """Score a policy: play each deal once with it in every seat.
+    """Score a policy: play each deal once with it in every seat, or on every side.
 
     If any policy at the table has `remembers_games` set, each game has a new deal instead.
 
     Args:
-        policy: Anything that `load_policy` takes.
+        policy: Anything that `load_policy` takes, or a method: a sweep's folder, or a list with
+            a policy for each training seed.
         ...
         keep_outcomes: Whether the result lists how each game ended, for up to a million games.
 
@@ -65,51 +82,118 @@ def evaluate(
         Its win share with a 95% interval, and the other figures of the match.
 
     Raises:
-        ValueError: If an argument is out of range.
+        ValueError: If an argument is out of range, or a method's runs differ in their settings.
         PolicyError: If a policy cannot be loaded, raises an error, or returns no action.
     """
     if true_or_false("keep_outcomes", keep_outcomes):
-        whole_number("with keep_outcomes, games", games, 1, MAX_OUTCOMES)
-    matches = arrange([policy], opponents, num_players, games, seed, rules, on_illegal)
-    return score(matches, workers, progress, keep_outcomes)[0]
+        count_of("with keep_outcomes, games", games, 1, MAX_OUTCOMES)
+    name, runs = load_method(policy)
+    matches = arrange(runs, opponents, num_players, games, seed, rules, partners, on_illegal)
+    results = []
+    for card in score(matches, workers, progress, keep_outcomes):
+        deals = (np.dstack(card.kept).T / UNITS).tolist() if keep_outcomes else []
+        ends = (
+            GameOutcome(d, s, *end) for d, deal in enumerate(deals) for s, end in enumerate(deal)
+        )
+        results.append(replace(card.result(), outcomes=tuple(ends) or None))
+    return pooled(results, name)
+
+
+@suggesting
+@with_match_arguments
+def arena_game(
+    policy: PolicyLike,
+    opponents: Opponents = "random",
+    num_players: int | None = None,
+    games: int = 10_000,
+    seed: int = 0,
+    *,
+    rules: RulesLike | None = None,
+    partners: Opponents = None,
+    on_illegal: str = "refuse",
+    deal: int = 0,
+    seat: int = 0,
+) -> Record:
+    """Play again one of the games that `evaluate` plays, given the same arguments.
+
+    Only that game is played, unless a policy draws on the global generator of Python, NumPy or
+    torch. Then the games that shared those numbers with it are played too.
+
+    Args:
+        policy: Anything that `load_policy` takes.
+        ...
+        deal: Which of the match's deals, from 0. If a policy has `remembers_games` set, each
+            seat has deals of its own, and each seat's are counted from 0.
+        seat: The policy's seat, or the first seat of its team.
+
+    Returns:
+        The finished game, with its players' names.
+
+    Raises:
+        ValueError: If the match has no such deal or seat.
+        PolicyError: If a policy cannot be loaded, raises an error, or returns no action.
+    """
+    scored = [load_policy(policy)]
+    (match,) = arrange(scored, opponents, num_players, games, seed, rules, partners, on_illegal)
+    deal = whole_number("deal", deal, 0, match.deals - 1)
+    seat = whole_number("seat", seat, 0, match.seats - 1)
+    names = (match.lineup[other - seat].name for other in range(len(match.lineup)))
+    return Record(as_game(_replayed(match, deal, seat)), tuple(names))
 
 
 def arrange(
-    policies: Sequence[PolicyLike],
+    policies: Sequence[Policy],
     opponents: Opponents,
     num_players: int | None,
     games: int,
     seed: int,
-    rules: Rules | str | None,
-    on_illegal: str,
+    rules: RulesLike | None,
+    partners: Opponents = None,
+    on_illegal: str = "refuse",
 ) -> list[Match]:
     """One match for each policy, against the same opponents, and if it may be the same deals."""
-    loaded = [load_policy(policy) for policy in policies]
     if num_players is None and rules is None and isinstance(opponents, list | tuple):
-        trained = loaded[0].training_rules
+        trained = policies[0].training_rules
         num_players = trained.num_players if trained else max(len(opponents), 1) + 1
-    rules = rules_for(loaded, rules, num_players)
-    others = load_opponents(opponents, rules)
-    deals, seed = count_deals(games, rules), seed_or_entropy(seed)
-    terms = checked_terms(on_illegal)
-    lineups = [(checked_for(policy, rules), *others) for policy in loaded]
-    return list(with_fresh_deals(Match(rules, each, deals, seed, terms) for each in lineups))
+    table, has_partners = rules_for(policies, rules, num_players), partners is not None
+    others = load_opponents(opponents, table, partners)
+    deals, seed = count_deals(games, table, has_partners), seed_or_entropy(seed)
+    terms = one_of("on_illegal", on_illegal, ("refuse", "random")), has_partners
+    lineups = [
+        (own, *(p if has_partners or n % table.num_teams else own for n, p in enumerate(others, 1)))
+        for own in (checked_for(policy, table) for policy in policies)
+    ]
+    return list(with_fresh_deals(Match(table, each, deals, seed, *terms) for each in lineups))
 
 
-def rules_for(
-    policies: Sequence[Policy], rules: Rules | str | None, num_players: int | None
-) -> Rules:
+def rules_for(policies: Sequence[Policy], rules: RulesLike | None, num_players: int | None) -> Any:
     """The rules asked for. What was left unsaid comes from the first trained policy, if any."""
     trained = next((policy.training_rules for policy in policies if policy.training_rules), None)
-    if trained and num_players in (None, trained.num_players) and not isinstance(rules, Rules):
-        return resolve_rules(trained if rules is None else rules, trained.num_players)
-    return resolve_rules("standard" if rules is None else rules, num_players)
+    if rules is None:
+        own = trained and num_players in (None, trained.num_players)
+        return trained if own else resolve_rules({"game": game_of(trained)}, num_players)
+    if trained and num_players is None and isinstance(rules, str) and "players" not in rules:
+        with suppress(ValueError):  # The rules may be another game's, which has other tables.
+            return resolve_rules(rules, trained.num_players)
+    return resolve_rules(rules, num_players)
 
 
-def count_deals(games: int, rules: Rules) -> int:
-    return -(-whole_number("games", games, 1, MAX_GAMES) // rules.num_players)
+def count_deals(games: int, rules: BaseRules, has_partners: bool = False) -> int:
+    seats = rules.num_players if has_partners else rules.num_teams
+    return -(-count_of("games", games, 1, MAX_GAMES) // seats)
 
 
-def checked_terms(on_illegal: str) -> Literal["refuse", "random"]:
-    one_of("on_illegal", on_illegal, ("refuse", "random"))
-    return "random" if on_illegal == "random" else "refuse"
+def _replayed(match: Match, deal: int, seat: int) -> GameStore:
+    alone, job, drawn_on = range(deal, deal + 1), match.job_with(deal), list[bool]()
+    seats = next(group for group in match.seat_groups() if seat in group)
+    if job != alone or len(seats) > 1:
+        try:
+            store = match.play_seats(alone, [seat], drawn_on, keep_logs=True).store
+            if not any(drawn_on):
+                return store
+        except PolicyError:
+            if not any(drawn_on):
+                raise
+    # The games of a job take turns at the global generators, so each depends on the others.
+    store = match.play_seats(job, seats, drawn_on, keep_logs=True).store
+    return store.take(np.array([seats.index(seat) * len(job) + job.index(deal)]))

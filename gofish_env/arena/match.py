@@ -1,48 +1,64 @@
-"""Playing a match: each deal once with the policy in every seat."""
+"""Playing a match: each deal once with the policy in every seat, or on every side."""
 
-from collections import Counter
-from collections.abc import Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+import hashlib
+import pickle
+import random
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gofish_env.arena.generators import GlobalGenerators
+from gofish_env.core.checks import MAX_SEED
+from gofish_env.core.definition import definition
 from gofish_env.core.driver.driver import Driver
 from gofish_env.core.driver.lineup import is_called
-from gofish_env.core.episode import learners_scores
+from gofish_env.core.episode import learners_scores, team_scores
 from gofish_env.core.errors import PolicyError
 from gofish_env.core.policies.calling import TurnError, answers_at_once
 from gofish_env.core.policies.policy import Policy
+from gofish_env.core.policies.pool import mix_of
+from gofish_env.core.rules import BaseRules
 from gofish_env.core.state import NOBODY
 from gofish_env.core.streams import scattered_seeds
-from gofish_env.go_fish.rules import Rules
 from gofish_env.jit.records import Array
 
-# Shares and book leads are whole numbers of these units, so that sums are exact in any order.
-UNITS = 60
+UNITS = 60  # Shares and leads are whole numbers of 1/60, so that sums are exact in any order.
 _FEWEST_DEALS_A_JOB, _MOST_DEALS_A_JOB, _JOBS = 32, 1024, 16
-_COUNTS = ("illegal_asks", "unreadable_replies", "random_fallbacks", "calls")
 _SEATS_APART = 2**40  # More deals than any match has.
 
 
-class Played(NamedTuple):
-    """What the policy under test did in some deals."""
+class Scores(NamedTuple):
+    """What the scored policy did in the deals of one job."""
 
-    shares: Array  # [seat, deal], in UNITS
-    leads: Array  # [seat, deal], in UNITS
-    habits: Array  # [deal, count] a driver's `habits` and then the asks, summed over the seats
-    counts: dict[str, int]
+    ends: Array  # [win share | lead, seat, deal], in UNITS
+    by_deal: dict[str, Array]  # [deal] the game's own counts and its points, summed over the seats
+    counts: dict[str, int]  # by their names in `Result`
+
+
+class MatchError(PolicyError):
+    """A failure in play. `culprits` are the names of the policies that it may have come from."""
+
+    culprits: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Match:
-    rules: Rules
-    lineup: tuple[Policy, ...]  # the policy under test, then the others from its left
+    rules: BaseRules
+    lineup: tuple[Policy, ...]  # the scored policy, then the others from its left
     deals: int
     seed: int
-    on_illegal: Literal["refuse", "random"] = "refuse"
+    on_illegal: Any = "refuse"
+    has_partners: bool = False  # Otherwise the scored policy has every seat of its team.
+
+    @property
+    def seats(self) -> int:
+        """The games of each deal."""
+        return self.rules.num_players if self.has_partners else self.rules.num_teams
 
     @property
     def deals_replayed(self) -> bool:
@@ -62,45 +78,38 @@ class Match:
         return range(first, min(first + self.jobs().step, self.deals))
 
     def seat_groups(self) -> list[range]:
-        """The seats of the policy under test whose games are played side by side."""
-        seats = range(self.rules.num_players)
+        """The seats of the scored policy whose games are played side by side."""
+        seats = range(self.seats)
         # A policy that is called must not be shown two seats of one deal at once.
         apart = self.deals_replayed and any(map(is_called, self.lineup))
         return [seats[seat : seat + 1] for seat in seats] if apart else [seats]
 
-    def play(self, first: int) -> Played:
+    def play(self, first: int) -> Scores:
         """One job: its deals with the policy in seat 0, then in seat 1, and so on."""
-        deals, counts, players = self.job_with(first), Counter[str](), self.rules.num_players
-        drivers = (self.play_seats(deals, each, GlobalGenerators()) for each in self.seat_groups())
-        scores, habits = zip(*(_scores(driver, counts) for driver in drivers), strict=True)
-        shares, leads = np.rint(UNITS * np.hstack(scores)).astype(np.int64).reshape(2, players, -1)
-        by_deal = np.vstack(habits).reshape(players, len(deals), -1).sum(axis=0, dtype=np.int64)
-        return Played(shares, leads, by_deal, dict(counts))
+        deals, counts, game = self.job_with(first), Counter[str](), definition(self.rules)
+        drivers = (self.play_seats(deals, each, []) for each in self.seat_groups())
+        ends, own = zip(*(self._scores(driver, counts) for driver in drivers), strict=True)
+        units = np.rint(UNITS * np.hstack(ends)).astype(np.int64).reshape(2, self.seats, -1)
+        sums = np.vstack(own).reshape(self.seats, len(deals), -1).sum(axis=0).T
+        return Scores(units, dict(zip((*game.habits, game.points), sums, strict=True)), counts)
 
     def play_seats(
-        self,
-        deals: range,
-        seats: Sequence[int],
-        generators: GlobalGenerators,
-        keep_logs: bool = False,
+        self, deals: range, seats: Sequence[int], drawn_on: list[bool], keep_logs: bool = False
     ) -> Driver:
-        """Play these deals to their ends, with the policy under test in each of these seats."""
+        """Play these deals to their ends, with the scored policy in each of these seats."""
         learners = np.repeat(seats, len(deals))
-        driver = Driver(
-            self.rules,
-            len(learners),
-            self.lineup,
-            seat=learners,
-            keep_logs=keep_logs,
-            on_illegal=self.on_illegal,
-            count_habits=True,
-        )
+        how = {"keep_logs": keep_logs, "on_illegal": self.on_illegal, "count_habits": True}
+        driver = Driver(self.rules, len(learners), self.lineup, seat=learners, **how)
         seeds = np.tile(scattered_seeds(self.seed, deals.start, len(deals)), len(seats))
         if not self.deals_replayed:
             seeds += (learners * _SEATS_APART).astype(np.uint64)
         try:
-            with generators.seeded(int(seeds[0])) if driver.lineup.memories else nullcontext():
+            with _seeded(int(seeds[0]), drawn_on) if driver.lineup.memories else nullcontext():
                 driver.reset(seeds)
+        except KeyboardInterrupt as stop:
+            if driver.lineup.running is not None:
+                stop.add_note(f"It was waiting for a move of {driver.lineup.running.name}.")
+            raise
         except TurnError as error:
             where = f"deals {deals.start} to {deals[-1]}"
             if error.row is not None:
@@ -109,32 +118,75 @@ class Match:
                 if not self.deals_replayed:
                     name, seat = self.lineup[0].name, learners[error.row]
                     where += f", of the deals for {name!r} in seat {seat}"
-            again = f"seed={self.seed}, games={self.deals * self.rules.num_players}"
-            raise PolicyError(f"{error} ({where}; reproduce with {again})") from error.__cause__
+            again = f"seed={self.seed}, games={self.deals * self.seats}"
+            failure = MatchError(f"{error} ({where}; reproduce with {again})")
+            running = driver.lineup.running
+            names = {each.name for each in ([running] if running else driver.lineup.networks())}
+            failure.culprits = [
+                p.name for p in self.lineup if names & {m.name for m in _members(p)}
+            ]
+            raise failure from error.__cause__
         return driver
 
+    def _scores(self, driver: Driver, counts: Counter[str]) -> tuple[Array, Array]:
+        """[win share | lead, game] and [game, count]. Other figures are added to `counts`."""
+        games, teams = driver.store.games, self.rules.num_teams
+        ends, forfeited = learners_scores(games), games["forfeiter"] != NOBODY
+        places = (games["forfeiter"] - games["learner"]) % teams
+        # An opponent's forfeit is a loss for its copies too, so they do not share the win.
+        names = [policy.name for policy in self.lineup[:teams]]
+        winners = np.array([teams - names[1:].count(name) for name in names])
+        ends[0] = np.where(forfeited & (places > 0), 1 / winners[places], ends[0])
+        counts.update(
+            table_asks=int(games["public"]["num_moves"].sum()),
+            cut_off=int(games["public"]["truncated"].sum()),
+            forfeits=int(forfeited.sum()),
+            own_forfeits=int((forfeited & (places == 0)).sum()),
+        )
+        for name in "illegal_asks", "unreadable_replies", "random_fallbacks", "calls":
+            counts[name] += driver.lineup.counts[name, True]
+            counts[f"opponent_{name}"] += driver.lineup.counts[name, False]
+        points = team_scores(games, teams)[np.arange(len(games)), games["learner"] % teams]
+        return ends, np.column_stack([driver.habits, points])
 
-class Job(NamedTuple):
-    """What a worker plays at one go."""
 
-    matches: Sequence[int]  # by their places in the call
-    first: int  # deal
+def with_fresh_deals(matches: Iterable[Match]) -> Iterator[Match]:
+    """Each match, with the first seed from its own up that is new to any policy that remembers."""
+    played: defaultdict[int, set[int]] = defaultdict(set)  # seeds, by each such policy's id
+    for match in matches:
+        theirs = [played[id(m)] for p in match.lineup for m in _members(p) if m.remembers_games]
+        seeds = (later_seed(match.seed, step) for step in count())
+        seed = next(seed for seed in seeds if not any(seed in each for each in theirs))
+        for each in theirs:
+            each.add(seed)
+        yield replace(match, seed=seed)
 
-    def play(self, matches: Sequence[Match]) -> list[Played]:
-        return [matches[number].play(self.first) for number in self.matches]
+
+def later_seed(seed: int, steps: int) -> int:
+    return (seed + steps) % (MAX_SEED + 1)
 
 
-def _scores(driver: Driver, counts: Counter[str]) -> tuple[Array, Array]:
-    """[win share | book lead, game] and [game, habit]. Other figures are added to `counts`."""
-    games = driver.store.games
-    counts.update(
-        asks=int(driver.habits[:, -2].sum()),
-        hits=int(driver.habits[:, -1].sum()),
-        table_asks=int(games["public"]["num_moves"].sum()),
-        cut_off=int(games["public"]["truncated"].sum()),
-        forfeits=int((games["forfeiter"] != NOBODY).sum()),
-    )
-    for name in _COUNTS:
-        counts[name] += driver.lineup.counts[name, True]
-        counts[f"opponent_{name}"] += driver.lineup.counts[name, False]
-    return learners_scores(games), driver.habits[:, :-1]
+def _members(policy: Policy) -> list[Policy]:
+    return [each for each, _ in mix_of(policy).values() if each is not None]
+
+
+@contextmanager
+def _seeded(deal_seed: int, drawn_on: list[bool]) -> Iterator[None]:
+    """Seed the global generators for a block. `drawn_on` is told of each whether it was used."""
+    # A policy can read a generator's seed, so that must not lead back to the deck.
+    seed = int.from_bytes(hashlib.sha256(f"generators {deal_seed}".encode()).digest()[:8])
+
+    def borrow(get: Any, put: Any, start: Any, seed: int) -> None:
+        stack.callback(put, get())
+        start(seed)
+        before = pickle.dumps(get())
+        stack.callback(lambda: drawn_on.append(pickle.dumps(get()) != before))
+
+    with ExitStack() as stack:
+        borrow(random.getstate, random.setstate, random.seed, seed)
+        borrow(np.random.get_state, np.random.set_state, np.random.seed, seed % 2**32)
+        if torch := sys.modules.get("torch"):
+            own = torch.default_generator
+            put = lambda state: own.set_state(torch.from_numpy(state))  # noqa: E731
+            borrow(lambda: own.get_state().numpy(), put, own.manual_seed, seed)
+        yield

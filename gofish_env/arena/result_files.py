@@ -1,56 +1,68 @@
-"""Results as JSON, CSV, HTML, Markdown or LaTeX."""
+"""Results as JSON, CSV, HTML, Markdown or LaTeX. Names stay plain text in each."""
 
-from collections.abc import Sequence
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from textwrap import wrap
+from typing import Any, Optional, cast
 
 import msgspec
+from tabulate import tabulate
 
-from gofish_env.arena.markup import latex_text, markdown_text
-from gofish_env.arena.result_checks import check_figures
 from gofish_env.arena.results import (
+    COUNTS,
+    AnyResult,
     Benchmark,
     Comparison,
-    Finding,
     GameOutcome,
     Result,
     Summary,
     Tournament,
     Track,
+    matches_in,
+    share_of,
 )
-from gofish_env.arena.spreadsheet import csv_text
+from gofish_env.arena.scoring import scoring
 from gofish_env.arena.statistics import Estimate
+from gofish_env.arena.tables import Table, footnotes, tables_for
 from gofish_env.core.checks import brief, one_of, require_extra
+from gofish_env.core.display.words import printable
 from gofish_env.core.files import PathLike, write_text
 from gofish_env.core.formats import Format, reading
+from gofish_env.core.keywords import suggesting
+from gofish_env.core.migrations import current_match
+from gofish_env.core.rules import describe_rules, rules_from_json
 from gofish_env.version import __version__
-
-Kind = TypeVar("Kind", bound=Finding)
 
 
 class _Saved(msgspec.Struct):
     results: list[dict[str, Any]]
 
 
-FORMAT = Format("results", 2, _Saved)
-FILE_TYPES = ("json", "csv", "html", "md", "tex")
-_KINDS = {
-    Result: "match",
-    Comparison: "comparison",
-    Summary: "summary",
-    Tournament: "tournament",
-    Benchmark: "benchmark",
+FORMAT = Format("results", 3, _Saved)
+_KINDS: dict[Any, str] = {Result: "match"} | {
+    kind: kind.__name__.lower() for kind in (Comparison, Summary, Tournament, Benchmark)
 }
 # What is saved for other programs to read, though it follows from the fields.
 _DERIVED = {
     Result: ["hit_rate"],
-    Track: ["score", "habits", "shipped", "champion_habits"],
+    Track: ["score", "held_out", "habits", "shipped", "champion_habits"],
     Benchmark: ["policy"],
 }
+_IN_LATEX = str.maketrans(
+    {char: f"\\{char}" for char in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$"}
+    | {"[": "{[}", "*": "{*}"}  # These would be read as arguments of the line break before them.
+)
 
 
-def save_results(results: Finding | Sequence[Finding], path: PathLike) -> None:
+@suggesting
+def save_results(results: AnyResult | Sequence[AnyResult], path: PathLike) -> None:
     """Save what the arena found.
 
     Args:
@@ -64,13 +76,14 @@ def save_results(results: Finding | Sequence[Finding], path: PathLike) -> None:
         ValueError: If these are no results, the ending is unknown, or the file cannot be written.
         ImportError: For .html, without the `report` extra.
     """
-    findings: list[Any] = list(results) if isinstance(results, list | tuple) else [results]
-    if not findings or not all(type(finding) in _KINDS for finding in findings):
+    listed: list[Any] = list(results) if isinstance(results, list | tuple) else [results]
+    if not listed or not all(type(each) in _KINDS for each in listed):
         raise ValueError(f"expected what evaluate or tournament returns, not {brief(results)}")
-    write_text(path, export(findings, Path(path).suffix.lower().removeprefix(".")))
+    write_text(path, export(listed, Path(path).suffix.lower().removeprefix("."), Path(path).stem))
 
 
-def load_results(path: PathLike) -> list[Finding]:
+@suggesting
+def load_results(path: PathLike) -> list[AnyResult]:
     """Read saved results.
 
     Args:
@@ -83,69 +96,153 @@ def load_results(path: PathLike) -> list[Finding]:
         ValueError: If the file is damaged, holds an impossible figure, or is from a newer release.
         OSError: If it cannot be opened.
     """
-    kinds: dict[str, Any] = {name: kind for kind, name in _KINDS.items()}
     with reading(path, "results"):
         if Path(path).suffix.lower() in (".csv", ".html", ".md", ".tex"):
             raise ValueError("only results that were saved as .json can be read back")
-        return [
-            from_json(saved, kinds[one_of("kind of result", saved["kind"], kinds)])
-            for saved in FORMAT.read(path).results
-        ]
+        return list(map(from_json, FORMAT.read(path).results))
 
 
-def export(findings: Sequence[Finding], form: str) -> str:
-    if one_of("file type", form, FILE_TYPES) == "csv":
-        return csv_text(findings, FORMAT.version)
-    if form in ("md", "tex"):
-        return markdown_text(findings) if form == "md" else latex_text(findings)
+def export(
+    results: Sequence[AnyResult], form: str, name: str, beside: Sequence[Result] = ()
+) -> str:
+    """The text of a file. `name` is for LaTeX's labels."""
+    if one_of("file type", form, ("json", "csv", "html", "md", "tex")) == "json":
+        return FORMAT.dumps({"package_version": __version__, "results": to_json(results)})
+    if form == "csv":
+        rows = {repr(row): row for each in results for row in _rows(each)}  # a baseline's, once
+        return _csv_text(list(rows.values()))
+    tables, notes = tables_for(results, beside), footnotes(results)
     if form == "html":
-        require_extra("report", "an HTML report", "matplotlib")
+        require_extra("report", "an HTML report", "matplotlib", "jinja2")
         from gofish_env.arena.report import html_report
 
-        return html_report(findings)
-    document = {"package_version": __version__, "results": result_to_json(findings)}
-    return FORMAT.dumps(document)
+        return html_report(results, tables, notes)
+    return (
+        markdown_text(tables, notes) if form == "md" else latex_text(tables, notes, f"tab:{name}")
+    )
 
 
-def result_to_json(value: Any) -> Any:
-    if isinstance(value, Estimate | GameOutcome):
-        return value._asdict()
-    if isinstance(value, list | tuple):
-        return [result_to_json(each) for each in value]
+def to_json(value: Any) -> Any:
+    if is_dataclass(value):
+        derived = {name: getattr(value, name) for name in _DERIVED.get(type(value), [])}
+        kind = {"kind": _KINDS[type(value)]} if type(value) in _KINDS else {}
+        value = kind | {each.name: getattr(value, each.name) for each in fields(value)} | derived
+    elif hasattr(value, "_asdict"):
+        value = value._asdict()
     if isinstance(value, dict):
-        return {name: result_to_json(each) for name, each in value.items()}
-    if not is_dataclass(value):
-        return value
-    names = [field.name for field in fields(value)] + _DERIVED.get(type(value), [])
-    saved = {name: result_to_json(getattr(value, name)) for name in names}
-    return {"kind": _KINDS[type(value)], **saved} if type(value) in _KINDS else saved
+        return {name: to_json(each) for name, each in value.items()}
+    return list(map(to_json, value)) if isinstance(value, list | tuple) else value
 
 
-def from_json(saved: object, kind: type[Kind]) -> Kind:
-    finding = msgspec.convert(_as_fields(saved), kind)
-    check_figures(finding)
-    return finding
+def from_json(saved: dict[str, Any]) -> AnyResult:
+    kinds = {name: kind for kind, name in _KINDS.items()}
+    kind = kinds[one_of("kind of result", saved["kind"], kinds)]
+    return cast(AnyResult, msgspec.convert(_as_fields(saved), kind))
 
 
-def _as_fields(saved: object) -> object:
+def _csv_text(rows: Sequence[dict[str, Any]]) -> str:
+    def as_text(cell: Any) -> Any:
+        """A spreadsheet would run a cell that starts like a formula."""
+        risky = isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\x00-\x1f]", cell)
+        return f"'{cell}" if risky else cell
+
+    writer = csv.DictWriter(text := io.StringIO(), list({name: 0 for row in rows for name in row}))
+    writer.writeheader()
+    writer.writerows({name: as_text(cell) for name, cell in row.items()} for row in rows)
+    return text.getvalue()
+
+
+def markdown_text(tables: Sequence[Table], notes: Sequence[str]) -> str:
+    def escaped(text: str) -> str:
+        return re.sub(r"[\\`*_\[\]<>|~&$#]", r"\\\g<0>", printable(text))
+
+    parts = []
+    for table in tables:
+        header, *rows = ([*map(escaped, row)] for row in table.grid())
+        parts += [f"### {escaped(table.title)}", _tabulated(header, rows, "pipe")]
+    parts.append("\n".join(f"- {escaped(note)}" for note in _signed(notes)))
+    return "\n\n".join(parts) + "\n"
+
+
+def latex_text(tables: Sequence[Table], notes: Sequence[str], label: str) -> str:
+    """A fragment for `\\input`, which needs no package. Later tables' labels end in -2, -3..."""
+
+    def escaped(text: str) -> str:
+        return printable(text).translate(_IN_LATEX)
+
+    def stacked(heading: str) -> str:
+        lines = wrap(heading, 12, break_long_words=False, break_on_hyphens=False)
+        joined = r" \\ ".join(map(escaped, lines))
+        return rf"\shortstack[r]{{{joined}}}" if len(lines) > 1 else joined
+
+    parts, label = [], re.sub(r"[^\w:.-]", "-", label, flags=re.ASCII)
+    for number, table in enumerate(tables, start=1):
+        header, *rows = table.grid()
+        body = _tabulated([*map(stacked, header)], [[*map(escaped, r)] for r in rows], "latex_raw")
+        parts += [
+            r"\begin{table}[htbp]\centering\footnotesize\setlength{\tabcolsep}{2.5pt}",
+            rf"\caption{{{escaped(table.title)}}}\label{{{label}{f'-{number}' * (number > 1)}}}",
+            f"{body}\n\\end{{table}}\n",
+        ]
+    return "\n".join([*parts, r"{\small\noindent", *map(escaped, _signed(notes)), "\\par}\n"])
+
+
+def _signed(notes: Sequence[str]) -> list[str]:
+    return [*notes, f"Made by gofish_env {__version__}."]
+
+
+def _tabulated(header: list[str], rows: list[list[str]], form: str) -> str:
+    sides = ["left", *["right"] * (len(header) - 1)]
+    return tabulate(rows, header, form, disable_numparse=True, colalign=sides)
+
+
+def _as_fields(saved: Any) -> Any:
+    """A file names the parts of a named tuple, but msgspec reads one from a list."""
     if isinstance(saved, list):
-        return [_as_fields(each) for each in saved]
+        return list(map(_as_fields, saved))
     if not isinstance(saved, dict):
         return saved
-    # A file names the parts of a named tuple, but msgspec reads one from a list.
     for parts in Estimate._fields, GameOutcome._fields:
         if saved.keys() == set(parts):
             return [saved[name] for name in parts]
-    # The keys of "networks" are policies' names, which could be any of the words looked for here.
-    return _uncounted(saved) | {
-        name: value if name == "networks" else _as_fields(value) for name, value in saved.items()
-    }
+    # The keys of these are users' own words, which could be any of those looked for here.
+    read = {k: v if k in ("networks", "settings") else _as_fields(v) for k, v in saved.items()}
+    if "opponents" in read:
+        read = current_match(read) | {"rules": (rules := rules_from_json(read["rules"]))}
+        read["habits"] = msgspec.convert(read.get("habits"), Optional[scoring(rules).habits])  # noqa: UP045
+    return read
 
 
-def _uncounted(saved: dict[str, Any]) -> dict[str, None]:
-    """Version 1 has no count of fallbacks. It is surely 0 only where no reply was at fault."""
-    return {
-        f"{whose}random_fallbacks": None
-        for whose in ("", "opponent_")
-        if saved.get(f"{whose}unreadable_replies") or saved.get(f"{whose}illegal_asks")
-    }
+def _rows(whole: AnyResult) -> Iterator[dict[str, Any]]:
+    """One for each match, with the figures of the whole that it is part of."""
+    for result in matches_in([whole]):
+        names = {
+            "policy": result.policy,
+            "opponents": result.against,
+            "partners": " + ".join(result.partners),
+        }
+        row: dict[str, Any] = names | {"mode": result.networks.get(result.policy, "")}
+        row |= {"rules": describe_rules(result.rules), "win_share": result.win_share}
+        row |= {"low": result.interval[0], "high": result.interval[1]}
+        row |= {"book_margin": result.book_margin.mean, "training_seeds": len(result.runs) or None}
+        plain = "hit_rate", "seed", *COUNTS, "deals_replayed", "on_illegal"
+        row |= {name: getattr(result, name) for name in plain}
+        row |= {f"seat_{seat}": share.mean for seat, share in enumerate(result.by_seat)}
+        figures = result.per_game | (vars(result.habits) if result.habits else {})
+        if isinstance(whole, Benchmark):
+            track = next(each for each in whole.tracks if result in each.results)
+            row |= {"suite": whole.suite, "size": whole.size, "track": track.name}
+            figures |= {"score": track.score, "held_out": track.held_out}
+        elif isinstance(whole, Summary):
+            row["training_seeds"], figures["over_seeds"] = len(whole.results), share_of(whole)
+        elif isinstance(whole, Tournament):
+            figures["rating"] = next(s.rating for s in whole.standings if s.policy == result.policy)
+        elif isinstance(whole, Comparison) and result is whole.results[0]:
+            row["compared_with"] = whole.results[1].policy
+            figures["difference"] = Estimate(whole.difference, *whole.interval)
+        for name, figure in figures.items():
+            row |= dict(
+                zip((name, f"{name}_low", f"{name}_high"), figure or [None] * 3, strict=True)
+            )
+        row["settings"] = json.dumps(result.settings) if result.settings else ""
+        yield row | {"format_version": FORMAT.version, "package_version": __version__}

@@ -1,42 +1,37 @@
 """What the arena finds. Every interval is at 95%."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Annotated, Literal, NamedTuple, TypeAlias
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields
+from itertools import permutations
+from operator import attrgetter
+from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 
 from msgspec import Meta
 
-from gofish_env.arena.statistics import Estimate, mean_of
-from gofish_env.arena.suite import shipped_scores
+from gofish_env.arena.scoring import Suite, scoring
+from gofish_env.arena.statistics import Estimate, between_methods, mean_of, over_seeds
+from gofish_env.core.checks import one_of
 from gofish_env.core.formats import Count
 from gofish_env.core.rules import describe_rules
-from gofish_env.go_fish.rules import Rules
 
 # These limits are checked when a file is read.
 Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
 Difference: TypeAlias = Annotated[float, Meta(ge=-1, le=1)]
 
-REPLACED = "illegal asks were replaced by random legal ones"
-
-
-@dataclass(frozen=True)
-class Habits:
-    """How a policy asks. Each is a share, or None if there was no occasion for it.
-
-    What is sure is judged from the policy's own hand and from what every player can deduce.
-
-    Attributes:
-        sure_hits_passed_over: Of the times that it could ask for a sure hit, those when it did not.
-        asks_known_to_fail: Of its asks, those that were sure to miss.
-        ranks_given_away: Of its asks, those for a rank that it was not yet known to hold.
-        moves_when_pond_runs_dry: Of the games that went on after the pond ran dry, those in which
-            it made the first ask with the pond empty.
-    """
-
-    sure_hits_passed_over: Estimate | None
-    asks_known_to_fail: Estimate | None
-    ranks_given_away: Estimate | None
-    moves_when_pond_runs_dry: Estimate | None
+# The counts that a win share must not be read without.
+REMARKS = {
+    "illegal_asks": "illegal asks",
+    "cut_off": "games cut off",
+    "forfeits": "games forfeited",
+    "calls": "calls",
+    "unreadable_replies": "unreadable replies",
+    "random_fallbacks": "random fallbacks",
+    "opponent_illegal_asks": "opponents' illegal asks",
+    "opponent_calls": "opponents' calls",
+    "opponent_unreadable_replies": "opponents' unreadable replies",
+    "opponent_random_fallbacks": "opponents' random fallbacks",
+}
+COUNTS = ("games", "asks", "hits", "table_asks", "own_forfeits", *REMARKS)
 
 
 class GameOutcome(NamedTuple):
@@ -57,55 +52,62 @@ class GameOutcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
-    """One policy against one table of opponents.
+    """One policy, or one method, against one table of opponents.
+
+    With teams, the shares and counts are those of its team. A count is None, as are the habits,
+    if it was read from a file that lacks it.
 
     Attributes:
         policy: Its name.
-        opponents: The others' names, from its left.
+        opponents: The opponents' names, from its left.
         networks: For each network at the table, whether it was "sampled" or played "argmax".
         rules: The rules played.
         seed: The seed of the match.
         games: Games played.
         win_share: Its mean part of the win. A shared win is split, so an even share is 1/N.
-        interval: The 95% interval of that, over deals.
-        book_margin: Its books less the mean of the others'.
-        by_seat: Its win share from each seat.
+        interval: The 95% interval of that, over deals, and for a method over its seeds too.
+        book_margin: Its books, or its sets, less the mean of the opponents'.
+        by_seat: Its win share from each seat, or from each side if it has a whole team.
         variance_saved: The share of variance saved by playing each deal from every seat, beside
             as many separate deals. None if the results do not vary, or no deal was replayed.
         asks: Its legal asks.
         hits: Those of its asks that got cards.
         table_asks: The legal asks of all seats.
-        cut_off: Games that reached `max_asks`. They are scored by the books laid down.
-        forfeits: Games that any seat lost by making 100 illegal asks in a row.
-        illegal_asks: Its asks that the rules did not allow.
-        unreadable_replies: Its replies, as a text policy, in which no ask was found.
-        opponent_illegal_asks: The same count for the other seats.
-        opponent_unreadable_replies: The same count for the other seats.
+        cut_off: Games that reached `max_asks`.
+        forfeits: Games that any seat lost by making 100 illegal moves in a row.
+        illegal_asks: Its moves that the rules did not allow.
+        unreadable_replies: Its replies, as a text policy, in which no move was found.
+        opponent_illegal_asks: The same count for the opponents.
+        opponent_unreadable_replies: The same count for the opponents.
         random_fallbacks: Its turns, as a text policy, on which no reply could be played, so that
-            a random legal ask was. None if it was read from a file that lacks the count.
-        opponent_random_fallbacks: The same count for the other seats.
-        on_illegal: What became of an illegal ask: "refuse", or "random" if a random legal ask
-            was played in its place.
+            a random legal move was.
+        opponent_random_fallbacks: The same count for the opponents.
+        on_illegal: What became of an illegal move: "refuse", or "random" if one was put for it.
         deals_replayed: Whether each deal was played from every seat. If a policy remembers
             games, each game has a new deal instead.
         calls: The replies that it gave as a text policy, those taken from a transcript included.
-            None if it was read from a file that lacks the count.
-        opponent_calls: The same count for the other seats.
-        habits: How it asks. None if it was read from a file that lacks them.
+        opponent_calls: The same count for the opponents.
+        habits: In Go Fish, its `Habits`.
         outcomes: How each game ended, if `evaluate` was asked to keep that. Otherwise None.
+        own_forfeits: The forfeits that were its own.
+        partners: Its partners' names, from its left, unless it had all the seats of its team.
+        per_game: In Literature, its "sets" and "wrong_claims" in a game.
+        settings: By name, the `settings` of each policy at the table that has any.
+        runs: For a method, the result of each seed. Its figures are their means, and its counts
+            their sums.
     """
 
     policy: str
     opponents: tuple[str, ...]
     networks: dict[str, str]
-    rules: Rules
+    rules: Any
     seed: Count
     games: Annotated[int, Meta(ge=1)]
     win_share: Share
     interval: tuple[Share, Share]
     book_margin: Estimate
     by_seat: tuple[Estimate, ...]
-    variance_saved: Annotated[float, Meta(le=1)] | None
+    variance_saved: Annotated[float, Meta(ge=-1e9, le=1)] | None
     asks: Count
     hits: Count
     table_asks: Count
@@ -121,8 +123,22 @@ class Result:
     deals_replayed: bool = True
     calls: Count | None = None
     opponent_calls: Count | None = None
-    habits: Habits | None = None
+    habits: Any = None
     outcomes: tuple[GameOutcome, ...] | None = field(default=None, repr=False)
+    own_forfeits: Count | None = None
+    partners: tuple[str, ...] = ()
+    per_game: dict[str, Estimate] = field(default_factory=dict)
+    settings: dict[str, dict[str, Any]] = field(default_factory=dict)
+    runs: "tuple[Result, ...]" = field(default=(), repr=False)
+
+    def __post_init__(self) -> None:
+        _require(self.interval[0] <= self.win_share <= self.interval[1], "win_share", "interval")
+        _require(
+            len(self.by_seat) in (self.rules.num_teams, self.rules.num_players), "by_seat", "rules"
+        )
+        _require(len(self.outcomes or ()) in (0, self.games), "outcomes", "games")
+        for part, whole in ("hits", "asks"), ("cut_off", "games"), ("forfeits", "games"):
+            _require(vars(self)[part] <= vars(self)[whole], part, whole)
 
     @property
     def hit_rate(self) -> float:
@@ -132,29 +148,33 @@ class Result:
     @property
     def against(self) -> str:
         """The opponents in one name, such as "memory" or "random + belief"."""
-        return self.opponents[0] if len(set(self.opponents)) == 1 else " + ".join(self.opponents)
+        return _joined(self.opponents)
 
     def __str__(self) -> str:
-        return (
-            f"{self.policy} against {self.against}: win share {self.win_share:.1%} "
-            f"({self.interval[0]:.1%} to {self.interval[1]:.1%}) in {self.games:,} games; "
-            f"{describe_rules(self.rules)}, seed {self.seed}{_remarks([self])}"
-        )
+        means = "".join(f", {n.replace('_', ' ')} {e.mean:.2f}" for n, e in self.per_game.items())
+        seeds = f" over {len(self.runs)} training seeds" if self.runs else ""
+        share = f"win share {spelt(share_of(self))}{means} in {self.games:,} games{seeds}"
+        table = f"{describe_rules(self.rules)}, seed {self.seed}"
+        return "; ".join([f"{who(self)} against {self.against}: {share}", table, *remarks([self])])
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """Two policies on the same deals, unless a policy remembers games.
+    """Two policies, or two methods, on the same deals, unless a policy remembers games.
 
     Attributes:
         results: Each one's result.
         difference: The first's win share less the second's.
-        interval: The 95% interval of that, over deals.
+        interval: The 95% interval of that, over deals, and over any training seeds.
     """
 
     results: tuple[Result, Result]
     difference: Difference
     interval: tuple[Difference, Difference]
+
+    def __post_init__(self) -> None:
+        gap = self.results[0].win_share - self.results[1].win_share
+        _require(abs(gap - self.difference) < 1e-9, "difference", "results")
 
     def __str__(self) -> str:
         first, second = (result.policy for result in self.results)
@@ -171,15 +191,16 @@ class Summary:
         results: Each one's result.
         win_share: The mean of their win shares.
         interval: The 95% interval of that, over the seeds and the deals together.
+        method: The sweep's folder, or the policies' names.
     """
 
     results: Annotated[tuple[Result, ...], Meta(min_length=2)]
     win_share: Share
     interval: tuple[Share, Share]
+    method: str = ""
 
     def __str__(self) -> str:
-        low, high = self.interval
-        mean = f"over {len(self.results)} seeds: {self.win_share:.1%} ({low:.1%} to {high:.1%})"
+        mean = f"over {len(self.results)} seeds: {spelt(share_of(self))}"
         return "\n".join([*map(str, self.results), mean])
 
 
@@ -189,15 +210,20 @@ class Standing:
 
     Attributes:
         policy: Its name.
-        rating: Its Bradley-Terry rating, on the Elo scale. The entrants' mean is 0.
+        rating: Its Bradley-Terry rating, on the Elo scale.
         worst_opponent: The entrant that it won least against.
         worst_case: Its win share there.
+        forfeits: The games that it forfeited, in all its pairings.
+        is_anchor: Whether it is one of the entrants whose mean rating is 0. All are, but for any
+            that win or lose over 99% of their games against the rest.
     """
 
     policy: str
     rating: Estimate
     worst_opponent: str
     worst_case: Estimate
+    forfeits: Count | None = None
+    is_anchor: bool = True
 
 
 @dataclass(frozen=True)
@@ -212,11 +238,17 @@ class Tournament:
     results: tuple[Result, ...]
     standings: tuple[Standing, ...]
 
+    def __post_init__(self) -> None:
+        pairs = sorted(permutations([standing.policy for standing in self.standings], 2))
+        _require(
+            sorted((r.policy, r.opponents[0]) for r in self.results) == pairs,
+            "results",
+            "standings",
+        )
+
     def __str__(self) -> str:
-        ratings = [
-            "{}: rating {:+.0f} ({:+.0f} to {:+.0f})".format(standing.policy, *standing.rating)
-            for standing in self.standings
-        ]
+        line = "{}: rating {:+.0f} ({:+.0f} to {:+.0f}); forfeits: {}"
+        ratings = [line.format(s.policy, *s.rating, counted(s.forfeits)) for s in self.standings]
         return "\n".join([*map(str, self.results), *ratings])
 
     def result(self, policy: str, opponent: str) -> Result:
@@ -233,14 +265,14 @@ class Tournament:
             ValueError: If there is no such pairing.
         """
         for result in self.results:
-            if (result.policy, result.against) == (policy, opponent):
+            if (result.policy, result.opponents[0]) == (policy, opponent):
                 return result
         raise ValueError(f"this tournament has no pairing of {policy!r} with {opponent!r}")
 
 
 @dataclass(frozen=True)
 class Track:
-    """A policy at one table of the benchmark.
+    """A policy, or a method, at one table of the benchmark.
 
     Attributes:
         name: The table, such as "standard-2".
@@ -253,26 +285,49 @@ class Track:
     @property
     def score(self) -> Estimate:
         """The mean of the win shares, with its interval."""
-        return mean_of([Estimate(result.win_share, *result.interval) for result in self.results])
+        return over_seeds(_by_run(self.results))
 
     @property
-    def habits(self) -> Habits:
-        """The mean of each habit over the opponents."""
-        by_opponent = (vars(result.habits).values() for result in self.results)
-        measured = ([each for each in habit if each] for habit in zip(*by_opponent, strict=True))
-        return Habits(*(mean_of(shares) if shares else None for shares in measured))
+    def held_out(self) -> Estimate:
+        """The mean win share against the opponents that nobody may train against."""
+        names = suite_of(self).held_out
+        return over_seeds(_by_run([result for result in self.results if result.against in names]))
+
+    @property
+    def worst(self) -> Result:
+        """The result with the lowest win share."""
+        return min(self.results, key=lambda result: result.win_share)
+
+    @property
+    def habits(self) -> Any:
+        """The mean of each habit over the opponents, as `Habits`."""
+        kind = type(self.results[0].habits)
+        means = (_by_run(self.results, attrgetter(f"habits.{each.name}")) for each in fields(kind))
+        return kind(*(over_seeds(runs) if runs else None for runs in means))
 
     @property
     def shipped(self) -> dict[str, Estimate]:
         """By name, the score of each of the package's bots on this track, at full size."""
-        scores = shipped_scores()[self.name]["scores"]
+        scores = suite_of(self).shipped[self.name]["scores"]
         return {bot: Estimate(*score) for bot, score in scores.items()}
 
     @property
-    def champion_habits(self) -> Habits:
+    def champion_habits(self) -> Any:
         """Those of `champion-v1` on this track, at full size."""
-        habits = shipped_scores()[self.name]["champion_habits"]
-        return Habits(*(share and Estimate(*share) for share in habits))
+        habits = suite_of(self).shipped[self.name]["champion_habits"]
+        return type(self.results[0].habits)(*(share and Estimate(*share) for share in habits))
+
+    def minus(self, other: "Track") -> Estimate:
+        """Compare two policies, or two methods.
+
+        Args:
+            other: The same track of another benchmark.
+
+        Returns:
+            This score less the other, with a 95% interval over deals and any training seeds.
+        """
+        one_of("track", other.name, [self.name])
+        return between_methods(_by_run(self.results), _by_run(other.results))
 
 
 @dataclass(frozen=True)
@@ -288,6 +343,17 @@ class Benchmark:
     suite: str
     size: str
     tracks: Annotated[tuple[Track, ...], Meta(min_length=1)]
+
+    def __post_init__(self) -> None:
+        for track in self.tracks:
+            suite = suite_of(track)
+            rules, games, _ = suite.tracks[one_of("track", track.name, suite.tracks)]
+            deals = -(-games[one_of("size", self.size, games)] // rules.num_teams)
+            wanted = [(rules, deals * rules.num_teams, name) for name in suite.opponents]
+            found = [
+                (r.rules, (r.runs or [r])[0].games, r.against) for r in track.results if r.habits
+            ]
+            _require((self.suite, found) == (suite.name, wanted), "results", "suite' or 'size")
 
     @property
     def policy(self) -> str:
@@ -307,17 +373,30 @@ class Benchmark:
     def __str__(self) -> str:
         lines = [f"{self.policy} on {self.suite}, {self.size} size"]
         for track in self.tracks:
-            score = "score {:.1%} ({:.1%} to {:.1%})".format(*track.score)
             best, theirs = max(track.shipped.items(), key=lambda bot: bot[1])
-            lines.append(f"{track.name}: {score}; the best bot, {best}, scores {theirs.mean:.1%}")
-        return "\n".join(lines) + _remarks(self.results).replace("; ", "\n", 1)
+            lines.append(
+                f"{track.name}: score {spelt(track.score)}; held out {spelt(track.held_out)}; "
+                f"worst {track.worst.win_share:.1%}, against {track.worst.against}; "
+                f"the best bot, {best}, scores {theirs.mean:.1%}"
+            )
+        return "\n".join([*lines, "; ".join(remarks(self.results))]).strip()
 
 
-Finding: TypeAlias = Result | Comparison | Summary | Tournament | Benchmark
+AnyResult: TypeAlias = Result | Comparison | Summary | Tournament | Benchmark
 
 
-def counted(count: int | None) -> str:
-    return "not counted" if count is None else f"{count:,}"
+def matches_in(results: Sequence[AnyResult]) -> list[Result]:
+    return [r for each in results for r in ([each] if isinstance(each, Result) else each.results)]
+
+
+def share_of(result: Result | Summary) -> Estimate:
+    return Estimate(result.win_share, *result.interval)
+
+
+def suite_of(track: Track) -> Suite:
+    if not track.results or not (suite := scoring(track.results[0].rules).suite):
+        raise ValueError(f"track {track.name!r} is of no benchmark")
+    return suite
 
 
 def total(results: Sequence[Result], count: str) -> int | None:
@@ -325,21 +404,50 @@ def total(results: Sequence[Result], count: str) -> int | None:
     return None if None in counts else sum(counts)
 
 
-def _remarks(results: Sequence[Result]) -> str:
-    """What a win share must not be read without. Each remark starts with a semicolon."""
-    labels = {"calls": "calls", "unreadable_replies": "unreadable replies"}
-    labels = labels if total(results, "calls") else {}
-    labels |= {"forfeits": "games forfeited", "cut_off": "games cut off"}
-    labels["random_fallbacks"] = "random fallbacks"
-    labels["opponent_random_fallbacks"] = "opponents' random fallbacks"
-    totals = {label: total(results, count) for count, label in labels.items()}
-    remarks = [f"; {label}: {counted(count)}" for label, count in totals.items() if count != 0]
-    return "".join(remarks) + f"; {REPLACED}" * (results[0].on_illegal == "random")
+def counted(count: int | None) -> str:
+    return "not counted" if count is None else f"{count:,}"
 
 
-def matches_in(findings: Sequence[Finding]) -> list[Result]:
-    return [
-        result
-        for finding in findings
-        for result in ([finding] if isinstance(finding, Result) else finding.results)
-    ]
+def spelt(share: Estimate) -> str:
+    return "{:.1%} ({:.1%} to {:.1%})".format(*share)
+
+
+def who(result: Result) -> str:
+    return f"{result.policy} with {_joined(result.partners)}" if result.partners else result.policy
+
+
+def worth_showing(results: Sequence[Result]) -> list[str]:
+    """The counts that are not 0, and for a text policy, its own even if they are."""
+    of_text = ("unreadable_replies", "random_fallbacks") if total(results, "calls") else ()
+    unremarkable = {name: (0, None) if "calls" in name else (0,) for name in REMARKS}
+    return [n for n in REMARKS if n in of_text or total(results, n) not in unremarkable[n]]
+
+
+def remarks(results: Sequence[Result]) -> list[str]:
+    """All that decided these results, beside their tables and seeds."""
+    said = [f"{REMARKS[name]}: {counted(total(results, name))}" for name in worth_showing(results)]
+    for result in results:
+        said += [f"{name}: {mode}" for name, mode in result.networks.items()]
+        for name, settings in result.settings.items():
+            said.append(f"{name}: {', '.join(f'{k}={v!r}' for k, v in settings.items())}")
+        if result.on_illegal == "random":
+            said.append(f"{result.policy}: illegal asks were replaced by random legal ones")
+    return list(dict.fromkeys(said))
+
+
+def _by_run(
+    results: Sequence[Result], figure: Callable[[Result], Any] = share_of
+) -> list[Estimate]:
+    """Each run's mean over the matches. A strong seed is strong in all, so seeds come last."""
+    runs = zip(*(result.runs or [result] for result in results), strict=True)
+    measured = ([each for each in map(figure, run) if each] for run in runs)
+    return [mean_of(each) for each in measured if each]
+
+
+def _joined(names: Sequence[str]) -> str:
+    return names[0] if len(set(names)) == 1 else " + ".join(names)
+
+
+def _require(agrees: bool, name: str, other: str) -> None:
+    if not agrees:
+        raise ValueError(f"field '{name}' does not agree with field '{other}'")

@@ -1,78 +1,81 @@
-"""From the games of a match to its Result, in constant memory unless each outcome is kept."""
+"""From the games of a match to its Result, in constant memory unless each game is kept."""
 
 from collections import Counter
 from typing import Any
 
 import numpy as np
 
-from gofish_env.arena.match import UNITS, Match, Played
-from gofish_env.arena.results import GameOutcome, Habits, Result
-from gofish_env.arena.statistics import Ratio, Tally
-from gofish_env.go_fish import habits
-
-_ASKS = -1
-# For each of `Habits`, the places in `Played.habits` of its part and its whole.
-_HABITS = (
-    (habits.PASSED_IT_OVER, habits.HAD_SURE_HIT),
-    (habits.KNOWN_TO_FAIL, _ASKS),
-    (habits.GAVE_RANK_AWAY, _ASKS),
-    (habits.MOVED_THEN, habits.POND_RAN_DRY),
-)
+from gofish_env.arena.match import UNITS, Match, Scores
+from gofish_env.arena.results import Result
+from gofish_env.arena.scoring import scoring
+from gofish_env.arena.statistics import BLOCKS, Ratio, Tally
+from gofish_env.core.definition import definition
+from gofish_env.jit.records import Array
 
 
 class Scorecard:
     """Games on one deal are not independent, so each deal's mean is one sample."""
 
-    def __init__(self, match: Match, keep_outcomes: bool = False) -> None:
-        self.match = match
-        players, books = match.rules.num_players, match.rules.deck_size // match.rules.book_size
-        self.share = Tally(UNITS * players, 0, 1)
-        self.lead = Tally(UNITS * players, -books, books)
-        self.seats = [Tally(UNITS, 0, 1) for _ in range(players)]
-        self.counts: Counter[str] = Counter()
-        self.habits = [Ratio() for _ in _HABITS]
-        self.outcomes: list[GameOutcome] | None = [] if keep_outcomes else None
+    def __init__(self, match: Match, keep: bool) -> None:
+        self.match, self.keep, self.scoring = match, keep, scoring(match.rules)
+        seats, most = match.seats, definition(match.rules).most_points(match.rules)
+        self.share, self.lead = Tally(UNITS * seats, 0, 1), Tally(UNITS * seats, -most, most)
+        self.seats = [Tally(UNITS, 0, 1) for _ in range(seats)]
+        self.per_game = {name: Tally(seats, 0, most) for name in self.scoring.per_game}
+        self.habits = {counts: Ratio() for counts in self.scoring.habit_counts.values()}
+        self.counts, self.sums = Counter[str](), Counter[str]()
+        self.wins = np.zeros(BLOCKS, np.int64)  # in UNITS
+        self.kept: list[Array] = []  # each job's `ends`
 
-    def add(self, played: Played) -> None:
+    def add(self, scores: Scores) -> None:
         """Jobs must come in the order of their deals."""
-        if self.outcomes is not None:
-            by_deal = np.stack([played.shares.T, played.leads.T], axis=2) / UNITS
-            for deal, seats in enumerate(by_deal.tolist(), start=self.share.count):
-                self.outcomes += [GameOutcome(deal, seat, *end) for seat, end in enumerate(seats)]
-        for ratio, (part, whole) in zip(self.habits, _HABITS, strict=True):
-            ratio.add(played.habits[:, part], played.habits[:, whole])
-        self.share.add(played.shares.sum(axis=0))
-        self.lead.add(played.leads.sum(axis=0))
-        for tally, shares in zip(self.seats, played.shares, strict=True):
-            tally.add(shares)
-        self.counts.update(played.counts)
+        shares, leads = scores.ends.sum(axis=1)
+        np.add.at(self.wins, (self.share.count + np.arange(len(shares))) % BLOCKS, shares)
+        self.share.add(shares)
+        self.lead.add(leads)
+        for tally, own in zip(self.seats, scores.ends[0], strict=True):
+            tally.add(own)
+        for name, tally in self.per_game.items():
+            tally.add(scores.by_deal[name])
+        for (part, whole), ratio in self.habits.items():
+            ratio.add(scores.by_deal[part], scores.by_deal[whole])
+        self.counts.update(scores.counts)
+        self.sums.update({name: int(each.sum()) for name, each in scores.by_deal.items()})
+        self.kept += [scores.ends.astype(np.int16)] if self.keep else []
 
     def result(self) -> Result:
-        match, players = self.match, len(self.seats)
-        share = self.share.estimate()
-        counts: dict[str, Any] = dict(self.counts)
+        match, share, teams = self.match, self.share.estimate(), self.match.rules.num_teams
+        # A game whose moves are not all asks counts `table_asks` itself.
+        asks = {
+            name: self.sums[name] for name in ("asks", "hits", "table_asks") if name in self.sums
+        }
+        counts: dict[str, Any] = {**self.counts, **asks}
         # With a fresh deal for each game, and the seats still rotated, these would simply add.
-        independent = sum(tally.variance for tally in self.seats) / players**2
+        independent = sum(tally.variance for tally in self.seats) / match.seats**2
         measurable = independent and match.deals_replayed
+        names, players = [policy.name for policy in match.lineup], {}
+        for place, policy in enumerate(match.lineup):
+            facts = policy.action_selection, dict(policy.settings)
+            if players.setdefault(policy.name, facts) != facts:
+                players[f"{policy.name} ({'opponent' if place % teams else 'partner'})"] = facts
+        habits = [ratio.estimate() for ratio in self.habits.values()]
         return Result(
-            policy=match.lineup[0].name,
-            opponents=tuple(policy.name for policy in match.lineup[1:]),
-            networks={
-                policy.name: policy.action_selection
-                for policy in match.lineup[::-1]
-                if policy.action_selection
-            },
+            policy=names[0],
+            opponents=tuple(name for place, name in enumerate(names) if place % teams),
+            partners=tuple(names[teams::teams]) if match.has_partners else (),
+            networks={name: mode for name, (mode, _) in players.items() if mode},
+            settings={name: settings for name, (_, settings) in players.items() if settings},
             rules=match.rules,
             seed=match.seed,
-            games=match.deals * players,
+            games=match.deals * match.seats,
             win_share=share.mean,
             interval=(share.low, share.high),
             book_margin=self.lead.estimate(),
             by_seat=tuple(tally.estimate() for tally in self.seats),
+            per_game={name: tally.estimate() for name, tally in self.per_game.items()},
             variance_saved=1 - self.share.variance / independent if measurable else None,
             on_illegal=match.on_illegal,
             deals_replayed=match.deals_replayed,
-            habits=Habits(*(ratio.estimate() for ratio in self.habits)),
-            outcomes=None if self.outcomes is None else tuple(self.outcomes),
+            habits=self.scoring.habits(*habits) if habits else None,
             **counts,
         )

@@ -1,16 +1,21 @@
-"""Means with 95% intervals, from running sums."""
+"""Means, differences and ratings, with 95% intervals."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import fsum, hypot, sqrt
-from typing import NamedTuple
+from statistics import fmean, variance
+from typing import Annotated, Any, NamedTuple
 
-from scipy.special import stdtrit
+import numpy as np
+from msgspec import Meta
+from scipy.special import expit, ndtr, stdtrit
 
 from gofish_env.jit.records import Array
 
-CONFIDENCE = 0.95
-_TAIL = (1 - CONFIDENCE) / 2
+BLOCKS = 200  # Deal d is in block d % BLOCKS, so a tournament's memory does not grow with it.
+_TAIL, _ROUNDS, _DRAWS, _ELO = 0.025, 5, 200, 400 / np.log(10)
+_ONE_SIDED = 0.01  # Two entrants are far apart if one has less than this of their wins.
+_Figure = Annotated[float, Meta(ge=-1e9, le=1e9)]  # checked when a file is read
 
 
 class Estimate(NamedTuple):
@@ -22,9 +27,9 @@ class Estimate(NamedTuple):
         high: The upper end.
     """
 
-    mean: float
-    low: float
-    high: float
+    mean: _Figure
+    low: _Figure
+    high: _Figure
 
 
 @dataclass
@@ -50,8 +55,6 @@ class Tally:
 
     def estimate(self) -> Estimate:
         mean = self.total / (self.count * self.scale)
-        if not self.variance:
-            return _unanimous(mean, self.count, self.least, self.most)
         return t_estimate(mean, self.variance, self.count, self.least, self.most)
 
 
@@ -82,9 +85,18 @@ class Ratio:
         # The sum of (each part less the ratio times its whole) squared, times `whole` squared.
         spread = whole**2 * self.part_squares + part**2 * self.whole_squares
         spread -= 2 * part * whole * self.products
-        if not spread:
-            return _unanimous(part / whole, count, 0, 1)
-        return t_estimate(part / whole, spread * count**2 / (whole**4 * (count - 1)), count, 0, 1)
+        scatter = spread and spread * count**2 / (whole**4 * (count - 1))
+        return t_estimate(part / whole, scatter, count, 0, 1)
+
+
+def t_estimate(mean: float, variance: float, count: int, least: float, most: float) -> Estimate:
+    """Student's t interval, kept within the range that the quantity can take."""
+    if not variance:
+        # Up to this share of all deals could differ and yet be missed (Clopper-Pearson).
+        missed = 1 - _TAIL ** (1 / count)
+        return Estimate(mean, mean - missed * (mean - least), mean + missed * (most - mean))
+    reach = float(stdtrit(count - 1, 1 - _TAIL)) * sqrt(variance / count)
+    return Estimate(mean, max(mean - reach, least), min(mean + reach, most))
 
 
 def mean_of(estimates: Sequence[Estimate]) -> Estimate:
@@ -96,14 +108,82 @@ def mean_of(estimates: Sequence[Estimate]) -> Estimate:
     return Estimate(mean, max(mean - below, 0.0), min(mean + above, 1.0))
 
 
-def _unanimous(mean: float, count: int, least: float, most: float) -> Estimate:
-    """For samples that all agree, to which a t interval would give no width."""
-    # Up to this share of all deals could differ from them and yet be missed (Clopper-Pearson).
-    missed = 1 - _TAIL ** (1 / count)
-    return Estimate(mean, mean - missed * (mean - least), mean + missed * (most - mean))
+def over_seeds(runs: Sequence[Estimate], least: float = 0, most: float = 1) -> Estimate:
+    """The mean of a method's runs, each of which has its interval over deals."""
+    return widened(_over_deals(runs), [runs], least, most)
 
 
-def t_estimate(mean: float, variance: float, count: int, least: float, most: float) -> Estimate:
-    """Student's t interval, kept within the range that the quantity can take."""
-    reach = float(stdtrit(count - 1, 1 - _TAIL)) * sqrt(variance / count)
-    return Estimate(mean, max(mean - reach, least), min(mean + reach, most))
+def between_methods(first: Sequence[Estimate], second: Sequence[Estimate]) -> Estimate:
+    """One method's mean share less another's, with no use made of any deals that they share."""
+    (a, a_low, a_high), (b, b_low, b_high) = _over_deals(first), _over_deals(second)
+    below, above = hypot(a - a_low, b_high - b), hypot(a_high - a, b - b_low)
+    return widened(Estimate(a - b, a - b - below, a - b + above), [first, second], -1, 1)
+
+
+def widened(
+    over_deals: Estimate, methods: Sequence[Sequence[Estimate]], least: float, most: float
+) -> Estimate:
+    """Add Welch's interval over these methods' seeds to an interval over deals."""
+    errors = [(variance(r.mean for r in m) / len(m), len(m) - 1) for m in methods if len(m) > 1]
+    if not (error := sum(each for each, _ in errors)):
+        return Estimate(over_deals.mean, max(over_deals.low, least), min(over_deals.high, most))
+    freedom = 1 / sum((each / error) ** 2 / count for each, count in errors)
+    reach, (mean, low, high) = float(stdtrit(freedom, 1 - _TAIL)) * sqrt(error), over_deals
+    below, above = hypot(reach, mean - low), hypot(reach, high - mean)
+    return Estimate(mean, max(mean - below, least), min(mean + above, most))
+
+
+def _over_deals(runs: Sequence[Estimate]) -> Estimate:
+    """Runs on shared deals may share all their luck, which their spread does not show."""
+    return Estimate(*map(fmean, zip(*runs, strict=True)))
+
+
+def rate(wins: Array, deals: int, teams: int, seed: int) -> tuple[list[Estimate], Array]:
+    """Bradley-Terry ratings, and which entrants' mean is 0, by a Bayesian bootstrap.
+
+    `wins[block, a, b]` is how many deals a won at a table of b. With strengths a and b, its share
+    should be a / (a + (teams - 1) b), so its wins stand to one opponent's wins as a to b.
+    """
+    from scipy.sparse.csgraph import connected_components
+
+    blocks, entrants = min(deals, BLOCKS), wins.shape[1]
+    sizes = (deals - 1 - np.arange(blocks)) // BLOCKS + 1
+    each_opponent = (sizes[:, None, None] - wins[:blocks]).clip(0) / (teams - 1)
+    others = 1 - np.eye(entrants)
+    beat = (wins[:blocks] + each_opponent.transpose(0, 2, 1)) * others
+    # An entrant that is far from all the rest has no settled rating, so it must not set the zero.
+    won = beat.sum(axis=0)
+    groups = connected_components(np.minimum(won, won.T) > _ONE_SIDED * (won + won.T))[1]
+    anchors = groups == np.bincount(groups).argmax()
+    anchors |= anchors.sum() < 2
+
+    def fit(weights: Array, unplayed: Any) -> Array:
+        ratings = _ELO * _log_strengths(np.tensordot(weights, beat, 1) + (unplayed + 1e-6) * others)
+        return np.asarray(ratings - ratings[:, anchors].mean(axis=1, keepdims=True))
+
+    # Each entrant also wins half a deal that was not played (Jeffreys' prior). That keeps a clean
+    # sweep's rating finite, and gives its interval a width. Pairings share their deals' weights.
+    prior, rng = 0.5 / (entrants - 1), np.random.default_rng(seed)
+    draws = [
+        fit(rng.exponential(size=(_DRAWS, blocks)), rng.gamma(prior, size=(_DRAWS, *others.shape)))
+        for _ in range(_ROUNDS)
+    ]
+    # A bootstrap of few deals is too narrow, by as much as a normal interval is beside Student's.
+    tail = ndtr(stdtrit(blocks - 1, _TAIL) * sqrt((blocks + 1) / (blocks - 1)))
+    ends = np.quantile(np.vstack(draws), [tail, 1 - tail], axis=0)
+    rows = np.vstack([fit(np.ones((1, blocks)), prior), ends]).T
+    return [Estimate(*row) for row in rows.tolist()], anchors
+
+
+def _log_strengths(wins: Array) -> Array:
+    """[draw, a] from how often [draw, a, b] a beat b, by Newton's method on the likelihood."""
+    games, logs = wins + wins.mT, np.zeros(wins.shape[:2])
+    for _ in range(1000):
+        chance = expit(logs[:, :, None] - logs[:, None, :])
+        curve = games * chance * chance.mT
+        hessian = curve.sum(2)[:, :, None] * np.eye(wins.shape[1]) - curve + 1  # 1 fixes the mean.
+        step = np.linalg.solve(hessian, (wins - games * chance).sum(2, keepdims=True))[:, :, 0]
+        logs += step / np.maximum(abs(step).max(1, keepdims=True), 1)
+        if abs(step).max() < 1e-4:
+            break
+    return logs

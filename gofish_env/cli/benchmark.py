@@ -1,7 +1,6 @@
 """`gofish benchmark`."""
 
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -11,7 +10,7 @@ from gofish_env.cli.stopping import unwinding_on_sigterm
 
 @unwinding_on_sigterm()
 def benchmark(
-    policy: Annotated[str, Argument(help=options.POLICY_HELP)],
+    policies: Annotated[list[str], Argument(metavar="POLICY...", help=options.METHOD_HELP)],
     tracks: Annotated[
         list[str] | None,
         Option(
@@ -20,32 +19,40 @@ def benchmark(
         ),
     ] = None,
     size: Annotated[str, Option(help="full, or small for a slow policy.")] = "full",
+    preset: options.Preset = None,
     argmax: options.Argmax = False,
     observation: options.Observation = "tracked",
     on_illegal: options.OnIllegal = "refuse",
     workers: options.Workers = 1,
     ray: options.Ray = None,
+    checkpoint: options.Checkpoint = None,
     json: options.Json = None,
     csv: options.Csv = None,
-    markdown: Annotated[Path | None, Option(metavar="FILE", help="Write Markdown tables.")] = None,
-    latex: Annotated[Path | None, Option(metavar="FILE", help="Write LaTeX tables.")] = None,
+    markdown: options.Markdown = None,
+    latex: options.Latex = None,
     html: options.Html = None,
     force: options.Force = False,
 ) -> None:
-    """Score a policy on gofish-bench-v1, a frozen suite of tables, opponents and deals."""
+    """Score policies on gofish-bench-v1, a frozen suite of tables, opponents and deals.
+
+    Each after the first is also compared with the first. Run it again to resume.
+    """
     from gofish_env.arena.benchmark import benchmark
-    from gofish_env.cli.output import Reports, backend, progress_bar
-    from gofish_env.core.policies.loading import load_policy
+    from gofish_env.arena.methods import load_method
+    from gofish_env.cli.output import Reports, backend, progress_bar, resumable
 
     reports = Reports(force, json=json, csv=csv, md=markdown, tex=latex, html=html)
-    player = load_policy(policy, argmax=argmax, observation=observation)
-    with backend(ray, workers), progress_bar("Benchmark") as progress:
-        report = benchmark(
-            player,
-            tracks=options.listed(tracks) or None,
-            size=size,
-            on_illegal=on_illegal,
-            workers=workers,
-            progress=progress,
-        )
-    reports.publish([report])
+    methods = [load_method(each, argmax=argmax, observation=observation) for each in policies]
+    runs, results = [run for method in methods for run in method.runs], []
+    how: Any = {"tracks": options.listed(tracks) or None, "size": size, "rules": preset}
+    how["on_illegal"] = on_illegal
+    with resumable("benchmark", checkpoint, runs, how, argmax, observation) as folder:
+        with backend(ray, workers):
+            for method in methods:
+                with progress_bar("Benchmark") as progress:
+                    results.append(
+                        benchmark(
+                            method, **how, workers=workers, checkpoint=folder, progress=progress
+                        )
+                    )
+        reports.publish(results)

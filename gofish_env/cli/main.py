@@ -44,19 +44,8 @@ def _read_counts(command: Callable[..., None]) -> None:
 
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (
-    train,
-    plot,
-    evaluate,
-    benchmark,
-    tournament,
-    exploit,
-    dataset,
-    play,
-    watch,
-    replay,
-    serve,
-):
+_SCORING = evaluate, benchmark, tournament, exploit
+for command in (train, plot, *_SCORING, dataset, play, watch, replay, serve):
     _read_counts(command)
     name = "eval" if command is evaluate else None
     app.command(name)(_reporting_cut_files()(with_checked_paths(command)))
@@ -74,7 +63,7 @@ def gofish(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    """Go Fish for reinforcement learning: train, benchmark, watch and play."""
+    """Go Fish and Literature for reinforcement learning: train, benchmark, watch and play."""
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -84,7 +73,7 @@ def main(arguments: list[str] | None = None) -> None:
             with _standard_output():
                 app(arguments, "gofish")
         except (ValueError, MissingExtraError, OSError) as error:
-            _complain("error", error)
+            _complain("error", "\n".join([str(error), *getattr(error, "__notes__", [])]))
             raise SystemExit(1) from None
 
 

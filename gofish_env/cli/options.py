@@ -11,17 +11,41 @@ from typer import BadParameter, Option
 STANDARD_OUTPUT = Path("-")
 _WEIGHTED = re.compile(r"(.+?) *= *([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)")
 POLICY_HELP = "A bot's name, a run's folder, a policy.npz, an SB3 .zip, or module:attribute."
+METHOD_HELP = f"{POLICY_HELP} A sweep's folder is scored over its seeds."
 
-Players = Annotated[int | None, Option(help="Seats at the table, 2 to 6.", show_default=False)]
+Players = Annotated[int | None, Option(help="Seats at the table.", show_default="the game's own")]
 Preset = Annotated[
     str | None,
-    Option("--rules", help="standard, quick, play_to_end, pairs or authors.", show_default=False),
+    Option(
+        "--rules",
+        help="standard, quick, play_to_end, pairs, authors, literature or canadian_fish, with any "
+        "changes, as in standard,give=one.",
+        show_default=False,
+    ),
+]
+Tables = Annotated[
+    list[str] | None,
+    Option(
+        "--opponents",
+        help="a,b plays a match against each; a+b seats both at one table.",
+        show_default="each scripted bot",
+    ),
+]
+Partners = Annotated[
+    str | None,
+    Option(help="Who plays the team's other seats: one, or a+b.", show_default="the policy itself"),
+]
+Checkpoint = Annotated[
+    Path | None,
+    Option(
+        metavar="DIR", help="Keep finished matches here.", show_default="in runs/ until the end"
+    ),
 ]
 Games = Annotated[int, Option(help="Games a match, rounded up to whole deals.")]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 FreshSeed = Annotated[int | None, Option(help="Repeat a deal.", show_default="a fresh one")]
 Argmax = Annotated[
-    bool, Option("--argmax", help="Networks take their best ask, and do not sample.")
+    bool, Option("--argmax", help="A scored network takes its best action, and does not sample.")
 ]
 Observation = Annotated[
     str, Option(help="The encoding that a plain function is shown, such as sorted.")
@@ -36,6 +60,8 @@ Ray = Annotated[
 Json = Annotated[Path | None, Option("--json", metavar="FILE", help="Write JSON; - prints it.")]
 Csv = Annotated[Path | None, Option("--csv", metavar="FILE", help="Write a row for each match.")]
 Html = Annotated[Path | None, Option("--html", metavar="FILE", help="Write a report with plots.")]
+Markdown = Annotated[Path | None, Option(metavar="FILE", help="Write the tables as Markdown.")]
+Latex = Annotated[Path | None, Option(metavar="FILE", help="Write the tables as LaTeX.")]
 Force = Annotated[bool, Option("--force", help="Replace files that already exist.")]
 SaveRecord = Annotated[Path | None, Option(metavar="FILE", help="Save the game's record.")]
 Gif = Annotated[Path | None, Option(metavar="FILE", help="Export the game as an animation.")]
@@ -67,9 +93,7 @@ def weighted(texts: str | list[str]) -> dict[str, float]:
     mix: dict[str, float] = {}
     for entry in listed([texts] if isinstance(texts, str) else texts):
         found = None if _is_path(entry) else _WEIGHTED.fullmatch(entry)
-        name, weight = (
-            (found[1], float(found[2])) if found and not _is_path(entry) else (entry, 1.0)
-        )
+        name, weight = (found[1], float(found[2])) if found else (entry, 1.0)
         mix[name] = mix.get(name, 0.0) + weight
     return mix
 

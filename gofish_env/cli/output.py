@@ -1,27 +1,31 @@
-"""Progress bars, grids of figures and result files."""
+"""Progress bars, tables of figures, result files, and the folder that a stop leaves."""
 
+import hashlib
 import os
+import shutil
 import sys
+import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from pathlib import Path
 
+import rich.table
 from rich import box
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
-from rich.table import Column, Table
 from rich.text import Text
 
 from gofish_env.arena import workers as arena_workers
-from gofish_env.arena.cluster import LOCAL, ray_cluster
-from gofish_env.arena.formatting import footnotes, grids_for
-from gofish_env.arena.grids import Grid
+from gofish_env.arena.checkpoints import unsaved
 from gofish_env.arena.result_files import export
-from gofish_env.arena.results import Finding
+from gofish_env.arena.results import AnyResult, Result
+from gofish_env.arena.tables import Table, footnotes, tables_for
+from gofish_env.arena.workers import LOCAL, ray_cluster
 from gofish_env.cli import options
 from gofish_env.core.checks import require_extra, whole_number
 from gofish_env.core.display.words import printable
 from gofish_env.core.files import check_writable, write_text
+from gofish_env.core.policies.policy import Policy
 
 STANDARD_OUTPUT = options.STANDARD_OUTPUT
 
@@ -47,48 +51,76 @@ def backend(ray: str | None, workers: int) -> Iterator[None]:
         yield
 
 
-def show_grid(grid: Grid) -> None:
+@contextmanager
+def resumable(
+    command: str, checkpoint: Path | None, policies: Sequence[Policy], *arguments: object
+) -> Iterator[Path | None]:
+    """The folder for finished matches. Without `checkpoint`, it lasts until the command ends well.
+
+    Its name then comes from all the `arguments`, so that no other command shares it.
+    """
+    key = hashlib.sha256(repr(([each.name for each in policies], arguments)).encode()).hexdigest()
+    folder = checkpoint or Path("runs", f"unfinished-{command}-{key[:12]}")
+    try:
+        with warnings.catch_warnings():
+            if checkpoint is None:
+                warnings.filterwarnings("ignore", "pairings with .* are not saved")
+            yield folder if checkpoint or os.access(".", os.W_OK) else None
+    except (KeyboardInterrupt, OSError, ValueError) as error:
+        if any(folder.glob("pairing-*.json")):
+            again = f" It plays those of {names} again." if (names := unsaved(policies)) else ""
+            error.add_note(f"The same command resumes from the matches in {folder}.{again}")
+        elif not isinstance(error, ValueError):
+            error.add_note("No match was saved, so the same command starts from the beginning.")
+        raise
+    if checkpoint is None:
+        shutil.rmtree(folder, ignore_errors=True)
+        with suppress(OSError):
+            folder.parent.rmdir()
+
+
+def show_tables(tables: Sequence[Table], notes: Sequence[str] = ()) -> None:
     """Cells are plain text, never markup, and are folded but never cut."""
     console = Console() if sys.stdout.isatty() or "COLUMNS" in os.environ else Console(width=200)
-    columns = [
-        Column(Text(printable(name)), justify="right" if place else "left", overflow="fold")
-        for place, name in enumerate(grid.header)
-    ]
-    drawn = Table(
-        *columns, box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False, show_edge=False
-    )
     plus_minus = "+/-" if console.options.ascii_only else "±"
-    for row in grid.rows:
-        drawn.add_row(*(Text(printable(cell).replace("±", plus_minus)) for cell in row))
-    console.print(Text(grid.title, style="bold"), drawn, "", sep="\n")
-
-
-def show(findings: Sequence[Finding]) -> None:
-    for grid in grids_for(findings):
-        show_grid(grid)
-    for note in footnotes(findings):
+    for table in tables:
+        header, *rows = (
+            [Text(printable(cell).replace("±", plus_minus)) for cell in row] for row in table.grid()
+        )
+        drawn = rich.table.Table(
+            box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False, show_edge=False
+        )
+        for place, name in enumerate(header):
+            drawn.add_column(name, justify="right" if place else "left", overflow="fold")
+        for row in rows:
+            drawn.add_row(*row)
+        console.print(Text(printable(table.title), style="bold"), drawn, "", sep="\n")
+    for note in notes:
         print(printable(note))
+
+
+def show(results: Sequence[AnyResult], beside: Sequence[Result] = ()) -> None:
+    show_tables(tables_for(results, beside), footnotes(results))
 
 
 class Reports:
     """The files that a command was asked for. They are checked before any game is played."""
 
     def __init__(self, force: bool, **paths: Path | None) -> None:
-        self.force = force
-        self.paths = {form: path for form, path in paths.items() if path}
+        self.force, self.paths = force, {form: path for form, path in paths.items() if path}
         if "html" in self.paths:
-            require_extra("report", "--html", "matplotlib")
+            require_extra("report", "--html", "matplotlib", "jinja2")
         check_writable([path for path in self.paths.values() if path != STANDARD_OUTPUT], force)
 
-    def publish(self, findings: Sequence[Finding]) -> None:
+    def publish(self, results: Sequence[AnyResult], beside: Sequence[Result] = ()) -> None:
         """Write the files, and print the results even if that fails."""
         printed = [form for form, path in self.paths.items() if path == STANDARD_OUTPUT]
         try:
             for form, path in self.paths.items():
                 if form not in printed:
-                    write_text(path, export(findings, form), self.force)
+                    write_text(path, export(results, form, path.stem, beside), self.force)
         finally:
             for form in printed:
-                print(export(findings, form), end="")
+                print(export(results, form, "results", beside), end="")
             if not printed:
-                show(findings)
+                show(results, beside)

@@ -8,7 +8,7 @@ from typing import Any
 from gofish_env.cli import options
 from gofish_env.core.files import check_distinct, user_path
 
-_POLICY_ARGUMENTS = ("policy", "policies", "opponents", "entrants", "start_from")
+_POLICY_ARGUMENTS = ("policy", "policies", "opponents", "partners", "entrants", "start_from")
 
 
 def with_checked_paths(command: Callable[..., None]) -> Callable[..., None]:

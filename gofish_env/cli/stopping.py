@@ -1,10 +1,13 @@
-"""SIGTERM as an orderly stop."""
+"""SIGTERM as an orderly stop, and what a stop has to say."""
 
 import signal
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
+
+from gofish_env.core.display.words import printable
 
 
 class _Terminated(KeyboardInterrupt):
@@ -20,8 +23,12 @@ def unwinding_on_sigterm() -> Iterator[None]:
     previous = signal.signal(signal.SIGTERM, _interrupt)
     try:
         yield
-    except _Terminated:
-        raise SystemExit(128 + signal.SIGTERM) from None
+    except KeyboardInterrupt as stop:
+        if notes := getattr(stop, "__notes__", []):
+            print("Stopped.", *map(printable, notes), file=sys.stderr)
+        if isinstance(stop, _Terminated):
+            raise SystemExit(128 + signal.SIGTERM) from None
+        raise
     finally:
         signal.signal(signal.SIGTERM, previous)
 

@@ -27,7 +27,7 @@ def watch(
     force: options.Force = False,
 ) -> None:
     """Watch policies play one game."""
-    from gofish_env.arena.replay import arena_game
+    from gofish_env.arena.evaluation import arena_game
     from gofish_env.cli.playback import export_gif, show_game
     from gofish_env.cli.seating import rules_seating
     from gofish_env.core.display.wording import wording

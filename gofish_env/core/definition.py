@@ -50,6 +50,7 @@ class GameDefinition:
     critic: ModuleType  # It has `layout`, `full_state` and `hidden_hands`, which show every card.
 
     wording: str  # where its `Wording` is, which has its words and picture
+    scoring: str  # "module:attribute" of its `arena.scoring.Scoring`
     bots: tuple[str, ...]
     named_bot: Callable[[str], Any]  # a `Policy`, or None if the text is no bot's name
 

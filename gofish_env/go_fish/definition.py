@@ -56,6 +56,7 @@ DEFINITION = GameDefinition(
     },
     critic=critic,
     wording="gofish_env.go_fish.text.wording:WORDING",
+    scoring="gofish_env.go_fish.scoring:SCORING",
     bots=BOTS,
     named_bot=named_bot,
 )

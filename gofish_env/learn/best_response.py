@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from gofish_env.arena.evaluation import count_deals, evaluate
-from gofish_env.arena.fresh_deals import later_seed
+from gofish_env.arena.match import later_seed
 from gofish_env.arena.results import Result
 from gofish_env.core.checks import seed_or_entropy, whole_number
 from gofish_env.core.policies.calling import names_games

@@ -45,6 +45,7 @@ DEFINITION = GameDefinition(
     encodings={each.ENCODING.name: each.ENCODING for each in (tracked, sorted, history)},
     critic=critic,
     wording="gofish_env.literature.text.wording:WORDING",
+    scoring="gofish_env.literature.scoring:SCORING",
     bots=BOTS,
     named_bot=named_bot,
 )

@@ -9,9 +9,10 @@ import pytest
 
 from gofish_env import Rules, benchmark, load_policy, load_results, save_results, text_policy
 from gofish_env.arena.benchmark import matches_of
-from gofish_env.arena.suite import DEFAULT_TRACKS, OPPONENTS, TRACKS, shipped_scores
+from gofish_env.arena.match import Match
 from gofish_env.arena.workers import score
 from gofish_env.go_fish.bots.registry import HELD_OUT_BOTS
+from gofish_env.go_fish.scoring import SUITE
 from tests.arena.test_tournament import fields, nearly
 from tests.support import ROOT, SAMPLES, TABLES
 
@@ -27,12 +28,12 @@ def digest(thing):
 def test_the_suites_tables_opponents_and_deals_never_change():
     played = [
         (track, size, astuple(match.rules)[:10], match.lineup[1].name, match.deals, match.seed)
-        for track in TRACKS
+        for track in SUITE.tracks
         for size in ("full", "small")
-        for match in matches_of(load_policy("random"), track, size, "refuse")
+        for match in matches_of([load_policy("random")], SUITE, track, size)
     ]
     assert (len(played), digest(played)) == (440, "88677243e4a72209")
-    assert DEFAULT_TRACKS == ("standard-2", "standard-4", "standard-6")
+    assert SUITE.default_tracks == ("standard-2", "standard-4", "standard-6")
 
 
 def test_the_opponents_play_never_changes():
@@ -45,11 +46,12 @@ def test_the_opponents_play_never_changes():
 
 
 def test_the_shipped_scores_are_what_the_benchmark_gives():
-    assert list(shipped_scores()) == list(TRACKS)
-    assert {tuple(each["scores"]) for each in shipped_scores().values()} == {OPPONENTS}
+    assert list(SUITE.shipped) == list(SUITE.tracks)
+    assert {tuple(each["scores"]) for each in SUITE.shipped.values()} == {SUITE.opponents}
     for track, bot in ("quick-5", "memory"), ("pairs-2", "champion-v1"):
-        stored = shipped_scores()[track]["win_shares"][bot]
-        for result in score(matches_of(load_policy(bot), track, "full", "refuse")[5:9], 1, None):
+        stored = SUITE.shipped[track]["win_shares"][bot]
+        for card in score(matches_of([load_policy(bot)], SUITE, track, "full")[5:9], 1, None):
+            result = card.result()
             near = 0.002 if result.networks else 1e-6
             assert result.win_share == pytest.approx(stored[result.against], abs=near)
 
@@ -121,8 +123,8 @@ def test_a_text_policys_calls_and_fallbacks_are_in_the_report(tmp_path):
     calls = f"{sum(result.asks for result in report.results):,}"
     assert f"calls: {calls}; unreadable replies: {calls}; random fallbacks: {calls}" in str(report)
     save_results(report, tmp_path / "r.md")
-    row = f"| quick-6 | {calls} | {calls} | 0 | {calls} |"
-    assert row in (tmp_path / "r.md").read_text("utf-8")
+    text = " ".join((tmp_path / "r.md").read_text("utf-8").split())
+    assert f"| {calls} | {calls} | {calls} |" in text
 
 
 def test_the_stored_sample_still_reads_and_an_edited_one_is_refused(tmp_path):
@@ -131,5 +133,38 @@ def test_the_stored_sample_still_reads_and_an_edited_one_is_refused(tmp_path):
     assert fields(report.results[:6]) == nearly(small("memory").results[:6])
     assert report.tracks[0].habits.ranks_given_away.mean == pytest.approx(0.35, abs=0.02)
     (tmp_path / "r.json").write_text(sample.read_text().replace('"small"', '"full"'))
-    with pytest.raises(ValueError, match="must hold the matches of gofish-bench-v1, standard-2"):
+    with pytest.raises(ValueError, match="'results' does not agree with field 'suite' or 'size'"):
         load_results(tmp_path / "r.json")
+
+
+def test_the_held_out_mean_and_the_worst_row_stand_beside_the_score(gofish):
+    report = small("memory")
+    shares = {result.against: result.win_share for result in report.results}
+    held_out, worst = sum(map(shares.get, HELD_OUT_BOTS)) / 3, min(shares, key=shares.get)
+    assert report.tracks[0].held_out.mean == pytest.approx(held_out)
+    out = gofish("benchmark memory --tracks standard-2 --size small")[1]
+    for text in str(report), out.partition("Scores on")[2]:
+        assert f"{100 * held_out:.1f}" in text and worst in text
+
+
+def test_a_stopped_benchmark_goes_on_from_the_matches_that_it_finished(
+    gofish, monkeypatch, tmp_path
+):
+    played, play = [], Match.play
+
+    def stop_at_the_fifth(match, first):
+        played.append(match.lineup[1].name)
+        if len(played) == 5:
+            raise KeyboardInterrupt
+        return play(match, first)
+
+    monkeypatch.setattr(Match, "play", stop_at_the_fifth)
+    line = "benchmark memory --tracks standard-2 --size small --json r.json"
+    assert "The same command resumes" in gofish(line)[2]
+    assert gofish(line)[0] == 0 and tuple(played[5:]) == SUITE.opponents[4:]
+    assert load_results("r.json") == [small("memory")] and not (tmp_path / "runs").exists()
+
+
+def test_literature_has_no_benchmark_and_says_so():
+    with pytest.raises(ValueError, match="Literature has no benchmark"):
+        benchmark("memory", rules="literature")

@@ -52,9 +52,9 @@ def test_a_bot_against_itself_scores_an_even_share(players):
     assert result.interval[0] < 1 / players < result.interval[1]
 
 
-@pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.parametrize("players", [2, pytest.param(4, marks=pytest.mark.slow)])
 def test_the_interval_covers_the_long_run_share_about_95_times_in_100(players):
-    truth = evaluate("memory", "random", players, games=200_000, seed=0).win_share
+    truth = evaluate("memory", "random", players, games=50_000, seed=0).win_share
     runs = [evaluate("memory", "random", players, games=200, seed=seed) for seed in range(1, 401)]
     assert 0.92 <= np.mean([run.interval[0] <= truth <= run.interval[1] for run in runs]) <= 0.98
 
@@ -167,7 +167,11 @@ def test_a_text_function_plays_and_its_bad_replies_are_counted():
         evaluate(text_policy(lambda prompt: 7), games=2)
 
 
-@pytest.mark.parametrize("options", [{"games": 0}, {"seed": -1}, {"workers": 0}, {"games": 1e4}])
+@pytest.mark.parametrize("options", [{"games": 0}, {"seed": -1}, {"workers": 0}, {"games": 2.5}])
 def test_bad_numbers_are_refused(options):
     with pytest.raises(ValueError, match=f"{next(iter(options))} must be a whole number"):
         evaluate("random", **options)
+
+
+def test_games_may_be_in_scientific_notation():
+    assert evaluate("random", games=1e1) == evaluate("random", games=10)

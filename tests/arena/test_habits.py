@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 
 from gofish_env import Game, Policy, arena_game, evaluate, load_results, save_results
-from gofish_env.arena.grids import give_or_take
 from gofish_env.arena.statistics import Estimate, Ratio, mean_of
+from gofish_env.arena.tables import give_or_take
 from tests.support import any_rules, illegal
 
 

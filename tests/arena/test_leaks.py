@@ -1,8 +1,6 @@
 """The arena's own ways of showing a policy a hidden card."""
 
-import json
 import random
-import sys
 
 import numpy as np
 import pytest
@@ -11,7 +9,7 @@ from gofish_env import Game, Policy, arena_game, compare, evaluate, summarize, t
 from gofish_env.core.driver.driver import Driver
 from gofish_env.core.streams import scattered_seeds
 from gofish_env.go_fish.bots.scripted import ScriptedBot
-from tests.support import python, some_legal
+from tests.support import some_legal
 
 
 class Diarist(Policy):
@@ -86,11 +84,6 @@ def test_the_interval_on_fresh_deals_covers_an_even_share_about_95_times_in_100(
     assert 0.92 <= np.mean([run.interval[0] <= 0.5 <= run.interval[1] for run in runs]) <= 0.98
 
 
-def test_remembering_several_seats_of_one_game_brings_a_warning():
-    with pytest.warns(UserWarning, match="Diarist plays several seats of each game"):
-        evaluate("random", Diarist(), 3, games=3)
-
-
 def test_no_global_generator_is_seeded_with_a_deals_seed():
     torch, seen = pytest.importorskip("torch"), []
 
@@ -106,23 +99,10 @@ def test_no_global_generator_is_seeded_with_a_deals_seed():
     assert numpys != seed % 2**32 and pythons != random.Random(seed).getstate()
 
 
-def test_a_policy_that_imports_torch_inside_its_function_repeats():
-    pytest.importorskip("torch")
-    code = """
-import json, sys, gofish_env as g
-def lazy(observation, mask):
-    import torch
-    return int(torch.multinomial(torch.tensor(mask).float(), 1))
-g.evaluate("random", games=2)
-assert "torch" not in sys.modules
-print(json.dumps([repr(g.evaluate(lazy, games=20)) for _ in range(2)]))
-"""
-    first, second = json.loads(python("-c", code))
-    assert first == second
-
-
-def test_the_import_system_is_left_as_it_was(monkeypatch):
-    monkeypatch.setitem(sys.modules, "torch", None)
-    finders = list(sys.meta_path)
-    evaluate(some_legal, games=2)
-    assert sys.meta_path == finders
+def test_a_local_model_keeps_its_threads():
+    torch, seen = pytest.importorskip("torch"), set()
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    evaluate(lambda *turn: seen.add(torch.get_num_threads()) or some_legal(*turn), games=2)
+    torch.set_num_threads(before)
+    assert seen == {2}

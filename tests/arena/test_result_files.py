@@ -11,6 +11,7 @@ from gofish_env import (
     Policy,
     compare,
     evaluate,
+    load_policy,
     load_results,
     save_results,
     summarize,
@@ -149,3 +150,29 @@ def test_no_figure_that_the_arena_gives_is_refused(tmp_path_factory, rules):
     ]
     save_results(findings, path)
     assert load_results(path) == findings
+
+
+def test_a_policys_settings_are_recorded_and_printed(tmp_path, capsys):
+    policy = load_policy("memory")
+    policy.settings = {"prompt": "short", "mean": 1, "low": 2, "high": 3}
+    result = evaluate(policy, "memory", games=2)
+    assert result.settings == {"memory": policy.settings}
+    for text in str(result), *printed(result, tmp_path, capsys):
+        assert "prompt=" in text and "short" in text
+    assert json.loads(rows_of(result, tmp_path)[0]["settings"]) == result.settings
+    save_results(result, tmp_path / "r.json")
+    assert load_results(tmp_path / "r.json") == [result]
+
+
+def test_argmax_is_for_the_scored_policy_alone(gofish):
+    out = gofish("eval champion --opponents champion --argmax --games 2 --json -")[1]
+    networks = json.loads(out)["results"][0]["networks"]
+    assert networks == {"champion": "argmax", "champion (opponent)": "sampled"}
+
+
+def test_the_stored_sample_of_version_3_still_reads():
+    method, team, outcome = load_results(SAMPLES / "results-v3.json")
+    assert [run.policy for run in method.runs] == ["forgetful:0.2", "forgetful:0.3"]
+    assert (team.rules.game, team.partners) == ("literature", ("memory", "memory"))
+    assert list(team.per_game) == ["sets", "wrong_claims"]
+    assert [standing.forfeits for standing in outcome.standings] == [0, 20]

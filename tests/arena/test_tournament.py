@@ -1,6 +1,8 @@
 import csv
+import errno
+import re
 import shutil
-from dataclasses import asdict, is_dataclass, replace
+from dataclasses import asdict, is_dataclass
 from html.parser import HTMLParser
 
 import numpy as np
@@ -9,11 +11,12 @@ import pytest
 import gofish_env
 from gofish_env import compare, evaluate, load_results, save_results, summarize, tournament
 from gofish_env.arena.match import Match
-from gofish_env.arena.ratings import BLOCKS, rate
-from tests.support import SAMPLES
+from gofish_env.arena.statistics import BLOCKS, rate
+from gofish_env.cli.output import show
+from tests.support import SAMPLES, illegal, some_legal
 
 BOTS = ["random", "greedy", "memory"]
-NOT_IN_THE_SAMPLES = ("calls", "opponent_calls", "habits")
+NOT_IN_THE_SAMPLES = ("calls", "opponent_calls", "habits", "method")
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "$\\frac{$ [red]魚\x1b[2J"]
 
 
@@ -50,10 +53,81 @@ def test_ratings_recover_known_strengths(players):
     elo = np.array([-150.0, 0.0, 150.0])
     strength = 10 ** (elo / 400)
     shares = strength[:, None] / (strength[:, None] + (players - 1) * strength)
-    wins = np.random.default_rng(0).binomial(100 * players, shares, (BLOCKS, 3, 3))
-    ratings = rate(wins, 100 * BLOCKS, players, seed=0)
-    assert [rating.mean for rating in ratings] == pytest.approx(elo, abs=4)
+    wins = np.random.default_rng(0).binomial(100 * players, shares, (BLOCKS, 3, 3)) / players
+    ratings, anchors = rate(wins, 100 * BLOCKS, players, seed=0)
+    assert [rating.mean for rating in ratings] == pytest.approx(elo, abs=4) and anchors.all()
     assert all(1 < rating.high - rating.low < 8 for rating in ratings)
+
+
+@pytest.mark.parametrize(("deals", "gap"), [(10, 600), (50, 100)])
+def test_a_ratings_interval_covers_it_even_if_sweeps_are_common(deals, gap):
+    rng, covered, chance = np.random.default_rng(0), [], 1 / (1 + 10 ** (-gap / 400))
+    for seed in range(200):
+        won = rng.binomial(2, chance, BLOCKS) / 2
+        wins = np.array([[0 * won, won], [1 - won, 0 * won]]).transpose(2, 0, 1)
+        _, low, high = rate(wins, deals, 2, seed)[0][0]
+        covered.append(low <= gap / 2 <= high)
+    assert np.mean(covered) >= 0.91
+
+
+def sweeps(deals, shares):
+    """The ratings of entrants who win these shares of every deal."""
+    return rate(np.tile(shares, (BLOCKS, 1, 1)) * deals / BLOCKS, deals, 2, seed=0)[0]
+
+
+def test_a_clean_sweep_has_a_wide_interval_that_holds_the_rating_of_a_longer_one():
+    short, long = (sweeps(deals, [[0, 1], [0, 0]])[0] for deals in (200, 2000))
+    assert 200 < short.low < short.mean < long.mean < short.high
+
+
+@pytest.mark.parametrize("deals", [200, 200_000])
+def test_a_winless_entrant_moves_nobody(deals):
+    ratings = sweeps(deals, [[0, 0.64, 1], [0.36, 0, 1], [0, 0, 0]])
+    assert [each.mean for each in ratings[:2]] == pytest.approx([50, -50], abs=0.5)
+
+
+def test_the_copies_of_an_entrant_that_forfeits_do_not_share_the_win(capsys):
+    outcome = tournament([illegal, "random"], 4, games=20)
+    assert [result.win_share for result in outcome.results] == [0, 1]
+    assert [(s.policy, s.forfeits) for s in outcome.standings] == [("random", 0), ("illegal", 40)]
+    show([outcome])
+    assert re.search(r"Forfeits\s.*illegal .* 40\s", capsys.readouterr().out, re.DOTALL)
+    assert evaluate("random", [illegal, illegal, "memory"], games=8).win_share == 0.5
+
+
+def test_an_entrant_that_fails_costs_the_others_nothing(gofish):
+    code, out, err = gofish(
+        "tournament math:sqrt tests.support:some_legal memory --games 10 --json r.json"
+    )
+    assert code == 1 and "policy 'math:sqrt' raised TypeError" in err and "Standings" in out
+    assert load_results("r.json") == [tournament(["tests.support:some_legal", "memory"], games=10)]
+
+
+def interrupted(observation, mask):
+    raise KeyboardInterrupt
+
+
+def test_a_stop_names_the_policy_and_its_pairings_outlast_another_tournament(
+    gofish, tmp_path, monkeypatch
+):
+    line = f"tournament random memory {__name__}:interrupted --games 10"
+    err = gofish(f"{line} --on-illegal random")[2]
+    assert f"waiting for a move of {__name__}:interrupted" in err and "resumes from" in err
+    (saved,) = tmp_path.glob("runs/*/pairing-*.json")
+    monkeypatch.setitem(globals(), "interrupted", some_legal)
+    assert gofish(line)[0] == 0 and saved.exists()
+
+
+def test_a_full_disk_names_the_file_and_the_way_to_resume(gofish, monkeypatch):
+    room = iter([None])
+
+    def fsync(file):
+        if next(room, "full"):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", fsync)
+    code, _, err = gofish("tournament random memory --games 10")
+    assert code == 1 and re.search(r"No space left .*pairing-.*\nThe same command resumes", err)
 
 
 def test_an_interrupted_tournament_resumes_from_the_pairings_it_finished(tmp_path, monkeypatch):
@@ -76,7 +150,7 @@ def test_a_checkpoint_is_not_reused_for_another_policy_of_the_same_name(tmp_path
     assert first != second == tournament({"a": "greedy", "b": "memory"}, games=200)
 
 
-@pytest.mark.parametrize("sample", ["pairings-v1", "pairings-v2"])
+@pytest.mark.parametrize("sample", ["pairings-v1", "pairings-v2", "pairings-v3"])
 def test_stored_pairings_are_still_found_and_read(tmp_path, monkeypatch, sample):
     folder = shutil.copytree(SAMPLES / sample, tmp_path / "pairings")
     expected = tournament(["random", "memory"], games=20)
@@ -166,9 +240,7 @@ def test_each_kind_of_finding_prints_its_matches_and_its_verdict():
 
 
 def test_a_saved_verdict_that_contradicts_its_matches_is_refused(tmp_path):
-    comparison = gofish_env.compare("memory", "greedy", games=200)
-    gofish_env.save_results(
-        replace(comparison, difference=-0.1, interval=(-0.2, 0)), tmp_path / "r.json"
-    )
-    with pytest.raises(ValueError, match="but its results give"):
-        gofish_env.load_results(tmp_path / "r.json")
+    save_results(compare("memory", "greedy", games=20), path := tmp_path / "r.json")
+    path.write_text(re.sub('"difference": .*,', '"difference": -0.99,', path.read_text()))
+    with pytest.raises(ValueError, match="'difference' does not agree with field 'results'"):
+        load_results(path)

@@ -126,4 +126,4 @@ def test_the_workers_end_with_a_tournament_that_is_stopped(tmp_path, name, code)
         err = command.communicate(timeout=60)[1]
     wait_for(lambda: not any(is_running(file.stem) for file in tmp_path.glob("*.pid")))
     assert command.returncode == code and "Traceback" not in err
-    assert ("Stopped. No pairing was saved" in err) == (name == "SIGTERM")
+    assert ("Stopped. It was playing slow:play against memory" in err) == (name == "SIGTERM")

@@ -6,7 +6,7 @@ from PIL import Image
 
 from gofish_env import evaluate, load_record, load_results
 from gofish_env.cli import options
-from tests.support import SAMPLES, actions_of
+from tests.support import SAMPLES
 
 RECORD = SAMPLES / "record-v1-quick.json"
 
@@ -72,7 +72,8 @@ def test_replay_shows_what_one_seat_knew_and_what_a_policy_would_ask(gofish):
 def test_replay_exports_a_gif(gofish, tmp_path):
     assert gofish(f"replay {RECORD} --gif game.gif")[0] == 0
     with Image.open(tmp_path / "game.gif") as gif:
-        assert gif.n_frames == len(actions_of(load_record(RECORD).game)) + 1
+        events = load_record(RECORD).game.history()
+        assert gif.n_frames == sum(event.kind == "ask" for event in events) + 1
 
 
 @pytest.mark.parametrize(

@@ -75,6 +75,7 @@ class Lineup:
         self._moves: dict[int, Move] = {}
         # By a count's name in `Result`, and whether it was of the learner's team.
         self.counts: Counter[tuple[str, bool]] = Counter()
+        self.running: Policy | None = None  # the one that is being called, or that failed
         self.seat(players)
 
     def seat(self, players: Sequence[Player], in_play: Collection[int] = ()) -> None:
@@ -160,12 +161,14 @@ class Lineup:
         seats = store.games["public"]["current"][rows]
         if policy.memory_size:
             turns.memory = np.where(turns.first[:, None], turns.memory, memory[rows, seats])
+        self.running = policy
         try:
             actions = call_policy(policy, turns)
         except TurnError as error:
             if error.row is not None:
                 error.row, error.seat = int(rows[error.row]), int(seats[error.row])
             raise
+        self.running = None
         if policy.memory_size:
             memory[rows, seats] = turns.memory
         for name, row in counts_of(turns):

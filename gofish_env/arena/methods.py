@@ -1,0 +1,111 @@
+"""A method: the policies that one way of training gave, one for each seed."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gofish_env.arena.results import COUNTS, Result, share_of, total
+from gofish_env.arena.statistics import Estimate, over_seeds
+from gofish_env.core.checks import brief
+from gofish_env.core.files import user_path
+from gofish_env.core.formats import reading
+from gofish_env.core.policies.loading import PolicyLike, load_policy
+from gofish_env.core.policies.policy import Policy
+
+_SETTINGS, _ANY = "settings.json", float("inf")
+
+
+class Method(NamedTuple):
+    name: str
+    runs: list[Policy]  # A lone policy is a method with one.
+
+
+def runs_in(folder: Path) -> list[Path]:
+    """A sweep's runs, in the order of their seeds. A folder that is no sweep has none."""
+    found = [path.parent for path in folder.glob(f"seed-*/{_SETTINGS}")]
+    return sorted(found, key=lambda run: (len(run.name), run.name))
+
+
+def load_method(given: PolicyLike, **options: Any) -> Method:
+    """From a sweep's folder, a list of one method's runs, or any one policy."""
+    if isinstance(given, Method):
+        return given
+    name, runs = "", list(given) if isinstance(given, list | tuple) else [given]
+    if isinstance(given, str | Path) and (found := _sweep(given)):
+        name, runs = str(given), found
+    elif isinstance(given, list | tuple):
+        runs = [run for each in runs for run in _sweep(each) or [each]]
+    if not runs:
+        raise ValueError("a method needs one or more policies, not an empty list")
+    policies = [load_policy(run, **options) for run in runs]
+    _check_alike(policies if len(policies) > 1 else [])
+    return Method(name or ", ".join(policy.name for policy in policies), policies)
+
+
+def pooled(runs: Sequence[Result], name: str) -> Result:
+    """One result for a method's runs: each figure is their mean, and each count their sum."""
+    if len(runs) == 1:
+        return replace(runs[0], policy=name)
+
+    def mean(figures: Any, least: float = 0, most: float = 1) -> Any:
+        measured: list[Estimate] = [each for each in figures if each]
+        return over_seeds(measured, least, most) if measured else None
+
+    def merged(field: str) -> dict[str, Any]:
+        own, facts = {run.policy for run in runs}, [vars(run)[field].items() for run in runs]
+        return {name if who in own else who: fact for each in facts for who, fact in each}
+
+    first, share = runs[0], mean(map(share_of, runs))
+    habits = zip(*(vars(run.habits).values() for run in runs if run.habits), strict=True)
+    counts: dict[str, Any] = {count: total(runs, count) for count in COUNTS}
+    return replace(
+        first,
+        policy=name,
+        networks=merged("networks"),
+        settings=merged("settings"),
+        win_share=share.mean,
+        interval=share[1:],
+        book_margin=mean([run.book_margin for run in runs], -_ANY, _ANY),
+        by_seat=tuple(map(mean, zip(*(run.by_seat for run in runs), strict=True))),
+        per_game={key: mean([r.per_game[key] for r in runs], 0, _ANY) for key in first.per_game},
+        habits=first.habits and type(first.habits)(*map(mean, habits)),
+        deals_replayed=all(run.deals_replayed for run in runs),
+        variance_saved=None,
+        outcomes=None,
+        runs=tuple(runs),
+        **counts,
+    )
+
+
+def _sweep(given: object) -> list[Any]:
+    is_path = isinstance(given, str | Path) and len(str(given)) < 256
+    return list(map(str, runs_in(user_path(str(given))))) if is_path else []
+
+
+def _check_alike(policies: Sequence[Policy]) -> None:
+    """Runs of a method have the same settings, and each its own seed."""
+    known = [(policy.name, each) for policy in policies if (each := _settings_of(policy))]
+    seeds: dict[object, str] = {}
+    for name, settings in known:
+        first, shared = known[0]
+        for key in sorted((settings.keys() | shared.keys()) - {"seed", "package_version"}):
+            if (theirs := shared.get(key)) != (own := settings.get(key)):
+                raise ValueError(
+                    f"{first} has {key} {brief(theirs)} and {name} has {brief(own)}, so they are "
+                    "not seeds of one method; score them one by one, or compare them"
+                )
+        if "seed" in settings and settings["seed"] in seeds:
+            raise ValueError(f"{seeds[settings['seed']]} and {name} have the same training seed")
+        seeds[settings.get("seed")] = name
+
+
+def _settings_of(policy: Policy) -> dict[str, Any]:
+    """With those of its run, if it was loaded from one."""
+    path = Path(policy.name)
+    path = (path.parent if path.stem in ("policy", "model") else path) / _SETTINGS
+    if len(policy.name) > 255 or not (path := user_path(path)).is_file():
+        return dict(policy.settings)
+    with reading(path, "run settings"):
+        return dict(json.loads(path.read_bytes())) | dict(policy.settings)

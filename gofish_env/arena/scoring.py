@@ -1,0 +1,52 @@
+"""What a game tells the arena: whom to play, what to report, and its benchmark."""
+
+import json
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gofish_env.core.definition import definition
+from gofish_env.core.rules import BaseRules
+
+
+class TrackPlan(NamedTuple):
+    rules: BaseRules
+    games: Mapping[str, int]  # against each opponent, by the benchmark's size
+    first_seed: int  # Each opponent has the next, so that their matches are independent.
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str
+    tracks: Mapping[str, TrackPlan]
+    default_tracks: tuple[str, ...]
+    opponents: tuple[str, ...]
+    held_out: tuple[str, ...]  # opponents that nobody may train against
+    beside: tuple[str, ...]  # bots whose figures are printed beside a policy's, the strongest last
+    file: Path  # from evaluation/leaderboard.py
+
+    @cached_property
+    def shipped(self) -> Any:
+        """By track: each bot's `scores` and `win_shares`, and the `champion_habits`."""
+        return json.loads(self.file.read_bytes())["tracks"]
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """The game's `habits` are counts of one game. They must include "asks" and "hits"."""
+
+    bots: tuple[str, ...]  # whom a command plays if it is told of nobody
+    per_game: tuple[str, ...] = ()  # counts, or the game's `points`, to give as means
+    habits: Any = None  # a dataclass of shares
+    # By the heading of each of its fields, the counts that are that share's part and its whole.
+    habit_counts: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    habits_note: str = ""
+    suite: Suite | None = None
+
+
+def scoring(rules: BaseRules | None) -> Scoring:
+    found: Scoring = pkgutil.resolve_name(definition(rules).scoring)
+    return found

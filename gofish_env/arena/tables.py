@@ -1,0 +1,240 @@
+"""Results laid out as tables of plain text, for the terminal and every kind of report alike."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from gofish_env.arena.methods import pooled
+from gofish_env.arena.results import (
+    REMARKS,
+    AnyResult,
+    Benchmark,
+    Comparison,
+    Result,
+    Summary,
+    Tournament,
+    counted,
+    matches_in,
+    remarks,
+    share_of,
+    suite_of,
+    total,
+    who,
+    worth_showing,
+)
+from gofish_env.arena.scoring import scoring
+from gofish_env.arena.statistics import Estimate
+from gofish_env.core.definition import definition
+from gofish_env.core.rules import describe_rules
+
+Kind = TypeVar("Kind")
+_INTERVAL = "95% interval"
+
+
+class Table(NamedTuple):
+    title: str
+    rows: Sequence[dict[str, str]]  # each cell by its column's heading
+
+    def grid(self) -> list[list[str]]:
+        """The headings, and then each row."""
+        header = list(dict.fromkeys(name for row in self.rows for name in row))
+        return [header, *([row.get(name, "") for name in header] for row in self.rows)]
+
+
+def give_or_take(share: Estimate) -> str:
+    """In percent, with the longer side of the interval. Only an exact figure gets ± 0.0."""
+    reach = 100 * max(share.high - share.mean, share.mean - share.low)
+    return f"{100 * share.mean:.1f} ± {max(reach, 0.1) if reach else 0:.1f}"
+
+
+def of_kind(results: Sequence[AnyResult], kind: type[Kind]) -> list[Kind]:
+    return [each for each in results if isinstance(each, kind)]
+
+
+def lone_matches(results: Sequence[AnyResult]) -> list[Result]:
+    """Those outside tournaments and benchmarks, each once. A method is one."""
+    found: list[Result] = []
+    for each in results:
+        if isinstance(each, Summary):
+            each = pooled(each.results, each.method or ", ".join(r.policy for r in each.results))
+        if isinstance(each, Result | Comparison):
+            found += [result for result in matches_in([each]) if result not in found]
+    return found
+
+
+def tables_for(results: Sequence[AnyResult], beside: Sequence[Result] = ()) -> list[Table]:
+    """`beside` are matches whose habits alone are shown."""
+    matches = lone_matches(results)
+    habits = [_pair(r) | habit_cells(r.habits, r.rules) for r in (*matches, *beside) if r.habits]
+    by_seed = [
+        {"Method": who(r), "Against": r.against, "Seeds": str(len(r.runs))}
+        | _spanned("Win share", share_of(r))
+        | {"Each seed": ", ".join(f"{run.win_share:.1%}" for run in r.runs)}
+        for r in matches
+        if r.runs
+    ]
+    tables = [*match_tables(matches), Table("Habits (%)", habits)]
+    tables += [table for each in of_kind(results, Tournament) for table in _tournament(each)]
+    tables += _benchmarks(of_kind(results, Benchmark))
+    tables += [Table("Over training seeds", by_seed), differences(of_kind(results, Comparison))]
+    return [table for table in tables if table.rows]
+
+
+def footnotes(results: Sequence[AnyResult], with_habits: bool = True) -> list[str]:
+    """The method, all that decided the results, and anything that went amiss."""
+    matches, seeds = matches_in(results), defaultdict[str, set[int]](set)
+    for match in matches_in([each for each in results if not isinstance(each, Benchmark)]):
+        for run in match.runs or [match]:
+            seeds[f"{describe_rules(run.rules)}; {run.games:,} games a match"].add(run.seed)
+    notes = [
+        f"{table}; {'seeds' if len(used) > 1 else 'seed'} {', '.join(map(str, sorted(used)))}."
+        for table, used in seeds.items()
+    ]
+    for each in of_kind(results, Benchmark):
+        notes += [
+            f"{each.suite}, {each.size} size. A score is the mean win share over the opponents, "
+            "and habits are means too. A bot's figures are what it gets at full size.",
+            f"No network of the package has trained against the held-out opponents: "
+            f"{', '.join(suite_of(each.tracks[0]).held_out)}.",
+        ]
+    for standings in (each.standings for each in of_kind(results, Tournament)):
+        if far := ", ".join(each.policy for each in standings if not each.is_anchor):
+            notes.append(f"Ratings average 0 without {far}: their pairings are too one-sided.")
+    shown = matches_in([each for each in results if not isinstance(each, Tournament)])
+    notes += [scoring(r.rules).habits_note for r in shown if r.habits and with_habits]
+    how = {
+        True: "Each deal is played from every seat or side.",
+        False: "Where a policy remembers games, each seat has deals of its own.",
+    }
+    notes += [how[match.deals_replayed] for match in matches]
+    has_seeds = of_kind(results, Summary) or any(match.runs for match in matches)
+    notes.append(f"Intervals are 95%, over deals{' and training seeds' if has_seeds else ''}.")
+    said = remarks([*lone_matches(results), *matches_in(of_kind(results, Tournament | Benchmark))])  # type: ignore[arg-type]
+    labels = tuple(f"{label}: " for label in REMARKS.values())
+    notes += [
+        f"{each[0].upper() if each.startswith(labels) else each[0]}{each[1:]}." for each in said
+    ]
+    return list(dict.fromkeys(notes))
+
+
+def match_tables(results: Sequence[Result]) -> list[Table]:
+    shares = [
+        _pair(r)
+        | _spanned("Win share", share_of(r))
+        | {_heading(name): f"{each.mean:.2f}" for name, each in r.per_game.items()}
+        | {_heading(f"{definition(r.rules).points[:-1]} margin"): f"{r.book_margin.mean:+.2f}"}
+        | {"Hit rate": f"{r.hit_rate:.1%}"}
+        for r in results
+    ]
+    seats = [
+        _pair(r) | {f"Seat {seat}": f"{each.mean:.1%}" for seat, each in enumerate(r.by_seat)}
+        for r in results
+    ]
+    return [
+        Table("Results", shares),
+        Table("By seat", seats),
+        _counts([(_pair(r), [r]) for r in results]),
+    ]
+
+
+def differences(comparisons: Sequence[Comparison]) -> Table:
+    rows = [
+        {"Policy": who(first), "Minus": who(second), "Against": first.against}
+        | _spanned("Difference", Estimate(each.difference, *each.interval), "+.1%")
+        for each in comparisons
+        for first, second in [each.results]
+    ]
+    deals = [{(r.seed, r.deals_replayed) for r in each.results} for each in comparisons]
+    paired = all(len(each) == 1 for each in deals)
+    return Table("Paired on the same deals" if paired else "Compared, not all paired", rows)
+
+
+def habit_cells(habits: Any, rules: Any = None) -> dict[str, str]:
+    def cell(share: Estimate) -> str:
+        mean, low, high = (100 * each for each in share)
+        is_lopsided = abs(high + low - 2 * mean) > 0.2
+        return f"{mean:.1f} ({low:.1f} to {high:.1f})" if is_lopsided else give_or_take(share)
+
+    shares = zip(scoring(rules).habit_counts, vars(habits).values(), strict=True)
+    return {heading: cell(share) if share else "-" for heading, share in shares}
+
+
+def _tournament(tournament: Tournament) -> Iterator[Table]:
+    rows = [
+        {"Policy": s.policy}
+        | _spanned("Rating", s.rating, "+.0f")
+        | {"Worst case": give_or_take(s.worst_case), "Against": s.worst_opponent}
+        | {"Forfeits": counted(s.forfeits)}
+        for s in tournament.standings
+    ]
+    yield Table("Standings", rows)
+    names = [standing.policy for standing in tournament.standings]
+    cells = {(r.policy, r.opponents[0]): give_or_take(share_of(r)) for r in tournament.results}
+    rows = [{"": a} | {b: cells.get((a, b), "-").replace(" ", "") for b in names} for a in names]
+    yield Table("Win share (%) of each row at a table of each column", rows)
+    if tournament.results[0].per_game:
+        yield match_tables(tournament.results)[0]
+    yield _counts([(_pair(r), [r]) for r in tournament.results])
+
+
+def _benchmarks(benchmarks: Sequence[Benchmark]) -> Iterator[Table]:
+    tracks = [(each, track) for each in benchmarks for track in each.tracks]
+    habits, bots, scores, gaps, firsts = [], {}, [], [], {}
+    for benchmark, track in tracks:
+        suite, label = suite_of(track), {"Track": track.name, "Policy": benchmark.policy}
+        theirs, rules = suite.shipped[track.name]["win_shares"], track.worst.rules
+        rows = [
+            {"Against": r.against}
+            | _spanned("Win share", share_of(r))
+            | {bot: f"{theirs[bot][r.against]:.1%}" for bot in suite.beside}
+            for r in track.results
+        ]
+        games = f"{track.results[0].games:,} games each"
+        yield Table(f"Win shares of {benchmark.policy} on {track.name}, in {games}", rows)
+        habits.append(label | habit_cells(track.habits, rules))
+        habits.append(
+            label | {"Policy": suite.beside[-1]} | habit_cells(track.champion_habits, rules)
+        )
+        for bot, score in track.shipped.items():
+            bots.setdefault(bot, {})[track.name] = give_or_take(score)
+        seeds = {"Seeds": str(len(track.worst.runs))} if track.worst.runs else {}
+        worst = f"{track.worst.win_share:.1%} v {track.worst.against}"
+        held_out = {"Held out (%)": give_or_take(track.held_out), "Worst row": worst}
+        scores.append(label | seeds | _spanned("Score", track.score) | held_out)
+        if (first := firsts.setdefault(track.name, track)) is not track:
+            minus = {"Minus": first.worst.policy}
+            gaps.append(label | minus | _spanned("Difference", track.minus(first), "+.1%"))
+    yield Table("Habits (%)", [row for n, row in enumerate(habits) if row not in habits[n + 1 :]])
+    yield _counts([({"Track": t.name, "Policy": each.policy}, t.results) for each, t in tracks])
+    by_bot = [{"Bot": bot} | cells for bot, cells in bots.items()]
+    by_track = [{"Track": name} | {bot: bots[bot][name] for bot in bots} for name in firsts]
+    yield Table(
+        "Scores (%) of the bots", max(by_bot, by_track, key=len)
+    )  # The longer side goes down.
+    suites = dict.fromkeys(f"{each.suite}, {each.size} size" for each in benchmarks)
+    yield Table(f"Scores on {' and '.join(suites)}", scores)
+    yield Table("Differences in score", gaps)
+
+
+def _counts(rows: Sequence[tuple[dict[str, str], Sequence[Result]]]) -> Table:
+    """A row for each group of matches in which something is worth showing."""
+    names = worth_showing([result for _, results in rows for result in results])
+    cells = [
+        label | {_heading(REMARKS[name]): counted(total(results, name)) for name in names}
+        for label, results in rows
+        if worth_showing(results)
+    ]
+    return Table("Counts", cells)
+
+
+def _pair(result: Result) -> dict[str, str]:
+    return {"Policy": who(result), "Against": result.against}
+
+
+def _spanned(heading: str, figure: Estimate, style: str = ".1%") -> dict[str, str]:
+    mean, low, high = (format(each, style) for each in figure)
+    return {heading: mean, _INTERVAL: f"{low} to {high}"}
+
+
+def _heading(name: str) -> str:
+    return name.replace("_", " ").capitalize()

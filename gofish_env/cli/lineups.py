@@ -1,0 +1,62 @@
+"""Who sits at the tables that a scoring command plays."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gofish_env.arena.evaluation import evaluate, rules_for
+from gofish_env.arena.match import later_seed
+from gofish_env.arena.results import Result
+from gofish_env.arena.scoring import scoring
+from gofish_env.cli import options
+from gofish_env.core.definition import definition
+from gofish_env.core.policies.loading import load_policy
+from gofish_env.core.policies.policy import Policy
+
+_GAMES_BESIDE = 240
+
+
+def scripted_bots(rules: Any) -> list[Policy]:
+    return list(map(definition(rules).named_bot, scoring(rules).bots))
+
+
+def seated(text: str | None, observation: str) -> Any:
+    """The policy, or for "a+b" the list. They are not scored, so --argmax is not for them."""
+    if text is None:
+        return None
+    policies = [load_policy(name, observation=observation) for name in options.split(text, "+")]
+    return policies if policies[1:] else policies[0]
+
+
+def tables_of(
+    texts: list[str] | None,
+    scored: Sequence[Policy],
+    preset: str | None,
+    players: int | None,
+    observation: str,
+) -> list[Any]:
+    """The opponents of each match."""
+    given = [seated(text, observation) for text in options.listed(texts)]
+    return given or scripted_bots(rules_for(scored, preset, players))
+
+
+def seed_after(seed: int, matches: int, *seated: Any) -> int:
+    """A policy that remembers games must not meet the deals of these earlier matches again."""
+    everyone = (p for each in seated if each for p in (each if isinstance(each, list) else [each]))
+    return (
+        later_seed(seed, matches) if matches and any(p.remembers_games for p in everyone) else seed
+    )
+
+
+def strongest_beside(results: Sequence[Result]) -> list[Result]:
+    """Short matches of the game's strongest bot at these tables, for its habits.
+
+    A user's own opponent may be slow, be paid for, or be gone, so that bot takes its place.
+    """
+    found = []
+    for rules, names in dict.fromkeys((r.rules, r.opponents) for r in results if r.habits):
+        if suite := scoring(rules).suite:
+            bot, best = definition(rules).named_bot, suite.beside[-1]
+            others = [bot(name if name in suite.opponents else best) for name in names]
+            if not any((r.policy, r.rules, r.opponents) == (best, rules, names) for r in results):
+                found.append(evaluate(bot(best), others, games=_GAMES_BESIDE, rules=rules))
+    return [result for place, result in enumerate(found) if result not in found[:place]]

@@ -1,0 +1,103 @@
+"""A sweep is scored as one method, with intervals over its seeds and the deals."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+
+from gofish_env import (
+    benchmark,
+    compare,
+    evaluate,
+    load_results,
+    save_results,
+    summarize,
+    tournament,
+)
+from gofish_env.arena.statistics import between_methods, over_seeds, t_estimate
+from tests.support import SAMPLES
+
+
+@pytest.fixture
+def sweeps(tmp_path, monkeypatch):
+    """Two sweeps, "a" and "b", of two runs each."""
+    monkeypatch.chdir(tmp_path)
+    settings = json.loads((SAMPLES / "run-v1" / "settings.json").read_text())
+    for name, steps in ("a", 64), ("b", 128):
+        for seed in 0, 1:
+            (run := tmp_path / name / f"seed-{seed}").mkdir(parents=True)
+            (run / "settings.json").write_text(
+                json.dumps(settings | {"seed": seed, "steps": steps})
+            )
+            (run / "curve.csv").write_text(f"steps,win_share,low,high\n{steps},0.5{seed},0.4,0.6\n")
+            shutil.copy(SAMPLES / "policy-v1.npz", run / "policy.npz")
+
+
+def test_a_sweep_is_taken_wherever_a_policy_is_scored(sweeps):
+    runs = tuple(evaluate(f"a/seed-{seed}", games=20) for seed in (0, 1))
+    result = evaluate("a", games=20)
+    assert (result.policy, result.runs, result.games) == ("a", runs, 2 * runs[0].games)
+    assert summarize("a", games=20).interval == result.interval
+    assert compare("a", "memory", games=20).results[0] == result
+    assert len(tournament(["a"], games=15).standings) == 2
+    report = benchmark("a", size="small")
+    assert report.tracks[0].score == benchmark("a/seed-0", size="small").tracks[0].score
+    save_results([result, report], "r.json")
+    assert load_results("r.json") == [result, report]
+
+
+@pytest.mark.parametrize(
+    ("runs", "message"),
+    [
+        ("a/seed-0 b/seed-1", "has steps 64 and b/seed-1 has 128"),
+        ("a/seed-0/policy.npz b/seed-1/policy.npz", "not seeds of one method"),
+        ("a b", "not seeds of one method"),
+        ("a/seed-0 a/seed-0", "the same training seed"),
+    ],
+)
+def test_runs_that_are_not_seeds_of_one_method_are_not_pooled(sweeps, gofish, runs, message):
+    assert message in gofish(f"eval {runs} --summarize --games 2")[2]
+
+
+def test_the_table_over_seeds_names_each_method(tmp_path):
+    methods = [["random", "greedy"], ["belief", "memory"]]
+    save_results([summarize(each, games=2) for each in methods], tmp_path / "r.md")
+    table = (tmp_path / "r.md").read_text("utf-8").partition("Over training seeds")[2]
+    assert "| random, greedy" in table and "| belief, memory" in table
+
+
+def test_seeds_that_differ_widen_a_difference_and_a_score():
+    steady, mixed = ["memory", "memory"], ["random", "memory"]
+    assert compare(steady, "greedy", games=400).interval == pytest.approx(
+        compare("memory", "greedy", games=400).interval
+    )
+    assert np.ptp(compare(mixed, "greedy", games=400).interval) > 0.5
+    (track,) = benchmark(mixed, tracks="standard-2", size="small").tracks
+    assert track.score == over_seeds(
+        [benchmark(each, tracks="standard-2", size="small").tracks[0].score for each in mixed]
+    )
+
+
+@pytest.mark.parametrize(("seeds", "spread"), [(2, 0.05), (3, 0.05), (5, 0.05), (3, 0.0)])
+def test_intervals_cover_the_luck_of_both_seeds_and_deals(seeds, spread):
+    rng, covered = np.random.default_rng(0), []
+
+    def runs(mean, luck):
+        chances = mean + spread * rng.standard_normal((seeds, 1)) + luck
+        wins = rng.random(chances.shape) < chances
+        return [t_estimate(each.mean(), each.var(ddof=1), len(luck), 0, 1) for each in wins]
+
+    for _ in range(300):
+        luck = rng.uniform(-0.3, 0.3, 2000)
+        first, second = runs(0.55, luck), runs(0.5, luck)
+        mean, gap = over_seeds(first), between_methods(first, second)
+        covered.append([mean.low <= 0.55 <= mean.high, gap.low <= 0.05 <= gap.high])
+    assert np.mean(covered, axis=0).min() >= 0.93
+
+
+def test_benchmark_compares_each_method_with_the_first(sweeps, gofish):
+    out = gofish("benchmark a memory --tracks standard-2 --size small --json r.json")[1]
+    first, second = (each.tracks[0] for each in load_results("r.json"))
+    assert second.minus(first).mean == pytest.approx(second.score.mean - first.score.mean)
+    assert f"{second.minus(first).mean:+.1%}" in out.partition("Differences in score")[2]

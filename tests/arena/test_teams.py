@@ -1,0 +1,62 @@
+"""The arena in a game of teams."""
+
+import numpy as np
+import pytest
+
+from gofish_env import PolicyError, arena_game, compare, evaluate, load_results, tournament
+from tests.support import illegal
+
+LITERATURE = {"rules": "literature"}
+
+
+def test_a_team_plays_each_deal_from_both_sides_and_its_figures_are_those_of_its_games():
+    match = {"policy": "belief", "opponents": "memory", "games": 20, **LITERATURE}
+    result = evaluate(**match)
+    records = [(s, arena_game(**match, deal=d, seat=s)) for d in range(10) for s in (0, 1)]
+    assert [record.players[:3] for _, record in records[:2]] == [
+        ("belief", "memory", "belief"),
+        ("memory", "belief", "memory"),
+    ]
+    assert records[0][1].game.deal == records[1][1].game.deal
+    own, other = np.array([np.roll(record.game.scores, side) for side, record in records]).T
+    assert result.win_share == pytest.approx(np.mean(np.sign(own - other) + 1) / 2)
+    assert result.per_game["sets"].mean == pytest.approx(own.mean())
+    assert result.book_margin.mean == pytest.approx(np.mean(own - other))
+    assert (result.games, len(result.by_seat), result.opponents) == (20, 2, ("memory",) * 3)
+    assert evaluate("memory", "memory", games=20, **LITERATURE).win_share == 0.5
+
+
+def test_with_partners_the_policy_has_one_seat_and_tries_each():
+    match = {
+        "policy": "belief",
+        "opponents": "memory",
+        "partners": "random",
+        "games": 10,
+        **LITERATURE,
+    }
+    result = evaluate(**match)
+    assert (result.games, len(result.by_seat), result.partners) == (12, 6, ("random",) * 2)
+    seated = ("memory", "random", "memory", "belief", "memory", "random")
+    assert arena_game(**match, seat=3).players == seated
+    with pytest.raises(PolicyError, match="no partners in Go Fish"):
+        evaluate("memory", partners="random")
+
+
+def test_a_forfeit_loses_for_the_whole_team():
+    result = evaluate("memory", "random", games=6, partners=illegal, **LITERATURE)
+    assert (result.win_share, result.own_forfeits) == (0, 6)
+
+
+def test_a_tournament_gives_both_sides_the_partners_and_compare_pairs_the_teams():
+    outcome = tournament(["random", "belief"], games=30, partners="memory", **LITERATURE)
+    others = ["random", "memory", "memory"]
+    alone = evaluate("belief", others, games=30, partners="memory", **LITERATURE)
+    assert outcome.result("belief", "random").by_seat == alone.by_seat
+    assert compare("memory", "random", "random", games=20, **LITERATURE).interval[0] > 0
+
+
+@pytest.mark.parametrize("command", ["eval memory", "tournament"])
+def test_commands_show_sets_and_wrong_claims_and_take_the_games_own_table(gofish, command):
+    code, out, _ = gofish(f"{command} --rules literature --games 10 --json r.json")
+    assert code == 0 and "Wrong claims" in out and "Sets" in out and "literature, 6 players" in out
+    assert "belief" in out and load_results("r.json")
