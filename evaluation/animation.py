@@ -1,4 +1,4 @@
-"""The README's animation, and the picture on the reference page.
+"""The README's animation, and a picture of each game.
 
 python evaluation/animation.py
 """
@@ -7,15 +7,17 @@ from figures import DOCS
 
 from gofish_env import arena_game
 from gofish_env.core.display.animation import save_gif
+from gofish_env.core.display.wording import wording
 from gofish_env.core.files import replacing
 from gofish_env.core.record import positions
-from gofish_env.go_fish.picture import draw_scene
-from gofish_env.go_fish.scene import Scene
 
 if __name__ == "__main__":
     game, players = arena_game("champion", ["memory", "discreet", "greedy"], games=1, seed=3)
-    games = list(positions(game))
-    scenes = [Scene.of(each, None, players, face_up=True) for each in games[:30]]
+    games, scene = list(positions(game)), wording(game.rules).scene
+    scenes = [scene(each, None, players, face_up=True) for each in games[:30]]
     save_gif(scenes, DOCS / "images" / "game.gif")
-    with replacing(DOCS / "images" / "table.png") as file:
-        draw_scene(Scene.of(games[24], 0)).save(file, "PNG", optimize=True)
+    teams = list(positions(arena_game("belief", "belief", games=1, rules="literature").game))
+    for name, shown in ("table", games[24]), ("literature", teams[2 * len(teams) // 3]):
+        words = wording(shown.rules)
+        with replacing(DOCS / "images" / f"{name}.png") as file:
+            words.draw(words.scene(shown, 0)).save(file, "PNG", optimize=True)

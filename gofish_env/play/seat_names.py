@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from gofish_env.core.display.names import name_key
 from gofish_env.core.display.words import printable
 
-BOT_NAMES = ("Bob", "Carol", "Dave", "Erin", "Frank", "Grace", "Heidi")
+BOT_NAMES = ("Bob", "Carol", "Dave", "Erin", "Frank", "Grace", "Heidi", "Ivan")
 
 
 def bot_names(people: Iterable[str]) -> list[str]:
