@@ -46,8 +46,8 @@ def watch(
         names.append(names[-1 if seat < rules.num_teams else -rules.num_teams])
     first, *partners = names[:: rules.num_teams]
     del names[:: rules.num_teams]
-    seed, team = seed_or_entropy(seed), {"partners": partners} if partners else {}
-    record = arena_game(first, names, games=1, seed=seed, rules=rules, **team)
+    seed = seed_or_entropy(seed)
+    record = arena_game(first, names, games=1, seed=seed, rules=rules, partners=partners or None)
     if save:
         save_record(record, save)
     if gif:

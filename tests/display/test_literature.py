@@ -264,9 +264,9 @@ def test_a_game_is_watched_replayed_with_advice_and_saved_as_a_gif(gofish, tmp_p
     out = gofish("watch belief memory --rules literature --players 4 --seed 0 --save game.json")[1]
     game, players = load_record(tmp_path / "game.json")
     assert players == ("belief", "memory") * 2 and out.count("claims") == 8 and game.over
-    code, out, _ = gofish("replay game.json --seat 1 --policy belief")
+    code, out, _ = gofish("replay game.json --seat 0 --policy belief")
     assert code == 0 and "belief would ask" in out and "belief would claim" in out
-    assert all("1 memory 1" in block.splitlines()[-1] for block in out.split("      hand:")[:-1])
+    assert all("0 belief 0" in block.splitlines()[-1] for block in out.split("      hand:")[:-1])
     save_record(list(positions(game))[3], tmp_path / "short.json")
     assert gofish("replay short.json --gif short.gif")[0] == 0
     with Image.open(tmp_path / "short.gif") as gif:
