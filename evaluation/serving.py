@@ -75,7 +75,7 @@ class Party:
     async def play(self, start: float) -> None:
         """A delay counts from when its ask was due, so a server that falls behind cannot hide."""
         host = self.players[0]
-        for due in start + np.arange(SECONDS):
+        for second, due in enumerate(start + np.arange(SECONDS)):
             await asyncio.sleep(due - perf_counter())
             (mover,) = (each for each in self.players if each.table["game"]["legal"])
             turn, (target, rank) = (
@@ -86,6 +86,9 @@ class Party:
             assert all(each.table["turn"] == turn + 1 for each in self.players)
             self.asks.append((target, rank))
             self.delays.append([arrival - due for arrival in arrivals])
+            for each in self.players[second % 2 :: 2]:  # A page pings every two seconds.
+                await each.send("ping")
+                assert "pong" in str(await each.socket.recv())
             if host.table["record"]:
                 self.finished.append(host.table["record"])
                 await self._do(host, "deal", turn=turn + 1)
@@ -150,7 +153,7 @@ def main() -> None:
         "The machine's load average at the end": f"{os.getloadavg()[0]:.1f}",
         "Tables with every ask in the database after the kill": f"{whole} of {TABLES}",
     }
-    publish("results/serving.md", "load", markdown(["Measure", "Result"], rows.items()))
+    publish("serving.md", "load", markdown(["Measure", "Result"], rows.items()))
 
 
 if __name__ == "__main__":
