@@ -68,9 +68,8 @@ class GoFishTextEnv(OneLearnerEnv[str]):
         given: dict[str, Any] = DEFAULTS | {"rules": rules, "num_players": num_players, **options}
         self._prompter = Prompter(given["prompt"], given["list_asks"])
         super().__init__(given, warns=False)
-        longest = _ALL_BUT_THE_EVENTS + _LONGEST_EVENT * self._core.definition.most_events(
-            self.rules
-        )
+        events = self._core.definition.most_events(self.rules)
+        longest = _ALL_BUT_THE_EVENTS + _LONGEST_EVENT * events
         self.observation_space = _Prompts(longest, charset=_CHARACTERS)
         self.action_space = spaces.Text(_LONGEST_SAMPLED_REPLY, min_length=0, charset=_CHARACTERS)
 
@@ -126,14 +125,12 @@ class GoFishTextEnv(OneLearnerEnv[str]):
     def _play(self, actions: tuple[int, ...]) -> tuple[Outcome, float]:
         """Play a whole move. With no actions, `on_illegal` decides what is played, if anything."""
         reward, left = 0.0, iter(actions)
-        with self._core.store.restored_on_error():
-            while True:
-                outcome = self._core.step(np.array([next(left, NO_ASK)]))
-                reward += outcome.rewards.item(0)
-                at = self._situation(outcome)
-                if at.over or not at.is_mid_move:
-                    self._at = at
-                    return outcome, reward
+        while True:
+            outcome = self._core.step(np.array([next(left, NO_ASK)]))
+            reward += outcome.rewards.item(0)
+            self._at = self._situation(outcome)
+            if self._at.over or not self._at.is_mid_move:
+                return outcome, reward
 
     def _situation(self, outcome: Outcome) -> Situation:
         return wording(self.rules).situation(self._core.store, 0, outcome.seats.item())

@@ -178,16 +178,6 @@ def test_a_policys_claim_is_one_call_and_keeps_the_holders_that_it_named():
     assert list(choose(policy, Game(owners=OWNERS), seed=0)) == LOW_CLUBS and len(calls) == 1
 
 
-def test_an_opponent_that_fails_takes_the_whole_claim_back():
-    env = make(seat=0, partners=lambda observation, mask: 1 / 0)
-    env.reset(seed=0, options={"owners": OWNERS})
-    env.step("claim high clubs")
-    env.step(CLAIM)
-    with pytest.raises(PolicyError):
-        env.step("hand over to Player 2")
-    assert env.unwrapped.game.legal_hand_overs() == [2, 4]
-
-
 def test_a_player_that_is_never_understood_plays_whole_games_at_random():
     mute = text_policy(lambda prompt: None, tries=1, prompt="notes", remembers_games=False)
     env = make(
