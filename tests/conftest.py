@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, settings
 
 # With a test process on each core, torch's own threads would only wait for each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ["MINARI_DATASETS_PATH"] = "minari"  # in a test's scratch folder, not the home folder
 
 settings.register_profile(
     "seeded",

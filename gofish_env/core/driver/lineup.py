@@ -173,4 +173,7 @@ class Lineup:
             memory[rows, seats] = turns.memory
         for name, row in counts_of(turns):
             self.count(name, store, rows[row])
+            if name == "forfeits":  # as a contest's entry does when it fails
+                game, actions[row] = store.games[rows[row]], -1
+                game["forfeiter"], game["public"]["over"] = seats[row], True
         return actions

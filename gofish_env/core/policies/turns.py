@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gofish_env.core.checks import seed_or_entropy, whole_number
+from gofish_env.core.definition import definition
 from gofish_env.core.encoding import find_encoding
 from gofish_env.core.engine import hide
 from gofish_env.core.game import as_game
@@ -161,6 +162,19 @@ def some_turns(turns: Turns, rows: Array, encoding: str, memory: Array) -> Turns
     some = Turns(seen, streams, turns.first[rows], memory, encoding, turns._on_illegal)
     some._game_names = [turns._game_names[row] for row in rows] if turns._game_names else []
     return some
+
+
+def packed(turns: Turns) -> tuple[Any, ...]:
+    """All that the turns hold, for another process. Numba is slow to type an unpickled dtype."""
+    games, logs, own = turns._seen.games.tobytes(), turns._seen.logs, (turns.first, turns.memory)
+    return games, logs, turns._game_names, turns._streams, *own, turns._encoding
+
+
+def unpacked(rules: Any, games: bytes, logs: Array, names: list[str], *rest: Any) -> Turns:
+    records = np.frombuffer(bytearray(games), definition(rules).record)
+    turns = Turns(GameStore(rules, records, logs), *rest)
+    turns._game_names = names
+    return turns
 
 
 def replaces_illegal(turns: Turns) -> bool:

@@ -1,0 +1,69 @@
+"""The standings of a contest, and a report for each entrant."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from gofish_env.arena.results import Tournament
+from gofish_env.arena.statistics import Estimate
+from gofish_env.arena.tables import Table
+from gofish_env.contest.entries import Entry
+from gofish_env.contest.process import Terms
+from gofish_env.core.display.words import printable
+from gofish_env.core.files import write_text
+from gofish_env.core.formats import Format
+
+FORMAT = Format("contest", 1, dict[str, Any])
+_MOST_SHOWN = 3  # different failures of one cause, or passages that were printed
+
+
+class Standing(NamedTuple):
+    name: str
+    rating: Estimate | None
+    withdrawn: bool
+    forfeits: dict[str, int]  # by cause
+    seconds_per_move: float | None
+
+    def cells(self) -> dict[str, str]:
+        rating = "{:+.0f} ({:+.0f} to {:+.0f})".format(*self.rating) if self.rating else "-"
+        return {
+            "Entry": self.name,
+            "Rating (95% interval)": "withdrawn" if self.withdrawn else rating,
+            "Forfeits": ", ".join(f"{cause}: {n}" for cause, n in self.forfeits.items()) or "0",
+            "ms a move": f"{1000 * self.seconds_per_move:.3f}" if self.seconds_per_move else "-",
+        }
+
+
+def standing_of(entry: Entry, terms: Terms, tournament: Tournament | None) -> Standing:
+    ratings = {each.policy: each.rating for each in tournament.standings} if tournament else {}
+    moves = sum(log.moves for log in entry.logs.values())
+    pace = sum(log.seconds for log in entry.logs.values()) / moves if moves else None
+    withdrawn, forfeits = entry.is_withdrawn(terms), dict(entry.forfeits())
+    return Standing(entry.name, ratings.get(entry.name), withdrawn, forfeits, pace)
+
+
+def table_of(standings: Sequence[Standing]) -> Table:
+    return Table("Standings", [standing.cells() for standing in standings])
+
+
+def report_text(entry: Entry, standing: Standing) -> str:
+    lines = [f"{heading}: {cell}" for heading, cell in standing.cells().items()]
+    logs = entry.logs.values()
+    passages = {
+        f"Forfeit: {cause}": [text for log in logs for why, text in log.failures if why == cause]
+        for cause in standing.forfeits
+    } | {"Printed": [log.printed for log in logs if log.printed]}
+    for heading, texts in passages.items():
+        for text in list(dict.fromkeys(texts))[:_MOST_SHOWN]:
+            lines += ["", f"--- {heading}", *text.splitlines()]
+    return "".join(f"{printable(line)}\n" for line in lines)
+
+
+def write_report(entry: Entry, standing: Standing, folder: Path) -> None:
+    text, record = report_text(entry, standing), folder / entry.name / "lost-game.json"
+    record.unlink(missing_ok=True)
+    logs = [log for log in entry.logs.values() if log.lost_game]
+    if logs and "start-up" not in standing.forfeits:
+        write_text(record, max(logs, key=lambda log: log.lost_by_forfeit).lost_game)
+        text += f"\nTo see a game that it lost: gofish replay {record.name}\n"
+    write_text(record.with_name("report.txt"), text)
