@@ -5,7 +5,7 @@ import threading
 import numpy as np
 import pytest
 
-from gofish_env import Policy, Rules, load_policy, load_record
+from gofish_env import Policy, Rules, literature, load_policy, load_record
 from gofish_env.core.policies.single_move import turn_in
 from gofish_env.core.record import positions, record_text
 from gofish_env.go_fish.actions import to_action
@@ -103,6 +103,11 @@ def test_records_from_the_last_release_open(site):
 def test_a_bad_upload_is_refused_with_its_cause(site, query, body, cause):
     status, text = site.request(f"/api/review{query}", body)
     assert status == 400 and cause in text
+
+
+def test_a_record_of_another_game_is_sent_to_the_terminal(site):
+    status, text = site.request("/api/review", record_text(literature.Game(seed=0)))
+    assert (status, text) == (400, "This page shows only Go Fish. Use gofish replay.")
 
 
 def test_long_games_and_stalled_or_wrong_policies_are_refused(tmp_path):
