@@ -10,3 +10,16 @@ def current_match(saved: dict[str, Any]) -> dict[str, Any]:
         at_fault = saved.get(f"{whose}unreadable_replies") or saved.get(f"{whose}illegal_asks")
         lacking[f"{whose}random_fallbacks"] = None if at_fault else 0
     return lacking | saved
+
+
+def table_from_v1(saved: dict[str, Any]) -> dict[str, Any]:
+    """A browser table. A bot's score was under its bare name, which a person could take."""
+    labels = {
+        "forgetful:0.1": "Tiddler",
+        "forgetful": "Minnow",
+        "memory": "Pike",
+        "champion-v1": "Champion",
+    }
+    bots = {seat["name"]: seat["bot"] for seat in saved["seats"] if not seat["device"]}
+    names = {name: f"{name} ({labels.get(bot, bot)})" for name, bot in bots.items()}
+    return saved | {"scores": {names.get(name, name): row for name, row in saved["scores"].items()}}

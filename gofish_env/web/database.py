@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 
+from gofish_env.core.migrations import table_from_v1
 from gofish_env.core.record import parse_record, record_text
 from gofish_env.go_fish.game import Game
 from gofish_env.web.limits import Refusal
@@ -128,18 +128,10 @@ def _prepare(connection: sqlite3.Connection, path: Path) -> None:
 
 
 def _upgrade_from_v1(connection: sqlite3.Connection) -> None:
-    """Version 1 kept a bot's score under its bare name, which a person could take."""
     with connection:
-        for (saved,) in connection.execute("SELECT state FROM tables").fetchall():
-            state = _read_state(saved)
-            names = {
-                seat.name: replace(seat, played_by=(seat.bot,)).credited_name(by_label=True)
-                for seat in state.seats
-                if seat.bot and not seat.device
-            }
-            scores = {names.get(name, name): score for name, score in state.scores.items()}
-            saved = msgspec.json.encode(replace(state, scores=scores), enc_hook=record_text)
-            connection.execute("UPDATE tables SET state = ? WHERE code = ?", [saved, state.code])
+        for code, saved in connection.execute("SELECT code, state FROM tables").fetchall():
+            state = msgspec.json.encode(table_from_v1(msgspec.json.decode(saved)))
+            connection.execute("UPDATE tables SET state = ? WHERE code = ?", [state, code])
         connection.execute("PRAGMA user_version = 2")
 
 
