@@ -172,7 +172,7 @@ class GoFishAECEnv(Copyable, AECEnv):
         if illegal or replaced:
             infos[mover]["illegal"] = True
             core.driver.illegal_asks += illegal
-            core.warn_of_illegal_asks()
+            self._after_illegal_step()
         if self.render_mode == "human":
             self.render()
 
@@ -266,6 +266,9 @@ class GoFishAECEnv(Copyable, AECEnv):
     def _steps_a_cycle(self) -> int:
         return self.rules.num_players
 
+    def _after_illegal_step(self) -> None:
+        self._core.warn_of_illegal_asks()
+
     def _end(self, terminated: bool) -> None:
         games = self._core.driver.records.games
         if not terminated:
@@ -282,6 +285,13 @@ class _OneStepACycle(GoFishAECEnv):
 
     def _steps_a_cycle(self) -> int:
         return 1
+
+    def _after_illegal_step(self) -> None:
+        """The warning waits for a reset, as `parallel_seed_test` plays a whole game unmasked."""
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        super().reset(seed, options)
+        self._core.warn_of_illegal_asks()
 
 
 class GoFishParallelEnv(Copyable, turn_based_aec_to_parallel_wrapper):

@@ -1,11 +1,13 @@
 """Literature in each environment."""
 
+from functools import partial
+
 import gymnasium as gym
 import numpy as np
 import pettingzoo
 import pytest
 from gymnasium.utils.env_checker import check_env
-from pettingzoo.test import api_test, parallel_api_test, seed_test
+from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test, render_test, seed_test
 
 import gofish_env
 from gofish_env import GameBatch, IllegalAskError, play_out
@@ -30,7 +32,25 @@ def test_pettingzoo_accepts_it(options):
 
 @pytest.mark.parametrize("options", OPTIONS, ids=str)
 def test_gymnasium_accepts_it(options):
-    check_env(gym.make("gofish_env:Literature-v0", **options).unwrapped, skip_render_check=True)
+    check_env(gym.make("gofish_env:Literature-v0", **options).unwrapped)
+
+
+def test_pettingzoos_render_test_passes():
+    render_test(partial(gofish_env.env, rules="literature"))
+
+
+def test_a_parallel_game_played_unmasked_warns_only_at_the_next_reset():
+    envs = [gofish_env.parallel_env(rules="literature") for _ in range(2)]
+    parallel_seed_test(iter(envs).__next__)
+    with pytest.warns(gofish_env.IllegalAskWarning, match="ignoring the action mask"):
+        envs[0].reset()
+
+
+@pytest.mark.parametrize("observation", ["tracked", "sorted"])
+def test_stable_baselines_accepts_it(observation):
+    from stable_baselines3.common.env_checker import check_env
+
+    check_env(gym.make("gofish_env:Literature-v0", observation=observation))
 
 
 @pytest.mark.parametrize("kind", ["aec", "parallel"])
