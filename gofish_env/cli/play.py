@@ -69,7 +69,7 @@ def play(
     labels = [f"{n} ({p.name})" if p else n for n, p in zip(called, policies, strict=True)]
     check_writable([scores, save], force=True)
     check_writable([save], force)
-    first_seed, pad, terminal = seed_or_entropy(seed), ScorePad(scores), Terminal()
+    first_seed, pad, terminal = seed_or_entropy(seed), ScorePad(scores, kind.points), Terminal()
 
     terminal.say(
         f"{kind.title}: {describe_rules(rules)}. At the table: {', '.join(labels)}.", "bold"
@@ -89,7 +89,7 @@ def play(
                     pad.add(game, seated)
                 if save and (game.over or number == 0):
                     save_record(game, save, seated)
-            terminal.say([*pad.lines(kind.points), ""])
+            terminal.say([*pad.lines(), ""])
             if terminal.read("Play again? [y/N] ").casefold() not in ("y", "yes"):
                 break
     except BaseException as stop:

@@ -94,7 +94,7 @@ class TerminalGame:
         elif command == "rules":
             self.terminal.say(self.words.explain(self.game.rules))
         elif command == "score":
-            self.terminal.say(self.pad.lines(self.definition.points))
+            self.terminal.say(self.pad.lines())
         elif command in ("help", "?"):
             self.terminal.say([self.words.how_to_type(self.names, seat), COMMANDS])
         else:

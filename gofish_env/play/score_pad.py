@@ -20,17 +20,18 @@ class Score(msgspec.Struct):
 
 class _Saved(msgspec.Struct):
     players: dict[str, Score]
+    points: str = "books"
 
 
-FORMAT = Format("scores", 1, _Saved)
+FORMAT = Format("scores", 2, _Saved)
 _PATIENCE = 60  # seconds to wait while another table writes
 
 
 class ScorePad:
     """Kept in `path`, if there is one. A shared win counts for each winner."""
 
-    def __init__(self, path: Path | None) -> None:
-        self.path = path
+    def __init__(self, path: Path | None, points: str = "books") -> None:
+        self.path, self.points = path, points
         self.scores: dict[str, Score] = {}
         self._read()
 
@@ -42,10 +43,10 @@ class ScorePad:
         with FileLock(file.with_name(f".{file.name}.lock"), timeout=_PATIENCE):
             self._read()  # Another table may have written to the file meanwhile.
             self._count(game, players)
-            FORMAT.write(self.path, {"players": msgspec.to_builtins(self.scores)})
+            FORMAT.write(self.path, msgspec.to_builtins(_Saved(self.scores, self.points)))
 
-    def lines(self, points: str = "books") -> list[str]:
-        rows = [("games", "wins", points), *map(msgspec.structs.astuple, self.scores.values())]
+    def lines(self) -> list[str]:
+        rows = [("games", "wins", self.points), *map(msgspec.structs.astuple, self.scores.values())]
         return [
             name + "".join(f"{cell:>7}" for cell in row)
             for name, row in zip(aligned(["Score", *self.scores]), rows, strict=True)
@@ -63,4 +64,9 @@ class ScorePad:
     def _read(self) -> None:
         if self.path and self.path.exists() and self.path.stat().st_size:
             with reading(self.path, "score pad"):
-                self.scores = FORMAT.read(self.path).players
+                saved = FORMAT.read(self.path)
+            if saved.points != self.points:
+                raise ValueError(
+                    f"{self.path} counts another game's {saved.points}; give each game its own file"
+                )
+            self.scores = saved.players

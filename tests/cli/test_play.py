@@ -173,3 +173,13 @@ def test_tables_that_share_a_score_pad_lose_no_game(tmp_path):
     with ThreadPoolExecutor(4) as tables:
         list(tables.map(lambda _: ScorePad(path).add(game, ["Ann", "Raj"]), range(20)))
     assert [score.games for score in ScorePad(path).scores.values()] == [20, 20]
+
+
+@pytest.mark.parametrize(
+    ("sample", "own", "other"),
+    [("scores-v1.json", "standard", "literature"), ("scores-v2.json", "literature", "standard")],
+)
+def test_a_score_pad_counts_one_game_only(gofish, sample, own, other):
+    shutil.copy(SAMPLES / sample, "pad.json")
+    assert "You" in gofish(f"play --rules {own} --scores pad.json", "score\n")[1].split("Score")[1]
+    assert "give each game its own file" in gofish(f"play --rules {other} --scores pad.json")[2]
