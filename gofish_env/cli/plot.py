@@ -17,7 +17,7 @@ def plot(
 ) -> None:
     """Plot the learning curves of several runs or sweeps together."""
     require_extra("report", "gofish plot", "matplotlib")
-    from gofish_env.learn.sweep import plot_folders
+    from gofish_env.learn.curve import plot_folders
 
     one_of("file type", out.suffix.lower(), (".png", ".svg", ".pdf"))
     check_writable([out], force)

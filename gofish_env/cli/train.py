@@ -1,6 +1,11 @@
 """`gofish train`."""
 
-from functools import partial
+import inspect
+import re
+import shlex
+import sys
+from collections.abc import Callable
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,109 +13,125 @@ from typer import Option
 
 from gofish_env.cli import options
 from gofish_env.cli.stopping import unwinding_on_sigterm
-from gofish_env.core.checks import MAX_SEED, require_extra, whole_number
+from gofish_env.core.checks import require_extra
+from gofish_env.core.rules import describe_rules, rule_names
+from gofish_env.learn.config import Config
+
+_MIXES = "opponents", "partners", "reward"
 
 
-def _setting(panel: str, meaning: str, default: str, *names: str) -> Any:
-    """None stands for "not given", so that a run that is resumed keeps its own."""
-    return Option(*names, help=meaning, show_default=default, rich_help_panel=panel)
-
-
-_game, _network, _ppo = (partial(_setting, panel) for panel in ("Games", "Network", "PPO"))
+def _with_settings(command: Callable[..., None]) -> Callable[..., None]:
+    """Give it a flag for each field of `Config`, which is None unless it is given."""
+    meanings = dict(
+        re.findall(r"(?ms)^    (\w+): (.*?)(?=^    \w|^$)", inspect.getdoc(Config) or "")
+    )
+    *flags, rest = inspect.signature(command).parameters.values()
+    for field in fields(Config)[1:]:  # --rules and --players stand for the tables.
+        default = vars(Config).get(field.name)
+        meaning = " ".join(meanings.get(field.name, "").split())
+        option = Option(
+            help=meaning,
+            show_default=default is not None and str(default),
+            rich_help_panel="Settings",
+        )
+        kind: Any = list[str] if field.name in _MIXES else field.type
+        command.__annotations__[field.name] = hint = Annotated[kind | None, option]
+        flags.append(
+            inspect.Parameter(field.name, rest.KEYWORD_ONLY, default=None, annotation=hint)
+        )
+    vars(command)["__signature__"] = inspect.Signature(flags)
+    return command
 
 
 @unwinding_on_sigterm()
+@_with_settings
 def train(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The run's folder.", show_default="runs/run-N")
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Continue the run in --out.")] = False,
-    steps: Annotated[int | None, Option(help="Asks to learn from.", show_default="1000000")] = None,
-    seed: Annotated[int | None, Option(help="The training seed.", show_default="0")] = None,
+    rules: Annotated[str | None, Option(help="A preset with any changes, or a mix.")] = None,
+    players: Annotated[str | None, Option(help="Seats at the table, or a mix, as 2,4.")] = None,
     seeds: Annotated[str | None, Option(help="Train a run for each seed, as 0,1,2.")] = None,
     workers: Annotated[int, Option(help="Processes to split the seeds over.")] = 1,
     ray: options.Ray = None,
     threads: Annotated[int, Option(help="Threads for each run.")] = 1,
     device: Annotated[str, Option(help="The torch device to learn on, such as cuda.")] = "cpu",
-    games: Annotated[int, Option(help="Games against each bot in the final results.")] = 20_000,
-    opponents: Annotated[
-        list[str] | None, _game("A mix, as a,b or a=3,b=1. Also 'self' and 'past'.", "memory")
-    ] = None,
-    players: Annotated[str | None, _game("Seats at the table, or a mix, as 2,4.", "2")] = None,
-    preset: Annotated[str | None, _game("A preset, or a mix.", "standard", "--rules")] = None,
-    reward: Annotated[str | None, _game("win, books, or both.", "win=0.5,books=0.5")] = None,
-    start_from: Annotated[str | None, _network("champion, or a saved network.", "none")] = None,
-    observation: Annotated[str | None, _network("tracked, recent or history.", "tracked")] = None,
-    width: Annotated[int | None, _network("The size of a rank's embedding.", "32")] = None,
-    depth: Annotated[int | None, _network("The number of blocks.", "1")] = None,
-    attention: Annotated[bool | None, _network("Attend across ranks.", "no-attention")] = None,
-    belief: Annotated[bool | None, _network("Estimate the unseen cards.", "belief")] = None,
-    optimizer: Annotated[str | None, _ppo("muon or adam.", "muon")] = None,
-    learning_rate: Annotated[float | None, _ppo("It falls to zero.", "0.004")] = None,
-    entropy: Annotated[float | None, _ppo("The bonus at the start.", "0.1")] = None,
-    final_entropy: Annotated[float | None, _ppo("The bonus at the end.", "0")] = None,
-    gae_lambda: Annotated[float | None, _ppo("Lambda, for the advantages.", "0.5")] = None,
-    clip: Annotated[float | None, _ppo("The limit on the ratio of chances.", "0.2")] = None,
-    num_games: Annotated[int | None, _ppo("Games played side by side.", "512")] = None,
-    horizon: Annotated[int | None, _ppo("Asks in each of them, in a rollout.", "16")] = None,
-    minibatches: Annotated[int | None, _ppo("Updates in a pass over a rollout.", "8")] = None,
-    epochs: Annotated[int | None, _ppo("Passes over each rollout.", "1")] = None,
+    games: Annotated[int, Option(help="Games against each bot in the final results.")] = 5000,
+    **flags: Any,
 ) -> None:
-    """Train an agent by PPO, and score it against each scripted bot."""
-    flags = dict(locals())
-    from gofish_env.learn.config import PACKAGES
+    """Train an agent by PPO, and score it against each bot. Write a mix as a,b or a=3,b=1."""
+    require_extra("train", "gofish train", "torch")
+    from gofish_env.arena.evaluation import count_deals
+    from gofish_env.arena.methods import runs_in
+    from gofish_env.cli.output import backend, show
+    from gofish_env.learn.progress import watching
+    from gofish_env.learn.settings import configured
+    from gofish_env.learn.sweeps import final_results, sweep
+    from gofish_env.learn.training import checked_hardware, open_run, out_folder
 
-    require_extra("train", "gofish train", *PACKAGES)
-    from gofish_env.arena.evaluation import MAX_GAMES
-    from gofish_env.arena.workers import MAX_WORKERS
-    from gofish_env.cli.train_runs import show_results, train_one, train_sweep
-    from gofish_env.learn.sweep import runs_in, shared_config
-    from gofish_env.learn.training import checked_hardware, configured
+    settings, started = _settings(flags, rules, players), list[Path]()
 
-    whole_number("games", games, 1, MAX_GAMES)
-    whole_number("workers", workers, 1, MAX_WORKERS)
-    if resume and out is None:
-        raise ValueError("--resume needs --out DIR, the folder of the run to continue")
-    earlier = runs_in(out) if resume and out else []
-    if seeds is None and not earlier and (workers > 1 or ray):
-        raise ValueError("--workers and --ray split a sweep's --seeds; one run takes --threads")
-    if seed is not None and (seeds is not None or earlier):
-        raise ValueError("a sweep takes --seeds, and not --seed")
-    if earlier:
-        shared_config(earlier, *["steps"] * (steps is not None))
-    config, _ = configured(None, _settings(flags), [*earlier, out][0] if resume else None)
-    hardware = checked_hardware(threads, device)
-    if seeds is None and not earlier:
-        show_results([train_one(out, config, resume, hardware)], config, games)
-    else:
-        wanted = _seeds(seeds, earlier, resume)
-        show_results(
-            train_sweep(out, config, wanted, resume, hardware, workers, ray), config, games
+    def announce(folder: Path, config: Config) -> None:
+        started.append(folder)
+        where = (
+            f"{len(config.tables)} tables" if config.tables[1:] else describe_rules(config.rules)
+        )
+        print(
+            f"Training in {folder}: {where}, against {', '.join(config.opponents)}.",
+            file=said,
+            flush=True,
         )
 
+    said, out = sys.stdout, out_folder(out, resume)
+    try:
+        if seeds is not None or (resume and out and runs_in(out)):
+            listed: Any = list(map(options.number, options.listed([seeds] if seeds else None)))
+            with backend(ray, workers):
+                settings |= {
+                    "workers": workers,
+                    "games": games,
+                    "threads": threads,
+                    "device": device,
+                }
+                done = sweep(seeds=listed, out=out, resume=resume, on_start=announce, **settings)
+            print(f"Saved a run for each of {len(done.policies)} seeds.\n")
+            return show(done.results)
+        if workers != 1 or ray:
+            raise ValueError("--workers and --ray split a sweep's --seeds; one run takes --threads")
+        config, _ = configured(None, settings, out if resume else None)
+        count_deals(games, config.rules)
+        with open_run(out, config, {}, resume, checked_hardware(threads, device)) as (
+            run,
+            recorder,
+        ):
+            announce(recorder.folder, config)
+            with watching("Training") as watcher:
+                policy = run.train(watcher, recorder)
+            print(f"Saved the agent after {run.trainer.done:,} steps.\n", flush=True)
+            return show(final_results(recorder.folder, [policy], config, games))
+    except (KeyboardInterrupt, OSError) as error:
+        for folder in started:
+            error.add_note(f"To continue: gofish train --resume --out {shlex.quote(str(folder))}")
+        raise
 
-def _settings(flags: dict[str, Any]) -> dict[str, Any]:
-    from gofish_env.learn.config import SETTINGS
 
-    given = {name: flags[name] for name in SETTINGS if flags.get(name) is not None}
-    for flag, name in ("opponents",) * 2, ("reward",) * 2, ("preset", "rules"):
-        if flags[flag] is not None:
-            given[name] = options.weighted(flags[flag])
-    if flags["players"] is not None:
-        mix = options.weighted(flags["players"])
+def _settings(flags: dict[str, Any], rules: str | None, players: str | None) -> dict[str, Any]:
+    given = {name: value for name, value in flags.items() if value is not None}
+    given |= {name: options.weighted(given[name]) for name in _MIXES if name in given}
+    if players is not None:
+        mix = options.weighted(players)
         given["num_players"] = {options.number(text): weight for text, weight in mix.items()}
+    if rules is not None:  # A change, such as give=one, belongs to the preset before it.
+        tables: list[tuple[str, float]] = []
+        for entry in options.listed([rules]):
+            if (
+                entry.partition("=")[0].strip().replace("-", "_") in rule_names()
+                or not entry[:1].isalpha()
+            ):
+                preset, weight = tables.pop() if tables else ("", 1.0)
+                tables.append((f"{preset},{entry}", weight))
+            else:
+                tables += options.weighted(entry).items()
+        given["rules"] = dict(tables)
     return given
-
-
-def _seeds(seeds: str | None, earlier: list[Path], resume: bool) -> list[int]:
-    from gofish_env.learn.settings import load_settings
-    from gofish_env.learn.sweep import MAX_SEEDS
-
-    if resume and not earlier:
-        raise ValueError("this folder holds one run, so it cannot resume with --seeds")
-    given = map(options.number, options.listed([seeds] if seeds is not None else None))
-    listed = [whole_number("each of --seeds", seed, 0, MAX_SEED) for seed in given]
-    wanted = sorted({*listed, *(load_settings(run).seed for run in earlier)})
-    if len(set(listed)) < len(listed) or not 2 <= len(wanted) <= MAX_SEEDS:
-        raise ValueError(f"--seeds takes 2 to {MAX_SEEDS:,} different seeds, as in 0,1,2")
-    return wanted

@@ -1,11 +1,11 @@
 """All that a game provides. Code that serves every game reaches one only through this record."""
 
 import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from types import ModuleType
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,6 +15,17 @@ from gofish_env.core.rules import BaseRules, game_of
 Store: TypeAlias = Any  # a `GameStore`
 Game: TypeAlias = Any  # its subclass of `BaseGame`
 Rules: TypeAlias = Any  # its subclass of `BaseRules`
+
+
+class Learning(NamedTuple):
+    """What the trainer needs of a game. Settings are by their names in `learn.Config`."""
+
+    design: str | None  # "module:Class" of its network on the compiled path, a `nets.design.Design`
+    general: Mapping[str, Any]  # the defaults that make a general player, `opponents` among them
+    responses: tuple[Mapping[str, Any], ...]  # the settings that `exploit` takes in turn
+    # Rules for each size of observation with so many actions, and whether they are the usual ones.
+    tables_with: Callable[[int], Iterable[tuple[Rules, bool]]]
+    cut_off_is_final: bool = False  # whether a game that is cut off has been paid for in full
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +62,7 @@ class GameDefinition:
 
     wording: str  # where its `Wording` is, which has its words and picture
     scoring: str  # "module:attribute" of its `arena.scoring.Scoring`
+    learning: Learning
     bots: tuple[str, ...]
     named_bot: Callable[[str], Any]  # a `Policy`, or None if the text is no bot's name
 

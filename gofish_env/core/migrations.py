@@ -1,5 +1,6 @@
 """Saved JSON documents of earlier versions, in the form of the current ones."""
 
+from collections import Counter
 from typing import Any
 
 
@@ -23,3 +24,22 @@ def table_from_v1(saved: dict[str, Any]) -> dict[str, Any]:
     bots = {seat["name"]: seat["bot"] for seat in saved["seats"] if not seat["device"]}
     names = {name: f"{name} ({labels.get(bot, bot)})" for name, bot in bots.items()}
     return saved | {"scores": {names.get(name, name): row for name, row in saved["scores"].items()}}
+
+
+def run_settings(saved: dict[str, Any]) -> dict[str, Any]:
+    """The settings that version 3 added have defaults that mean what version 2 did."""
+    if saved["version"] > 1:
+        return saved
+    # There, "self" meant the latest snapshot and an older one, with a share each.
+    opponents = dict(Counter(saved["opponents"]))
+    opponents |= {"past": 2} if opponents.pop("self", 0) else {}
+    return {name: value for name, value in saved.items() if name != "rules"} | {
+        "tables": [{"rules": saved["rules"]}],
+        "opponents": opponents,
+        # These were fixed.
+        "reward": {"win": 0.5, "books": 0.1},
+        "optimizer": "adam",
+        "entropy": 0.11,
+        "horizon": 32,
+        "minibatches": 16,
+    }

@@ -13,6 +13,7 @@ from gofish_env.go_fish.events import Event, history_of
 from gofish_env.go_fish.game import Game, objection
 from gofish_env.go_fish.habits import HABITS
 from gofish_env.go_fish.log import most_events
+from gofish_env.go_fish.network.learning import LEARNING
 from gofish_env.go_fish.observations import critic, history, recent, sorted, summary, tracked
 from gofish_env.go_fish.resample import resampled_store
 from gofish_env.go_fish.state import GAME
@@ -57,6 +58,7 @@ DEFINITION = GameDefinition(
     critic=critic,
     wording="gofish_env.go_fish.text.wording:WORDING",
     scoring="gofish_env.go_fish.scoring:SCORING",
+    learning=LEARNING,
     bots=BOTS,
     named_bot=named_bot,
 )

@@ -1,125 +1,105 @@
 """A trained best response: a lower bound on how exploitable a policy is."""
 
 import warnings
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from gofish_env.arena.evaluation import count_deals, evaluate
 from gofish_env.arena.match import later_seed
 from gofish_env.arena.results import Result
 from gofish_env.core.checks import seed_or_entropy, whole_number
+from gofish_env.core.definition import definition
 from gofish_env.core.policies.calling import names_games
 from gofish_env.core.policies.policy import Policy
-from gofish_env.go_fish.bots.registry import STRONGEST
-from gofish_env.go_fish.rules import Rules
-from gofish_env.learn.config import Config, TableConfig
-from gofish_env.learn.network import load_saved_network
+from gofish_env.core.rules import BaseRules
+from gofish_env.learn.ppo import Hardware
 from gofish_env.learn.progress import Status, Watcher
-from gofish_env.learn.run import CURVE_GAMES, CURVE_POINTS, Run
-from gofish_env.learn.start import inherited_settings
-from gofish_env.nets.runner import SavedNetwork
+from gofish_env.learn.run import Run
+from gofish_env.learn.settings import FILE_NAME, configured, inherited_settings
+from gofish_env.learn.training import open_run
 
 MAX_SEEDS = 100
-# Responses take these styles in turn, because no one of them finds most against every policy.
-_EXPLORING = Config(
-    start_from=STRONGEST,
-    reward={"win": 0.5, "books": 0.3},
-    learning_rate=3e-3,
-    entropy=0.08,
-    num_games=1024,
-)
-_STAYING_NEAR = replace(
-    _EXPLORING,
-    reward={"win": 0.5, "books": 0.15},
-    learning_rate=1.5e-3,
-    entropy=0.03,
-    gae_lambda=0.6,
-)
-# The first champion was trained to make the most of scripted bots, and has other blind spots.
-_FROM_THE_FIRST_CHAMPION = replace(
-    _STAYING_NEAR, start_from="champion", reward={"win": 0.5, "books": 0.2}, num_games=2048
-)
-STYLES = _EXPLORING, _STAYING_NEAR, _FROM_THE_FIRST_CHAMPION
 
 
 class Response(NamedTuple):
-    network: SavedNetwork
+    network: Any  # Its `settings` say how it was trained.
     result: Result
-    start: str
-
-
-def _config(
-    style: Config, target: str, rules: Rules, steps: int, seed: int, start_from: str
-) -> Config:
-    design = inherited_settings(start_from)
-    if design["observation"] == "tracked":
-        design["observation"] = "summary"
-    return replace(
-        style,
-        tables=(TableConfig(rules),),
-        opponents={target: 1},
-        steps=steps,
-        seed=seed,
-        start_from=start_from,
-        **design,
-    )
-
-
-def _warn_if_undertrained(result: Result, policy: Policy, yardsticks: Iterable[str]) -> None:
-    """Exploring costs a response some of its start's skill, and a short run does not regain it."""
-    for name in yardsticks:
-        network = load_saved_network(name)
-        network.training_rules = result.rules
-        untrained = evaluate(network, policy, None, result.games, result.seed, rules=result.rules)
-        if untrained.interval[0] > result.interval[1]:
-            warnings.warn(
-                f"{name} wins {untrained.win_share:.1%} on the same deals with no training, so "
-                f"{policy.name} is more exploitable than this response shows; use more --steps",
-                stacklevel=3,
-            )
 
 
 def best_response(
     policy: Policy,
-    rules: Rules,
+    rules: BaseRules,
     steps: int,
     games: int,
     seed: int,
     watcher: Watcher,
     seeds: int,
-    start_from: str | None = None,
-    styles: Sequence[Config] = STYLES,
+    styles: Sequence[Mapping[str, Any]] = (),
+    folder: Path | None = None,
 ) -> Response:
-    """Train a response from each seed, then score the best of them on deals it has not seen."""
+    """Train a response from each seed, then score the best of them on deals it has not seen.
+
+    They take the `styles` in turn, or the game's own. With a `folder`, each is a run in it, which
+    goes on from where an earlier call left it.
+    """
     count_deals(games, rules)
-    seeds = whole_number("seeds", seeds, 1, MAX_SEEDS)
-    seed, name = seed_or_entropy(seed), f"<{policy.name}>"
-    taken = [styles[number % len(styles)] for number in range(seeds)]
-    starts = [str(style.start_from) if start_from is None else start_from for style in taken]
-    yardsticks = dict.fromkeys([*starts, STRONGEST, "champion"])
+    seeds, seed = whole_number("seeds", seeds, 1, MAX_SEEDS), seed_or_entropy(seed)
+    game, candidates = definition(rules), []
+    styles = styles or game.learning.responses
     if names_games(policy):
-        played = (2 * seeds + 1 + len(yardsticks)) * games + seeds * CURVE_POINTS * CURVE_GAMES
-        warnings.warn(
-            f"{policy.name} is a text policy, and will be called about once for each of the "
-            f"{seeds} x {steps:,} steps, and in up to {played:,} more games",
-            stacklevel=2,
-        )
-    candidates = []
-    for number, (style, start) in enumerate(zip(taken, starts, strict=True)):
+        message = f"{policy.name} is a text policy, and will be called over {seeds * steps:,} times"
+        warnings.warn(message, stacklevel=2)
+    for number in range(seeds):
 
         def watch(status: Status, finished: int = number) -> None:
             done = finished * status.total + status.steps
             watcher(status._replace(steps=done, total=seeds * status.total))
 
-        config = _config(style, name, rules, steps, later_seed(seed, number), start)
-        response = Run(config, {name: policy}, yardstick=policy).train(watch)
+        settings = {"tables": [rules], "steps": steps, "seed": later_seed(seed, number)}
+        settings |= {
+            "opponents": [policy],
+            "curve_opponent": policy,
+            **styles[number % len(styles)],
+        }
+        out = folder and folder / f"response-{number}"
+        begun = bool(out and (out / FILE_NAME).exists())
+        config, given = configured(None, settings, out if begun else None)
+        opened = out and open_run(out, config, given, begun, Hardware())
+        with opened or nullcontext((Run(config, given), None)) as (run, recorder):
+            response = run.train(watch, recorder)
         response.name = "best response"
-        candidates += [(response, start), (response.with_argmax(), start)]
+        facts = {"steps": run.trainer.done, "seed": config.seed, "chosen_from": seeds}
+        facts |= {"start_from": config.start_from, "network": config.network}
+        response.settings = {name: fact for name, fact in facts.items() if fact is not None}
+        candidates += [response, response.with_argmax()]
     # The choice is made on other deals, so that it does not flatter the score.
-    best, start = max(
-        candidates, key=lambda each: evaluate(each[0], policy, None, games, seed ^ 1).win_share
-    )
+    best = max(candidates, key=lambda each: evaluate(each, policy, None, games, seed ^ 1).win_share)
     result = evaluate(best, policy, None, games, seed)
-    _warn_if_undertrained(result, policy, yardsticks)
-    return Response(best, result, start)
+    # Exploring costs a response some of its start's skill, and a short run does not regain it.
+    starts = [str(style.get("start_from")) for style in (*styles, *game.learning.responses)]
+    for name in dict.fromkeys(starts):
+        if start := game.named_bot(name) or (
+            Path(name).suffix != ".pt" and name != "None" and name
+        ):
+            untrained = evaluate(start, policy, None, games, seed, rules=rules)
+            if untrained.interval[0] > result.interval[1]:
+                warnings.warn(
+                    f"{name} wins {untrained.win_share:.1%} on the same deals with no training, so "
+                    f"{policy.name} is more exploitable than this response shows; use more --steps",
+                    stacklevel=2,
+                )
+    return Response(best, result)
+
+
+def styles_for(rules: BaseRules, given: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The game's styles with another `start_from`. A `network` takes the trainer's defaults."""
+    own = {name: value for name, value in given.items() if value is not None}
+    inherited = inherited_settings(own["start_from"]) if "start_from" in own else {}
+    if "network" in inherited | own:
+        return [inherited | own]
+    own.pop("observation", None)
+    if inherited.get("observation", "tracked") != "tracked":  # Only that one can be added to.
+        own["observation"] = inherited["observation"]
+    return [{**style, **own} for style in definition(rules).learning.responses]

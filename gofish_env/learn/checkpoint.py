@@ -1,51 +1,36 @@
-"""`checkpoint.pt`: all that a run needs to go on."""
+"""`checkpoint.pt`: all that a run needs to go on, as plain values and tensors."""
 
 import warnings
-from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-import msgspec
+import numpy as np
 import torch
+from boltons.iterutils import remap
 
 from gofish_env.core.files import replacing
-from gofish_env.core.formats import Count, Format, reading
-from gofish_env.go_fish.network.design import Design
-from gofish_env.jit.records import Array
-from gofish_env.learn.config import Config, design_of, difference
-from gofish_env.learn.curve import CurvePoint
+from gofish_env.core.formats import Format, reading
+from gofish_env.core.policies.loading import load_policy
+from gofish_env.core.rules import describe_rules
+from gofish_env.learn.config import Config, difference
+from gofish_env.learn.settings import WEIGHTS_FILE
 
 FILE_NAME = "checkpoint.pt"
-FORMAT: Format[dict[str, Any]] = Format("checkpoint", 2, dict)
+FORMAT: Format[dict[str, Any]] = Format("checkpoint", 3, dict)
+_WAY_OUT = "put that back, or start a new run from this one with --start-from"
 
 
-@dataclass
-class Checkpoint:
-    config: Config | None  # None in version 1
-    steps: Count
-    weights: Any  # flat, as is each snapshot
-    optimizer: dict[str, Any]
-    snapshots: list[Any]
-    curve: list[CurvePoint]
-
-
-def write_checkpoint(folder: Path, checkpoint: Checkpoint) -> None:
-    assert checkpoint.config is not None
-    plain: dict[str, Any] = {
-        "config": asdict(checkpoint.config),
-        "curve": list(map(list, checkpoint.curve)),
-    }
-    plain["weights"] = torch.tensor(checkpoint.weights)
-    plain["snapshots"] = list(map(torch.tensor, checkpoint.snapshots))
+def write_checkpoint(folder: Path, state: dict[str, Any]) -> None:
     with replacing(folder / FILE_NAME) as file:
-        torch.save(FORMAT.stamped(vars(checkpoint) | plain), file)
+        torch.save(_converted(FORMAT.stamped(state), np.ndarray, torch.from_numpy), file)
 
 
-def read_checkpoint(folder: Path, config: Config) -> Checkpoint | None:
+def read_checkpoint(folder: Path, config: Config) -> dict[str, Any] | None:
     """The folder's checkpoint, if it has one. It must have been trained with this config."""
-    path, design = folder / FILE_NAME, design_of(config)
+    path = folder / FILE_NAME
+    agents = [file for name in ("policy.npz", "model.zip") if (file := folder / name).exists()]
     if not path.exists():
-        if any((folder / name).exists() for name in ("policy.npz", "model.zip")):
+        if agents or (folder / WEIGHTS_FILE).exists():
             raise ValueError(
                 f"{folder} has an agent but no {FILE_NAME}, so it cannot be resumed; to train "
                 "it further, start a new run with --start-from"
@@ -56,43 +41,48 @@ def read_checkpoint(folder: Path, config: Config) -> Checkpoint | None:
             saved = torch.load(path, weights_only=True)
         except Exception as error:
             raise ValueError(f"it is damaged ({type(error).__name__})") from None
-        saved = FORMAT.convert(saved)
-        found = msgspec.convert(_upgraded(saved) if saved["version"] == 1 else saved, Checkpoint)
-    if found.config is None:
-        warnings.warn(
-            f"{path} is of version 1, which does not record its settings, so settings.json is "
-            "taken to be unedited",
-            stacklevel=1,
-        )
-    elif changed := difference(found.config, config, "steps"):
+        saved = _upgraded(_converted(FORMAT.convert(saved), torch.Tensor, torch.Tensor.numpy))
+        recorded, steps = saved["config"] and Config(**saved["config"]), saved["steps"]
+    if steps > config.steps:
+        raise ValueError(f"{folder} has made {steps:,} steps, so it cannot stop sooner")
+    if not recorded:  # Version 1 has no config, but a finished run's agent knows its rules.
+        for rules in {load_policy(file).training_rules for file in agents} - {None, config.rules}:
+            raise ValueError(
+                f"{folder} was trained on {describe_rules(rules)}, but its settings.json now says "
+                f"otherwise; {_WAY_OUT}"
+            )
+        message = f"{path} does not record its settings, so settings.json is taken to be unedited"
+        warnings.warn(message, stacklevel=1)
+    elif changed := difference(recorded, config, "steps"):
         raise ValueError(
             f"{folder} was trained with {changed[0]} {changed[1]}, but its settings.json now says "
-            f"{changed[2]}; put that back, or start a new run from this one with --start-from"
+            f"{changed[2]}; {_WAY_OUT}"
         )
-    found.weights, *found.snapshots = (
-        _checked(each, design, path) for each in (found.weights, *found.snapshots)
+    return saved
+
+
+def _converted(tree: Any, kind: type, convert: Any) -> Any:
+    return remap(
+        tree, lambda _, key, leaf: (key, convert(leaf) if isinstance(leaf, kind) else leaf)
     )
-    return found
-
-
-def _checked(weights: object, design: Design, path: Path) -> Array:
-    if not isinstance(weights, torch.Tensor) or weights.shape != (design.size,):
-        raise ValueError(f"{path} does not belong to this run's settings")
-    return weights.float().numpy()
 
 
 def _upgraded(saved: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 kept each layer by itself, in the order that they have in the flat vector."""
+    def flat(arrays: Any) -> Any:
+        return np.concatenate([np.ravel(each) for each in arrays])
 
-    def flat(tensors: Any) -> torch.Tensor:
-        return torch.cat([torch.as_tensor(each).flatten() for each in tensors])
-
-    states = [state for _, state in sorted(saved["optimizer"]["state"].items())]
-    moments = ("exp_avg", "exp_avg_sq") if states else ()
-    optimizer = {name: flat(state[name] for state in states) for name in moments}
-    return saved | {
-        "config": None,
-        "weights": flat(saved["policy"].values()),
-        "optimizer": optimizer | ({"step": states[0]["step"]} if states else {}),
-        "snapshots": [flat(snapshot.values()) for snapshot in saved["snapshots"]],
-    }
+    if saved["version"] == 1:  # It has each layer by itself, in the order of the flat vector.
+        states = [state for _, state in sorted(saved["optimizer"]["state"].items())]
+        moments = ("exp_avg", "exp_avg_sq") if states else ()
+        optimizer = {name: flat(state[name] for state in states) for name in moments}
+        saved |= {
+            "config": None,
+            "weights": flat(saved["policy"].values()),
+            "optimizer": optimizer | ({"step": states[0]["step"]} if states else {}),
+            "snapshots": [flat(snapshot.values()) for snapshot in saved["snapshots"]],
+        }
+    if saved["version"] <= 2:
+        snapshots = [{"flat": each} for each in saved["snapshots"]]
+        saved |= {"weights": {"flat": saved["weights"]}, "snapshots": snapshots}
+        saved |= {"seconds": np.nan, "log_size": 0}
+    return saved

@@ -2,27 +2,39 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from itertools import product
 from typing import Any
 
-from gofish_env.core.checks import MAX_SEED, brief, one_of, real_number, whole_number
-from gofish_env.core.rules import describe_rules, resolve_rules
-from gofish_env.envs.config import reward_weights
-from gofish_env.go_fish.network.design import Design
-from gofish_env.go_fish.rules import Rules
+from gofish_env.core.checks import MAX_SEED, brief, count_of, one_of, real_number
+from gofish_env.core.definition import definition
+from gofish_env.core.keywords import suggesting
+from gofish_env.core.rules import BaseRules, describe_rules, game_of, resolve_rules
+from gofish_env.nets.design import Design, design_for
 
-PACKAGES = ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "matplotlib")  # to save
 SELF, PAST = "self", "past"
-FEWEST_STEPS, MOST_STEPS = 64, 10**12
-MOST_STEPS_A_ROLLOUT, MOST_TABLES, MOST_WEIGHT = 2**20, 100, 1e9
+FEWEST_STEPS, MOST_STEPS_A_ROLLOUT, MOST_TABLES, MOST_WEIGHT = 64, 2**20, 100, 1e9
+EXAMPLES = {"mlp": "sorted", "gru": "recent", "transformer": "history:64"}  # and what each reads
+SIZES = "width", "depth", "attention", "belief"
+_UNSAID: Any = None  # until `filled_in`
+_RANGES: dict[str, tuple[Any, Any]] = {
+    "steps": (FEWEST_STEPS, 10**12),
+    "seed": (0, MAX_SEED),
+    "curve_games": (1, 10**9),
+    "num_games": (1, 2**16),
+    "horizon": (1, 2**12),
+    "minibatches": (1, 2**12),
+    "epochs": (1, 100),
+    **dict.fromkeys(["learning_rate", "gae_lambda"], (0.0, 1.0)),
+    **dict.fromkeys(["entropy", "final_entropy", "clip"], (0.0, 10.0)),
+}
 
 
 @dataclass(frozen=True)
 class TableConfig:
     """One of the tables that a run trains at."""
 
-    rules: Rules
+    rules: BaseRules
     weight: float = 1.0
     opponents: dict[str, float] | None = None  # None takes the run's.
     entropy_scale: float = 1.0
@@ -40,6 +52,7 @@ class TableConfig:
         return f"({', '.join([describe_rules(self.rules), *more])})"
 
 
+@suggesting
 @dataclass(frozen=True, kw_only=True)
 class Config:
     """Every setting of a training run. `settings.json` holds it.
@@ -47,49 +60,58 @@ class Config:
     Args:
         tables: Where to train: a list of `Rules`, or of dicts with `rules` and `num_players`. A
             dict may add the table's `weight`, its own `opponents`, and an `entropy_scale`.
-        opponents: A policy's name, a list of names, or a dict of names to weights. Each other seat
-            draws one for each game. "self" is the learner, which learns from that seat too, and
-            "past" is one of its snapshots.
-        steps: The learner's asks in all, rounded down to whole rollouts.
+        opponents: A policy's name, several, or names with weights. Each opponent's seat draws one
+            for each game. "self" is the learner, and "past" is one of its snapshots. By default,
+            a mix of the game's bots that makes a general player.
+        partners: The same, for the other seats of the learner's team.
+        steps: The learner's moves in all, rounded down to whole rollouts. By default a million,
+            or more for a general player with the game's own network.
         seed: The seed of the first weights, the deals and the learner's choices.
-        start_from: A champion's name, a `policy.npz` or a run's folder, to take weights from.
-            Its design takes the place of the next five settings, where those are the defaults.
-        observation: What the network reads: "tracked", "recent", or "summary", which adds features
-            of the history to "tracked". "history" means "summary".
-        width: The size of each rank's embedding.
-        depth: How many blocks mix the ranks with the rest of the table.
+        network: A torch module's class, as "module:Class", or an example: "mlp", "gru" or
+            "transformer". By default, the game's own network, which the next four settings shape.
+        width: The size of each embedding.
+        depth: How many blocks the network has.
         attention: Whether each block also attends across ranks. It trains more slowly.
         belief: Whether the inputs include an estimate of where the unseen cards are.
-        reward: "win", "books", or weights such as {"win": 0.5, "books": 0.1}.
-        optimizer: "adam", or "muon", which moves the hidden matrices by Muon and the rest by Adam.
+        observation: The encoding that the network reads. By default "tracked", or the one that an
+            example is made for, or "summary" for a general player with the game's own network.
+        start_from: A champion's name, a run's folder, a policy.npz or a weights.pt, to take
+            weights from. Its network and observation take the place of the defaults.
+        reward: "win", the game's points (such as "books"), or a weight for each. By default 0.5.
+        optimizer: "adam", or "muon", which moves the matrices by Muon and the rest by Adam.
         learning_rate: Adam's rate at the start. Muon's is five times that. Both fall to zero.
-        entropy: The weight of the entropy bonus at the start.
+        entropy: The weight of the entropy bonus at the start. By default 0.1, or less for a
+            general player or a network of your own.
         final_entropy: Its weight at the end.
         gae_lambda: The lambda of generalised advantage estimation. There is no discount.
-        clip: How far PPO lets the chance of an action move, as a ratio.
+        clip: How far PPO lets the probability of an action move, as a ratio.
         num_games: How many games are played side by side.
-        horizon: How many asks the learner makes in each of them, in one rollout.
+        horizon: How many moves the learner makes in each of them, in one rollout.
         minibatches: How many updates one pass over a rollout is split into.
         epochs: How many passes are made over each rollout.
+        curve_opponent: The policy that the learning curve is measured against.
+        curve_games: The games for each of the curve's points.
 
     Raises:
         ValueError: If a setting has a value that is not allowed.
     """
 
-    tables: tuple[TableConfig, ...] = (TableConfig(Rules()),)
-    opponents: dict[str, float] = field(default_factory=lambda: {"memory": 1.0})
-    steps: int = 1_000_000
+    tables: tuple[TableConfig, ...] = (TableConfig(resolve_rules("standard")),)
+    opponents: dict[str, float] = _UNSAID
+    partners: dict[str, float] = field(default_factory=lambda: {SELF: 1.0})
+    steps: int = _UNSAID
     seed: int = 0
-    start_from: str | None = None
-    observation: str = "tracked"
+    network: str | None = None
     width: int = 32
     depth: int = 1
     attention: bool = False
     belief: bool = True
-    reward: dict[str, float] = field(default_factory=lambda: {"win": 0.5, "books": 0.5})
+    observation: str = _UNSAID
+    start_from: str | None = None
+    reward: dict[str, float] = _UNSAID
     optimizer: str = "muon"
     learning_rate: float = 4e-3
-    entropy: float = 0.1
+    entropy: float = _UNSAID
     final_entropy: float = 0.0
     gae_lambda: float = 0.5
     clip: float = 0.2
@@ -97,42 +119,73 @@ class Config:
     horizon: int = 16
     minibatches: int = 8
     epochs: int = 1
+    curve_opponent: str = "memory"
+    curve_games: int = 500
 
     def __post_init__(self) -> None:
-        win, books = reward_weights(self.reward, "books")
-        if not win and not books:
-            raise ValueError("the reward needs a weight that is not zero, for win or for books")
-        vars(self).update(
-            tables=_tables(self.tables),
-            opponents=_named_mix(self.opponents),
-            steps=whole_number("steps", self.steps, FEWEST_STEPS, MOST_STEPS),
-            seed=whole_number("seed", self.seed, 0, MAX_SEED),
-            start_from=None if self.start_from is None else str(self.start_from),
-            observation="summary" if self.observation == "history" else self.observation,
-            reward={"win": float(win), "books": float(books)},
-            optimizer=one_of("optimizer", self.optimizer, ("muon", "adam")),
-            learning_rate=real_number("learning_rate", self.learning_rate, 0, 1),
-            entropy=real_number("entropy", self.entropy, 0, 10),
-            final_entropy=real_number("final_entropy", self.final_entropy, 0, 10),
-            gae_lambda=real_number("gae_lambda", self.gae_lambda, 0, 1),
-            clip=real_number("clip", self.clip, 0, 10),
-            num_games=whole_number("num_games", self.num_games, 1, 2**16),
-            horizon=whole_number("horizon", self.horizon, 1, 2**12),
-            minibatches=whole_number("minibatches", self.minibatches, 1, 2**12),
-            epochs=whole_number("epochs", self.epochs, 1, 100),
-        )
-        design = design_of(self)
-        vars(self).update(width=int(design.width), depth=int(design.depth))
-        vars(self).update(attention=bool(design.attention), belief=bool(design.belief))
+        own = vars(self)
+        for name, (low, high) in _RANGES.items():
+            if own[name] is not None or getattr(Config, name) is not None:
+                check = real_number if isinstance(low, float) else count_of
+                own[name] = check(name, own[name], low, high)
+        own.update(tables=_tables(self.tables), partners=_named_mix(self.partners))
+        own["curve_opponent"] = _name(self.curve_opponent)
+        for name, read in [
+            ("opponents", _named_mix),
+            ("network", _name),
+            ("start_from", _name),
+            ("reward", self._checked_reward),
+        ]:
+            own[name] = None if own[name] is None else read(own[name])  # type: ignore[operator]
+        one_of("optimizer", self.optimizer, ("muon", "adam"))
         if self.num_games * self.horizon > MOST_STEPS_A_ROLLOUT:
             raise ValueError(f"num_games times horizon must be at most {MOST_STEPS_A_ROLLOUT:,}")
+        game = definition(self.rules)
+        if self.partners != {SELF: 1} and self.rules.num_teams == self.rules.num_players:
+            raise ValueError(f"there are no partners in {game.title}")
+        if self.network is None and game.learning.design:
+            own.update({name: getattr(design_of(self), name) for name in SIZES})
+        elif shaped := [name for name in SIZES if own[name] != getattr(Config, name)]:
+            raise ValueError(f"{shaped[0]} shapes only a game's own network, so leave it out")
+
+    @property
+    def rules(self) -> BaseRules:
+        """Those of the first table, at which the learning curve is measured."""
+        return self.tables[0].rules
+
+    def _checked_reward(self, reward: Any) -> dict[str, float]:
+        from gofish_env.envs.config import reward_weights
+
+        win, points = reward_weights(reward, definition(self.rules).points)
+        if not win and not points:
+            raise ValueError("the reward needs a weight that is not zero")
+        return {"win": float(win), definition(self.rules).points: float(points)}
 
 
 SETTINGS = tuple(each.name for each in fields(Config))
 
 
+def filled_in(config: Config) -> Config:
+    """The config, with the defaults that depend on its game and on its other settings."""
+    game = definition(config.rules)
+    network = config.network or (None if game.learning.design else "mlp")
+    made_for = EXAMPLES.get(str(network), "tracked")
+    defaults: dict[str, Any] = {
+        "opponents": game.learning.general["opponents"],
+        "steps": 1_000_000,
+        "network": network,
+        "observation": made_for if made_for.partition(":")[0] in game.encodings else "tracked",
+        "reward": {"win": 0.5, game.points: 0.5},
+        "entropy": 0.03 if network else 0.1,
+    }
+    if config.opponents is None and network is None:
+        defaults |= game.learning.general
+    return replace(config, **{k: v for k, v in defaults.items() if getattr(config, k) is None})
+
+
 def design_of(config: Config) -> Design:
-    return Design(config.observation, config.width, config.depth, config.attention, config.belief)
+    sizes = (getattr(config, name) for name in SIZES)
+    return design_for(game_of(config.rules), config.observation or "tracked", *sizes)
 
 
 def weighted(given: Any) -> list[tuple[Any, float]]:
@@ -153,27 +206,31 @@ def every_table(rules: Any, num_players: Any) -> list[TableConfig]:
     ]
 
 
-def _named_mix(opponents: Any) -> dict[str, float]:
+def _name(given: object) -> str:
+    if not isinstance(given, str | os.PathLike):
+        raise ValueError(
+            f"a Config holds names and paths, not {brief(given)}; give a policy or a network's "
+            "class to train() itself, and save a network to start from it"
+        )
+    return str(os.fspath(given))
+
+
+def _named_mix(policies: Any) -> dict[str, float]:
     mix: dict[str, float] = {}
-    for name, weight in weighted(opponents):
-        name = os.fspath(name) if isinstance(name, os.PathLike) else name
-        if not isinstance(name, str):
-            raise ValueError(
-                "the opponents of a Config or of a table must be names or paths, "
-                f"not {brief(name)}; only train(opponents=...) takes other policies"
-            )
-        mix[name] = mix.get(name, 0.0) + weight
+    for name, weight in weighted(policies):
+        mix[_name(name)] = mix.get(_name(name), 0.0) + weight
     if not any(mix.values()):
-        raise ValueError("opponents must be one or more names, with a weight above zero")
+        raise ValueError("opponents and partners must be names, with a weight above zero")
     return mix
 
 
-def _tables(tables: Any) -> tuple[TableConfig, ...]:
-    if isinstance(tables, str) or not isinstance(tables, Sequence) or not tables:
-        raise ValueError(f"tables must be a list of Rules or of dicts, not {brief(tables)}")
-    if len(tables) > MOST_TABLES:
-        raise ValueError(f"a run can span up to {MOST_TABLES} tables, not {len(tables)}")
-    return tuple(each if isinstance(each, TableConfig) else _table(each) for each in tables)
+def _tables(given: Any) -> tuple[TableConfig, ...]:
+    if isinstance(given, str) or not isinstance(given, Sequence) or not given:
+        raise ValueError(f"tables must be a list of Rules or of dicts, not {brief(given)}")
+    tables = tuple(each if isinstance(each, TableConfig) else _table(each) for each in given)
+    if len(tables) > MOST_TABLES or len({game_of(table.rules) for table in tables}) > 1:
+        raise ValueError(f"a run can span up to {MOST_TABLES} tables, all of one game")
+    return tables
 
 
 def _table(given: Any) -> TableConfig:

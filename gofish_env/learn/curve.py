@@ -2,15 +2,21 @@
 
 import csv
 from collections.abc import Mapping, Sequence
+from math import isnan, nan
 from pathlib import Path
-from statistics import fmean, variance
+from statistics import fmean
 from typing import NamedTuple
 
-from gofish_env.arena.statistics import t_estimate
+import numpy as np
+
+from gofish_env.arena import statistics
+from gofish_env.arena.methods import runs_in
 from gofish_env.core.files import replacing, write_text
 from gofish_env.core.formats import reading
+from gofish_env.core.rules import describe_rules
+from gofish_env.learn.config import Config
+from gofish_env.learn.settings import shared_config
 
-YARDSTICK = "memory"
 FILE_NAME = "curve.csv"
 
 
@@ -19,6 +25,12 @@ class CurvePoint(NamedTuple):
     win_share: float
     low: float
     high: float
+    seconds: float = nan  # spent on rollouts and updates
+
+
+def deals_seed(seed: int, steps: int) -> int:
+    """Each point of each run has deals of its own, which no final results are likely to use."""
+    return int(np.random.SeedSequence([seed, steps, 1]).generate_state(1, np.uint64)[0])
 
 
 def write_curve(folder: Path, curve: Sequence[CurvePoint]) -> None:
@@ -28,43 +40,69 @@ def write_curve(folder: Path, curve: Sequence[CurvePoint]) -> None:
 
 def read_curve(folder: Path) -> list[CurvePoint]:
     path = folder / FILE_NAME
+    if not path.is_file():
+        raise ValueError(f"there is no learning curve in {folder}")
     with reading(path, "curve"), path.open(encoding="utf-8-sig", newline="") as file:
+        rows = [{"seconds": nan} | row for row in csv.DictReader(file)]
         curve = [
             CurvePoint(int(row["steps"]), *(float(row[name]) for name in CurvePoint._fields[1:]))
-            for row in csv.DictReader(file)
+            for row in rows
         ]
-        if not curve or not all(0 <= share <= 1 for point in curve for share in point[1:]):
+        if not curve or not all(0 <= share <= 1 for point in curve for share in point[1:4]):
             raise ValueError("it must have one or more rows, with shares from 0 to 1")
         return curve
 
 
 def over_seeds(curves: Sequence[Sequence[CurvePoint]]) -> list[CurvePoint]:
-    """The mean of several runs, with its 95% interval over them, at the steps that all have."""
+    """Several runs' mean at the steps that all have, with an interval over seeds and deals."""
     if len(curves) == 1:
         return list(curves[0])
-    by_steps = [{point.steps: point.win_share for point in curve} for curve in curves]
-    shared = sorted(set(by_steps[0]).intersection(*by_steps))
-    return [
-        CurvePoint(steps, *t_estimate(fmean(shares), variance(shares), len(shares), 0, 1))
-        for steps in shared
-        for shares in [[curve[steps] for curve in by_steps]]
-    ]
+    by_steps, band = [{point.steps: point for point in curve} for curve in curves], []
+    for steps in sorted(set(by_steps[0]).intersection(*by_steps)):
+        points = [curve[steps] for curve in by_steps]
+        mean = statistics.over_seeds([statistics.Estimate(*point[1:4]) for point in points])
+        band.append(CurvePoint(steps, *mean, fmean(point.seconds for point in points)))
+    return band
 
 
-def plot_curves(path: Path, curves: Mapping[str, Sequence[CurvePoint]], players: int) -> None:
+def plot_folders(
+    path: Path, folders: Sequence[Path], labels: Sequence[str] | None = None, x: str = "steps"
+) -> None:
+    """One line for each run or sweep."""
+    if labels and not len(labels) == len(set(labels)) == len(folders):
+        raise ValueError(f"give {len(folders)} different labels, one for each folder")
+    curves, measures = {}, dict[str, Path]()
+    for number, folder in enumerate(folders):
+        runs = runs_in(folder) or [folder]
+        label = (labels[number] if labels else str(folder)) + f" ({len(runs)} seeds)" * bool(
+            runs[1:]
+        )
+        curves[label], config = over_seeds(list(map(read_curve, runs))), shared_config(runs)
+        measures.setdefault(f"{describe_rules(config.rules)}, v {config.curve_opponent}", folder)
+    if len(measures) > 1:
+        found = "; ".join(f"{folder} is {measure}" for measure, folder in measures.items())
+        raise ValueError(f"curves of different tables or opponents cannot share a plot: {found}")
+    plot_curves(path, curves, config, x)
+
+
+def plot_curves(
+    path: Path, curves: Mapping[str, Sequence[CurvePoint]], config: Config, x: str = "steps"
+) -> None:
+    """`x` is "steps" or "time"."""
     from matplotlib.figure import Figure
     from matplotlib.ticker import EngFormatter, PercentFormatter
 
-    figure = Figure(figsize=(6.4, 3.6), layout="constrained")
-    axes = figure.subplots(
-        subplot_kw={"xlabel": "steps", "ylabel": f"win share against {YARDSTICK}"}
-    )
-    lines = []
-    for curve in curves.values():
-        steps, shares, lows, highs = zip(*curve, strict=True)
-        lines += axes.plot(steps, shares, marker=".")
-        axes.fill_between(steps, lows, highs, alpha=0.2, color=lines[-1].get_color(), linewidth=0)
-    lines.append(axes.axhline(1 / players, color="grey", linestyle=":"))
+    figure, lines = Figure(figsize=(6.4, 3.6), layout="constrained"), []
+    axes = figure.subplots(subplot_kw={"xlabel": "seconds of training" if x == "time" else "steps"})
+    axes.set_ylabel(f"win share against {config.curve_opponent}", parse_math=False)
+    for label, curve in curves.items():
+        steps, shares, lows, highs, seconds = zip(*curve, strict=True)
+        if x == "time" and any(map(isnan, seconds)):
+            raise ValueError(f"the curve of {label} has no times; plot it against steps")
+        along = seconds if x == "time" else steps
+        lines += axes.plot(along, shares, marker=".")
+        axes.fill_between(along, lows, highs, alpha=0.2, color=lines[-1].get_color(), linewidth=0)
+    lines.append(axes.axhline(1 / config.rules.num_teams, color="grey", linestyle=":"))
     axes.xaxis.set_major_formatter(EngFormatter())
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     labels = [*curves, "an even share"]

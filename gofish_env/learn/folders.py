@@ -1,13 +1,21 @@
-"""Claiming a run's folder, so that no two processes ever train in one."""
+"""A run's folder: its lock, and its own copy of each file that the run reads."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from hashlib import sha256
 from itertools import count
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from gofish_env.core.files import check_writable
+from gofish_env.core.definition import definition_named
+from gofish_env.core.files import check_writable, replacing, user_path
+from gofish_env.core.rules import GAMES
+from gofish_env.learn.config import PAST, SELF, Config
+from gofish_env.learn.settings import WEIGHTS_FILE, save_settings
+
+# What a name may stand for, in a run's folder, when it is to be played and to be started from.
+PLAYED, STARTED_FROM = ("policy.npz", "policy.onnx"), ("policy.npz", WEIGHTS_FILE)
 
 
 def next_folder() -> Path:
@@ -21,6 +29,8 @@ def next_folder() -> Path:
 
 
 def _check_unused(folder: Path) -> None:
+    if any(str(folder) in definition_named(game).bots for game in GAMES):
+        raise ValueError(f"{folder} is a bot's name; give the run another, such as runs/{folder}")
     if folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*"))):
         raise ValueError(f"{folder} is in use; choose another folder, or resume the run in it")
     check_writable([folder / "policy.npz"], force=False)
@@ -42,3 +52,37 @@ def claimed(folder: Path, new: bool) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def set_up(folder: Path, config: Config, sibling: Path | None = None) -> None:
+    """Save the settings, and copy the files that they name, from a `sibling` run if it can."""
+    save_settings(folder, config)
+    wanted = [(name, PLAYED) for name in policy_names(config)]
+    for name, files in wanted + [(config.start_from, STARTED_FROM)] * bool(config.start_from):
+        source = source_of(str(name), files, folder, sibling)
+        copy = folder / "inputs" / f"{_key(str(name), files)}{Path(source).suffix}"
+        if isinstance(source, Path) and not copy.exists():
+            for ending in "_vecnormalize.pkl", source.suffix:
+                if (file := source.with_name(source.stem + ending)).is_file():
+                    with replacing(copy.with_name(copy.stem + ending)) as target:
+                        target.write(file.read_bytes())
+
+
+def policy_names(config: Config) -> list[str]:
+    mixes = [config.partners, *(table.opponents or config.opponents for table in config.tables)]
+    names = [name for mix in mixes for name in mix if name not in (SELF, PAST)]
+    return list(dict.fromkeys([*names, config.curve_opponent]))
+
+
+def source_of(name: str, files: tuple[str, ...], *runs: Path | None) -> Path | str:
+    """A run's copy of the file that a name stands for, or else that file, or else the name."""
+    copies = [copy for run in runs if run for copy in run.glob(f"inputs/{_key(name, files)}.*")]
+    with suppress(OSError, ValueError):  # It may be no path at all.
+        path = user_path(name)
+        own = [path] if path.suffix.lower() in (".npz", ".onnx", ".zip", ".pt") else []
+        copies += filter(Path.is_file, [*own, *(path / file for file in files)])
+    return copies[0] if copies else name
+
+
+def _key(name: str, files: tuple[str, ...]) -> str:
+    return sha256(ascii((name, *files)).encode()).hexdigest()[:12]

@@ -1,23 +1,24 @@
-"""The rank-shared network as a plain torch module."""
+"""A game's own network as a plain torch module."""
 
 from collections.abc import Mapping
-from typing import Self
+from dataclasses import astuple
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
 
+from gofish_env.core.encoding import read_observation
 from gofish_env.core.errors import PolicyError
 from gofish_env.core.files import PathLike
-from gofish_env.core.policies.loading import PolicyLike, load_policy
-from gofish_env.core.rules import resolve_rules
-from gofish_env.go_fish.network.architecture import ALL, forward
-from gofish_env.go_fish.network.design import Design
-from gofish_env.go_fish.rules import Rules
-from gofish_env.jit.records import Array
-from gofish_env.learn.features import featurize
-from gofish_env.nets.runner import SavedNetwork
+from gofish_env.core.keywords import suggesting
+from gofish_env.core.policies.loading import PolicyLike
+from gofish_env.core.rules import BaseRules, RulesLike, game_of, resolve_rules
+from gofish_env.nets.design import ALL, Design, design_for
+from gofish_env.nets.passes import features_of
+from gofish_env.nets.runner import SavedNetwork, saved_network
 
 
+@suggesting
 class RankSharedNetwork(nn.Module):
     """A torch network whose weights are shared across ranks and opponents, so they fit any table.
 
@@ -38,7 +39,7 @@ class RankSharedNetwork(nn.Module):
 
     def __init__(
         self,
-        rules: Rules | str | None = "standard",
+        rules: RulesLike | None = "standard",
         *,
         observation: str = "tracked",
         width: int = 48,
@@ -48,12 +49,10 @@ class RankSharedNetwork(nn.Module):
     ) -> None:
         super().__init__()
         self.rules = None if rules is None else resolve_rules(rules)
-        self._design = Design(observation, width, depth, attention, belief)
-        self.layers = nn.ModuleDict()
-        for name, (outputs, inputs) in self._design.layers().items():
-            self.layers[name] = layer = nn.Linear(inputs, outputs)
-            nn.init.orthogonal_(layer.weight, _gain(name))
-            nn.init.zeros_(layer.bias)
+        self._design = design_for(game_of(self.rules), observation, width, depth, attention, belief)
+        sizes = self._design.layers().items()
+        self.layers = nn.ModuleDict({name: nn.Linear(*size[::-1]) for name, size in sizes})
+        initialise(dict(self.layers.named_parameters()))
 
     @classmethod
     def load(cls, policy: PolicyLike) -> Self:
@@ -68,22 +67,17 @@ class RankSharedNetwork(nn.Module):
         Raises:
             PolicyError: If it cannot be loaded, or is no rank-shared network.
         """
-        saved = load_saved_network(policy)
-        design = saved.design
+        saved = saved_network(policy)
+        names = "observation", "width", "depth", "attention", "belief"
+        options = dict(zip(names, astuple(saved.design), strict=True))
         with torch.random.fork_rng(devices=[]):  # The weights that are drawn are thrown away.
-            network = cls(
-                saved.training_rules,
-                observation=design.encoding,
-                width=design.width,
-                depth=design.depth,
-                attention=design.attention,
-                belief=design.belief,
-            )
+            network = cls({"game": saved.design.game}, **options)
+        network.rules = saved.training_rules
         network.layers.load_state_dict({k: torch.tensor(v) for k, v in saved.weights.items()})
         return network
 
-    def forward(self, observation: Tensor, rules: Rules | None = None) -> tuple[Tensor, Tensor]:
-        """Score each ask, and the position.
+    def forward(self, observation: Tensor, rules: BaseRules | None = None) -> tuple[Tensor, Tensor]:
+        """Score each action, and the position.
 
         Args:
             observation: [..., size], as an environment gives them.
@@ -98,10 +92,12 @@ class RankSharedNetwork(nn.Module):
         rules = rules or self.rules
         if rules is None:
             raise ValueError("this network was made for any table, so each call must give `rules`")
-        flat = observation.detach().reshape(-1, observation.shape[-1]).float()
-        logits, values = torch_forward(
-            self._design, dict(self.layers.named_parameters()), flat, rules
+        read_observation(observation, rules, self._design.encoding)  # It checks the shape.
+        weights, flat = (
+            dict(self.layers.named_parameters()),
+            observation.reshape(-1, observation.shape[-1]),
         )
+        logits, values = torch_forward(self._design, weights, flat, rules)
         return logits.reshape(*observation.shape[:-1], -1), values.reshape(observation.shape[:-1])
 
     def as_policy(self, name: str = "network") -> SavedNetwork:
@@ -143,35 +139,42 @@ def is_hooked(module: nn.Module) -> bool:
     return bool(vars(module)["_forward_hooks"] or vars(module)["_forward_pre_hooks"])
 
 
-def _gain(layer: str) -> float:
+def initialise(weights: Mapping[str, Tensor], generator: torch.Generator | None = None) -> None:
     """The policy starts off uniform, and the value at zero."""
-    return 0.01 if layer.endswith(("query", "value")) else 1.0
-
-
-def first_weights(design: Design, seed: int) -> Array:
-    """The flat weights of a new network, drawn without touching torch's global generator."""
-    vector, generator = torch.zeros(design.size), torch.Generator().manual_seed(seed)
-    weights = design.unflatten(vector)
-    for layer in design.layers():
-        nn.init.orthogonal_(weights[f"{layer}.weight"], _gain(layer), generator)
-    return vector.numpy()
-
-
-def load_saved_network(policy: PolicyLike) -> SavedNetwork:
-    loaded = load_policy(policy)
-    inner = getattr(getattr(loaded, "module", None), "network", None)  # of a `RankSharedPolicy`
-    found = inner.as_policy(loaded.name) if isinstance(inner, RankSharedNetwork) else loaded
-    if not isinstance(found, SavedNetwork):
-        raise PolicyError(f"{loaded.name} is no rank-shared network; give champion or a policy.npz")
-    return found
+    for name, tensor in weights.items():
+        if name.endswith("bias"):
+            nn.init.zeros_(tensor)
+        else:
+            gain = 0.01 if name.endswith(("query.weight", "value.weight")) else 1.0
+            nn.init.orthogonal_(tensor, gain, generator)
 
 
 def torch_forward(
-    design: Design, weights: Mapping[str, Tensor], observations: Tensor, rules: Rules
+    design: Design, weights: Mapping[str, Tensor], observations: Tensor, rules: BaseRules
 ) -> tuple[Tensor, Tensor]:
     """Logits [game, action] and values [game]."""
-    logits, values = forward(design, _Operations(weights), featurize(design, observations, rules))
-    return logits.flatten(1), values.flatten()
+    inputs = _Features.apply(observations.detach(), design, rules)
+    parts, values = design.forward(_Operations(weights), *inputs)
+    return torch.cat([part.flatten(1) for part in parts], 1), values.flatten()
+
+
+class _Features(torch.autograd.Function):
+    """The compiled features. As a `Function` they also work under `vmap`, which TorchRL uses."""
+
+    @staticmethod
+    def forward(observations: Tensor, design: Design, rules: BaseRules) -> tuple[Tensor, ...]:
+        found = features_of(design, rules, observations.float().cpu().contiguous().numpy())
+        return tuple(torch.as_tensor(each, device=observations.device) for each in found)
+
+    @staticmethod
+    def setup_context(*_: Any) -> None:
+        """No gradient flows back to an observation."""
+
+    @staticmethod
+    def vmap(_: Any, axes: Any, observations: Tensor, *more: Any) -> tuple[Any, int]:
+        batch = observations.movedim(axes[0], 0)
+        found = _Features.apply(batch.flatten(0, 1), *more)
+        return tuple(each.unflatten(0, batch.shape[:2]) for each in found), 0
 
 
 class _Operations:

@@ -1,48 +1,52 @@
-"""Who the learner plays against: itself, its snapshots, and fixed policies."""
+"""Who sits at the learner's tables: itself, its snapshots, and fixed policies."""
 
-from collections.abc import Mapping
+from pathlib import Path
 
 from gofish_env.core.driver.lineup import Player
 from gofish_env.core.policies.loading import checked_for, load_policy
 from gofish_env.core.policies.policy import Policy
 from gofish_env.learn.config import PAST, SELF, Config, TableConfig
-from gofish_env.nets.runner import SavedNetwork
+from gofish_env.learn.folders import PLAYED, policy_names, source_of
+from gofish_env.learn.settings import Given
 
 SNAPSHOTS = 24  # in a run, at equal intervals
 
 
 class Opponents:
-    """`given` has the policies that cannot be loaded by name."""
-
-    def __init__(self, config: Config, given: Mapping[str, Policy]) -> None:
-        self._config, self._fixed = config, dict(given)
-        self.snapshots: list[SavedNetwork] = []
-        self.has_past = any(self._mix(table).get(PAST) for table in config.tables)
-        for table in config.tables:
-            for name in self._mix(table):
-                if name not in (SELF, PAST):
-                    checked_for(self._load(name), table.rules)
+    def __init__(self, config: Config, given: Given, folder: Path | None) -> None:
+        self._config, self.snapshots = config, list[Policy]()
+        self.fixed: dict[str, Policy] = {}
+        for name in policy_names(config):
+            if name not in given and name.startswith("<"):
+                raise ValueError(f"this run's policy {name} was a Python object: give it again")
+            source = given[name] if name in given else source_of(name, PLAYED, folder)
+            self.fixed[name] = load_policy(source, observation=config.observation)
+        mixes = [(table, mix) for table in config.tables for mix in self._mixes(table)]
+        for rules, name in dict.fromkeys(
+            (table.rules, name) for table, mix in mixes for name in mix
+        ):
+            if name in self.fixed:
+                self.fixed[name] = checked_for(self.fixed[name], rules)
+        self.has_past = any(mix.get(PAST) for _, mix in mixes)
 
     def learning_places(self, table: TableConfig) -> int:
-        return table.rules.num_players if self._mix(table).get(SELF) else 1
+        return table.rules.num_players if any(mix.get(SELF) for mix in self._mixes(table)) else 1
 
-    def players(self, table: TableConfig) -> list[Player]:
-        """The learner, and then the mix for each other seat."""
-        mix: list[tuple[Policy | None, float]] = []
-        for name, weight in self._mix(table).items():
-            if name == PAST:  # Half the time the latest snapshot, and otherwise any.
-                mix += [(each, weight / 2 / len(self.snapshots)) for each in self.snapshots]
-                mix += [(each, weight / 2) for each in self.snapshots[-1:]]
-            else:
-                mix.append((None if name == SELF else self._fixed[name], weight))
-        return [None, *[mix] * (table.rules.num_players - 1)]
+    def players(self, table: TableConfig, snapshots: int) -> list[Player]:
+        """The learner, and then the mix for each other seat, with this many of the snapshots."""
+        past, players = self.snapshots[:snapshots], list[Player]([None])
+        for names in self._mixes(table):
+            mix: list[tuple[Policy | None, float]] = []
+            for name, weight in names.items():
+                if name == PAST:  # Half the time the latest snapshot, and otherwise any.
+                    mix += [*((each, weight / 2 / snapshots) for each in past)]
+                    mix += [(each, weight / 2) for each in past[-1:]]
+                else:
+                    mix.append((self.fixed.get(name), weight))
+            players.append(mix)
+        return players
 
-    def _mix(self, table: TableConfig) -> dict[str, float]:
-        return table.opponents or self._config.opponents
-
-    def _load(self, name: str) -> Policy:
-        if name not in self._fixed:
-            if name.startswith("<") and name.endswith(">"):
-                raise ValueError(f"this run's opponent {name} was a Python object: give it again")
-            self._fixed[name] = load_policy(name, observation=self._config.observation)
-        return self._fixed[name]
+    def _mixes(self, table: TableConfig) -> list[dict[str, float]]:
+        opponents, teams = table.opponents or self._config.opponents, table.rules.num_teams
+        places = range(1, table.rules.num_players)
+        return [opponents if place % teams else self._config.partners for place in places]

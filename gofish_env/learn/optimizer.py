@@ -1,12 +1,12 @@
-"""Muon for a network's hidden matrices, and Adam for the rest, on its flat vector of weights."""
+"""Muon for a network's matrices, and Adam for the rest, on its flat vector of weights."""
 
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from gofish_env.go_fish.network.design import Design
+from gofish_env.jit.records import Array
 
 MUON_RATIO, MOMENTUM = 5.0, 0.95
 _LONGEST_GRADIENT = 1.0
@@ -15,52 +15,56 @@ _NEWTON_SCHULZ, _ROUNDS = (3.4445, -4.7750, 2.0315), 5
 
 
 class Optimizer:
-    """torch's own Muon takes one matrix at a time, which for these would be most of an update."""
+    """torch's own Muon takes one matrix at a time, which for small ones would be most of an update.
 
-    def __init__(self, weights: Tensor, design: Design, muon: bool) -> None:
+    Each of `groups` is moved at one go. It has some matrices, as their places in `weights`.
+    """
+
+    def __init__(self, weights: Tensor, groups: Sequence[Sequence[Array]]) -> None:
         self.weights = weights
         self.adam = torch.optim.Adam([weights], betas=(0.9, 0.99), eps=1e-5, fused=True)
-        # The matrices as one stack, each lying on its long side. Padding points past the weights.
-        places = design.unflatten(np.arange(design.size)).values()
-        matrices = [
-            each for each in places if each.ndim == 2 and 1 < min(each.shape) <= design.width
-        ]
-        matrices = matrices if muon else []
-        shape = len(matrices), design.width, max((max(each.shape) for each in matrices), default=0)
-        stack, gains = np.full(shape, design.size), np.ones((len(matrices), 1, 1), np.float32)
-        for number, matrix in enumerate(matrices):
-            outputs, inputs = matrix.shape
-            lying = matrix.T if outputs > inputs else matrix
-            stack[number, : len(lying), : lying.shape[1]] = lying
-            gains[number] = max(outputs / inputs, 1) ** 0.5
-        self._stack, self._gains = (torch.tensor(x, device=weights.device) for x in (stack, gains))
-        self.momentum = torch.zeros(shape, device=weights.device)
+        self._stacks = [self._stacked(group) for group in groups if group]
+        self._momenta = {
+            f"momentum{number or ''}": weights.new_zeros(places.shape)
+            for number, (places, _) in enumerate(self._stacks)
+        }
+
+    def _stacked(self, matrices: Sequence[Array]) -> tuple[Tensor, Tensor]:
+        """Their places, each on its long side, and their gains. Padding is past the weights."""
+        lying = [each.T if len(each) > each.shape[1] else each for each in matrices]
+        shape = len(lying), *np.max([each.shape for each in lying], axis=0)
+        places = np.full(shape, len(self.weights))
+        for padded, matrix in zip(places, lying, strict=True):
+            padded[: len(matrix), : matrix.shape[1]] = matrix
+        gains = [[[max(len(each) / each.shape[1], 1) ** 0.5]] for each in matrices]
+        return torch.tensor(places, device=self.weights.device), self.weights.new_tensor(gains)
 
     @torch.no_grad()
     def step(self, gradient: Tensor, learning_rate: float) -> None:
         gradient = torch.cat([gradient, self.weights.new_zeros(1)])
         gradient /= (gradient.norm() / _LONGEST_GRADIENT).clamp(min=1)
-        if len(self._stack):
-            stacked = gradient.take(self._stack)
-            self.momentum.lerp_(stacked, 1 - MOMENTUM)
-            update = _orthogonal(stacked.lerp_(self.momentum, MOMENTUM)) * self._gains
-            moves = torch.zeros_like(gradient).put_(self._stack, update)
-            self.weights.sub_(moves[:-1], alpha=MUON_RATIO * learning_rate)
-            gradient.index_fill_(0, self._stack.flatten(), 0)  # So Adam leaves them alone.
+        moves = torch.zeros_like(gradient)
+        for (places, gains), momentum in zip(self._stacks, self._momenta.values(), strict=True):
+            stacked = gradient.take(places)
+            momentum.lerp_(stacked, 1 - MOMENTUM)
+            moves.put_(places, _orthogonal(stacked.lerp_(momentum, MOMENTUM)) * gains)
+            gradient.index_fill_(0, places.flatten(), 0)  # So Adam leaves them alone.
+        self.weights.sub_(moves[:-1], alpha=MUON_RATIO * learning_rate)
         self.weights.grad, self.adam.param_groups[0]["lr"] = gradient[:-1], learning_rate
         self.adam.step()
 
-    def state(self) -> dict[str, Tensor]:
-        held = self.adam.state.get(self.weights, {}) | {"momentum": self.momentum}
-        return {name: tensor.to("cpu", copy=True) for name, tensor in held.items()}
+    def state(self) -> dict[str, Array]:
+        held = self.adam.state.get(self.weights, {}) | self._momenta
+        return {name: tensor.cpu().numpy().copy() for name, tensor in held.items()}
 
-    def restore(self, state: dict[str, Any]) -> None:
-        adam = {name: state[name] for name in ("step", "exp_avg", "exp_avg_sq") if name in state}
-        if any(adam[name].shape != self.weights.shape for name in adam.keys() - {"step"}):
+    def restore(self, state: Mapping[str, Array]) -> None:
+        names = state.keys() & {"step", "exp_avg", "exp_avg_sq"}
+        adam = {name: torch.tensor(state[name]) for name in names}
+        if any(adam[name].shape != self.weights.shape for name in names - {"step"}):
             raise ValueError("its optimizer does not fit its weights")
         self.adam.load_state_dict(self.adam.state_dict() | {"state": {0: adam} if adam else {}})
-        if len(self._stack):
-            self.momentum.copy_(state["momentum"])
+        for name, momentum in self._momenta.items():
+            momentum.copy_(torch.tensor(state[name]))
 
 
 def _orthogonal(matrices: Tensor) -> Tensor:

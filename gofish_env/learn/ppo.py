@@ -1,110 +1,194 @@
-"""The trainer: PPO for the rank-shared network, at any tables, against any mix of opponents."""
+"""The trainer: PPO for any network, at any tables, against any mix of opponents."""
 
-from collections.abc import Iterator, Mapping
-from typing import TypeAlias
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import torch
 
-from gofish_env.core.policies.policy import Policy
+from gofish_env.core.errors import PolicyError
 from gofish_env.jit.records import Array
-from gofish_env.learn.backends import Compiled, InTorch
-from gofish_env.learn.config import FEWEST_STEPS, Config, TableConfig, design_of
-from gofish_env.learn.network import first_weights
+from gofish_env.learn.config import FEWEST_STEPS, Config, TableConfig
+from gofish_env.learn.folders import STARTED_FROM, source_of
+from gofish_env.learn.learners import Batch, CompiledLearner, DesignLearner, Weights
+from gofish_env.learn.modules import ModuleLearner, described
 from gofish_env.learn.opponents import SNAPSHOTS, Opponents
 from gofish_env.learn.optimizer import Optimizer
-from gofish_env.learn.rollouts import DIVERGED, Moves, Rollouts
-from gofish_env.nets.runner import SavedNetwork
+from gofish_env.learn.rollouts import Forward, Rollout, Rollouts
+from gofish_env.learn.settings import Given
+from gofish_env.nets.gradient import SUMS
 
 TABLES_AN_UPDATE = 4  # More would make each table's batch too small to be quick.
+# After this many steps in each, a table's games are dealt afresh, so a resume has little to replay.
+LONGEST_JOURNAL = 2048
+_DIVERGED = "if training has diverged, lower the learning rate or the rewards"
 
-Played: TypeAlias = list[tuple[TableConfig, Moves]]
+Collected: TypeAlias = list[tuple[TableConfig, Rollout]]
+
+
+class Hardware(NamedTuple):
+    threads: int = 1
+    device: str = "cpu"
 
 
 class Trainer:
-    """It starts from these flat `weights`, or fresh ones, with `done` steps behind it."""
+    """It goes on from a `saved` state, if any, and reads the copies of files that `folder` has.
+
+    It seeds torch's global generator, which a module may draw from.
+    """
 
     def __init__(
         self,
         config: Config,
-        given: Mapping[str, Policy],
-        weights: Array | None = None,
-        done: int = 0,
-        threads: int = 1,
-        device: str = "cpu",
+        given: Given,
+        folder: Path | None = None,
+        saved: dict[str, Any] | None = None,
+        hardware: Hardware = Hardware(),  # noqa: B008
     ) -> None:
-        self.config, self.design, self.done = config, design_of(config), done
-        self.opponents, self._threads = Opponents(config, given), threads
-        # With `done` in the seed, a run that is resumed goes on with new deals.
-        self._random = np.random.default_rng([config.seed, done])
-        weights = first_weights(self.design, self._seed()) if weights is None else weights
-        self.weights = torch.tensor(weights, device=device, requires_grad=True)
-        self.optimizer = Optimizer(self.weights, self.design, config.optimizer == "muon")
-        is_compiled = self.weights.is_cpu and not config.attention
-        network = self.design, self.weights
-        self.backend = Compiled(*network, threads) if is_compiled else InTorch(*network)
+        self.config, self.done, self._threads = (
+            config,
+            saved["steps"] if saved else 0,
+            hardware.threads,
+        )
+        self.opponents = Opponents(config, given, folder)
+        self._random = np.random.default_rng([config.seed, self.done])
+        self.learner: DesignLearner | ModuleLearner
+        if config.network:
+            torch.manual_seed(config.seed)
+            self.learner = ModuleLearner(config, given, hardware.device)
+        elif config.attention or hardware.device != "cpu":
+            self.learner = DesignLearner(config, self._seed(), hardware.device)
+        else:
+            self.learner = CompiledLearner(config, self._seed(), hardware.threads)
+        if config.start_from and not saved:
+            self.learner.start_from(source_of(config.start_from, STARTED_FROM, folder))
+        matrices = self.learner.matrices if config.optimizer == "muon" else []
+        self.optimizer = Optimizer(self.learner.weights, matrices)
         # A run that is shorter than one rollout makes a smaller one.
         room = config.steps
-        if room < config.num_games * config.horizon and room - done >= FEWEST_STEPS:
-            room -= done
+        if room < config.num_games * config.horizon and room - self.done >= FEWEST_STEPS:
+            room -= self.done
         horizon = min(config.horizon, room // 2)
         games = min(config.num_games, room // horizon)
         self._parts = min(len(config.tables), TABLES_AN_UPDATE, games)
-        self._shape = horizon, games // self._parts
+        self._shape = horizon, games // self._parts, self.learner.memory_size
         self._steps_an_update = horizon * self._shape[1] * self._parts
-        self.total = config.steps - (config.steps - done) % self._steps_an_update
+        self.total: int = config.steps - (config.steps - self.done) % self._steps_an_update
         self._rollouts: dict[int, Rollouts] = {}
+        self._snapshots: list[Weights] = []
+        self._step = self.done  # as far as the rollout has come
 
-    def policy(self, name: str = "network") -> SavedNetwork:
-        """The network as it is now. One that spans tables is marked as fit for any."""
-        rules = {table.rules for table in self.config.tables}
-        weights = self.design.unflatten(self.weights.detach().cpu().numpy().copy())
-        return SavedNetwork(name, self.design, weights, rules.pop() if len(rules) == 1 else None)
+    def policy(self, name: str = "network") -> Any:
+        return self.learner.policy(self.learner.state(), name)
+
+    def state(self) -> dict[str, Any]:
+        """A copy, in plain values and arrays."""
+        return {
+            "steps": self.done,
+            "weights": self.learner.state(),
+            "optimizer": self.optimizer.state(),
+            "snapshots": self._snapshots[:],
+            "random": self._random.bit_generator.state,
+            "shape": self._shape,
+            "games": {number: each.state() for number, each in self._rollouts.items()},
+        }
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        self.learner.restore(saved["weights"])
+        self.optimizer.restore(saved["optimizer"])
+        for weights in saved["snapshots"]:
+            self._add_snapshot(weights)
+        if saved.get("shape") == self._shape:  # Otherwise it goes on with new deals.
+            self._random.bit_generator.state = saved["random"]
+            for number, games in saved["games"].items():
+                self._deal(number, games["seed"], games["journal"][0][0]).restore(games)
 
     def update(self) -> dict[str, float]:
-        """Play one rollout, and learn from it. Returns the means of the loss's parts."""
-        return self.learn(self.play())
+        """Play one rollout, and learn from it. Returns the figures to log."""
+        torch.manual_seed(hash((self.config.seed, self.done)))
+        try:
+            return self.learn(self.play())
+        except PolicyError:
+            raise
+        except Exception as error:
+            name = f"the network {self.config.network or ''}".strip()
+            raise ValueError(f"{name} fails at step {self._step:,}: {described(error)}") from error
 
-    def play(self) -> Played:
-        self._take_snapshot()
-        tables = [(self.config.tables[n], self._rollouts_at(n)) for n in self._draw_tables()]
-        return [(table, games.collect(self.backend.judge(table.rules))) for table, games in tables]
+    def play(self) -> Collected:
+        if self.opponents.has_past and self.done * SNAPSHOTS >= len(self._snapshots) * self.total:
+            self._add_snapshot(self.learner.state())
+        collected, snapshots = [], len(self._snapshots)
+        for number in self._draw_tables():
+            table, games = self.config.tables[number], self._rollouts.get(number)
+            if games is None or len(games.journal) * self._shape[0] >= LONGEST_JOURNAL:
+                games = self._deal(number, self._seed(), snapshots)
+            forward = self._checked(self.learner.forward(table.rules))
+            collected.append((table, games.collect(forward, snapshots)))
+        return collected
 
-    def learn(self, played: Played) -> dict[str, float]:
+    def learn(self, collected: Collected) -> dict[str, float]:
         config, left = self.config, 1 - self.done / self.total
         entropy = config.final_entropy + left * (config.entropy - config.final_entropy)
-        advantages = np.concatenate([moves.advantages for _, moves in played])
-        for _, moves in played if len(advantages) > 1 else ():
-            moves.advantages[:] = (moves.advantages - advantages.mean()) / (advantages.std() + 1e-8)
-        totals = np.zeros(3)
-        for minibatch in self._minibatches(played):
-            gradient = torch.zeros_like(self.weights)
-            for table, moves in minibatch:
-                bonus = entropy * table.entropy_scale
-                part, sums = self.backend.gradient(moves, table.rules, config.clip, bonus)
-                gradient += part
-                totals += sums
-            size = sum(len(moves.actions) for _, moves in minibatch)
-            self.optimizer.step(gradient / size, config.learning_rate * left)
-        if not self.weights.isfinite().all():
-            raise ValueError(DIVERGED)
-        self.done += self._steps_an_update
-        means = (totals / max(config.epochs * len(advantages), 1)).tolist()
-        return dict(zip(("policy_gain", "value_loss", "entropy"), means, strict=True))
+        advantages = np.concatenate([each.moves.advantages[each.usable] for _, each in collected])
+        returns = np.concatenate([each.moves.returns[each.usable] for _, each in collected])
+        figures, totals = {}, np.zeros(len(SUMS))
+        if len(advantages) > 1:
+            figures["explained_variance"] = 1 - float(advantages.var() / (returns.var() + 1e-12))
+            for _, each in collected:
+                each.moves.advantages[:] -= advantages.mean()
+                each.moves.advantages[:] /= advantages.std() + 1e-8
+        for minibatch in self._minibatches(collected):
+            parts = [
+                self.learner.gradient(
+                    batch, table.rules, config.clip, entropy * table.entropy_scale
+                )
+                for table, batch in minibatch
+            ]
+            gradient, sums = map(sum, zip(*parts, strict=True))
+            self._check_gradient(gradient)
+            self.optimizer.step(gradient / max(sums[0], 1), config.learning_rate * left)
+            totals += sums
+        self.done = self._step = self.done + self._steps_an_update
+        return figures | dict(zip(SUMS[1:], totals[1:] / max(totals[0], 1), strict=True))
 
-    def _minibatches(self, played: Played) -> Iterator[Played]:
-        """Each has a part of every table's moves."""
-        parts = self.config.minibatches
+    def _minibatches(self, collected: Collected) -> Iterator[list[tuple[TableConfig, Batch]]]:
+        """Each has a part of every table's moves, or for a recurrent network, of its games."""
+        recurrent, count = self.learner.memory_size > 0, self.config.minibatches
+        units = [
+            np.flatnonzero(x.usable.any(axis=0) if recurrent else x.usable) for _, x in collected
+        ]
         for _ in range(self.config.epochs):
-            orders = [self._random.permutation(len(moves.actions)) for _, moves in played]
-            for rows in zip(*(np.array_split(order, parts) for order in orders), strict=True):
+            orders = [np.array_split(self._random.permutation(each), count) for each in units]
+            for parts in zip(*orders, strict=True):
                 minibatch = [
-                    (table, Moves(*(column.take(some, axis=0) for column in moves)))
-                    for (table, moves), some in zip(played, rows, strict=True)
-                    if len(some)
+                    (table, rollout.games(part) if recurrent else rollout.rows(part))
+                    for (table, rollout), part in zip(collected, parts, strict=True)
+                    if len(part)
                 ]
                 if minibatch:
                     yield minibatch
+
+    def _checked(self, forward: Forward) -> Forward:
+        def checked(seen: Array, masks: Array, memories: Array) -> tuple[Array, Array, Array]:
+            logits, values, memories = forward(seen, masks, memories)
+            legal = np.isfinite(logits) | (masks == 0)
+            finite = {"logits": legal, "value": np.isfinite(values), "state": np.isfinite(memories)}
+            for name in (name for name, each in finite.items() if not each.all()):
+                raise ValueError(f"there is a NaN or an infinity in its {name}; {_DIVERGED}")
+            self._step += len(seen)
+            return logits, values, memories
+
+        return checked
+
+    def _check_gradient(self, gradient: Any) -> None:
+        if not gradient.sum().isfinite():
+            sizes = [each.numel() for each in self.learner.parameters.values()]
+            parts = zip(self.learner.parameters, gradient.split(sizes), strict=True)
+            names = ", ".join(name for name, part in parts if not part.sum().isfinite())
+            raise ValueError(
+                f"there is a NaN or an infinity in the gradient of {names}; {_DIVERGED}"
+            )
 
     def _draw_tables(self) -> list[int]:
         """Evenly spaced along their weights, so that each gets its share with little noise."""
@@ -112,21 +196,16 @@ class Trainer:
         picks = (self._random.random() + np.arange(self._parts)) / self._parts * ends[-1]
         return list(map(int, np.searchsorted(ends[:-1], picks, side="right")))
 
-    def _rollouts_at(self, number: int) -> Rollouts:
-        if number not in self._rollouts:
-            table = self.config.tables[number]
-            seats = self.opponents.players(table), self.opponents.learning_places(table)
-            self._rollouts[number] = Rollouts(
-                self.config, table.rules, *seats, self._shape, self._seed(), self._threads
-            )
+    def _deal(self, number: int, seed: int, snapshots: int) -> Rollouts:
+        table = self.config.tables[number]
+        self._rollouts[number] = Rollouts(
+            self.config, table, self.opponents, self._shape, seed, snapshots, self._threads
+        )
         return self._rollouts[number]
 
-    def _take_snapshot(self) -> None:
-        snapshots = self.opponents.snapshots
-        if self.opponents.has_past and self.done * SNAPSHOTS >= len(snapshots) * self.total:
-            snapshots.append(self.policy("snapshot"))
-            for number, rollouts in self._rollouts.items():
-                rollouts.driver.seat(self.opponents.players(self.config.tables[number]))
+    def _add_snapshot(self, weights: Weights) -> None:
+        self._snapshots.append(weights)
+        self.opponents.snapshots.append(self.learner.policy(weights, "snapshot"))
 
     def _seed(self) -> int:
         return int(self._random.integers(2**63))

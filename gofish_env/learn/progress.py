@@ -25,9 +25,9 @@ Watcher: TypeAlias = Callable[[Status], object]
 
 
 @contextmanager
-def watching(label: str, bar: bool = True) -> Iterator[Watcher]:
+def watching(label: str, quiet: bool = False, bar: bool = True) -> Iterator[Watcher]:
     console = Console(stderr=True)
-    bar = bar and console.is_terminal
+    bar = bar and console.is_terminal and not quiet
     columns = *Progress.get_default_columns(), TextColumn("{task.fields[news]}", markup=False)
     first: list[tuple[int, float]] = []
     lines_printed = 0
@@ -41,7 +41,7 @@ def watching(label: str, bar: bool = True) -> Iterator[Watcher]:
         news = f"{status.win_share:.1%} v {printable(status.against)}"
         news = f"{steps / seconds:,.0f} steps/s, {news}" if steps and seconds else news
         progress.update(task, completed=status.steps, total=status.total, news=news)
-        if not bar and status.steps * LINES // status.total > lines_printed:
+        if not bar and not quiet and status.steps * LINES // status.total > lines_printed:
             lines_printed = status.steps * LINES // status.total
             print(f"{label}: {status.steps:,} of {status.total:,} steps, {news}", file=sys.stderr)
 

@@ -1,66 +1,112 @@
-"""Writing a run's folder. Every file is replaced whole, so a kill at any moment is safe."""
+"""Writing a run's folder, in such a way that a kill at any moment is safe."""
 
+import io
 import time
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Self
+from typing import Any
 
-from torch.utils.tensorboard import SummaryWriter
+import torch
+from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.summary.writer.record_writer import RecordWriter
 
-from gofish_env.core.files import write_text
+from gofish_env.core.files import replacing, write_text
 from gofish_env.core.policies.loading import UNFINISHED
-from gofish_env.learn.checkpoint import Checkpoint, write_checkpoint
+from gofish_env.learn.checkpoint import write_checkpoint
 from gofish_env.learn.config import Config
-from gofish_env.learn.curve import plot_curves, write_curve
-from gofish_env.learn.sb3_export import save_sb3_model
-from gofish_env.learn.settings import save_settings
-from gofish_env.nets.runner import SavedNetwork
+from gofish_env.learn.curve import CurvePoint, plot_curves, write_curve
+from gofish_env.learn.folders import set_up
+from gofish_env.learn.modules import ModulePolicy
+from gofish_env.learn.settings import WEIGHTS_FILE
 
 CHECKPOINT_SECONDS = 10
 
 
 class Recorder:
-    """However its `with` block ends, the last checkpoint that it was given is saved."""
-
     def __init__(self, folder: Path, config: Config) -> None:
         self.folder, self._config = folder, config
-        self._latest: Checkpoint | None = None
-        self._saved_at, self._warned = time.monotonic(), False
+        self._latest: tuple[dict[str, Any], bytes] | None = None  # with the events not yet written
+        self._saved_at, self._log_size, self._warned = time.monotonic(), 0, False
+        self._exports = bool(config.network)
 
-    def __enter__(self) -> Self:
-        save_settings(self.folder, self._config)
+    @contextmanager
+    def recording(self, run: Any) -> Iterator[None]:
+        """However the block ends, the last state that was noted is saved."""
+        self._log_size = run.log_size
+        set_up(self.folder, self._config)
         write_text(self.folder / UNFINISHED, "")
-        self._board = SummaryWriter(str(self.folder / "tensorboard"))
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        with self._board:
+        if self._exports:
+            with self._unless_unexportable():
+                run.trainer.policy().exported()
+        try:
+            yield
+        finally:
             self._save()
 
-    def note(self, checkpoint: Checkpoint, figures: Mapping[str, float]) -> None:
-        self._latest = checkpoint
-        for name, figure in figures.items():
-            self._board.add_scalar(name, figure, checkpoint.steps)
+    def note(self, state: dict[str, Any], figures: Mapping[str, float]) -> None:
+        events = io.BytesIO()
+        if figures:
+            values = [{"tag": name, "simple_value": figure} for name, figure in figures.items()]
+            event = Event(wall_time=time.time(), step=state["steps"], summary={"value": values})
+            RecordWriter(events).write(event.SerializeToString())
+        self._latest = state, (self._latest[1] if self._latest else b"") + events.getvalue()
         if time.monotonic() - self._saved_at > CHECKPOINT_SECONDS:
             self._save()
 
-    def save_agent(self, network: SavedNetwork, steps: int) -> None:
-        network.name = str(self.folder / "policy.npz")
-        network.save(network.name)
-        save_sb3_model(self.folder / "model.zip", network, self._config, steps)
+    def save_agent(self, policy: Any, steps: int) -> None:
+        policy.name = str(self.folder)
+        if isinstance(policy, ModulePolicy):
+            with replacing(self.folder / WEIGHTS_FILE) as file:
+                torch.save(policy.module.state_dict(), file)
+            (self.folder / "policy.onnx").unlink(missing_ok=True)
+            if self._exports:
+                with self._unless_unexportable():
+                    policy.save(self.folder / "policy.onnx")
+        else:
+            from gofish_env.learn.sb3_policy import save_sb3_model
+
+            policy.save(self.folder / "policy.npz")
+            save_sb3_model(self.folder / "model.zip", policy, self._config, steps)
         (self.folder / UNFINISHED).unlink(missing_ok=True)
 
     def _save(self) -> None:
         if self._latest:
-            write_checkpoint(self.folder, self._latest)
-            curve, players = self._latest.curve, self._config.tables[0].rules.num_players
+            state, events = self._latest
+            size = self._log(events)
+            write_checkpoint(self.folder, state | {"log_size": size})
+            self._latest, self._log_size = None, size
+            curve = [CurvePoint(*point) for point in state["curve"]]
             with self._unless_locked():
                 write_curve(self.folder, curve)
             with self._unless_locked():
-                plot_curves(self.folder / "curve.png", {"this run": curve}, players)
+                plot_curves(self.folder / "curve.png", {"this run": curve}, self._config)
         self._saved_at = time.monotonic()
+
+    def _log(self, events: bytes) -> int:
+        """Cut TensorBoard's file back to the last checkpoint, and add these. Returns its size."""
+        path = self.folder / "tensorboard" / "events.out.tfevents.gofish"
+        try:
+            path.parent.mkdir(exist_ok=True)
+            with path.open("ab") as file:
+                file.truncate(min(self._log_size, file.tell()))
+                file.write(events)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(path)) from None
+        return path.stat().st_size
+
+    @contextmanager
+    def _unless_unexportable(self) -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:
+            self._exports = False
+            warnings.warn(
+                f"{self._config.network} cannot be exported to ONNX ({error}), so this run leaves "
+                f"its weights in {WEIGHTS_FILE}, and no policy.onnx",
+                stacklevel=1,
+            )
 
     @contextmanager
     def _unless_locked(self) -> Iterator[None]:

@@ -1,19 +1,20 @@
 """Any Stable-Baselines3 model as a policy."""
 
 import inspect
+import threading
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import torch
+from sb3_contrib.ars.policies import ARSPolicy
 from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.utils import ConstantSchedule
 
 from gofish_env.core.errors import PolicyError
 from gofish_env.core.policies.turns import Turns
-from gofish_env.core.rules import describe_rules
-from gofish_env.go_fish.rules import Rules
+from gofish_env.core.rules import BaseRules, describe_rules, resolve_rules
 from gofish_env.jit.records import Array
 from gofish_env.learn.network import is_hooked
 from gofish_env.learn.sb3_policy import RankSharedPolicy
@@ -22,6 +23,8 @@ from gofish_env.learn.spaces import Origin, recognise
 from gofish_env.nets.runner import Network
 
 _KNOWN_CODE = ("torch.nn.", "stable_baselines3.", "sb3_contrib.", "gofish_env.")
+# A model keeps its last distribution, and gives the same object to every caller.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 class SB3Model(Network):
@@ -35,8 +38,10 @@ class SB3Model(Network):
         self.rules_are_guessed = stated is None or not origin.fits(stated)
         if not self.rules_are_guessed:
             self.training_rules = stated
-        elif origin.usual_rules() != Rules():  # The default must not overrule another entrant's.
-            self.training_rules = origin.usual_rules()
+        elif origin.is_usual and origin.rules != resolve_rules("standard"):
+            self.training_rules = origin.rules  # The default must not overrule another entrant's.
+        if not self.learned_with_mask:
+            self.settings = {"mask": "trained without one; applied unless on_illegal is random"}
         if not isinstance(module, RankSharedPolicy):
             self.tie = 0.0  # It shares no weights between ranks, so its best action is its own.
         if hasattr(module, "lstm_actor"):
@@ -44,19 +49,15 @@ class SB3Model(Network):
         if not hasattr(module, "get_distribution"):
             self.action_selection = "argmax"  # Q-values are not logits.
 
-    def check_rules(self, rules: Rules) -> None:
-        origin = self.origin
-        if not origin.has_table_of(rules):
+    def check_rules(self, rules: BaseRules) -> None:
+        own, playing = describe_rules(self.origin.rules), describe_rules(rules)
+        if not self.origin.has_table_of(rules):
             raise PolicyError(
-                f"{self.name} was made for another table than {describe_rules(rules)}; give "
-                f"rules with num_players={origin.num_players} and num_ranks={origin.num_ranks}"
+                f"{self.name} was made for another table than {playing}, such as {own}"
             )
-        if self.rules_are_guessed and not origin.fits(rules):
-            warnings.warn(
-                f"{self.name} was trained on books of {origin.book_size} cards, "
-                f"and is playing {describe_rules(rules)}",
-                stacklevel=4,
-            )
+        if self.rules_are_guessed and not self.origin.fits(rules):
+            message = f"{self.name} was trained on rules such as {own}, and is playing {playing}"
+            warnings.warn(message, stacklevel=4)
 
     def fingerprint(self) -> object:
         module = self.module
@@ -80,14 +81,17 @@ class SB3Model(Network):
         for each in self.statistics:
             seen = each.normalise(seen)
         observations = torch.tensor(seen, device=module.device)
-        if self.memory_size:
-            scores = self._recurrent_logits(observations, turns)
-        elif hasattr(module, "get_distribution"):
-            scores = module.get_distribution(observations).distribution.logits
-        elif hasattr(module, "quantile_net"):
-            scores = module.quantile_net(observations).mean(1)
-        else:
-            scores = module.q_net(observations)
+        with _ONE_AT_A_TIME:
+            if self.memory_size:
+                scores = self._recurrent_logits(observations, turns)
+            elif hasattr(module, "get_distribution"):
+                scores = module.get_distribution(observations).distribution.logits
+            elif hasattr(module, "quantile_net"):
+                scores = module.quantile_net(observations).mean(1)
+            elif hasattr(module, "q_net"):
+                scores = module.q_net(observations)
+            else:  # ARS
+                scores = module.action_net(module.features_extractor(observations))
         logits: Array = scores.cpu().numpy()
         return logits
 
@@ -121,12 +125,16 @@ def load_sb3_model(model: Any, name: str, vec_normalize: object = None) -> SB3Mo
     return loaded
 
 
-def _rules_of(env: Any) -> Rules | None:
+def _rules_of(env: Any) -> BaseRules | None:
     """The rules of a live model's environment, which say more than its spaces do."""
     inner: Any = getattr(env, "unwrapped", None)
     games = [each.unwrapped for each in inner.envs] if hasattr(inner, "envs") else [inner]
     found = [getattr(each, "rules", None) for each in games]
-    return found[0] if isinstance(found[0], Rules) and found.count(found[0]) == len(found) else None
+    return (
+        found[0]
+        if isinstance(found[0], BaseRules) and found.count(found[0]) == len(found)
+        else None
+    )
 
 
 def _read(path: Path, name: str) -> tuple[Any, Mapping[str, Any]]:
@@ -134,7 +142,9 @@ def _read(path: Path, name: str) -> tuple[Any, Mapping[str, Any]]:
         data: Any
         data, parameters, _ = load_from_zip_file(path, device="cpu")
         spaces = data["observation_space"], data["action_space"]
-        module = data["policy_class"](*spaces, ConstantSchedule(0.0), **data["policy_kwargs"])
+        is_ars = issubclass(data["policy_class"], ARSPolicy)
+        schedule = [] if is_ars else [ConstantSchedule(0.0)]
+        module = data["policy_class"](*spaces, *schedule, **data["policy_kwargs"])
         module.load_state_dict(parameters["policy"])
     except Exception as error:
         raise ValueError(f"cannot read {name} as a Stable-Baselines3 model: {error}") from error

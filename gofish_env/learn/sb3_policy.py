@@ -1,9 +1,12 @@
-"""The rank-shared network as a policy class for MaskablePPO."""
+"""The rank-shared network as a policy class for MaskablePPO, and as a `model.zip`."""
 
 import warnings
+from pathlib import Path
 from typing import Any
 
+import torch
 from gymnasium import spaces
+from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.type_aliases import Schedule
@@ -11,10 +14,13 @@ from torch import Tensor, nn
 
 from gofish_env.core.checks import one_of
 from gofish_env.core.encoding import encoding_of
-from gofish_env.core.rules import describe_rules, resolve_rules
-from gofish_env.go_fish.rules import Rules
+from gofish_env.core.files import replacing
+from gofish_env.core.rules import RulesLike, describe_rules, resolve_rules
+from gofish_env.learn.config import SIZES, Config
 from gofish_env.learn.network import RankSharedNetwork
 from gofish_env.learn.spaces import recognise
+from gofish_env.learn.vec_env import make_vec_env
+from gofish_env.nets.runner import SavedNetwork
 
 # SB3's options that shape its own network, with the values that mean "left alone".
 _NOT_OURS: dict[str, tuple[object, ...]] = {
@@ -48,13 +54,13 @@ class RankSharedPolicy(MaskableActorCriticPolicy):
         observation_space: spaces.Space[Any],
         action_space: spaces.Space[Any],
         lr_schedule: Schedule,
-        rules: Rules | str = "standard",
+        rules: RulesLike = "standard",
         design: dict[str, Any] | None = None,
         **options: Any,
     ) -> None:
         self._rules, self._design = resolve_rules(rules), design or {}
         for name in self._design:
-            one_of("key of design", name, ("width", "depth", "attention", "belief"))
+            one_of("key of design", name, SIZES)
         if "use_sde" in options:
             raise TypeError("RankSharedPolicy needs masks: use it with sb3-contrib's MaskablePPO")
         for name, defaults in _NOT_OURS.items():
@@ -118,3 +124,24 @@ class _Heads(nn.Module):
 
     def forward_critic(self, observation: Tensor) -> Tensor:
         return self.forward(observation)[1]
+
+
+def save_sb3_model(path: Path, network: SavedNetwork, config: Config, steps: int) -> None:
+    """It is made for the run's first table, with settings that suit a network that is trained."""
+    envs = make_vec_env(32, rules=config.rules, opponents="random", observation=config.observation)
+    shape = {"rules": config.rules, "design": {name: getattr(config, name) for name in SIZES}}
+    ppo: Any = {"n_steps": 32, "batch_size": 1024, "n_epochs": 1, "gamma": 1.0, "vf_coef": 1.0}
+    with torch.random.fork_rng(devices=[]):
+        model: Any = MaskablePPO(
+            RankSharedPolicy,
+            envs,
+            gae_lambda=config.gae_lambda,
+            policy_kwargs=shape,
+            device="cpu",
+            **ppo,
+        )
+    weights = {name: torch.tensor(array) for name, array in network.weights.items()}
+    model.policy.network.layers.load_state_dict(weights)
+    model.num_timesteps = steps
+    with replacing(path) as file:
+        model.save(file)

@@ -1,8 +1,6 @@
 """The VecNormalize statistics that a model reads its observations through."""
 
 import pickle
-import re
-import warnings
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -20,7 +18,6 @@ WRAPPED = (
     "was not trained on this package's own observations and actions, so a wrapper must have "
     "changed them; score it as a function or a Policy that makes the same change"
 )
-_USUAL_NAMES = ("vecnormalize", "vec_normalize")
 
 
 class Statistics(NamedTuple):
@@ -106,21 +103,10 @@ def _read(given: object) -> Any:
 
 
 def _file_beside(path: Path | None, name: str) -> Path:
-    """The one file of statistics that can only be this model's."""
-    way_out = "give its statistics with load_policy(model, vec_normalize=...)"
-    if path:
-        # CheckpointCallback saves run_64_steps.zip with run_vecnormalize_64_steps.pkl.
-        stems = {f"{path.stem}_{usual}" for usual in _USUAL_NAMES}
-        stems.add(re.sub(r"(_\d+_steps)?$", r"_vecnormalize\1", path.stem, count=1))
-        files = _existing(path, stems)
-        if not files and list(path.parent.glob("*.zip")) == [path]:
-            files = _existing(path, set(_USUAL_NAMES))
-        if len(files) == 1:
-            warnings.warn(f"{name} plays with the statistics in {files[0]}", stacklevel=2)
-            return files[0]
-        way_out += f", or save them beside it, once, as {path.stem}_vecnormalize.pkl"
-    raise ValueError(f"{name} was trained under VecNormalize; {way_out}")
-
-
-def _existing(path: Path, stems: set[str]) -> list[Path]:
-    return [file for stem in stems if (file := path.with_name(f"{stem}.pkl")).is_file()]
+    file = path and path.with_name(f"{path.stem}_vecnormalize.pkl")
+    if file and file.is_file():
+        return file
+    raise ValueError(
+        f"{name} was trained under VecNormalize; give its statistics with "
+        "load_policy(model, vec_normalize=...)" + (f", or save them as {file}" if file else "")
+    )

@@ -1,20 +1,37 @@
-"""`settings.json`, which holds a run's config."""
+"""From a caller's settings to a whole config, and `settings.json`, which holds one."""
 
-from collections import Counter
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+import os
+import pkgutil
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
-import msgspec
-
+from gofish_env.core.checks import brief, one_of
+from gofish_env.core.files import user_path
 from gofish_env.core.formats import Format, reading
-from gofish_env.go_fish.rules import Rules
-from gofish_env.learn.config import PAST, SELF, Config, TableConfig
+from gofish_env.core.keywords import unknown_keyword
+from gofish_env.core.migrations import run_settings
+from gofish_env.core.policies.loading import load_policy
+from gofish_env.learn.config import (
+    SETTINGS,
+    SIZES,
+    Config,
+    difference,
+    every_table,
+    filled_in,
+    weighted,
+)
+from gofish_env.nets.runner import saved_network
 from gofish_env.version import __version__
 
-FILE_NAME = "settings.json"
-FORMAT: Format[dict[str, Any]] = Format("run", 2, dict)
+FILE_NAME, WEIGHTS_FILE = "settings.json", "weights.pt"
+FORMAT: Format[dict[str, Any]] = Format("run", 3, dict)
+_SHORTHANDS = "rules", "num_players"
+
+Given: TypeAlias = Mapping[str, Any]  # by the name that a config has for it, each Python object
 
 
 def save_settings(folder: Path, config: Config) -> None:
@@ -24,46 +41,111 @@ def save_settings(folder: Path, config: Config) -> None:
 def load_settings(folder: Path) -> Config:
     path = folder / FILE_NAME
     if not path.is_file():
-        raise ValueError(f"there is no run to resume in {folder}: it has no {FILE_NAME}")
+        raise ValueError(f"there is no run in {folder}: it has no {FILE_NAME}")
     with reading(path, "run settings"):
-        saved = FORMAT.read(path)
-        if saved["version"] == 1:
-            return msgspec.convert(saved, _Version1).as_config()
-        return msgspec.convert(saved, Config)
+        saved = run_settings(FORMAT.read(path))
+        for name in "format", "version", "package_version":
+            saved.pop(name, None)
+        return filled_in(Config(**{one_of("setting", k, SETTINGS): v for k, v in saved.items()}))
 
 
-def as_in_version_1(opponents: Mapping[str, float]) -> dict[str, float]:
-    """There, "self" meant the latest snapshot and an older one, with a share each."""
-    fixed = {name: weight for name, weight in opponents.items() if name != SELF}
-    return fixed | ({PAST: 2.0} if SELF in opponents else {})
+def shared_config(runs: Sequence[Path], *ignored: str) -> Config:
+    """The first run's config. The others' may differ from it only in the seed, and in these."""
+    first, *others = map(load_settings, runs)
+    for run, config in zip(runs[1:], others, strict=True):
+        if changed := difference(first, config, "seed", *ignored):
+            way_out = "; resume the sweep with --steps" * (changed[0] == "steps")
+            raise ValueError(
+                f"{runs[0]} has {changed[0]} {changed[1]} and {run} has {changed[2]}, so they "
+                f"are not seeds of one sweep{way_out}"
+            )
+    return first
 
 
-@dataclass
-class _Version1:
-    rules: Rules
-    opponents: tuple[str, ...]
-    observation: str
-    steps: int
-    seed: int
+def configured(
+    config: Config | None, settings: Mapping[str, Any], resumed: Path | None = None
+) -> tuple[Config, Given]:
+    if config is not None and not isinstance(config, Config):
+        raise TypeError(f"config must be a Config, not {brief(config)}; give settings by name")
+    for name in settings.keys() - {*SETTINGS, *_SHORTHANDS}:
+        raise TypeError(unknown_keyword(name, (*SETTINGS, *_SHORTHANDS)))
+    saved = load_settings(resumed) if resumed else None
+    base, changes, given = config or saved or Config(), dict(settings), dict[str, Any]()
+    if changes.keys() & _SHORTHANDS:
+        changes["tables"] = _tables(changes, saved)
+    name_of = partial(_policy_name, given)
+    for role in {"opponents", "partners"} & {k for k, v in changes.items() if v is not None}:
+        mix = [(name_of(policy), weight) for policy, weight in weighted(changes[role])]
+        changes[role] = {name: sum(w for each, w in mix if each == name) for name, _ in mix}
+    if "curve_opponent" in changes:
+        changes["curve_opponent"] = name_of(changes["curve_opponent"])
+    if callable(network := changes.get("network")):
+        changes["network"] = _network_name(network)
+        given[changes["network"]] = network
+    start = changes.get("start_from", base.start_from)
+    if isinstance(start, str | os.PathLike) and not (saved and config is None):
+        for name, value in (vars(saved) if saved else inherited_settings(start)).items():
+            if (
+                name in (*SIZES, "network", "observation")
+                and vars(base)[name] == vars(Config)[name]
+            ):
+                changes.setdefault(name, value)
+    config = replace(base, **changes)
+    if saved is None:
+        return filled_in(config), given
+    config = replace(saved, **{k: v for k, v in vars(config).items() if v is not None})
+    if changed := difference(saved, config, "steps"):
+        raise ValueError("this run has {} {}, and cannot resume with {}".format(*changed))
+    return config, given
 
-    def as_config(self) -> Config:
-        """All else was fixed."""
-        return Config(
-            tables=(TableConfig(self.rules),),
-            opponents=as_in_version_1(Counter(self.opponents)),
-            steps=self.steps,
-            seed=self.seed,
-            observation=self.observation,
-            width=32,
-            depth=1,
-            reward={"win": 0.5, "books": 0.1},
-            optimizer="adam",
-            learning_rate=4e-3,
-            entropy=0.11,
-            final_entropy=0.0,
-            gae_lambda=0.5,
-            num_games=512,
-            horizon=32,
-            minibatches=16,
-            epochs=1,
-        )
+
+def inherited_settings(start_from: Any) -> dict[str, Any]:
+    """The settings that a run takes from its start, unless it is given others."""
+    path = user_path(start_from)
+    if path.suffix == ".pt":
+        return {}
+    if (path / WEIGHTS_FILE).is_file():
+        saved = load_settings(path)
+        return {"network": saved.network, "observation": saved.observation}
+    design = asdict(saved_network(start_from).design)
+    return {"observation": design.pop("encoding"), **design}
+
+
+def _tables(changes: dict[str, Any], saved: Config | None) -> Any:
+    if "tables" in changes:
+        raise ValueError("give tables, or rules and num_players, but not both")
+    rules, players = changes.pop("rules", None), changes.pop("num_players", None)
+    if saved and len(saved.tables) == 1:  # Either may be repeated without the other.
+        own = saved.rules
+        same_size = [count for count, _ in weighted(players)] in ([None], [own.num_players])
+        rules, players = rules or (own if same_size else None), players or own.num_players
+    return every_table("standard" if rules is None else rules, players)
+
+
+def _policy_name(given: dict[str, Any], policy: Any) -> str:
+    """An object is put in `given`, under a name in angle brackets."""
+    if isinstance(policy, str | os.PathLike):
+        return str(os.fspath(policy))
+    if known := [name for name, each in given.items() if each is policy]:
+        return known[0]
+    name = load_policy(policy).name
+    name = f"<{name} {len(given) + 1}>" if f"<{name}>" in given else f"<{name}>"
+    given[name] = policy
+    return name
+
+
+def _network_name(network: Any) -> str:
+    """A name that imports it, if it has one."""
+    if isinstance(network, partial):
+        options = [
+            *map(brief, network.args),
+            *(f"{k}={brief(v)}" for k, v in network.keywords.items()),
+        ]
+        return f"<{_network_name(network.func).strip('<>')}({', '.join(options)})>"
+    if not hasattr(network, "__qualname__"):
+        raise ValueError(f"network must be a module's class, not a {type(network).__name__} itself")
+    name = f"{network.__module__}:{network.__qualname__}"
+    with suppress(ImportError, AttributeError, ValueError):
+        if network.__module__ != "__main__" and pkgutil.resolve_name(name) is network:
+            return name
+    return f"<{network.__name__}>"

@@ -17,7 +17,6 @@ from gofish_env.envs.common import MAX_GAMES, Copyable, EnvCore
 from gofish_env.envs.config import VectorOptions, with_options
 from gofish_env.envs.per_game import METHODS, call_each
 from gofish_env.envs.resets import Seeds, checked_seeds
-from gofish_env.go_fish.game import Game
 from gofish_env.jit.records import Array
 
 
@@ -93,7 +92,7 @@ class GoFishVecEnv(Copyable, VecEnv):
     def set_opponents(self, opponents: Opponents) -> None:
         self._core.set_opponents(opponents)
 
-    def game(self, row: int, previous: bool = False) -> Game:
+    def game(self, row: int, previous: bool = False) -> Any:
         return self._core.kept_game(row, previous)
 
     def get_images(self) -> Sequence[Any]:

@@ -8,6 +8,7 @@ from gofish_env.literature.bots.registry import BOTS, named_bot
 from gofish_env.literature.cards import checked_owners
 from gofish_env.literature.events import events_since
 from gofish_env.literature.game import Game, objection
+from gofish_env.literature.learning import LEARNING
 from gofish_env.literature.log import most_events
 from gofish_env.literature.moves import actions_of, moves_of, next_move, play_move
 from gofish_env.literature.observations import critic, history, sorted, tracked
@@ -46,6 +47,7 @@ DEFINITION = GameDefinition(
     critic=critic,
     wording="gofish_env.literature.text.wording:WORDING",
     scoring="gofish_env.literature.scoring:SCORING",
+    learning=LEARNING,
     bots=BOTS,
     named_bot=named_bot,
 )

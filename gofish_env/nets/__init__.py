@@ -1,1 +1,1 @@
-"""The rank-shared network without torch: its inputs, its layers, and the file that holds it."""
+"""Networks without torch: the compiled machine, `policy.npz` and `policy.onnx`."""

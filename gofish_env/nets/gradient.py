@@ -1,88 +1,100 @@
-"""The gradient of PPO's loss, in one pass forward and back over each few moves while in cache.
-
-`learn/backends.py` states the loss in torch, and a test holds this to what torch derives.
-"""
+"""PPO's loss and its gradient: by the outputs of any network, or by a compiled one's weights."""
 
 import math
+from typing import NamedTuple
 
 from gofish_env.jit.compiling import compiled, kernel
 from gofish_env.jit.lanes import LANES, filled, store
 from gofish_env.jit.pointers import release
 from gofish_env.jit.records import Array, Records
 from gofish_env.nets.machine import Instruction, run
-from gofish_env.nets.passes import run_group, scratch
+from gofish_env.nets.passes import logit_at, read_logits, run_group, scratch
 from gofish_env.nets.program import Layout
 
-GAIN, ERROR, ENTROPY = range(3)  # the parts of the loss
+# What is added up in `sums`. The loss is `value_loss - policy_gain - bonus * entropy`.
+SUMS = "moves", "policy_gain", "value_loss", "entropy", "approx_kl", "clip_fraction"
+
+
+class Moves(NamedTuple):
+    """A row for each move."""
+
+    observations: Array
+    masks: Array
+    actions: Array
+    log_probs: Array
+    advantages: Array
+    returns: Array
 
 
 @kernel
-def ppo_gradient(
+def output_gradients(
+    moves: Moves, clip: float, bonus: float, logits: Array, values: Array, sums: Array
+) -> None:
+    """Replace each logit and each value with the gradient of the loss by it."""
+    for row in range(len(values)):
+        values[row] = _move_gradient(moves, row, clip, bonus, logits[row], values[row], sums)
+
+
+@kernel
+def weight_gradients(
     layouts: Records[Layout],
     forward: Records[Instruction],
     backward: Records[Instruction],
     weights: Array,
-    observations: Array,
-    masks: Array,
-    actions: Array,
-    log_chances: Array,
-    advantages: Array,
-    returns: Array,
+    moves: Moves,
     clip: float,
     bonus: float,
     gradients: Array,
     sums: Array,
 ) -> None:
-    """Add up, over the moves, the gradient of `error - gain - bonus * entropy`, and those three."""
+    """Add to `gradients`, in one pass forward and back over each few moves while in cache."""
     layout = layouts[0]
-    block, memory = scratch(2 * layout.size)
-    outputs, by_output = memory[: layout.size], memory[layout.size :]
-    for first in range(0, len(observations), layout.group):
-        run_group(layout, forward, weights, observations[first:], outputs)
+    block, memory = scratch(2 * layout.size + layout.actions)
+    outputs, by_output, logits = memory, memory[layout.size :], memory[2 * layout.size :]
+    for first in range(0, len(moves.actions), layout.group):
+        run_group(layout, forward, weights, moves.observations[first:], outputs)
         for game in range(layout.group):
-            row, value = first + game, layout.values + game * LANES
-            logits = layout.logits + game * masks.shape[1] * LANES
-            store(by_output, value, filled(0.0))
-            for action in range(masks.shape[1]):
-                store(by_output, logits + action * LANES, filled(0.0))
-            if row < len(observations):
-                error = outputs[value] - returns[row]
-                by_output[value] = 2 * error
-                sums[ERROR] += error * error
-                move = masks[row], actions[row], log_chances[row], advantages[row]
-                _by_logit(move, clip, bonus, outputs[logits:], by_output[logits:], sums)
+            row, at = first + game, layout.values + game * LANES
+            store(by_output, at, filled(0.0))
+            for action in range(layout.actions):
+                store(by_output, logit_at(layout, game, action), filled(0.0))
+            if row < len(moves.actions):
+                read_logits(layout, outputs, game, logits)
+                by_output[at] = _move_gradient(moves, row, clip, bonus, logits, outputs[at], sums)
+                for action in range(layout.actions):
+                    by_output[logit_at(layout, game, action)] = logits[action]
         run(backward, (outputs, by_output, weights, gradients))
     release(block)
 
 
 @compiled
-def _by_logit(
-    move: tuple[Array, int, float, float],
-    clip: float,
-    bonus: float,
-    logits: Array,
-    out: Array,
-    sums: Array,
-) -> None:
-    """The gradient of one move's loss by each logit. Both are a vector apart."""
-    mask, played, log_chance, advantage = move
+def _move_gradient(
+    moves: Moves, row: int, clip: float, bonus: float, logits: Array, value: float, sums: Array
+) -> float:
+    """Replace one move's logits with their gradients. Returns that of its value."""
+    mask, played, advantage = moves.masks[row], moves.actions[row], moves.advantages[row]
     top, total, entropy = -math.inf, 0.0, 0.0
     for action in range(len(mask)):
-        top = logits[action * LANES] if mask[action] and logits[action * LANES] > top else top
+        top = logits[action] if mask[action] and logits[action] > top else top
     for action in range(len(mask)):
         if mask[action]:
-            out[action * LANES] = math.exp(logits[action * LANES] - top)
-            total += out[action * LANES]
+            weight = math.exp(logits[action] - top)
+            total += weight
+            entropy -= weight * (logits[action] - top)
     offset = top + math.log(total)  # A logit less this is a log-probability.
-    for action in range(len(mask)):
-        entropy -= out[action * LANES] / total * (logits[action * LANES] - offset)
-    ratio = math.exp(logits[played * LANES] - offset - log_chance)
-    limit = 1 + clip if advantage > 0 else 1 - clip
+    entropy = entropy / total + offset - top
+    log_ratio = logits[played] - offset - moves.log_probs[row]
+    ratio, limit = math.exp(log_ratio), 1 + clip if advantage > 0 else 1 - clip
     is_clipped = ratio * advantage > limit * advantage
     pull = 0.0 if is_clipped else ratio * advantage
     for action in range(len(mask)):
-        surprise = logits[action * LANES] - offset + entropy
-        out[action * LANES] *= (pull + bonus * surprise) / total
-    out[played * LANES] -= pull
-    sums[GAIN] += limit * advantage if is_clipped else pull
-    sums[ENTROPY] += entropy
+        log_prob = logits[action] - offset
+        slope = pull + bonus * (log_prob + entropy)
+        logits[action] = math.exp(log_prob) * slope if mask[action] else 0.0
+    logits[played] -= pull
+    error: float = value - moves.returns[row]
+    gain = limit * advantage if is_clipped else pull
+    parts = 1.0, gain, 1.0 * error**2, entropy, ratio - 1 - log_ratio, 1.0 * (abs(ratio - 1) > clip)
+    for part in range(len(parts)):
+        sums[part] += parts[part]
+    return 2 * error

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import Protocol, TypeAlias
 
-from gofish_env.go_fish.rules import MAX_RANKS
 from gofish_env.jit.compiling import compiled, compiled_apart
 from gofish_env.jit.lanes import LANES, filled, load, multiply_add, store, where_positive
 from gofish_env.jit.pointers import local_record
@@ -153,7 +152,7 @@ def _spread(step: Instruction, out: Array, source: Array) -> None:
                 store(out, at, multiply_add(scale, shared, _kept(step, out, at)))
 
 
-_ATTENTION = record_dtype(("weights", "f8", (MAX_RANKS,)))
+_ATTENTION = record_dtype(("weights", "f8", (64,)))  # for each column
 
 
 @compiled

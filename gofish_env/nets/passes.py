@@ -7,21 +7,36 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from gofish_env.core.encoding import find_encoding
+from gofish_env.core.encoding import Encoding, Observer
 from gofish_env.core.policies.compiled import NO_ANSWER, Move
+from gofish_env.core.rules import BaseRules
+from gofish_env.core.state import BaseRecord
 from gofish_env.core.streams import offspring, uniform
-from gofish_env.go_fish.network.features import write_features
-from gofish_env.go_fish.rules import MAX_PLAYERS, MAX_RANKS
-from gofish_env.go_fish.state import GameRecord
 from gofish_env.jit.compiling import compiled, kernel
 from gofish_env.jit.lanes import LANES
-from gofish_env.jit.pointers import allocate, array_at, local_record, release
+from gofish_env.jit.pointers import allocate, array_at, call_at, local_record, release
 from gofish_env.jit.records import Array, Records, record_dtype
+from gofish_env.nets.design import Design
 from gofish_env.nets.machine import INSTRUCTION, Instruction, run
-from gofish_env.nets.program import LAYOUT, Layout, Program
+from gofish_env.nets.program import LAYOUT, Layout, Program, features_address
 
 GROUP = 12  # Enough games at once to fill the machine's tiles, and few enough to stay in cache.
 SAMPLED = -1.0
+
+
+def features_of(design: Design, rules: BaseRules, observations: Array) -> list[Array]:
+    """The network's inputs, each as [game, row, column, channel]."""
+    shapes = [(len(observations), *shape) for shape in design.inputs(rules)]
+    ends, reading = np.cumsum([0, *map(math.prod, shapes)]), design.reading(rules)
+    out = np.empty(ends[-1], np.float32)
+    _write_all(features_address(type(design)), reading.ctypes.data, observations, out, ends)
+    return list(map(np.reshape, np.split(out, ends[1:-1]), shapes))
+
+
+@kernel
+def _write_all(features: int, reading: int, observations: Array, out: Array, starts: Array) -> None:
+    for game in range(len(observations)):
+        call_at(features, (reading, observations[game], out, starts, game))
 
 
 @kernel
@@ -39,9 +54,7 @@ def forward_groups(
         run_group(layout, instructions, weights, observations[first:], memory)
         for game in range(min(layout.group, len(observations) - first)):
             values[first + game] = memory[layout.values + game * LANES]
-            for action in range(logits.shape[1]):
-                token = game * logits.shape[1] + action
-                logits[first + game, action] = memory[layout.logits + token * LANES]
+            read_logits(layout, memory, game, logits[first + game])
     release(block)
 
 
@@ -51,9 +64,26 @@ def run_group(
 ) -> None:
     """A group that is short of games is filled up with its first."""
     for game in range(layout.group):
-        seen = observations[game if game < len(observations) else 0]
-        write_features(layout.reading, seen, out, layout.inputs, game)
+        _write_inputs(layout, observations[game if game < len(observations) else 0], out, game)
     run(forward, (out, out, weights, weights))
+
+
+@compiled
+def _write_inputs(layout: Layout, seen: Array, out: Array, game: int) -> None:
+    starts = array_at(layout.inputs, 1, np.int64)  # Nothing reads its length.
+    call_at(layout.features, (layout.reading, seen, out, starts, game))
+
+
+@compiled
+def logit_at(layout: Layout, game: int, action: int) -> int:
+    places = array_at(layout.logits, layout.group * layout.actions, np.int64)
+    return int(places[game * layout.actions + action])
+
+
+@compiled
+def read_logits(layout: Layout, memory: Array, game: int, logits: Array) -> None:
+    for action in range(layout.actions):
+        logits[action] = memory[logit_at(layout, game, action)]
 
 
 @compiled
@@ -79,43 +109,46 @@ PLAYER = record_dtype(
     *((name, "i8") for name in ("weights", "num_weights")),
     ("tie", "f8"),
 )
-_MOST_ACTIONS = (MAX_PLAYERS - 1) * MAX_RANKS
+_MOST_ACTIONS = 512
 _CHOICE = record_dtype(
-    ("mask", "i1", (_MOST_ACTIONS,)), ("totals", "f8", (_MOST_ACTIONS,)), ("rng", "u8", (1,))
+    ("mask", "i1", (_MOST_ACTIONS,)),
+    ("logits", "f4", (_MOST_ACTIONS,)),
+    ("totals", "f8", (_MOST_ACTIONS,)),
+    ("rng", "u8", (1,)),
 )
 
 
-def network_move(encoding: str, program: Program, weights: Array, tie: float) -> Move:
+def network_move(encoding: Encoding, program: Program, weights: Array, tie: float) -> Move:
     """`program` is for a group of one game."""
     arrays = program.layout, program.forward, weights
     layout, instructions, start = (array.ctypes.data for array in arrays)
-    player = layout, instructions, len(program.forward), start, len(weights), tie
-    return Move(_move_kernel(encoding), np.array([player], PLAYER), arrays)
+    player = np.array([(layout, instructions, len(arrays[1]), start, len(weights), tie)], PLAYER)
+    return Move(_move_kernel(encoding.show), player, (*arrays, *program.pointed_to))
 
 
 @cache
-def _move_kernel(encoding: str) -> Callable[[GameRecord, Array, int], int]:
-    show = find_encoding(encoding, None).show.write
+def _move_kernel(observer: Observer) -> Callable[[BaseRecord, Array, int], int]:
+    show = observer.write
 
-    def move(game: GameRecord, log: Array, settings: int) -> int:
+    def move(game: BaseRecord, log: Array, settings: int) -> int:
         player: Player = array_at(settings, 1, PLAYER)[0]
         layout: Layout = array_at(player.layout, 1, LAYOUT)[0]
-        how, mover, choice = layout.reading, game.public.current, local_record(_CHOICE)
-        block, memory = scratch(layout.size + how.size)
-        show(game, log, mover, memory[layout.size :], choice.mask)
+        mover, choice = game.public.current, local_record(_CHOICE)
+        block, memory = scratch(layout.size + layout.observed)
+        show(game, log, mover, memory[layout.size :], choice.mask[: layout.actions])
         choice.rng[0] = offspring(game.policy_rng, mover)  # the stream that `Turns` would hold
-        count = (how.players - 1) * how.ranks
-        action = _only_action(choice.mask[:count])
+        action = _only_action(choice.mask[: layout.actions])
         if action == NO_ANSWER:
             weights = array_at(player.weights, player.num_weights, np.float32)
-            write_features(how, memory[layout.size :], memory, layout.inputs, 0)
+            _write_inputs(layout, memory[layout.size :], memory, 0)
             instructions = array_at(player.instructions, player.num_instructions, INSTRUCTION)
             run(instructions, (memory, memory, weights, weights))
-            action = _draw(memory[layout.logits :], count, player.tie, choice)
+            read_logits(layout, memory, 0, choice.logits)
+            action = _draw(choice.logits, layout.actions, player.tie, choice)
         release(block)
         return action
 
-    return kernel(move, f"_{encoding}")
+    return kernel(move, f"_{observer.name}")
 
 
 @compiled
@@ -132,12 +165,10 @@ def _draw(logits: Array, count: int, tie: float, choice: Any) -> int:
     """As `Network.act` does. There is NO_ANSWER if the weights have overflowed."""
     top, total = -math.inf, 0.0
     for action in range(count):
-        top = (
-            logits[action * LANES] if choice.mask[action] and logits[action * LANES] > top else top
-        )
+        top = logits[action] if choice.mask[action] and logits[action] > top else top
     for action in range(count):
         if choice.mask[action]:
-            weight = math.exp(logits[action * LANES] - top)
+            weight = math.exp(logits[action] - top)
             total += weight if tie == SAMPLED or weight != weight else weight >= 1 - tie
         choice.totals[action] = total
     if not total > 0:

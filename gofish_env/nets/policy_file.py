@@ -3,49 +3,58 @@
 import json
 import zipfile
 import zlib
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from tokenize import TokenError
+from typing import Any, Literal
 
 import numpy as np
 
+from gofish_env.core.checks import one_of
 from gofish_env.core.files import PathLike, replacing
 from gofish_env.core.formats import Format, reading
-from gofish_env.go_fish.network.design import Design
-from gofish_env.go_fish.rules import Rules
+from gofish_env.core.rules import GAMES, rules_from_json
 from gofish_env.jit.records import Array
+from gofish_env.nets.design import Design, design_for
 
 _MAX_BYTES = 2**29
 
 
-@dataclass(frozen=True, kw_only=True)
-class _About(Design):
-    rules: Rules | None
+@dataclass
+class _About:
+    rules: dict[str, Any] | None
+    encoding: str
+    width: int
+    depth: int
+    attention: bool
+    belief: bool
+    game: str = GAMES[0]
+    action_selection: Literal["sampled", "argmax"] = "sampled"
 
 
-FORMAT = Format("policy", 1, _About)
+FORMAT = Format("policy", 2, _About)
 
 
 def write_policy(
-    path: PathLike, design: Design, weights: dict[str, Array], rules: Rules | None
+    path: PathLike, design: Design, weights: dict[str, Array], rules: Any, action_selection: str
 ) -> None:
-    about = FORMAT.stamped({"rules": rules and asdict(rules), **asdict(design)})
+    about = {"game": design.game, "rules": rules and asdict(rules), **asdict(design)}
+    text = json.dumps(FORMAT.stamped(about | {"action_selection": action_selection}))
     with replacing(path) as file:
-        np.savez(file, allow_pickle=False, about=np.array(json.dumps(about)), **weights)
+        np.savez(file, allow_pickle=False, about=np.array(text), **weights)
 
 
-def read_policy(path: PathLike) -> tuple[Design, dict[str, Array], Rules | None]:
+def read_policy(path: PathLike) -> tuple[Design, dict[str, Array], Any, str]:
     with reading(path, "policy"):
         arrays = _read_arrays(Path(path))
-        about = FORMAT.loads(str(arrays["about"]))
-        design = Design(*(getattr(about, field.name) for field in fields(Design)))
-        weights = {}
+        rules, *size, game, action_selection = astuple(FORMAT.loads(str(arrays["about"])))
+        design, weights = design_for(one_of("game", game, GAMES), *size), {}
         for key, shape in design.shapes().items():
             array = arrays[key]
             if array.shape != shape or array.dtype.kind != "f" or not np.isfinite(array).all():
                 raise ValueError(f"{key!r} must be finite floats, in shape {shape}")
             weights[key] = array.astype(np.float32)
-        return design, weights, about.rules
+        return design, weights, rules and rules_from_json(rules), action_selection
 
 
 def _read_arrays(path: Path) -> dict[str, Array]:

@@ -4,17 +4,19 @@ The gradient of each operation is made of the same few operations, so the backwa
 here, and is never written by hand.
 """
 
-from functools import lru_cache
+from functools import cache, lru_cache
+from math import prod
 from typing import Any, NamedTuple, Protocol
 
+import numba
 import numpy as np
 
-from gofish_env.go_fish.network.architecture import forward
-from gofish_env.go_fish.network.design import Design, Features
-from gofish_env.go_fish.network.features import READING, Reading, reading_of
-from gofish_env.go_fish.rules import Rules
+from gofish_env.core.encoding import find_encoding
+from gofish_env.core.rules import BaseRules
 from gofish_env.jit.lanes import LANES, padded
+from gofish_env.jit.pointers import address_of
 from gofish_env.jit.records import Array, record_dtype
+from gofish_env.nets.design import Design
 from gofish_env.nets.machine import INSTRUCTION, Op, Space
 from gofish_env.nets.tracing import ZERO, Node, Term, Tracer, in_order
 
@@ -24,26 +26,23 @@ _CACHE_LINE = 16  # floats
 class Layout(Protocol):
     """Where a program's inputs and outputs are, among its activations."""
 
-    reading: Reading
+    features: int  # the addresses of the design's `write_features`, and of its `reading`
+    reading: int
+    observed: int  # the size of an observation
+    actions: int
     group: int  # the games that one run of the program covers
     size: int
-    inputs: Array  # [asks | ranks | opponents | table] where each starts
-    logits: int
+    inputs: int  # the address of where each starts
+    logits: int  # the address of where each is, by [game, action]
     values: int
 
 
-LAYOUT = record_dtype(
-    ("reading", READING),
-    ("group", "i8"),
-    ("size", "i8"),
-    ("inputs", "i8", (4,)),
-    ("logits", "i8"),
-    ("values", "i8"),
-)
+LAYOUT = record_dtype(*((name, "i8") for name in Layout.__annotations__))
 
 
 class Program(NamedTuple):
     layout: Any  # one record
+    pointed_to: tuple[Array, ...]
     forward: Any  # instructions
     backward: Any  # none, unless the program is for learning
     places: Array  # for each float of the machine's weights, its place in the flat vector
@@ -61,21 +60,33 @@ def aligned(size: int) -> Array:
     return memory[-memory.ctypes.data // 4 % _CACHE_LINE :][:size]
 
 
+@cache
+def features_address(design: type[Design]) -> int:
+    floats = numba.float32[::1]
+    arguments = numba.int64, floats, floats, numba.int64[::1], numba.int64
+    return address_of(design.write_features, *arguments)
+
+
 @lru_cache(maxsize=256)
-def program_for(design: Design, rules: Rules, group: int, learning: bool = False) -> Program:
+def program_for(design: Design, rules: BaseRules, group: int, learning: bool = False) -> Program:
     """A program for playing gives only logits. One for learning has values and a backward pass."""
-    opponents, ranks = rules.num_players - 1, rules.num_ranks
-    tokens = (opponents, ranks), (1, ranks), (opponents, 1), (1, 1)
-    inputs = Features(*map(Node, tokens, design.inputs()))
-    logits, values = forward(design, Tracer(design), inputs)
-    nodes = in_order([*inputs, logits, values if learning else logits])
-    writer = _Writer(nodes, group, design.size)
+    inputs = [Node((rows, columns), channels) for rows, columns, channels in design.inputs(rules)]
+    parts, values = design.forward(Tracer(design), *inputs)
+    writer = _Writer(in_order([*inputs, *parts, *[values] * learning]), group, design.size)
     ahead = writer.forward()
     back = writer.backward() if learning and not design.attention else ahead[:0]
-    starts, layout = writer.starts, np.zeros(1, LAYOUT)
-    where = [starts[node] for node in inputs], starts[logits], starts.get(values, 0)
-    layout[0] = reading_of(design, rules), group, writer.size, *where
-    return Program(layout, ahead, back, np.concatenate(writer.weights), writer.gradient_places[:-2])
+    starts, reading = writer.starts, design.reading(rules)
+    input_starts = np.array([starts[node] for node in inputs], np.int64)
+    logits = np.hstack(
+        [starts[part] + LANES * np.arange(group * part.count).reshape(group, -1) for part in parts]
+    )
+    sizes = prod(find_encoding(design.encoding, rules).shape(rules)), rules.num_actions
+    where = input_starts.ctypes.data, logits.ctypes.data, starts.get(values, 0)
+    layout = features_address(type(design)), reading.ctypes.data, *sizes, group, writer.size, *where
+    places = np.concatenate(writer.weights), writer.gradient_places[:-2]
+    return Program(
+        np.array([layout], LAYOUT), (reading, input_starts, logits), ahead, back, *places
+    )
 
 
 class _Operand(NamedTuple):

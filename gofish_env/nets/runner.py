@@ -7,14 +7,17 @@ from typing import Self
 
 import numpy as np
 
+from gofish_env.core.definition import definition_named
+from gofish_env.core.encoding import find_encoding
 from gofish_env.core.errors import PolicyError
 from gofish_env.core.files import PathLike
 from gofish_env.core.policies.compiled import CompiledPolicy, Move
+from gofish_env.core.policies.loading import PolicyLike, load_policy
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.policies.turns import Turns, replaces_illegal
-from gofish_env.go_fish.network.design import Design
-from gofish_env.go_fish.rules import Rules
+from gofish_env.core.rules import BaseRules, describe_rules, game_of
 from gofish_env.jit.records import Array
+from gofish_env.nets.design import Design
 from gofish_env.nets.passes import GROUP, SAMPLED, forward_groups, network_move
 from gofish_env.nets.policy_file import read_policy, write_policy
 from gofish_env.nets.program import Program, program_for
@@ -23,9 +26,9 @@ from gofish_env.nets.program import Program, program_for
 class Network(Policy):
     """A policy that scores every action, and then samples or takes the best."""
 
-    action_selection = "sampled"
+    action_selection: str = "sampled"
     learned_with_mask = True
-    tie = 1e-4  # Under argmax, chances this near the best, as a part of it, are equal to it.
+    tie = 1e-4  # Under argmax, probabilities this near the best, as a part of it, equal it.
 
     @abstractmethod
     def logits(self, turns: Turns) -> Array:
@@ -40,39 +43,73 @@ class Network(Policy):
         logits = self.logits(turns)
         if self.learned_with_mask or not replaces_illegal(turns):
             logits = np.where(turns.action_mask, logits, -np.inf)
-        chances: Array = np.exp(logits - logits.max(axis=1, keepdims=True))
-        chances /= chances.sum(axis=1, keepdims=True)
+        if not np.isfinite(top := logits.max(axis=1, keepdims=True)).all():
+            raise ValueError("there is a NaN or an infinity in its logits")
+        probabilities: Array = np.exp(logits - top)
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
         if self.action_selection == "sampled":
-            return chances
-        # Ranks that look alike tie, and always taking the lowest would give that away.
-        best = chances >= chances.max(axis=1, keepdims=True) * (1 - self.tie)
+            return probabilities
+        # Actions that look alike tie, and always taking the lowest would give that away.
+        best = probabilities >= probabilities.max(axis=1, keepdims=True) * (1 - self.tie)
         return np.asarray(best / best.sum(axis=1, keepdims=True))
 
     def act(self, turns: Turns) -> Array:
         return turns.sample(self.probabilities(turns))
 
 
+class SizedNetwork(Network):
+    """A network with fixed sizes of input and output, which are those of its `training_rules`."""
+
+    tie = 0.0
+    answers_at_once = 256  # Each call has a cost, so the arena gives it many games at a time.
+
+    def check_rules(self, rules: BaseRules) -> None:
+        own = self.training_rules
+        if spaces_of(self.encoding, rules) != spaces_of(self.encoding, own):
+            raise PolicyError(
+                f"{self.name} was made for {describe_rules(own)}, and cannot play "
+                f"{describe_rules(rules)}, which has other observations or actions"
+            )
+
+
+def spaces_of(encoding: str, rules: BaseRules) -> tuple[tuple[int, ...], int]:
+    """The shape of an observation, and the number of actions."""
+    return find_encoding(encoding, rules).shape(rules), rules.num_actions
+
+
 class SavedNetwork(Network, CompiledPolicy):
-    """The rank-shared network, without torch. `rules` is None if it was trained for every table."""
+    """A game's own network, without torch. `rules` is None if it was trained for every table."""
 
     def __init__(
-        self, name: str, design: Design, weights: Mapping[str, Array], rules: Rules | None
+        self,
+        name: str,
+        design: Design,
+        weights: Mapping[str, Array],
+        rules: BaseRules | None,
+        action_selection: str = "sampled",
     ) -> None:
         self.name, self.design, self.weights = name, design, dict(weights)
         self.encoding, self.training_rules = design.encoding, rules
+        self.action_selection = action_selection
 
     def fingerprint(self) -> object:
         return self.weights
 
-    def move(self, rules: Rules) -> Move:
+    def check_rules(self, rules: BaseRules) -> None:
+        if game_of(rules) != self.design.game:
+            title = definition_named(self.design.game).title
+            raise PolicyError(f"{self.name} plays {title}, and not {describe_rules(rules)}")
+
+    def move(self, rules: BaseRules) -> Move:
         program = program_for(self.design, rules, 1)
         tie = SAMPLED if self.action_selection == "sampled" else self.tie
-        return network_move(self.encoding, program, self._packed(program), tie)
+        encoding = find_encoding(self.encoding, rules)
+        return network_move(encoding, program, self._packed(program), tie)
 
     def logits(self, turns: Turns) -> Array:
         observations, count = np.ascontiguousarray(turns.observation, np.float32), len(turns)
         program = program_for(self.design, turns.rules, GROUP if count >= GROUP else 1)
-        if observations.shape != (count, program.layout["reading"]["size"][0]):
+        if observations.shape != (count, program.layout["observed"][0]):
             raise ValueError(f"{self.name} must be given turns in the {self.encoding} encoding")
         logits = np.empty((count, turns.rules.num_actions), np.float32)
         weights, values = self._packed(program), np.empty(count, np.float32)
@@ -80,7 +117,7 @@ class SavedNetwork(Network, CompiledPolicy):
         return logits
 
     def save(self, path: PathLike) -> None:
-        write_policy(path, self.design, self.weights, self.training_rules)
+        write_policy(path, self.design, self.weights, self.training_rules, self.action_selection)
 
     def _packed(self, program: Program) -> Array:
         vector = self.design.flatten(self.weights)
@@ -93,3 +130,12 @@ class SavedNetwork(Network, CompiledPolicy):
 
 def load_network(path: PathLike, name: str) -> SavedNetwork:
     return SavedNetwork(name, *read_policy(path))
+
+
+def saved_network(policy: PolicyLike) -> SavedNetwork:
+    loaded = load_policy(policy)
+    inner = getattr(getattr(loaded, "module", None), "network", None)  # of a `RankSharedPolicy`
+    found = inner.as_policy(loaded.name) if hasattr(inner, "as_policy") else loaded  # type: ignore[union-attr]
+    if not isinstance(found, SavedNetwork):
+        raise PolicyError(f"{loaded.name} is no rank-shared network; give champion or a policy.npz")
+    return found

@@ -1,14 +1,13 @@
-"""The network as a graph, made by running `architecture.forward` on stand-ins for tensors."""
+"""The network as a graph, made by running `Design.forward` on stand-ins for tensors."""
 
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from gofish_env.go_fish.network.architecture import ALL, OPPONENT
-from gofish_env.go_fish.network.design import Design
 from gofish_env.jit.lanes import padded
 from gofish_env.jit.records import Array
+from gofish_env.nets.design import ALL, ROW, Design
 from gofish_env.nets.machine import Op
 
 # Weights are named by their places in the flat vector, which these two constants are put after.
@@ -27,7 +26,7 @@ class Term(NamedTuple):
 class Node:
     """A sum of terms, and then perhaps a ReLU. One with no terms is an input."""
 
-    tokens: tuple[int, int]  # opponents and ranks
+    tokens: tuple[int, int]  # rows and columns
     channels: int
     terms: tuple[Term, ...] = ()
     relu: bool = False
@@ -77,8 +76,8 @@ class Tracer:
         return replace(tensor, relu=True)
 
     def pool(self, tensor: Node, axis: int, scale: float | None = None) -> Node:
-        opponents, ranks = tensor.tokens
-        count, tokens = (opponents, (1, ranks)) if axis == OPPONENT else (ranks, (opponents, 1))
+        rows, columns = tensor.tokens
+        count, tokens = (rows, (1, columns)) if axis == ROW else (columns, (rows, 1))
         if count == 1 and scale is None:
             return tensor
         return Node(tokens, tensor.channels, (Term(Op.POOL, (tensor,), scale or 1 / count),))

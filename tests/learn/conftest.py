@@ -3,4 +3,11 @@ import pytest
 
 @pytest.fixture
 def short_curves(monkeypatch):
-    monkeypatch.setattr("gofish_env.learn.run.CURVE_GAMES", 20)
+    """A run's curve has few games a point, and an empty picture."""
+    from gofish_env.learn import run
+
+    def short(policy, opponent, players, games, seed, rules, evaluate=run.evaluate):
+        return evaluate(policy, opponent, players, min(games, 8), seed, rules=rules)
+
+    monkeypatch.setattr(run, "evaluate", short)
+    monkeypatch.setattr("gofish_env.learn.recorder.plot_curves", lambda path, *_: path.touch())

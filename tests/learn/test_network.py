@@ -12,10 +12,10 @@ from gofish_env import (
     load_policy,
     read_observation,
 )
-from gofish_env.go_fish.network.design import Design
-from gofish_env.learn import RankSharedNetwork
-from gofish_env.learn.backends import Compiled, InTorch
-from gofish_env.learn.rollouts import Moves
+from gofish_env.go_fish.network.design import RankShared
+from gofish_env.learn import Config, RankSharedNetwork
+from gofish_env.learn.learners import CompiledLearner, DesignLearner
+from gofish_env.nets.gradient import Moves
 from tests.support import SAMPLES, some_legal, turns_in
 
 DESIGNS = [
@@ -73,23 +73,61 @@ def test_renaming_the_ranks_renames_the_logits_and_keeps_the_value(design):
 
 @pytest.mark.parametrize("design", DESIGNS[:3])
 @pytest.mark.parametrize("rules", [Rules(2), Rules(4, num_ranks=9)])
-def test_the_compiled_values_and_gradients_are_torchs(rules, design):
-    policy = scrambled(rules, **design).as_policy()
-    weights = torch.tensor(policy.design.flatten(policy.weights), requires_grad=True)
-    step, chance = mid_game(rules, policy.encoding)[1], np.random.default_rng(0)
+def test_both_paths_give_the_gradient_that_torch_derives_from_ppos_loss(rules, design):
+    network = scrambled(rules, **design)
+    policy = network.as_policy()
+    step, random = mid_game(rules, policy.encoding)[1], np.random.default_rng(0)
     seen, masks = (np.tile(each, (2, 1))[:677] for each in step[:2])
-    before, advantages, returns = chance.normal(size=(3, 677)).astype(np.float32)
+    before, advantages, returns = random.normal(size=(3, 677)).astype(np.float32)
     before = before / 3 - np.log(masks.sum(1), dtype=np.float32)  # Some ratios will be clipped.
     moves = Moves(seen, masks, some_legal(seen, masks), before, advantages, returns)
 
-    def results(backend):
-        gradient, sums = backend.gradient(moves, rules, 0.2, 0.3)
-        return *backend.judge(rules)(seen), gradient.numpy(), sums
+    logits, values = network(torch.tensor(seen))
+    asks = torch.distributions.Categorical(
+        logits=logits.masked_fill(torch.tensor(masks) == 0, -1e9)
+    )
+    actions, before, advantages, returns = map(torch.tensor, moves[2:])
+    ratio = (asks.log_prob(actions) - before).exp()
+    gain = torch.min(ratio * advantages, ratio.clamp(0.8, 1.2) * advantages)
+    parts = (
+        gain,
+        (values - returns) ** 2,
+        asks.entropy(),
+        ratio - 1 - ratio.log(),
+        abs(ratio - 1) > 0.2,
+    )
+    (parts[1] - gain - 0.3 * parts[2]).sum().backward()
+    gradient = torch.cat([each.grad.flatten() for each in network.parameters()])
+    right = (
+        logits.detach(),
+        values.detach(),
+        gradient,
+        [677, *(each.sum().item() for each in parts)],
+    )
 
-    found = [results(Compiled(policy.design, weights, threads)) for threads in (1, 2)]
-    np.testing.assert_equal(*found)
-    for ours, theirs in zip(found[0], results(InTorch(policy.design, weights)), strict=True):
-        np.testing.assert_allclose(ours, theirs, rtol=1e-3, atol=1e-5 * abs(theirs).max())
+    def results(kind, hardware):
+        learner = kind(Config(**{"width": 16} | design), 0, hardware)
+        learner.restore({"flat": policy.design.flatten(policy.weights)})
+        gradient, sums = learner.gradient(moves, rules, 0.2, 0.3)
+        return *learner.forward(rules)(seen, masks, np.empty(0))[:2], gradient.numpy(), sums
+
+    found = [
+        results(CompiledLearner, 1),
+        results(CompiledLearner, 2),
+        results(DesignLearner, "cpu"),
+    ]
+    np.testing.assert_equal(found[0], found[1])
+    for outputs in found[1:]:
+        for ours, theirs in zip(outputs, map(np.asarray, right), strict=True):
+            np.testing.assert_allclose(ours, theirs, rtol=1e-3, atol=1e-5 * abs(theirs).max())
+
+
+def test_the_network_can_be_mapped_over_a_batch_as_torchrl_does():
+    network, seen = (
+        scrambled(Rules()),
+        torch.tensor(mid_game(Rules())[1].observation).view(4, 100, -1),
+    )
+    torch.testing.assert_close(torch.vmap(network)(seen), network(seen))
 
 
 @pytest.mark.parametrize("argmax", [False, True])
@@ -133,7 +171,7 @@ def test_a_saved_network_is_loaded_to_train_further(saved):
 
 def test_the_layers_keep_the_order_that_saved_optimizers_depend_on():
     network = RankSharedNetwork(depth=2)
-    assert list(network.layers.state_dict()) == list(Design(depth=2).shapes())
+    assert list(network.layers.state_dict()) == list(RankShared(depth=2).shapes())
     assert list(network.layers)[:3] == ["ask", "ask_from_opponent", "rank"]
 
 
@@ -148,3 +186,9 @@ def test_a_network_that_computes_more_than_its_weights_say_is_not_scored_by_them
     for network in Contrary(), hooked:
         with pytest.raises(PolicyError, match="its own forward"):
             evaluate(network, games=2)
+
+
+def test_the_stored_network_of_version_2_keeps_its_way_of_choosing():
+    assert load_policy(SAMPLES / "policy-v2.npz").action_selection == "argmax"
+    with pytest.raises(PolicyError, match="Go Fish"):
+        evaluate(SAMPLES / "policy-v2.npz", rules="literature")

@@ -1,6 +1,8 @@
 """A run's folder: stopping, resuming, sharing, and sweeps."""
 
+import errno
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -12,17 +14,21 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
+from filelock import FileLock
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from gofish_env.learn import Config, train
-from gofish_env.learn.curve import CurvePoint, over_seeds, read_curve
+from gofish_env import load_results
+from gofish_env.learn import Config, ppo, sweep, train
+from gofish_env.learn.config import filled_in
+from gofish_env.learn.curve import CurvePoint, deals_seed, over_seeds, read_curve
 from gofish_env.learn.folders import claimed, next_folder
 from gofish_env.learn.recorder import Recorder
 from gofish_env.learn.run import Run
 from gofish_env.learn.settings import load_settings
-from tests.learn.test_training import TINY, chances
+from tests.learn.test_training import TINY, probabilities
 from tests.support import SAMPLES
 
-FLAGS = "--num-games 8 --horizon 8 --minibatches 2 --width 8 --games 4"
+FLAGS = "--opponents memory --num-games 8 --horizon 8 --minibatches 2 --width 8 --games 4"
 pytestmark = pytest.mark.usefixtures("short_curves")
 
 
@@ -32,31 +38,75 @@ def edit_settings(folder, change):
     (folder / "settings.json").write_text(json.dumps(saved))
 
 
-def test_ctrl_c_keeps_the_last_update_with_its_optimizer_and_snapshots(tmp_path):
-    def interrupt(status):
-        if status.steps == 768:
-            raise KeyboardInterrupt
+def stopped_at(steps, monkeypatch, /, **settings):
+    """Train until Ctrl-C comes, between a rollout and its update."""
+    learn = ppo.Trainer.learn
 
-    config = Config(opponents="past", steps=1280, num_games=16, width=8)
-    first = Run(config, {})
-    with pytest.raises(KeyboardInterrupt):
-        first.train(interrupt, Recorder(tmp_path, config))
-    second, steps = Run(load_settings(tmp_path), {}, tmp_path), []
-    before, after = first.trainer, second.trainer
-    torch.testing.assert_close(after.weights, before.weights)
-    torch.testing.assert_close(after.optimizer.state(), before.optimizer.state())
-    assert len(after.opponents.snapshots) == len(before.opponents.snapshots) > 1
-    second.train(lambda status: steps.append(status.steps))
-    assert steps == [768, 1024, 1280]
-    assert [point.steps for point in second.curve] == list(range(0, 1281, 256))
+    def stop(trainer, collected):
+        if trainer.done == steps:
+            raise KeyboardInterrupt
+        return learn(trainer, collected)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(ppo.Trainer, "learn", stop)
+        train(**settings)
+
+
+def logged(folder, tag):
+    return [
+        each.step for each in EventAccumulator(str(folder / "tensorboard")).Reload().Scalars(tag)
+    ]
+
+
+def test_a_resumed_run_equals_the_whole_one_and_needs_nothing_outside_its_folder(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(ppo, "LONGEST_JOURNAL", 32)
+    rival = shutil.copy(SAMPLES / "policy-v2.npz", tmp_path / "rival.npz")
+    mix = {"opponents": ["self", "past", rival], "curve_opponent": rival, "num_players": [2, 3]}
+    settings = TINY | mix | {"steps": 1280, "start_from": rival}
+    whole = train(**settings)
+    stopped_at(0, monkeypatch, out=tmp_path / "run", **settings)
+    rival.write_text("gone")
+    for steps in 384, 768:
+        stopped_at(steps, monkeypatch, out=tmp_path / "run", resume=True, quiet=True)
+    np.testing.assert_equal(train(out=tmp_path / "run", resume=True).weights, whole.weights)
+    assert [point.steps for point in read_curve(tmp_path / "run")] == list(range(0, 1281, 128))
+
+
+def test_tensorboard_gets_each_step_once_though_it_was_ahead_of_the_checkpoint(
+    tmp_path, monkeypatch
+):
+    stopped_at(256, monkeypatch, out=tmp_path, **TINY)
+    earlier = (tmp_path / "checkpoint.pt").read_bytes()
+    stopped_at(512, monkeypatch, out=tmp_path, resume=True)
+    (tmp_path / "checkpoint.pt").write_bytes(earlier)
+    train(out=tmp_path, resume=True)
+    for name in "approx_kl", "clip_fraction", "entropy", "explained_variance":
+        assert logged(tmp_path, f"train/{name}") == list(range(128, 769, 128))
+
+
+def test_a_full_disk_names_the_file_and_the_way_to_resume(gofish, monkeypatch):
+    sync = os.fsync
+
+    def full_for_large_files(file):
+        if os.fstat(file).st_size > 5000:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        sync(file)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full_for_large_files)
+        code, _, err = gofish(f"train --out run --steps 128 {FLAGS}")
+    assert code == 1 and "checkpoint.pt" in err and "gofish train --resume --out run" in err
+    assert gofish("train --resume --out run --games 2")[0] == 0
 
 
 def test_a_live_run_cannot_be_entered_and_a_killed_one_resumes(gofish, tmp_path):
     code = f"""
 from gofish_env.cli.main import main
-from gofish_env.learn import recorder, run
-recorder.CHECKPOINT_SECONDS, run.CURVE_GAMES = 0, 20
-main("train --opponents self,memory --steps 6400 --out run {FLAGS}".split())
+from gofish_env.learn import recorder
+recorder.CHECKPOINT_SECONDS = 0
+main("train --opponents self --curve-games 2 --steps 1920 --out run {FLAGS}".split())
 """
     with subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path) as process:
         while not (tmp_path / "run" / "curve.png").exists():
@@ -68,7 +118,7 @@ main("train --opponents self,memory --steps 6400 --out run {FLAGS}".split())
     assert "another process is training in it" in refusal
     assert not (tmp_path / "run" / "policy.npz").exists()
     code, out, _ = gofish("train --resume --out run --games 2")
-    assert code == 0 and "against self, memory" in out and "6,400 steps" in out
+    assert code == 0 and "against self, memory" in out and "1,920 steps" in out
 
 
 def test_runs_that_start_together_each_get_a_folder(tmp_path, monkeypatch):
@@ -81,10 +131,11 @@ def test_runs_that_start_together_each_get_a_folder(tmp_path, monkeypatch):
 
 def test_more_steps_extend_a_run_and_fewer_are_refused(gofish, tmp_path):
     gofish(f"train --out run --steps 256 {FLAGS}")
-    before = chances(tmp_path / "run")
+    before = probabilities(tmp_path / "run")
     assert "after 512 steps" in gofish("train --out run --resume --steps 512 --games 2")[1]
     assert (
-        load_settings(tmp_path / "run").steps == 512 and (chances(tmp_path / "run") != before).any()
+        load_settings(tmp_path / "run").steps == 512
+        and (probabilities(tmp_path / "run") != before).any()
     )
     assert "has made 512 steps" in gofish("train --out run --resume --steps 128")[2]
 
@@ -104,7 +155,12 @@ def test_edited_settings_do_not_relabel_an_agent(change, gofish, tmp_path):
     assert not (run / "policy.npz").exists()
 
 
-def test_nor_do_they_in_a_run_of_version_1(gofish, tmp_path):
+def test_an_unknown_key_in_the_settings_is_refused(gofish, tmp_path):
+    edit_settings(shutil.copytree(SAMPLES / "run-v2", tmp_path / "run"), lambda s: s.update(step=9))
+    assert "unknown setting 'step'" in gofish("train --resume --out run")[2]
+
+
+def test_edited_settings_do_not_relabel_a_run_of_version_1(gofish, tmp_path):
     run = shutil.copytree(SAMPLES / "run-v1", tmp_path / "run")
     edit_settings(run, lambda saved: saved["rules"].update(book_size=2))
     assert "was trained on standard, 2 players" in gofish("train --resume --out run")[2]
@@ -112,22 +168,25 @@ def test_nor_do_they_in_a_run_of_version_1(gofish, tmp_path):
 
 def test_the_stored_run_of_version_1_resumes_with_its_optimizer(gofish, tmp_path):
     folder = shutil.copytree(SAMPLES / "run-v1", tmp_path / "run")
-    stored, old = chances(folder / "model.zip"), torch.load(folder / "checkpoint.pt")
+    stored, old = probabilities(folder / "model.zip"), torch.load(folder / "checkpoint.pt")
     with pytest.warns(UserWarning, match="taken to be unedited"):
         trainer = Run(load_settings(folder), {}, folder).trainer
     assert (trainer.done, len(trainer.opponents.snapshots)) == (64, 2)
-    moments = trainer.design.unflatten(trainer.optimizer.state()["exp_avg"])
-    torch.testing.assert_close(moments["rank.weight"], old["optimizer"]["state"][4]["exp_avg"])
-    assert gofish("train --resume --out run --opponents self --players 2 --games 2")[0] == 0
-    np.testing.assert_allclose(chances(folder), stored, atol=1e-6)
+    moments = trainer.learner.design.unflatten(trainer.optimizer.state()["exp_avg"])
+    np.testing.assert_array_equal(moments["rank.weight"], old["optimizer"]["state"][4]["exp_avg"])
+    assert gofish("train --resume --out run --players 2 --games 2")[0] == 0
+    np.testing.assert_allclose(probabilities(folder), stored, atol=1e-6)
     assert "after 128 steps" in gofish("train --resume --out run --steps 128 --games 2")[1]
 
 
-def test_the_stored_run_of_version_2_resumes(tmp_path):
-    folder = shutil.copytree(SAMPLES / "run-v2", tmp_path / "run")
+@pytest.mark.parametrize("version", [2, 3])
+def test_the_stored_runs_of_later_versions_resume(version, tmp_path):
+    folder = shutil.copytree(SAMPLES / f"run-v{version}", tmp_path / "run")
     stored = torch.load(folder / "checkpoint.pt")["weights"]
     policy = train(out=folder, resume=True, quiet=True)
-    np.testing.assert_equal(policy.design.flatten(policy.weights), stored.numpy())
+    np.testing.assert_array_equal(
+        policy.design.flatten(policy.weights), stored if version == 2 else stored["flat"]
+    )
     train(out=folder, resume=True, steps=256, quiet=True)
     assert read_curve(folder)[-1].steps == 256
 
@@ -145,24 +204,24 @@ def test_an_unfinished_run_says_so_when_it_is_loaded(tmp_path):
         def interrupt(status):
             raise KeyboardInterrupt
 
-        config = Config(steps=steps, width=8)
+        config = filled_in(Config(steps=steps, width=8))
         with pytest.raises(KeyboardInterrupt):
             Run(config, {}, tmp_path).train(interrupt, Recorder(tmp_path, config))
 
     stop_at(64)
     with pytest.raises(ValueError, match="is unfinished"):
-        chances(tmp_path)
+        probabilities(tmp_path)
     train(out=tmp_path, resume=True, quiet=True)
     with warnings.catch_warnings(action="error"):
-        chances(tmp_path)
+        probabilities(tmp_path)
     stop_at(128)
     with pytest.warns(UserWarning, match="from before its run was extended"):
-        chances(tmp_path)
+        probabilities(tmp_path)
 
 
 def test_only_runs_with_the_same_settings_are_seeds_of_a_sweep(gofish, tmp_path):
     gofish(f"train --out s --seeds 0,1 --steps 128 {FLAGS}")
-    assert "is a sweep" in gofish("eval s")[2]
+    assert "is a sweep" in gofish("train --opponents s")[2]
     assert "has made 128" in gofish("train --out s --resume --seeds 2 --steps 64")[2]
     assert not (tmp_path / "s" / "seed-2").exists()
     gofish("train --out s/seed-1 --resume --steps 256 --games 2")
@@ -182,14 +241,11 @@ def test_a_damaged_checkpoint_is_reported_and_left_alone(gofish, tmp_path):
 
 @pytest.mark.parametrize("name", ["curve.png", "curve.csv"])
 def test_a_curve_that_cannot_be_replaced_does_not_end_the_run(name, tmp_path, monkeypatch):
-    replace = type(tmp_path).replace
+    def held_open(*_):
+        raise PermissionError(13, "Permission denied", name)
 
-    def held_open(draft, target):
-        if target.name == name:
-            raise PermissionError(13, "Permission denied")
-        return replace(draft, target)
-
-    monkeypatch.setattr(type(tmp_path), "replace", held_open)
+    writer = "plot_curves" if name == "curve.png" else "write_curve"
+    monkeypatch.setattr(f"gofish_env.learn.recorder.{writer}", held_open)
     with pytest.warns(UserWarning, match=f"training goes on.*{name}"):
         train(out=tmp_path, **TINY)
     assert (tmp_path / "policy.npz").exists() and not (tmp_path / name).exists()
@@ -197,9 +253,12 @@ def test_a_curve_that_cannot_be_replaced_does_not_end_the_run(name, tmp_path, mo
 
 def test_a_sweep_trains_each_seed_as_alone_and_ends_with_its_table_and_plot(gofish, tmp_path):
     code, out, _ = gofish(f"train --out a --seeds 3,4 --steps 128 {FLAGS}")
-    assert code == 0 and "Over training seeds" in out and (tmp_path / "a" / "curve.png").is_file()
+    assert code == 0 and "seeds" in out and (tmp_path / "a" / "curve.png").stat().st_size
+    assert [len(each.results) for each in load_results(tmp_path / "a" / "results.json")] == [2] * 11
     gofish(f"train --out alone --seed 4 --steps 128 {FLAGS}")
-    np.testing.assert_equal(chances(tmp_path / "a" / "seed-4"), chances(tmp_path / "alone"))
+    np.testing.assert_equal(
+        probabilities(tmp_path / "a" / "seed-4"), probabilities(tmp_path / "alone")
+    )
     assert gofish("train --out a --resume --steps 192 --seeds 5 --games 4")[0] == 0
     assert [read_curve(run)[-1].steps for run in (tmp_path / "a").glob("seed-*")] == [192] * 3
     assert gofish("plot a alone --out both.svg")[0] == 0
@@ -214,12 +273,44 @@ def test_a_sweep_trains_each_seed_as_alone_and_ends_with_its_table_and_plot(gofi
 def test_workers_change_nothing_in_a_sweep(where, gofish, tmp_path):
     for name, more in ("one", ""), ("two", f"--workers 2 {where}"):
         assert gofish(f"train --out {name} --seeds 0,1 --steps 128 {FLAGS} {more}")[0] == 0
-    np.testing.assert_equal(*(chances(tmp_path / name / "seed-1") for name in ("one", "two")))
+    np.testing.assert_equal(*(probabilities(tmp_path / name / "seed-1") for name in ("one", "two")))
 
 
-def test_a_sweeps_band_is_students_interval_over_its_seeds():
-    curves = [
-        [CurvePoint(0, share, 0, 1), CurvePoint(9 + n, 1, 1, 1)]
-        for n, share in enumerate([0.4, 0.5, 0.6])
+def test_a_sweep_gains_seeds_after_its_start_has_gone(tmp_path):
+    start = shutil.copy(SAMPLES / "policy-v2.npz", tmp_path / "start.npz")
+    sweep(seeds=range(2), out=tmp_path / "s", start_from=start, games=2, **TINY | {"steps": 128})
+    start.unlink()
+    done = sweep(seeds=[5], out=tmp_path / "s", resume=True, games=2, quiet=True)
+    assert [each.name for each in done.policies] == [
+        str(done.folder / f"seed-{n}") for n in (0, 1, 5)
     ]
-    assert over_seeds(curves) == [pytest.approx((0, 0.5, 0.2516, 0.7484), abs=1e-4)]
+
+
+@pytest.mark.slow
+def test_the_workers_of_a_killed_sweep_let_go_of_their_runs(tmp_path):
+    command = f"-m gofish_env train --out s --seeds 0,1 --workers 2 --steps 1e9 {FLAGS}".split()
+    with subprocess.Popen([sys.executable, *command], cwd=tmp_path) as process:
+        while len(list(tmp_path.glob("s/seed-*/.unfinished"))) < 2:
+            assert process.poll() is None
+            time.sleep(0.1)
+        process.kill()
+    for run in tmp_path.glob("s/seed-*"):
+        with FileLock(run / ".lock", timeout=20) as lock:
+            assert lock.is_locked
+
+
+@pytest.mark.parametrize("spread", [0, 0.03])
+@pytest.mark.parametrize(("seeds", "shared"), [(3, False), (5, False), (5, True)])
+def test_a_sweeps_band_covers_the_truth_over_seeds_and_deals(seeds, shared, spread):
+    random, error, points = np.random.default_rng(0), 0.022, 600  # as from 500 games
+    luck = random.normal(0, error, (1 if shared else seeds, points))
+    shares = 0.55 + luck + random.normal(0, spread, (seeds, points))
+    curves = [
+        [CurvePoint(n, x, x - 1.96 * error, x + 1.96 * error) for n, x in enumerate(run)]
+        for run in shares
+    ]
+    assert np.mean([each.low <= 0.55 <= each.high for each in over_seeds(curves)]) > 0.93
+
+
+def test_each_point_of_each_seed_has_deals_of_its_own():
+    assert len({deals_seed(seed, steps) for seed in range(9) for steps in range(9)}) == 81

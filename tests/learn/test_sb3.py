@@ -1,15 +1,16 @@
 import pickle
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import gymnasium as gym
 import numpy as np
 import pytest
 import torch
-from sb3_contrib import MaskablePPO, RecurrentPPO
+from sb3_contrib import ARS, MaskablePPO, RecurrentPPO
 from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common import env_util
-from stable_baselines3.common.callbacks import CheckpointCallback
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import SubprocVecEnv, VecFrameStack, VecNormalize
@@ -32,7 +33,7 @@ def test_sb3_accepts_every_table(preset, players):
 @pytest.mark.parametrize("vec_env_cls", [None, SubprocVecEnv])
 def test_the_fast_vec_env_equals_sb3s_own_over_single_envs(vec_env_cls):
     options = {"rules": SMALL, "reward": "books"}
-    fast = make_vec_env(2, seed=5, **options)
+    fast = make_vec_env(2, seed=[5, 6], **options)
     plain = env_util.make_vec_env(ID, 2, seed=5, env_kwargs=options, vec_env_cls=vec_env_cls)
     observation, ends = fast.reset(), set()
     np.testing.assert_equal(observation, plain.reset())
@@ -159,32 +160,13 @@ def test_a_normalised_model_without_its_statistics_is_refused(normalised, tmp_pa
             load_policy(model)
 
 
-@pytest.mark.parametrize(
-    ("files", "found"),
-    [
-        (["vecnormalize.pkl"], "vecnormalize.pkl"),
-        (["vec_normalize.pkl", "agent_vecnormalize.pkl", "b.zip"], "agent_vecnormalize.pkl"),
-        (["vecnormalize.pkl", "b.zip"], None),
-        (["vecnormalize.pkl", "vec_normalize.pkl"], None),
-    ],
-)
-def test_statistics_beside_a_model_count_only_if_they_must_be_its_own(
-    normalised, files, found, tmp_path
-):
-    normalised.save(tmp_path / "agent")
-    for name in files:
-        normalised.get_env().save(tmp_path / name)
-    told = pytest.warns(match=found) if found else pytest.raises(PolicyError, match="beside it")
-    with told:
-        policy = load_policy(tmp_path / "agent")
-        np.testing.assert_array_equal(logits_of(policy), logits_of(load_policy(normalised)))
-
-
-def test_a_checkpoint_finds_the_statistics_that_were_saved_with_it(tmp_path):
-    callback = CheckpointCallback(16, tmp_path, save_vecnormalize=True)
-    trained(VecNormalize(make_vec_env(2, seed=0)), callback)
-    with pytest.warns(match="rl_model_vecnormalize_32_steps.pkl"):
-        load_policy(tmp_path / "rl_model_32_steps.zip")
+def test_statistics_beside_a_model_count_only_under_its_own_name(normalised, tmp_path):
+    normalised.save(path := tmp_path / "agent.zip")
+    normalised.get_env().save(tmp_path / "vecnormalize.pkl")
+    with pytest.raises(PolicyError, match=r"save them as .*agent_vecnormalize\.pkl"):
+        load_policy(path)
+    normalised.get_env().save(tmp_path / "agent_vecnormalize.pkl")
+    np.testing.assert_array_equal(logits_of(load_policy(path)), logits_of(load_policy(normalised)))
 
 
 @pytest.mark.filterwarnings("ignore::gofish_env.IllegalAskWarning")
@@ -280,14 +262,14 @@ def test_a_stock_model_is_warned_only_of_rules_that_its_spaces_rule_out(recwarn)
     model.env = None  # as when it is loaded from its file
     assert evaluate(model, rules="quick", games=1).rules == Rules.preset("quick", 3)
     assert not recwarn
-    with pytest.warns(match="trained on books of 4 cards, and is playing pairs"):
+    with pytest.warns(match="such as standard, 3 players, and is playing pairs"):
         evaluate(model, rules="pairs", games=1)
 
 
 def test_a_stock_model_of_a_small_deck_says_which_rules_to_give():
     model = MaskablePPO("MlpPolicy", make_vec_env(1, rules=SMALL))
     model.env = None
-    with pytest.raises(PolicyError, match="num_players=3 and num_ranks=4"):
+    with pytest.raises(PolicyError, match="such as standard, 3 players, num_ranks=4"):
         evaluate(model)
 
 
@@ -353,7 +335,8 @@ def test_a_saved_model_is_recognised_by_its_encoding(observation, tmp_path):
 
 def test_a_model_that_learned_with_no_mask_gets_none_when_illegal_asks_are_replaced():
     model = PPO("MlpPolicy", gym.make(ID, observation="sorted", on_illegal="random"), seed=0)
-    assert evaluate(model, games=20).illegal_asks == 0
+    masked = evaluate(model, games=20)
+    assert masked.illegal_asks == 0 and "trained without one" in masked.settings["PPO"]["mask"]
     result = evaluate(model, games=20, on_illegal="random")
     assert result.illegal_asks > result.asks / 4
 
@@ -390,3 +373,37 @@ def test_models_seeded_0_and_1_are_dealt_unrelated_games():
     models = [MaskablePPO("MlpPolicy", make_vec_env(64), seed=seed) for seed in (0, 1)]
     first, second = ({row.tobytes() for row in model.env.reset()} for model in models)
     assert not first & second
+
+
+def test_ars_plays_the_action_that_it_predicts_live_or_saved(tmp_path):
+    model = ARS("MlpPolicy", make_vec_env(1), zero_policy=False, seed=0)
+    model.save(tmp_path / "agent.zip")
+    for policy in map(load_policy, (model, tmp_path / "agent.zip")):
+        turns = turn_in(played(Rules(), asks=9), policy, 0)
+        assert (
+            policy.logits(turns).argmax() == model.predict(turns.observation, deterministic=True)[0]
+        )
+
+
+def test_one_model_answers_each_thread_from_its_own_position(monkeypatch):
+    policy = load_policy(PPO("MlpPolicy", make_vec_env(1), seed=0))
+    turns = [turn_in(played(Rules(), seed, asks=9), policy, 0) for seed in range(4)]
+    alone, distribution = list(map(policy.logits, turns)), policy.module.get_distribution
+
+    def slow(observations):
+        found = distribution(observations)
+        time.sleep(0.01)
+        return found
+
+    monkeypatch.setattr(policy.module, "get_distribution", slow)
+    with ThreadPoolExecutor(4) as threads:
+        np.testing.assert_equal(list(threads.map(policy.logits, turns)), alone)
+
+
+@pytest.mark.parametrize("observation", ["sorted", "history:64"])
+def test_a_model_of_literature_trains_beside_partners_and_is_recognised(observation, tmp_path):
+    envs = make_vec_env(2, seed=0, rules="literature", partners="memory", observation=observation)
+    trained(envs).save(tmp_path / "model.zip")
+    assert load_policy(tmp_path / "model.zip").encoding == observation
+    result = evaluate(tmp_path / "model.zip", "memory", games=2)
+    assert (result.rules, result.illegal_asks) == (envs.rules, 0)

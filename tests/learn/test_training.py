@@ -1,6 +1,5 @@
 """What the trainer learns, and how it takes its settings."""
 
-import inspect
 import json
 import re
 from dataclasses import fields
@@ -10,21 +9,30 @@ import pytest
 import torch
 from sb3_contrib import MaskablePPO
 
-from gofish_env import IllegalAskWarning, Pool, Rules, choose, evaluate, load_policy
-from gofish_env.cli import train as command
+from gofish_env import IllegalAskWarning, Pool, Rules, choose, evaluate, load_policy, load_results
 from gofish_env.core.policies.single_move import turn_in
+from gofish_env.go_fish.bots.registry import HELD_OUT_BOTS
 from gofish_env.go_fish.text.hint import hint_for
-from gofish_env.learn import Config, best_response, make_vec_env, train
-from gofish_env.learn.backends import InTorch
+from gofish_env.learn import Config, best_response, make_vec_env, ppo, train
+from gofish_env.learn.config import filled_in
+from gofish_env.learn.learners import DesignLearner
 from gofish_env.learn.ppo import Trainer
 from gofish_env.learn.rollouts import Rollouts
 from tests.support import illegal, played, some_legal
 
-TINY = {"steps": 768, "num_games": 16, "horizon": 8, "minibatches": 2, "width": 8, "quiet": True}
+TINY = {
+    "opponents": "memory",
+    "steps": 768,
+    "num_games": 16,
+    "horizon": 8,
+    "minibatches": 2,
+    "width": 8,
+    "quiet": True,
+}
 pytestmark = pytest.mark.usefixtures("short_curves")
 
 
-def chances(policy):
+def probabilities(policy):
     policy = load_policy(policy)
     return policy.probabilities(turn_in(played(Rules(), asks=9), policy, 0))
 
@@ -32,19 +40,24 @@ def chances(policy):
 def test_train_learns_saves_everything_and_prints_the_table(gofish, tmp_path):
     code, out, err = gofish("train --steps 70000 --players 3 --rules pairs --games 30 --out run")
     run = tmp_path / "run"
-    assert code == 0 and "95% interval" in out and "discreet" in out and "65,536 steps" in out
+    assert code == 0 and "95% interval" in out and "65,536 steps" in out
+    trained_against = json.loads((run / "settings.json").read_text())["opponents"]
+    assert "champion-v1" in trained_against and not trained_against.keys() & HELD_OUT_BOTS
+    assert all(bot in out for bot in (*trained_against, *HELD_OUT_BOTS))
+    assert len(load_results(run / "results.json")) == 11
     assert "65,536 of 65,536 steps" in err and "steps/s" in err and "% v memory" in err
     files = {"settings.json", "checkpoint.pt", "curve.csv", "curve.png", "model.zip", "policy.npz"}
     assert files < {path.name for path in run.iterdir()} and list(run.glob("tensorboard/events*"))
     assert evaluate(run, "random", games=1500).interval[0] > 0.4
     assert "in use" in gofish("train --out run")[2]
+    assert "is a bot's name" in gofish("train --out memory")[2]
     assert "cannot resume with 1" in gofish("train --out run --resume --seed 1")[2]
 
 
 def test_self_play_over_several_tables_learns_them_all():
     tables = {"rules": ["standard", "pairs"], "num_players": [3, 5]}
     policy = train(
-        opponents=["self", "past"], steps=80_000, observation="history", quiet=True, **tables
+        opponents=["self", "past"], steps=80_000, observation="summary", quiet=True, **tables
     )
     assert (policy.training_rules, policy.encoding) == (None, "summary")
     for rules in Rules(3), Rules.preset("pairs", 5):
@@ -54,25 +67,28 @@ def test_self_play_over_several_tables_learns_them_all():
 def test_a_seed_repeats_a_run_on_any_threads_and_leaves_torch_as_it_was():
     state, threads = torch.get_rng_state(), torch.get_num_threads()
     settings = TINY | {"opponents": ["self", "past", "greedy"], "num_games": 600, "steps": 9600}
-    a, b, c = (chances(train(seed=s, threads=n, **settings)) for s, n in [(1, 1), (1, 2), (2, 1)])
+    a, b, c = (
+        probabilities(train(seed=s, threads=n, **settings)) for s, n in [(1, 1), (1, 2), (2, 1)]
+    )
     assert (a == b).all() and (a != c).any()
     assert torch.equal(torch.get_rng_state(), state) and torch.get_num_threads() == threads
 
 
-def test_learning_in_torch_as_on_a_gpu_takes_the_same_step():
-    config = Config(steps=512, num_games=32, minibatches=1, width=8)
-    compiled, plain = Trainer(config, {}), Trainer(config, {})
-    plain.backend = InTorch(plain.design, plain.weights)
+def test_learning_in_torch_as_on_a_gpu_takes_the_same_step(monkeypatch):
+    config = filled_in(Config(opponents="memory", steps=512, num_games=32, minibatches=1, width=8))
+    compiled = Trainer(config, {})
+    monkeypatch.setattr(ppo, "CompiledLearner", lambda *given: DesignLearner(*given[:2], "cpu"))
+    plain = Trainer(config, {})
     assert compiled.update() == pytest.approx(plain.update(), abs=1e-5)
-    torch.testing.assert_close(compiled.weights, plain.weights, atol=1e-3, rtol=0)
-    assert chances(train(attention=True, **TINY)).std() > 0
+    torch.testing.assert_close(compiled.learner.weights, plain.learner.weights, atol=1e-3, rtol=0)
+    assert probabilities(train(attention=True, **TINY)).std() > 0
 
 
 def test_tables_and_opponents_are_met_in_proportion_to_their_weights(monkeypatch):
     met, collect = [], Rollouts.collect
 
-    def spy(rollouts, judge):
-        moves, games = collect(rollouts, judge), rollouts.driver.store.games
+    def spy(rollouts, *given):
+        moves, games = collect(rollouts, *given), rollouts.driver.store.games
         met.append((rollouts.rules.num_players, games["controllers"][:, :2] == 0))
         return moves
 
@@ -94,24 +110,24 @@ def test_tables_and_opponents_are_met_in_proportion_to_their_weights(monkeypatch
 def test_the_model_zip_plays_alike_and_trains_on(observation, tmp_path):
     policy = train(out=tmp_path, observation=observation, **TINY)
     for saved in tmp_path, tmp_path / "model.zip":
-        np.testing.assert_allclose(chances(saved), chances(policy), atol=1e-6)
+        np.testing.assert_allclose(probabilities(saved), probabilities(policy), atol=1e-6)
     model = MaskablePPO.load(tmp_path / "model.zip", make_vec_env(4, observation=observation))
     model.learn(128)
-    assert (chances(model) != chances(policy)).any()
+    assert (probabilities(model) != probabilities(policy)).any()
 
 
 def test_a_run_starts_from_a_saved_network_and_may_add_the_history():
     settings = {"start_from": "champion", "steps": 64, "learning_rate": 0, "quiet": True}
     for observation in "tracked", "summary":
         policy = train(observation=observation, **settings)
-        np.testing.assert_allclose(chances(policy), chances("champion"), atol=1e-6)
+        np.testing.assert_allclose(probabilities(policy), probabilities("champion"), atol=1e-6)
     assert train(Config(start_from="champion", steps=64), quiet=True).design.depth == 2
     with pytest.raises(ValueError, match="champion has width 48, so it cannot go on with 16"):
         train(width=16, **settings)
 
 
 def test_a_network_that_reads_the_history_gives_hints_and_plays_in_a_pool(monkeypatch):
-    policy, game = train(observation="history", **TINY), played(Rules(), asks=9)
+    policy, game = train(observation="summary", **TINY), played(Rules(), asks=9)
     monkeypatch.setattr("gofish_env.go_fish.text.hint._champion", lambda: policy)
     assert hint_for(game)[:2] == choose(policy, game, seed=0)
     assert evaluate(Pool([policy]), games=20).hits == evaluate(policy, games=20).hits
@@ -119,27 +135,27 @@ def test_a_network_that_reads_the_history_gives_hints_and_plays_in_a_pool(monkey
 
 def test_any_policy_may_be_an_opponent_and_is_given_again_to_resume(tmp_path):
     opponents = [some_legal, Pool(["random", "champion"])]
-    train(out=tmp_path, opponents=opponents, **TINY)
+    train(out=tmp_path, **TINY | {"opponents": opponents})
     with pytest.raises(ValueError, match="<some_legal> was a Python object"):
         train(out=tmp_path, resume=True, steps=1024)
     train(out=tmp_path, resume=True, steps=1024, opponents=opponents, quiet=True)
     assert (tmp_path / "curve.csv").read_text().splitlines()[-1].startswith("1024,")
 
 
-def test_every_setting_is_a_flag_with_the_same_default_and_is_saved(gofish, tmp_path):
-    flags = inspect.signature(command.train).parameters
-    for field in fields(Config):
-        if isinstance(field.default, int | float | str) and not isinstance(field.default, bool):
-            shown = flags[field.name].annotation.__metadata__[0].show_default
-            assert type(field.default)(shown.replace(",", "")) == field.default, field.name
-        assert field.name in flags or field.name == "tables"
-    line = "--players 2=3,4 --rules pairs --opponents self=2,memory --reward books=0.5 --no-belief"
+def test_every_setting_is_an_explained_flag_and_is_saved(gofish, tmp_path, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "300")
+    shown = gofish("train --help")[1]
+    assert all(f"--{field.name.replace('_', '-')} " in shown for field in fields(Config)[1:])
+    assert re.search(r"(?s)--gae-lambda .*lambda of.*0\.5", shown)
+    line = "--players 2=3,4 --rules pairs,give=one --opponents self=2,memory --reward books=0.5"
+    line += " --no-belief --curve-opponent greedy --curve-games 1e1"
     assert gofish(f"train --out run --steps 64 --games 4 --learning-rate 1e-3 {line}")[0] == 0
     saved = json.loads((tmp_path / "run" / "settings.json").read_text())
     assert saved.keys() >= {field.name for field in fields(Config)}
     assert [(t["rules"]["num_players"], t["weight"]) for t in saved["tables"]] == [(2, 3), (4, 1)]
     assert (saved["opponents"], saved["learning_rate"]) == ({"self": 2, "memory": 1}, 0.001)
     assert (saved["reward"], saved["belief"]) == ({"win": 0, "books": 0.5}, False)
+    assert saved["tables"][1]["rules"]["give"] == "one" and saved["curve_games"] == 10
     assert gofish(f"train --out run --resume --games 4 {line}")[0] == 0
 
 
@@ -153,6 +169,13 @@ def test_every_setting_is_a_flag_with_the_same_default_and_is_saved(gofish, tmp_
         ("--players two", "num_players must be a whole number"),
         ("--rules authors", "no game"),
         ("--observation sorted", "choose from tracked, recent, summary"),
+        ("--observation history", "choose from tracked, recent, summary"),
+        ("--network mpl", "did you mean 'mlp'"),
+        ("--network mlp --width 8", "shapes only a game's own network"),
+        ("--network mlp --players 2,3", "other observations or actions"),
+        ("--network os:getcwd", "the network os:getcwd fails"),
+        ("--partners memory", "no partners in Go Fish"),
+        ("--rules standard,literature", "all of one game"),
         ("--start-from memory", "no rank-shared network"),
         ("--device nowhere", "cannot train on the device"),
         ("--num-games 60000 --horizon 1000", "at most"),
@@ -169,21 +192,33 @@ def test_a_mistake_gets_one_line_and_makes_no_folder(gofish, tmp_path, flags, me
 
 def test_an_opponent_that_ignores_the_mask_is_reported():
     with pytest.warns(IllegalAskWarning, match="an opponent has made"):
-        train(opponents=illegal, **TINY)
+        train(**TINY | {"opponents": illegal})
     assert "games forfeited: 4" in str(evaluate("memory", illegal, games=4))
+
+
+def test_the_defaults_make_a_general_player_unless_the_opponents_are_named():
+    general, duel = (filled_in(Config(opponents=each)) for each in (None, "memory"))
+    assert (general.observation, duel.observation, duel.steps) == ("summary", "tracked", 10**6)
+    assert Config(steps=1e6).steps == 10**6
 
 
 def test_a_misspelt_setting_is_named():
     with pytest.raises(
-        TypeError, match=r"unknown setting 'learning_rat' .did you mean 'learning_rate'"
+        TypeError, match=r"unknown option 'learning_rat' .did you mean 'learning_rate'"
     ):
         train(learning_rat=1)
 
 
-def test_exploit_trains_a_response_and_calls_it_a_lower_bound(gofish, tmp_path):
-    code, out, _ = gofish("exploit random --players 4 --steps 50000 --games 400 --save best.npz")
-    assert code == 0 and "lower bound" in out and "best response" in out
-    assert evaluate(tmp_path / "best.npz", "random", games=1000).interval[0] > 0.3
+def test_a_saved_response_plays_as_it_was_scored_and_its_training_is_on_record(gofish, tmp_path):
+    line = "exploit random --players 4 --steps 2e4 --seeds 1 --games 400 --save a.npz --json a.json"
+    code, out, _ = gofish(line)
+    assert code == 0 and "lower bound" in out and "steps=16384" in out
+    (result,) = load_results(tmp_path / "a.json")
+    facts = {"steps": 16384, "seed": 0, "chosen_from": 1, "start_from": "champion-v1"}
+    assert result.settings["best response"] == facts and result.interval[0] > 0.3
+    assert result.networks["best response"] == "argmax"
+    assert evaluate(tmp_path / "a.npz", "random", games=400).hits == result.hits
+    assert not list(tmp_path.glob("runs/*"))
 
 
 @pytest.mark.parametrize(
@@ -191,15 +226,15 @@ def test_exploit_trains_a_response_and_calls_it_a_lower_bound(gofish, tmp_path):
     [("", ["champion-v1", "champion-v1", "champion"]), ("--start-from champion", ["champion"] * 3)],
 )
 def test_each_response_has_a_seed_and_a_style_of_its_own(gofish, monkeypatch, flags, starts):
-    configs, start = [], best_response.Run
+    configs, start = [], best_response.open_run
 
-    def run(config, *args, **options):
+    def run(folder, config, *more):
         configs.append(config)
-        return start(config, *args, **options)
+        return start(folder, config, *more)
 
-    monkeypatch.setattr(best_response, "Run", run)
+    monkeypatch.setattr(best_response, "open_run", run)
     code, out, _ = gofish(f"exploit random --steps 64 --games 20 --seed 5 {flags}")
-    assert code == 0 and any(f"from {start}, and was chosen from 3" in out for start in starts)
+    assert code == 0 and "chosen_from=3" in out
     assert [each.seed for each in configs] == [5, 6, 7]
     assert [each.start_from for each in configs] == starts
     assert configs[0].entropy > configs[1].entropy
@@ -216,7 +251,7 @@ def test_each_response_has_a_seed_and_a_style_of_its_own(gofish, monkeypatch, fl
 def test_exploit_warns_when_a_champion_wins_more_than_the_response(
     gofish, monkeypatch, target, spoilt, better
 ):
-    def finish(run, watch):
+    def finish(run, *_):
         network = load_policy("champion-v1")
         for weights in network.weights.values():
             weights *= not spoilt
@@ -224,14 +259,23 @@ def test_exploit_warns_when_a_champion_wins_more_than_the_response(
 
     monkeypatch.setattr(best_response.Run, "train", finish)
     code, out, err = gofish(f"exploit {target} --seeds 1 --games 2000")
-    assert code == 0 and "The response started from champion-v1.\n" in out
+    assert code == 0 and "start_from='champion-v1'" in out
     assert re.findall(rf"warning: (\S+) wins .* so {target} is more exploitable", err) == better
 
 
-def test_a_stopped_exploit_says_that_it_saved_nothing(gofish, monkeypatch, tmp_path):
-    def stop(run, watch):
-        raise KeyboardInterrupt
+def test_a_stopped_exploit_goes_on_from_what_it_had_finished(gofish, monkeypatch, tmp_path):
+    updates, update = [], Trainer.update
 
-    monkeypatch.setattr(best_response.Run, "train", stop)
-    code, _, err = gofish("exploit memory --save best.npz")
-    assert code == 130 and "Nothing was saved" in err and not list(tmp_path.iterdir())
+    def stop_once(trainer):
+        updates.append(trainer.config.seed)
+        if updates == [0, 1]:
+            raise KeyboardInterrupt
+        return update(trainer)
+
+    monkeypatch.setattr(Trainer, "update", stop_once)
+    line = "exploit memory --steps 64 --seeds 2 --games 8 --save"
+    code, _, err = gofish(f"{line} cut.npz")
+    assert code == 130 and "the same command again" in err
+    assert gofish(f"{line} cut.npz")[0] == 0 and updates == [0, 1, 1]
+    gofish(f"{line} whole.npz")
+    np.testing.assert_equal(*(load_policy(tmp_path / f"{x}.npz").weights for x in ("cut", "whole")))

@@ -123,8 +123,8 @@ def restamped(arrays, **changes):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda arrays: restamped(arrays, version=2), "needs a newer gofish_env"),
-        (lambda arrays: restamped(arrays, encoding="raw"), "unknown observation 'raw'"),
+        (lambda arrays: restamped(arrays, version=99), "needs a newer gofish_env"),
+        (lambda arrays: restamped(arrays, encoding="raw"), "unknown observation .*raw"),
         (lambda arrays: restamped(arrays, width=10**9), "width must be"),
         (lambda arrays: arrays.pop("about"), "'about' is missing"),
         (lambda arrays: arrays.pop("value.bias"), "'value.bias' is missing"),

@@ -28,7 +28,10 @@ Opponents: TypeAlias = PolicyLike | Sequence[PolicyLike]
 
 UNFINISHED = ".unfinished"  # is in a run's folder until its agent is saved
 # By a file's suffix, the function from (path, name) to its policy. Each is imported on first use.
-_LOADERS = {".npz": "gofish_env.nets.runner:load_network"}
+_LOADERS = {
+    ".npz": "gofish_env.nets.runner:load_network",
+    ".onnx": "gofish_env.nets.onnx_policy:load_onnx",
+}
 _SB3_LOADER = "gofish_env.learn.sb3_model:load_sb3_model"
 _MODULE_ATTRIBUTE = re.compile(r"[\w.]+:[\w.]+")
 
@@ -44,7 +47,7 @@ def load_policy(
     """Make a `Policy` of anything that can stand for one.
 
     Args:
-        policy: A bot's name; a `policy.npz` or a run's folder; a Stable-Baselines3 model or its
+        policy: A bot's name; a run's folder, `.npz` or `.onnx`; a Stable-Baselines3 model or its
             `.zip`, which is a pickle and can run any code; a `RankSharedNetwork`; a function from
             observation and mask to action; a `Policy`; a class, or a function of no arguments,
             that makes one of these for each seat; or "module:attribute", which names one to import.
@@ -52,7 +55,7 @@ def load_policy(
         observation: The encoding that a plain function is given, in a `Pool` too. Every other
             kind of policy knows its own.
         vec_normalize: The `VecNormalize` that a Stable-Baselines3 model was trained under, or its
-            `.pkl`, which is a pickle too. None takes a live model's own, or a file such as
+            `.pkl`, which is a pickle too. None takes a live model's own, or the file
             `agent_vecnormalize.pkl` beside `agent.zip`. Scoring never updates it.
 
     Returns:
@@ -185,6 +188,8 @@ def _find(text: str, may_be_bot: bool) -> object:
                 "or rename the run to play the bot"
             )
         return bot
+    if is_run and not saved and _is_file(path / "weights.pt") and not _is_file(path / UNFINISHED):
+        raise ValueError(f"the network in {text} has no policy.onnx; load its weights.pt in torch")
     if is_run and not saved:
         raise ValueError(f"the run in {text} is unfinished; continue it with gofish train --resume")
     if run and not saved:

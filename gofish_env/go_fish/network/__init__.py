@@ -1,1 +1,1 @@
-"""The rank-shared network's design and inputs, and the champions' weights."""
+"""The rank-shared network: its inputs, its layers, the champions, and how it is trained."""

@@ -1,66 +1,57 @@
-"""The size and the inputs of a rank-shared network, and so the shapes of its weights."""
+"""The rank-shared network.
 
-from collections.abc import Mapping
+Ranks are interchangeable, and so are opponents but for where they sit. Every weight is shared
+across both, so one set of weights fits any table.
+"""
+
 from dataclasses import dataclass
-from math import prod
-from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from gofish_env.core.checks import brief, true_or_false, whole_number
+from gofish_env.core.checks import one_of
+from gofish_env.core.encoding import find_encoding
+from gofish_env.go_fish.network.features import READING, write_features
+from gofish_env.go_fish.rules import Rules
 from gofish_env.jit.records import Array
+from gofish_env.nets.design import COLUMN, ROW, Design, Operations, Tensor
 
-Value = TypeVar("Value")
-
-
-class Features(NamedTuple, Generic[Value]):
-    """A network's inputs. As tensors, each has the axes [game, opponent, rank, feature]."""
-
-    asks: Value  # for each opponent and rank
-    ranks: Value
-    opponents: Value
-    table: Value
-
-
-# For each encoding that the network can read, how many features it gives, and `belief` adds.
-INPUTS = {
-    "tracked": Features(7, 20, 10, 29),
-    "recent": Features(8, 14, 8, 27),
-    "summary": Features(15, 28, 16, 35),
-}
-_BELIEF = Features(4, 3, 0, 1)
+OPPONENT, RANK = ROW, COLUMN
+# How many features an encoding gives, and `belief` adds: [ask | rank | opponent | table].
+_CHANNELS = {"tracked": (7, 20, 10, 29), "recent": (8, 14, 8, 27), "summary": (15, 28, 16, 35)}
+_BELIEF = 4, 3, 0, 1
 
 
 @dataclass(frozen=True)
-class Design:
-    encoding: str = "tracked"
-    width: int = 48
-    depth: int = 1
-    attention: bool = False
-    belief: bool = True
+class RankShared(Design):
+    game = "go_fish"
+    write_features = staticmethod(write_features)
 
     def __post_init__(self) -> None:
-        if not isinstance(self.encoding, str) or self.encoding not in INPUTS:
-            raise ValueError(
-                f"unknown observation {brief(self.encoding)} for the rank-shared network; choose "
-                'from tracked, recent, summary ("tracked" with features of the history)'
-            )
-        whole_number("width", self.width, 2, 1024)
-        whole_number("depth", self.depth, 1, 16)
-        true_or_false("attention", self.attention)
-        true_or_false("belief", self.belief)
+        one_of("observation for the rank-shared network", self.encoding, _CHANNELS)
+        super().__post_init__()
 
     @property
-    def has_belief(self) -> bool:
+    def _has_belief(self) -> bool:
         return self.belief and self.encoding != "recent"
 
-    def inputs(self) -> Features[int]:
-        plain = INPUTS[self.encoding]
-        return Features(*(a + b * self.has_belief for a, b in zip(plain, _BELIEF, strict=True)))
+    @property
+    def _channels(self) -> list[int]:
+        plain = _CHANNELS[self.encoding]
+        return [a + b * self._has_belief for a, b in zip(plain, _BELIEF, strict=True)]
+
+    def inputs(self, rules: Rules) -> list[tuple[int, int, int]]:
+        opponents, ranks = rules.num_players - 1, rules.num_ranks
+        rows, columns = (opponents, 1, opponents, 1), (ranks, ranks, 1, 1)
+        return list(zip(rows, columns, self._channels, strict=True))
+
+    def reading(self, rules: Rules) -> Array:
+        table = rules.num_players, rules.num_ranks, rules.book_size, rules.end == "first_out"
+        inputs = self.encoding == "recent", self.encoding == "summary", self._has_belief
+        (size,) = find_encoding(self.encoding, rules).shape(rules)
+        return np.array([(*table, *inputs, size, self._channels)], READING)
 
     def layers(self) -> dict[str, tuple[int, int]]:
-        """Each dense layer's (outputs, inputs). Saved files depend on their names and order."""
-        asks, ranks, opponents, table = self.inputs()
+        asks, ranks, opponents, table = self._channels
         wide, narrow = self.width, self.width // 2
         layers = {
             "ask": (narrow, asks),
@@ -84,26 +75,29 @@ class Design:
                 layers[f"keys{block}"] = (2 * narrow, wide)
         return layers
 
-    def shapes(self) -> dict[str, tuple[int, ...]]:
-        """The shape of each weight and bias, by name."""
-        return {
-            f"{layer}.{part}": shape[:axes]
-            for layer, shape in self.layers().items()
-            for part, axes in (("weight", 2), ("bias", 1))
-        }
-
-    @property
-    def size(self) -> int:
-        return sum(map(prod, self.shapes().values()))
-
-    def flatten(self, weights: Mapping[str, Any]) -> Array:
-        """All the weights as one vector."""
-        return np.concatenate([np.ravel(weights[name]) for name in self.shapes()], dtype=np.float32)
-
-    def unflatten(self, vector: Any) -> dict[str, Any]:
-        """By name, views of such a vector, which is an array or a tensor."""
-        weights, start = {}, 0
-        for name, shape in self.shapes().items():
-            weights[name] = vector[start : start + prod(shape)].reshape(shape)
-            start += prod(shape)
-        return weights
+    def forward(self, ops: Operations, *inputs: Tensor) -> tuple[list[Tensor], Tensor]:
+        by_ask, by_rank, by_opponent, by_table = inputs
+        dense, relu, pool = ops.dense, ops.relu, ops.pool
+        asks = relu(dense("ask", by_ask) + dense("ask_from_opponent", by_opponent))
+        opponents = pool(asks, RANK)
+        ranks = relu(dense("rank", by_rank) + dense("rank_from_asks", pool(asks, OPPONENT)))
+        table = dense("table", by_table) + dense("table_from_opponents", pool(opponents, OPPONENT))
+        table = relu(table)
+        for block in range(self.depth):
+            table = table + relu(dense(f"pool{block}", table, pool(ranks, RANK, 1 / 4)))
+            update = dense(f"mix{block}", ranks) + dense(f"spread{block}", table)
+            if self.attention:
+                halves = slice(self.width // 2), slice(self.width // 2, None)
+                queries, keys = (dense(f"keys{block}", ranks, outputs=half) for half in halves)
+                update = update + ops.attend(queries, keys, ranks)
+            ranks = ranks + relu(update)
+        opponents = relu(dense("opponent", opponents) + dense("opponent_from_table", table))
+        query = dense("rank_query", ranks, outputs=slice(1, None)) + dense(
+            "opponent_query", opponents
+        )
+        logits = ops.dot(asks, query) + dense("rank_query", ranks, outputs=slice(1))
+        summary = relu(dense("critic", table, pool(ranks, RANK, 1 / 4)))
+        # Each rank is a book to be won, so most of a position's worth is a sum over ranks.
+        # It is taken as the mean times their number, which spares a product for each.
+        worth = pool(dense("rank_value", pool(ranks, RANK)), RANK, by_rank.shape[RANK] / 4)
+        return [logits], dense("value", summary) + worth

@@ -1,21 +1,18 @@
 """An observation, recast in compiled code as what the rank-shared network reads.
 
-`learn/features.py` does the same in torch, and a test holds the two equal. Small counts go in as
-thresholds (more than 0, more than 1, ...), which train far better than their values do.
+Small counts go in as thresholds (more than 0, more than 1, ...), which train far better than their
+values do.
 """
 
-from math import prod
 from typing import Any, Protocol
 
 import numpy as np
 
-from gofish_env.core.encoding import find_encoding
-from gofish_env.go_fish.network.design import Design
 from gofish_env.go_fish.observations import summary
-from gofish_env.go_fish.rules import MAX_PLAYERS, Rules
+from gofish_env.go_fish.rules import MAX_PLAYERS
 from gofish_env.go_fish.state import RANK_SLOTS
-from gofish_env.jit.compiling import compiled, compiled_apart
-from gofish_env.jit.pointers import local_record
+from gofish_env.jit.compiling import compiled, kernel
+from gofish_env.jit.pointers import array_at, local_record
 from gofish_env.jit.records import Array, record_dtype
 
 FITTING_ROUNDS = 4
@@ -29,7 +26,6 @@ class Reading(Protocol):
     players: int
     ranks: int
     book_size: int
-    deck_size: int
     first_out: bool
     recent: bool
     summary: bool
@@ -39,7 +35,7 @@ class Reading(Protocol):
 
 
 READING = record_dtype(
-    *((name, "i8") for name in ("players", "ranks", "book_size", "deck_size")),
+    *((name, "i8") for name in ("players", "ranks", "book_size")),
     *((name, "?") for name in ("first_out", "recent", "summary", "belief")),
     ("size", "i8"),
     ("widths", "i8", (4,)),
@@ -53,16 +49,9 @@ _DEDUCED = record_dtype(
 )
 
 
-def reading_of(design: Design, rules: Rules) -> tuple[Any, ...]:
-    table = rules.num_players, rules.num_ranks, rules.book_size, rules.deck_size
-    inputs = design.encoding == "recent", design.encoding == "summary", design.has_belief
-    size = prod(find_encoding(design.encoding, rules).shape(rules))
-    return *table, rules.end == "first_out", *inputs, size, tuple(design.inputs())
-
-
-@compiled_apart
-def write_features(how: Reading, seen: Array, out: Array, starts: Array, game: int) -> None:
-    """Write one game's rows of the four inputs, which are at `starts` in `out`."""
+@kernel
+def write_features(reading: int, seen: Array, out: Array, starts: Array, game: int) -> int:
+    how: Reading = array_at(reading, 1, READING)[0]
     opponents, ranks, widths = how.players - 1, how.ranks, how.widths
     deduced = local_record(_DEDUCED)
     if not how.recent:
@@ -78,6 +67,7 @@ def write_features(how: Reading, seen: Array, out: Array, starts: Array, game: i
             row = out[starts[0] + (token * ranks + rank) * widths[0] :]
             _write_ask(how, seen, deduced, seat, rank, row)
     _write_table(how, seen, deduced, out[starts[3] + game * widths[3] :])
+    return 0
 
 
 @compiled

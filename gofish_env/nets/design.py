@@ -1,0 +1,115 @@
+"""What a game provides to have a network on the compiled path, and the shapes of its weights."""
+
+import pkgutil
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from math import prod
+from typing import Any, ClassVar, Protocol, TypeAlias
+
+import numpy as np
+
+from gofish_env.core.checks import true_or_false, whole_number
+from gofish_env.core.definition import definition_named
+from gofish_env.jit.records import Array
+
+# [game, row, column, channel], with one row or one column where it does not vary over them.
+Tensor: TypeAlias = Any
+ROW, COLUMN = 1, 2
+ALL = slice(None)
+
+
+class Operations(Protocol):
+    """All that a network is made of, with `+`, which broadcasts."""
+
+    def dense(self, layer: str, *inputs: Tensor, outputs: slice = ALL) -> Tensor:
+        """Some outputs of a layer, for these inputs side by side. Use each weight once."""
+
+    def relu(self, tensor: Tensor) -> Tensor: ...
+
+    def pool(self, tensor: Tensor, axis: int, scale: float | None = None) -> Tensor:
+        """The sum over an axis, times the scale. With None, the mean."""
+
+    def dot(self, first: Tensor, second: Tensor) -> Tensor:
+        """Over the channels."""
+
+    def attend(self, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+        """Scaled dot-product attention across the columns."""
+
+
+@dataclass(frozen=True)
+class Design(ABC):
+    """A game's own network, at one size. Its weights fit every table of that game."""
+
+    game: ClassVar[str]
+    # A kernel: (the address of `reading`, an observation, out, starts, n). It writes the n-th game
+    # of each input, which is at `starts[input]` in `out`, and returns 0.
+    write_features: ClassVar[Callable[[int, Array, Array, Array, int], int]]
+
+    encoding: str = "tracked"
+    width: int = 48
+    depth: int = 1
+    attention: bool = False
+    belief: bool = True
+
+    def __post_init__(self) -> None:
+        vars(self).update(
+            width=whole_number("width", self.width, 2, 1024),
+            depth=whole_number("depth", self.depth, 1, 16),
+            attention=true_or_false("attention", self.attention),
+            belief=true_or_false("belief", self.belief),
+        )
+
+    @abstractmethod
+    def layers(self) -> dict[str, tuple[int, int]]:
+        """Each dense layer's (outputs, inputs). Saved files depend on their names and order.
+
+        One whose name ends in "query" or "value" starts with small weights.
+        """
+
+    @abstractmethod
+    def inputs(self, rules: Any) -> list[tuple[int, int, int]]:
+        """The rows, columns and channels of each input."""
+
+    @abstractmethod
+    def reading(self, rules: Any) -> Array:
+        """One record, with all that `write_features` needs to know of the design and the table."""
+
+    @abstractmethod
+    def forward(self, ops: Operations, *inputs: Tensor) -> tuple[Sequence[Tensor], Tensor]:
+        """The logits in parts, which are flattened and joined, and the value. Each has one channel.
+
+        Torch runs this function, and `program.py` traces it.
+        """
+
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        """The shape of each weight and bias, by name."""
+        return {
+            f"{layer}.{part}": shape[:axes]
+            for layer, shape in self.layers().items()
+            for part, axes in (("weight", 2), ("bias", 1))
+        }
+
+    @property
+    def size(self) -> int:
+        return sum(map(prod, self.shapes().values()))
+
+    def flatten(self, weights: Mapping[str, Any]) -> Array:
+        """All the weights as one vector."""
+        return np.concatenate([np.ravel(weights[name]) for name in self.shapes()], dtype=np.float32)
+
+    def unflatten(self, vector: Any) -> dict[str, Any]:
+        """By name, views of such a vector, which is an array or a tensor."""
+        weights, start = {}, 0
+        for name, shape in self.shapes().items():
+            weights[name] = vector[start : start + prod(shape)].reshape(shape)
+            start += prod(shape)
+        return weights
+
+
+def design_for(game: str, *size: Any) -> Design:
+    found = definition_named(game)
+    if found.learning.design is None:
+        raise ValueError(f"{found.title} has no network of its own; name one, such as mlp")
+    design: Design = pkgutil.resolve_name(found.learning.design)(*size)
+    return design
