@@ -6,7 +6,6 @@ It takes about two hours on one core. Finished work is kept in runs/responses, a
 """
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from figures import CHAMPIONS_SEED, DOCS, ROOT, markdown, publish, share
@@ -15,9 +14,10 @@ from matplotlib.figure import Figure
 from gofish_env import Result, Rules, evaluate, load_policy, load_results, save_results
 from gofish_env.core.files import replacing
 from gofish_env.go_fish.bots.registry import STRONGEST
+from gofish_env.go_fish.network.learning import LEARNING
 from gofish_env.go_fish.scoring import SUITE
 from gofish_env.learn import Config, train
-from gofish_env.learn.best_response import STYLES, best_response
+from gofish_env.learn.best_response import best_response
 from gofish_env.nets.runner import SavedNetwork
 
 KEPT = ROOT / "runs" / "responses"
@@ -25,7 +25,7 @@ KEPT = ROOT / "runs" / "responses"
 LONG, DEFAULT = (20_000_000, 3, 40_000), (3_000_000, 3, 20_000)
 FOR_THE_PLOT = 2_000_000, 2, 10_000
 # The low learning rate and large batches that the champion ended with, which keep its polish.
-FINE = replace(STYLES[1], learning_rate=8e-4, entropy=0.008, num_games=4096)
+FINE = {**LEARNING.responses[1], "learning_rate": 8e-4, "entropy": 0.008, "num_games": 4096}
 # Short two-player runs of the champion's design, by the share of their games against `memory`.
 CANDIDATES = {
     "0%": {"self": 1.0},
@@ -39,7 +39,7 @@ def response_to(policy: str, steps: int, seeds: int, games: int, fine: bool = Fa
     path = KEPT / f"{Path(policy).stem}-{steps}-{seeds}{'-fine' * fine}.json"
     if not path.exists():
         match = load_policy(policy), Rules(), steps, games, CHAMPIONS_SEED
-        response = best_response(*match, id, seeds, styles=[FINE] if fine else STYLES)
+        response = best_response(*match, id, seeds, styles=[FINE] * fine)
         save_results(response.result, path)
     (result,) = load_results(path)
     assert isinstance(result, Result)
@@ -122,4 +122,4 @@ def plot(points: dict[str, tuple[Result, Result]]) -> None:
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (exploit, trade)}
     for name in sys.argv[1:] or parts:
-        publish("results/champion.md", name, parts[name]())
+        publish("champion.md", name, parts[name]())

@@ -81,4 +81,4 @@ def curve() -> str:
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (bots, search, tables, curve)}
     for name in sys.argv[1:] or parts:
-        publish("results/champion.md", name, parts[name]())
+        publish("champion.md", name, parts[name]())

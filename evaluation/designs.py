@@ -26,9 +26,11 @@ DESIGNS: dict[str, dict[str, Any]] = {
 
 
 def timed_run(seed: int, settings: dict[str, Any]) -> tuple[Policy, float]:
-    train(steps=64, quiet=True, **settings)  # so that compiling is not timed
+    train(opponents="memory", steps=64, quiet=True, **settings)  # so that compiling is not timed
     started = time.process_time()
-    return train(steps=STEPS, seed=seed, quiet=True, **settings), time.process_time() - started
+    return train(
+        opponents="memory", steps=STEPS, seed=seed, quiet=True, **settings
+    ), time.process_time() - started
 
 
 if __name__ == "__main__":

@@ -43,4 +43,4 @@ def cfr() -> str:
 if __name__ == "__main__":
     parts = {"bots": bots, "cfr": cfr}
     for name in sys.argv[1:] or parts:
-        publish("results/exploitability.md", name, parts[name]())
+        publish("exploitability.md", name, parts[name]())

@@ -10,10 +10,11 @@ from gofish_env import summarize
 from gofish_env.learn import train
 
 SEEDS, STEPS = (3, 4, 5), 3_000_000
-ARMS = {"recent": "`recent`", "tracked": "`tracked`", "history": "the history, as `summary`"}
+ARMS = {"recent": "`recent`", "tracked": "`tracked`", "summary": "the history, as `summary`"}
 
 if __name__ == "__main__":
     settings = {"num_players": 4, "steps": STEPS, "reward": "books", "entropy": 0.02, "quiet": True}
+    settings["opponents"] = "memory"
     rows = []
     for observation, label in ARMS.items():
         runs = (delayed(train)(observation=observation, seed=seed, **settings) for seed in SEEDS)

@@ -16,11 +16,9 @@ from figures import DOCS, ROOT, markdown, publish
 RECIPES = {
     "sb3_maskable_ppo.py": (".venv", "sb3-contrib"),
     "sb3_maskable_ppo.py --env gym": (".venv", "sb3-contrib"),
-    "torch_self_play.py": (".venv", "torch"),
     "rllib_multi_agent.py": (".venv-rllib", "ray"),
     "tianshou_dqn.py": (".venv", "tianshou"),
     "torchrl_ppo.py": (".venv", "torchrl"),
-    "recurrent_ppo.py": (".venv", "torch"),
     "determinised_search.py": (".venv", "numpy"),
     "clone_champion.py": (".venv", "torch"),
 }
@@ -45,8 +43,8 @@ def run(command: str, venv: str, library: str) -> list[str]:
 
 
 def published_rows() -> dict[str, list[str]]:
-    page = (DOCS / "results" / "libraries.md").read_text("utf-8")
-    rows = (line.split(" | ") for line in re.findall(r"(?m)^\| (`.*) \|$", page))
+    page = (DOCS / "libraries.md").read_text("utf-8")
+    rows = (line.split(" | ") for line in re.findall(r"(?m)^\| (`\w+\.py.*) \|$", page))
     return {row[0].strip("`"): row for row in rows}
 
 
@@ -66,4 +64,4 @@ if __name__ == "__main__":
             by_command[command] = run(command, *needs)
     rows = [by_command[command] for command in RECIPES if command in by_command]
     header = ["Recipe in `training/`", "Library", "Steps", "Seconds", "Win share v `random`"]
-    publish("results/libraries.md", "recipes", markdown(header, rows))
+    publish("libraries.md", "recipes", markdown(header, rows))

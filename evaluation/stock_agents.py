@@ -16,6 +16,7 @@ from gofish_env.learn import make_vec_env
 
 STEPS, GAMES, SCORED_GAMES = 300_000, 64, 20_000
 SEEDS = (1000, 2000, 3000)  # Further apart than GAMES, so that no two runs share a deal.
+REWARD = {"win": 0.5, "books": 0.1}
 _PPO = {"n_steps": 64, "batch_size": 512, "n_epochs": 4, "learning_rate": 1e-3, "gae_lambda": 0.8}
 SETTINGS: dict[Any, dict[str, Any]] = {
     MaskablePPO: _PPO,
@@ -34,7 +35,7 @@ AGENTS = [
 
 
 def train(algorithm: Any, seed: int, **options: Any) -> Policy:
-    envs = make_vec_env(GAMES, opponents="memory", reward={"win": 0.5, "books": 0.1}, **options)
+    envs = make_vec_env(GAMES, opponents="memory", reward=REWARD, **options)
     model = algorithm("MlpPolicy", envs, seed=seed, device="cpu", **SETTINGS[algorithm])
     return load_policy(model.learn(STEPS), argmax=True)
 
@@ -68,7 +69,7 @@ def readme_example() -> list[str]:
 if __name__ == "__main__":
     torch.set_num_threads(1)
     header = ["Steps", "Sampled", "Argmax", "The `memory` bot"]
-    publish("results/agents.md", "readme", markdown(header, [readme_example()]))
+    publish("results/training.md", "readme", markdown(header, [readme_example()]))
     header = ["Algorithm", "Observation", "Players"]
     header += ["v `random`", "Each seed", "v `memory`", "Each seed"]
-    publish("results/agents.md", "stock", markdown(header, [measure(*agent) for agent in AGENTS]))
+    publish("results/training.md", "stock", markdown(header, [measure(*agent) for agent in AGENTS]))

@@ -17,7 +17,6 @@ pytestmark = pytest.mark.slow
     [
         "sb3_maskable_ppo.py --steps 20000",
         "sb3_maskable_ppo.py --steps 20000 --env gym",
-        "torch_self_play.py --steps 50000",
         "rllib_multi_agent.py --steps 8000",
         "tianshou_dqn.py --steps 20000",
         "torchrl_ppo.py --steps 5000",
@@ -31,20 +30,6 @@ def test_a_recipe_learns_to_beat_random(command):
 
 def lowest_share(printed, opponents):
     return float(re.search(rf"against {opponents}: win share \S+ \(([\d.]+)%", printed)[1])
-
-
-def test_the_recurrent_recipe_learns_from_the_history_and_plays_from_its_file(tmp_path):
-    file = tmp_path / "agent.pt"
-    printed = python("training/recurrent_ppo.py", "--steps", 150_000, "--out", file)
-    # `greedy`, which remembers no ask, wins about a quarter.
-    assert lowest_share(printed, "random") > 50 and file.is_file()
-
-
-def test_the_recurrent_recipe_keeps_a_file_that_is_already_there(tmp_path):
-    (file := tmp_path / "agent.pt").write_text("mine")
-    with pytest.raises(AssertionError, match="must be a new file"):
-        python("training/recurrent_ppo.py", "--steps", 1, "--out", file)
-    assert file.read_text() == "mine"
 
 
 def test_the_search_recipe_beats_random_in_a_tournament():

@@ -44,7 +44,7 @@ model = MaskablePPO(
     gamma=1.0,
     gae_lambda=0.8,
     ent_coef=0.01,
-    seed=args.seed * envs.num_envs,  # Game i is seeded with this plus i.
+    seed=args.seed,
     device="cpu",
 )
 model.learn(args.steps)
