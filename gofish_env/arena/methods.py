@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from gofish_env.arena.results import COUNTS, Result, share_of, total
 from gofish_env.arena.statistics import Estimate, over_seeds
 from gofish_env.core.checks import brief
+from gofish_env.core.definition import definition
 from gofish_env.core.files import user_path
 from gofish_env.core.formats import reading
 from gofish_env.core.policies.loading import PolicyLike, load_policy
@@ -32,11 +33,9 @@ def load_method(given: PolicyLike, **options: Any) -> Method:
     """From a sweep's folder, a list of one method's runs, or any one policy."""
     if isinstance(given, Method):
         return given
-    name, runs = "", list(given) if isinstance(given, list | tuple) else [given]
-    if isinstance(given, str | Path) and (found := _sweep(given)):
-        name, runs = str(given), found
-    elif isinstance(given, list | tuple):
-        runs = [run for each in runs for run in _sweep(each) or [each]]
+    listed = given if isinstance(given, list | tuple) else [given]
+    runs = [run for each in listed for run in _sweep(each) or [each]]
+    name = str(given) if _sweep(given) else ""
     if not runs:
         raise ValueError("a method needs one or more policies, not an empty list")
     policies = [load_policy(run, **options) for run in runs]
@@ -81,7 +80,10 @@ def pooled(runs: Sequence[Result], name: str) -> Result:
 
 def _sweep(given: object) -> list[Any]:
     is_path = isinstance(given, str | Path) and len(str(given)) < 256
-    return list(map(str, runs_in(user_path(str(given))))) if is_path else []
+    runs = runs_in(user_path(str(given))) if is_path else []
+    if runs and isinstance(given, str) and definition(None).named_bot(given):
+        raise ValueError(f"{given!r} names both a bot and a sweep; give ./{given} for the sweep")
+    return list(map(str, runs))
 
 
 def _check_alike(policies: Sequence[Policy]) -> None:
@@ -104,7 +106,7 @@ def _check_alike(policies: Sequence[Policy]) -> None:
 def _settings_of(policy: Policy) -> dict[str, Any]:
     """With those of its run, if it was loaded from one."""
     path = Path(policy.name)
-    path = (path.parent if path.stem in ("policy", "model") else path) / _SETTINGS
+    path = (path.parent if path.suffix and path.stem in ("policy", "model") else path) / _SETTINGS
     if len(policy.name) > 255 or not (path := user_path(path)).is_file():
         return dict(policy.settings)
     with reading(path, "run settings"):

@@ -154,8 +154,9 @@ class Result:
         means = "".join(f", {n.replace('_', ' ')} {e.mean:.2f}" for n, e in self.per_game.items())
         seeds = f" over {len(self.runs)} training seeds" if self.runs else ""
         share = f"win share {spelt(share_of(self))}{means} in {self.games:,} games{seeds}"
-        table = f"{describe_rules(self.rules)}, seed {self.seed}"
-        return "; ".join([f"{who(self)} against {self.against}: {share}", table, *remarks([self])])
+        said = [f"{describe_rules(self.rules)}, seed {self.seed}", *said_counts([self])]
+        said += said_terms([self])
+        return "; ".join([f"{who(self)} against {self.against}: {share}", *said])
 
 
 @dataclass(frozen=True)
@@ -379,7 +380,7 @@ class Benchmark:
                 f"worst {track.worst.win_share:.1%}, against {track.worst.against}; "
                 f"the best bot, {best}, scores {theirs.mean:.1%}"
             )
-        return "\n".join([*lines, "; ".join(remarks(self.results))]).strip()
+        return "\n".join([*lines, "; ".join(said_counts(self.results) + said_terms(self.results))])
 
 
 AnyResult: TypeAlias = Result | Comparison | Summary | Tournament | Benchmark
@@ -423,9 +424,13 @@ def worth_showing(results: Sequence[Result]) -> list[str]:
     return [n for n in REMARKS if n in of_text or total(results, n) not in unremarkable[n]]
 
 
-def remarks(results: Sequence[Result]) -> list[str]:
+def said_counts(results: Sequence[Result]) -> list[str]:
+    return [f"{REMARKS[name]}: {counted(total(results, name))}" for name in worth_showing(results)]
+
+
+def said_terms(results: Sequence[Result]) -> list[str]:
     """All that decided these results, beside their tables and seeds."""
-    said = [f"{REMARKS[name]}: {counted(total(results, name))}" for name in worth_showing(results)]
+    said = []
     for result in results:
         said += [f"{name}: {mode}" for name, mode in result.networks.items()]
         for name, settings in result.settings.items():

@@ -46,14 +46,12 @@ class Scorecard:
     def result(self) -> Result:
         match, share, teams = self.match, self.share.estimate(), self.match.rules.num_teams
         # A game whose moves are not all asks counts `table_asks` itself.
-        asks = {
-            name: self.sums[name] for name in ("asks", "hits", "table_asks") if name in self.sums
-        }
+        asks = {key: self.sums[key] for key in ("asks", "hits", "table_asks") if key in self.sums}
         counts: dict[str, Any] = {**self.counts, **asks}
         # With a fresh deal for each game, and the seats still rotated, these would simply add.
         independent = sum(tally.variance for tally in self.seats) / match.seats**2
         measurable = independent and match.deals_replayed
-        names, players = [policy.name for policy in match.lineup], {}
+        names, players = [policy.name for policy in match.lineup], dict[str, Any]()
         for place, policy in enumerate(match.lineup):
             facts = policy.action_selection, dict(policy.settings)
             if players.setdefault(policy.name, facts) != facts:

@@ -127,7 +127,7 @@ def widened(
     errors = [(variance(r.mean for r in m) / len(m), len(m) - 1) for m in methods if len(m) > 1]
     if not (error := sum(each for each, _ in errors)):
         return Estimate(over_deals.mean, max(over_deals.low, least), min(over_deals.high, most))
-    freedom = 1 / sum((each / error) ** 2 / count for each, count in errors)
+    freedom = int(1e-6 + 1 / sum((each / error) ** 2 / count for each, count in errors))
     reach, (mean, low, high) = float(stdtrit(freedom, 1 - _TAIL)) * sqrt(error), over_deals
     below, above = hypot(reach, mean - low), hypot(reach, high - mean)
     return Estimate(mean, max(mean - below, least), min(mean + above, most))

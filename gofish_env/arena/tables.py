@@ -15,7 +15,8 @@ from gofish_env.arena.results import (
     Tournament,
     counted,
     matches_in,
-    remarks,
+    said_counts,
+    said_terms,
     share_of,
     suite_of,
     total,
@@ -109,11 +110,10 @@ def footnotes(results: Sequence[AnyResult], with_habits: bool = True) -> list[st
     notes += [how[match.deals_replayed] for match in matches]
     has_seeds = of_kind(results, Summary) or any(match.runs for match in matches)
     notes.append(f"Intervals are 95%, over deals{' and training seeds' if has_seeds else ''}.")
-    said = remarks([*lone_matches(results), *matches_in(of_kind(results, Tournament | Benchmark))])  # type: ignore[arg-type]
-    labels = tuple(f"{label}: " for label in REMARKS.values())
-    notes += [
-        f"{each[0].upper() if each.startswith(labels) else each[0]}{each[1:]}." for each in said
-    ]
+    wholes = [each for each in results if isinstance(each, Tournament | Benchmark)]
+    all_matches = [*lone_matches(results), *matches_in(wholes)]
+    notes += [f"{each.capitalize()}." for each in said_counts(all_matches)]
+    notes += [f"{each}." for each in said_terms(all_matches)]
     return list(dict.fromkeys(notes))
 
 
@@ -179,7 +179,8 @@ def _tournament(tournament: Tournament) -> Iterator[Table]:
 
 def _benchmarks(benchmarks: Sequence[Benchmark]) -> Iterator[Table]:
     tracks = [(each, track) for each in benchmarks for track in each.tracks]
-    habits, bots, scores, gaps, firsts = [], {}, [], [], {}
+    habits, scores, gaps = [], [], []
+    bots, firsts = defaultdict[str, dict[str, str]](dict), dict[str, Any]()
     for benchmark, track in tracks:
         suite, label = suite_of(track), {"Track": track.name, "Policy": benchmark.policy}
         theirs, rules = suite.shipped[track.name]["win_shares"], track.worst.rules
@@ -196,7 +197,7 @@ def _benchmarks(benchmarks: Sequence[Benchmark]) -> Iterator[Table]:
             label | {"Policy": suite.beside[-1]} | habit_cells(track.champion_habits, rules)
         )
         for bot, score in track.shipped.items():
-            bots.setdefault(bot, {})[track.name] = give_or_take(score)
+            bots[bot][track.name] = give_or_take(score)
         seeds = {"Seeds": str(len(track.worst.runs))} if track.worst.runs else {}
         worst = f"{track.worst.win_share:.1%} v {track.worst.against}"
         held_out = {"Held out (%)": give_or_take(track.held_out), "Worst row": worst}

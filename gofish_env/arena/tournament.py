@@ -1,10 +1,10 @@
 """Every entrant against a table of every other."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from itertools import permutations
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from gofish_env.arena.checkpoints import Pairing, resumed, warn_of_unsaved
 from gofish_env.arena.evaluation import arrange, rules_for, with_match_arguments
 from gofish_env.arena.match import UNITS, MatchError, with_fresh_deals
 from gofish_env.arena.methods import load_method
-from gofish_env.arena.results import Standing, Tournament, share_of, total
+from gofish_env.arena.results import Standing, Tournament, share_of
 from gofish_env.arena.statistics import BLOCKS, rate
 from gofish_env.arena.workers import Progress
 from gofish_env.core.checks import brief, seed_or_entropy
@@ -75,28 +75,28 @@ def tournament(
         for one, many in permutations(own, 2)
     ]
     matches = with_fresh_deals(replace(own[0], lineup=each, seed=seed) for each in lineups)
-    pairings, failed, size = list[Pairing](), dict[str, MatchError](), own[0].deals * own[0].seats
-    for number, match in enumerate(matches):
-        one, many = names = [policy.name for policy in match.lineup[:2]]
-        report: Any = progress and (
-            lambda n, _, at=number: progress(at * size + n, len(lineups) * size)
-        )
+    pairings, failed = dict[tuple[str, str], Pairing](), dict[str, MatchError]()
+
+    def report(done: int, each: int) -> None:
+        if progress:
+            progress(len(pairings) * each + done, len(lineups) * each)
+
+    for match in matches:
+        names = match.lineup[0].name, match.lineup[1].name
         try:
-            pairings += (
-                [] if failed.keys() & names else resumed([match], workers, report, checkpoint)
-            )
+            if failed.keys().isdisjoint(names):
+                (pairings[names],) = resumed([match], workers, report, checkpoint)
         except KeyboardInterrupt as stop:
-            stop.add_note(f"It was playing {one} against {many}.")
+            stop.add_note(f"It was playing {' against '.join(names)}.")
             raise
         except MatchError as error:
             failed |= dict.fromkeys(set(names) & set(error.culprits) or names, error)
-    pairings = [p for p in pairings if not failed.keys() & {p[0].policy, p[0].opponents[0]}]
-    if failed:
-        errors = list(dict.fromkeys(failed.values()))
+    left = [pairing for names, pairing in pairings.items() if failed.keys().isdisjoint(names)]
+    if errors := list(dict.fromkeys(failed.values())):
         failure = EntrantError("\n".join(map(str, errors)))
-        failure.tournament = rated(pairings, seed) if pairings else None
+        failure.tournament = rated(left, seed) if left else None
         raise failure from errors[0].__cause__
-    return rated(pairings, seed)
+    return rated(left, seed)
 
 
 def rated(pairings: Sequence[Pairing], seed: int) -> Tournament:
@@ -107,33 +107,29 @@ def rated(pairings: Sequence[Pairing], seed: int) -> Tournament:
     for result, blocks in pairings:
         wins[:, names.index(result.policy), names.index(result.opponents[0])] = blocks
     deals, teams = results[0].games // seats, results[0].rules.num_teams
-    standings = []
-    for name, rating, is_anchor in zip(
-        names, *rate(wins / (UNITS * seats), deals, teams, seed), strict=True
-    ):
-        alone = [result for result in results if result.policy == name]
-        worst = min(alone, key=lambda result: result.win_share)
-        at_table = (r.forfeits - (r.own_forfeits or 0) for r in results if r.opponents[0] == name)
-        forfeits = (total(alone, "own_forfeits") or 0) + sum(at_table)
-        standings.append(
-            Standing(name, rating, worst.opponents[0], share_of(worst), forfeits, bool(is_anchor))
-        )
+    ratings, anchors = rate(wins / (UNITS * seats), deals, teams, seed)
+    forfeits, standings = Counter[str](), []
+    for result in results:
+        forfeits[result.policy] += (own := result.own_forfeits or 0)
+        forfeits[result.opponents[0]] += result.forfeits - own
+    for name, rating, is_anchor in zip(names, ratings, anchors.tolist(), strict=True):
+        worst = min((r for r in results if r.policy == name), key=lambda r: r.win_share)
+        worst_case = worst.opponents[0], share_of(worst)
+        standings.append(Standing(name, rating, *worst_case, forfeits[name], is_anchor))
     return Tournament(tuple(results), tuple(sorted(standings, key=lambda s: -s.rating.mean)))
 
 
 def _load_entrants(entrants: Sequence[PolicyLike] | Mapping[str, PolicyLike]) -> list[Policy]:
     policies: list[Policy] = []
     for key in entrants if isinstance(entrants, list | tuple | Mapping) else []:
-        runs = load_method(entrants[key] if isinstance(entrants, Mapping) else key).runs  # type: ignore[index]
+        runs = load_method(entrants[key] if isinstance(entrants, Mapping) else key).runs
         if isinstance(entrants, Mapping):
             runs = list(map(copy, runs))
             for run in runs:
                 run.name = f"{key} ({run.name})" if runs[1:] else str(key)
         policies += runs
     if len(policies) < 2:
-        raise ValueError(
-            f"a tournament needs a list of two or more entrants, not {brief(entrants)}"
-        )
+        raise ValueError(f"a tournament needs two or more entrants, not {brief(entrants)}")
     names = [policy.name for policy in policies]
     if twice := [name for name in names if names.count(name) > 1]:
         raise ValueError(f"two entrants are called {twice[0]!r}; each needs a name of its own")

@@ -124,9 +124,8 @@ def _on_workers(
         # Jobs go out in waves, because Ray's back end cannot stream results.
         while wave := list(islice(jobs, _JOBS_A_WORKER * workers)):
             calls = (joblib.delayed(_play_sent)(sent, *job) for job in wave)
-            for (number, first), scores in zip(
-                wave, [reason] * len(wave) if reason else run(calls), strict=True
-            ):
+            answers = [reason] * len(wave) if reason else run(calls)
+            for (number, first), scores in zip(wave, answers, strict=True):
                 if isinstance(scores, str):
                     reason, scores = scores, matches[number].play(first)
                     warnings.warn(

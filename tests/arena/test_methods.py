@@ -60,6 +60,13 @@ def test_runs_that_are_not_seeds_of_one_method_are_not_pooled(sweeps, gofish, ru
     assert message in gofish(f"eval {runs} --summarize --games 2")[2]
 
 
+def test_a_sweep_named_like_a_bot_is_refused(sweeps):
+    shutil.move("a", "memory")
+    with pytest.raises(ValueError, match="both a bot and a sweep"):
+        evaluate("memory")
+    assert len(evaluate("./memory", games=2).runs) == 2
+
+
 def test_the_table_over_seeds_names_each_method(tmp_path):
     methods = [["random", "greedy"], ["belief", "memory"]]
     save_results([summarize(each, games=2) for each in methods], tmp_path / "r.md")
