@@ -19,6 +19,7 @@ from gofish_env.cli.paths import with_checked_paths
 from gofish_env.cli.play import play
 from gofish_env.cli.plot import plot
 from gofish_env.cli.replay import replay
+from gofish_env.cli.report import report
 from gofish_env.cli.serve import serve
 from gofish_env.cli.tournament import tournament
 from gofish_env.cli.train import train
@@ -45,7 +46,7 @@ def _read_counts(command: Callable[..., None]) -> None:
 
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-_SCORING = evaluate, benchmark, tournament, exploit
+_SCORING = evaluate, benchmark, tournament, report, exploit
 for command in (train, plot, *_SCORING, contest, dataset, play, watch, replay, serve):
     _read_counts(command)
     name = "eval" if command is evaluate else None

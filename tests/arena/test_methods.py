@@ -108,3 +108,18 @@ def test_benchmark_compares_each_method_with_the_first(sweeps, gofish):
     first, second = (each.tracks[0] for each in load_results("r.json"))
     assert second.minus(first).mean == pytest.approx(second.score.mean - first.score.mean)
     assert f"{second.minus(first).mean:+.1%}" in out.partition("Differences in score")[2]
+
+
+def test_report_writes_the_papers_table_and_figure(sweeps, gofish, tmp_path):
+    pytest.importorskip("matplotlib")
+    line = "report a b --labels 'PPO,Ours & more' --label tab:main --opponents random --games 20"
+    assert gofish(line)[0] == 0
+    (comparison,) = load_results("report/results.json")
+    assert comparison.interval == compare("b", "a", games=20).interval
+    latex = (tmp_path / "report/table.tex").read_text("utf-8")
+    assert r"\label{tab:main}" in latex and r"Ours \& more" in latex
+    assert f"{100 * comparison.results[1].win_share:.1f} ±" in (
+        tmp_path / "report/table.md"
+    ).read_text("utf-8")
+    assert len((tmp_path / "report/table.csv").read_text("utf-8").splitlines()) == 3
+    assert (tmp_path / "report/curves.pdf").stat().st_size and "already exists" in gofish(line)[2]

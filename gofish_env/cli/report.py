@@ -1,0 +1,102 @@
+"""`gofish report`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from gofish_env.cli import options
+from gofish_env.cli.stopping import unwinding_on_sigterm
+from gofish_env.core.checks import one_of, require_extra
+from gofish_env.core.files import check_writable, user_path, write_text
+
+if TYPE_CHECKING:
+    from gofish_env.arena.results import Result
+    from gofish_env.arena.tables import Table
+
+_FILES = "curves.pdf", "curves.png", "results.json", "table.csv", "table.md", "table.tex"
+
+
+@unwinding_on_sigterm()
+def report(
+    policies: Annotated[
+        list[str], Argument(metavar="SWEEP...", help="Sweeps or runs. The first is the baseline.")
+    ],
+    out: Annotated[Path, Option(metavar="DIR", help="Where the files go.")] = Path("report"),
+    labels: Annotated[
+        list[str] | None, Option(help="A name for each, as a,b.", show_default="its folder")
+    ] = None,
+    label: Annotated[str, Option(help="The LaTeX table's label.")] = "tab:results",
+    x: Annotated[str, Option("--x", help="The figure's axis: steps or time.")] = "steps",
+    opponents: options.Tables = None,
+    partners: options.Partners = None,
+    players: options.Players = None,
+    preset: options.Preset = None,
+    games: options.Games = 10_000,
+    seed: options.Seed = 0,
+    argmax: options.Argmax = False,
+    workers: options.Workers = 1,
+    ray: options.Ray = None,
+    force: options.Force = False,
+) -> None:
+    """Make a paper's table and figure: each method's mean over seeds, and its learning curve."""
+    require_extra("report", "gofish report", "matplotlib")
+    from gofish_env.arena import result_files
+    from gofish_env.arena.comparison import less_the_last
+    from gofish_env.arena.evaluation import arrange, evaluate
+    from gofish_env.arena.methods import load_method
+    from gofish_env.arena.results import AnyResult, Comparison
+    from gofish_env.arena.tables import differences, footnotes, lone_matches, of_kind
+    from gofish_env.cli.lineups import seated, tables_of
+    from gofish_env.cli.output import backend, progress_bar, show_tables
+    from gofish_env.learn.curve import plot_folders
+
+    names = options.listed(labels) or policies
+    if not len(set(names)) == len(names) == len(policies):
+        raise ValueError(f"give {len(policies)} different sweeps, and with --labels as many names")
+    one_of("axis", x, ("steps", "time"))
+    check_writable([out / name for name in _FILES], force)
+    pairs = zip(policies, names, strict=True)
+    first, *others = (load_method(each, argmax=argmax)._replace(name=name) for each, name in pairs)
+    runs, mates = [r for each in (*others, first) for r in each.runs], seated(partners, "tracked")
+    tables = tables_of(opponents, runs, preset, players, "tracked")
+    for name in _FILES[:2]:
+        plot_folders(out / name, list(map(user_path, policies)), names, x)
+    results: list[AnyResult] = []
+    with backend(ray, workers), progress_bar("Games") as progress:
+        for table in tables:
+            if others:
+                matches = arrange(runs, table, players, games, seed, preset, mates)
+                results += less_the_last([*others, first], matches, workers, progress)
+            else:
+                how: Any = {
+                    "rules": preset,
+                    "partners": mates,
+                    "workers": workers,
+                    "progress": progress,
+                }
+                results.append(evaluate(first, table, players, games, seed, **how))
+    shares = _shares(sorted(lone_matches(results), key=lambda result: names.index(result.policy)))
+    shown = [each for each in (shares, differences(of_kind(results, Comparison))) if each.rows]
+    notes = footnotes(results, with_habits=False)
+    show_tables(shown, notes)
+    texts = {
+        "results.json": result_files.export(results, "json", ""),
+        "table.csv": result_files.export(results, "csv", ""),
+        "table.md": result_files.markdown_text(shown, notes),
+        "table.tex": result_files.latex_text(shown, notes, label),
+    }
+    for name, text in texts.items():
+        write_text(out / name, text, force)
+    print(f"Saved {', '.join(_FILES)} in {out}.")
+
+
+def _shares(results: "list[Result]") -> "Table":
+    """A row for each method, and a column for each table of opponents."""
+    from gofish_env.arena.results import share_of
+    from gofish_env.arena.tables import Table, give_or_take
+
+    rows = {r.policy: {"Method": r.policy, "Seeds": str(len(r.runs) or 1)} for r in results}
+    for result in results:
+        rows[result.policy][f"v {result.against}"] = give_or_take(share_of(result))
+    return Table("Win share (%), with 95% intervals", list(rows.values()))
