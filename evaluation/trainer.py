@@ -73,7 +73,7 @@ def duel(runs: Path) -> str:
 
 
 def gru(runs: Path) -> str:
-    settings = MLP | {"network": "gru", "num_players": 4}
+    settings: dict[str, Any] = MLP | {"network": "gru", "num_players": 4}
     train(steps=64, **settings)
     return _table([timed(train, steps=3_000_000, seed=seed, **settings) for seed in SEEDS])
 

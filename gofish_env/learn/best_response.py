@@ -78,18 +78,15 @@ def best_response(
     best = max(candidates, key=lambda each: evaluate(each, policy, None, games, seed ^ 1).win_share)
     result = evaluate(best, policy, None, games, seed)
     # Exploring costs a response some of its start's skill, and a short run does not regain it.
-    starts = [str(style.get("start_from")) for style in (*styles, *game.learning.responses)]
-    for name in dict.fromkeys(starts):
-        if start := game.named_bot(name) or (
-            Path(name).suffix != ".pt" and name != "None" and name
-        ):
-            untrained = evaluate(start, policy, None, games, seed, rules=rules)
-            if untrained.interval[0] > result.interval[1]:
-                warnings.warn(
-                    f"{name} wins {untrained.win_share:.1%} on the same deals with no training, so "
-                    f"{policy.name} is more exploitable than this response shows; use more --steps",
-                    stacklevel=2,
-                )
+    starts = [each.get("start_from") for each in (*styles, *game.learning.responses)]
+    for name in dict.fromkeys(str(x) for x in starts if x and not str(x).endswith(".pt")):
+        untrained = evaluate(game.named_bot(name) or name, policy, None, games, seed, rules=rules)
+        if untrained.interval[0] > result.interval[1]:
+            warnings.warn(
+                f"{name} wins {untrained.win_share:.1%} on the same deals with no training, so "
+                f"{policy.name} is more exploitable than this response shows; use more --steps",
+                stacklevel=2,
+            )
     return Response(best, result)
 
 

@@ -136,7 +136,7 @@ class Config:
             ("start_from", _name),
             ("reward", self._checked_reward),
         ]:
-            own[name] = None if own[name] is None else read(own[name])  # type: ignore[operator]
+            own[name] = None if own[name] is None else read(own[name])
         one_of("optimizer", self.optimizer, ("muon", "adam"))
         if self.num_games * self.horizon > MOST_STEPS_A_ROLLOUT:
             raise ValueError(f"num_games times horizon must be at most {MOST_STEPS_A_ROLLOUT:,}")

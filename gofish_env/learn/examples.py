@@ -27,7 +27,7 @@ class GRU(nn.Module):
     """Made for "recent". Each rank has a state of its own, and all ranks share the weights."""
 
     def __init__(
-        self, observation_space: Any, action_space: Any, rules: Any, width: int = 32
+        self, observation_space: Any, action_space: Any, rules: Any, width: int = 16
     ) -> None:
         super().__init__()
         self.ranks = getattr(rules, "num_ranks", 1)  # A game with no ranks gets a plain GRU.

@@ -153,7 +153,7 @@ def torch_forward(
     design: Design, weights: Mapping[str, Tensor], observations: Tensor, rules: BaseRules
 ) -> tuple[Tensor, Tensor]:
     """Logits [game, action] and values [game]."""
-    inputs = _Features.apply(observations.detach(), design, rules)
+    inputs = _features(observations.detach(), design, rules)
     parts, values = design.forward(_Operations(weights), *inputs)
     return torch.cat([part.flatten(1) for part in parts], 1), values.flatten()
 
@@ -173,8 +173,11 @@ class _Features(torch.autograd.Function):
     @staticmethod
     def vmap(_: Any, axes: Any, observations: Tensor, *more: Any) -> tuple[Any, int]:
         batch = observations.movedim(axes[0], 0)
-        found = _Features.apply(batch.flatten(0, 1), *more)
+        found = _features(batch.flatten(0, 1), *more)
         return tuple(each.unflatten(0, batch.shape[:2]) for each in found), 0
+
+
+_features: Any = _Features.apply
 
 
 class _Operations:

@@ -1,6 +1,8 @@
 """The trainer: PPO for any network, at any tables, against any mix of opponents."""
 
 from collections.abc import Iterator
+from functools import reduce
+from operator import add
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -145,7 +147,7 @@ class Trainer:
                 )
                 for table, batch in minibatch
             ]
-            gradient, sums = map(sum, zip(*parts, strict=True))
+            gradient, sums = (reduce(add, each) for each in zip(*parts, strict=True))
             self._check_gradient(gradient)
             self.optimizer.step(gradient / max(sums[0], 1), config.learning_rate * left)
             totals += sums

@@ -57,6 +57,7 @@ class Recorder:
 
     def save_agent(self, policy: Any, steps: int) -> None:
         policy.name = str(self.folder)
+        (self.folder / "results.json").unlink(missing_ok=True)  # They were an earlier agent's.
         if isinstance(policy, ModulePolicy):
             with replacing(self.folder / WEIGHTS_FILE) as file:
                 torch.save(policy.module.state_dict(), file)

@@ -84,12 +84,12 @@ def configured(
         given[changes["network"]] = network
     start = changes.get("start_from", base.start_from)
     if isinstance(start, str | os.PathLike) and not (saved and config is None):
-        for name, value in (vars(saved) if saved else inherited_settings(start)).items():
-            if (
-                name in (*SIZES, "network", "observation")
-                and vars(base)[name] == vars(Config)[name]
-            ):
-                changes.setdefault(name, value)
+        inherited = vars(saved) if saved else inherited_settings(start)
+        if inherited and changes.get("network", base.network) and not inherited.get("network"):
+            raise ValueError(f"{start} has a game's own network, so it cannot start another kind")
+        for name in inherited.keys() & {*SIZES, "network", "observation"}:
+            if getattr(base, name) == getattr(Config, name):
+                changes.setdefault(name, inherited[name])
     config = replace(base, **changes)
     if saved is None:
         return filled_in(config), given

@@ -44,7 +44,7 @@ class GoFishVecEnv(Copyable, VecEnv):
     def seed(self, seed: Seeds = None) -> list[int | None]:
         """SB3's own would give game `i` the seed `seed + i`, so that runs 0 and 1 shared deals."""
         self._seeds = checked_seeds(seed, self.num_envs).tolist()
-        return self._seeds
+        return list(self._seeds)
 
     def reset(self) -> Array:
         seeds = self._seeds if any(seed is not None for seed in self._seeds) else None

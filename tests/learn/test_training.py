@@ -171,6 +171,7 @@ def test_every_setting_is_an_explained_flag_and_is_saved(gofish, tmp_path, monke
         ("--observation sorted", "choose from tracked, recent, summary"),
         ("--observation history", "choose from tracked, recent, summary"),
         ("--network mpl", "did you mean 'mlp'"),
+        ("--network mlp --start-from champion", "cannot start another kind"),
         ("--network mlp --width 8", "shapes only a game's own network"),
         ("--network mlp --players 2,3", "other observations or actions"),
         ("--network os:getcwd", "the network os:getcwd fails"),

@@ -24,7 +24,7 @@ _BELIEF = 4, 3, 0, 1
 @dataclass(frozen=True)
 class RankShared(Design):
     game = "go_fish"
-    write_features = staticmethod(write_features)
+    write_features = staticmethod(write_features)  # type: ignore[assignment]
 
     def __post_init__(self) -> None:
         one_of("observation for the rank-shared network", self.encoding, _CHANNELS)
