@@ -2,10 +2,12 @@
 PYTHON ?= python3
 PIP_INSTALL = -m pip install --quiet --constraint constraints.txt
 BIN = .venv/bin
+PYTEST = pytest -q -n 2 --dist loadfile
+ENGINE = tests/jit tests/go_fish tests/literature tests/policies tests/envs tests/test_secrecy.py
 # Optional flags for `make train` and `make serve`, as in: make train ARGS="--players 4"
 ARGS ?=
 
-.PHONY: train serve test lint test-all test-bounds test-oldest
+.PHONY: train serve test lint test-slow test-oldest test-bounds test-extras test-all
 
 train: .venv/train
 	$(BIN)/gofish train $(ARGS)
@@ -14,7 +16,7 @@ serve: .venv/web
 	$(BIN)/gofish serve $(ARGS)
 
 test: .venv/dev
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/$(PYTEST)
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -22,25 +24,24 @@ lint: .venv/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Also: a short form of every recipe, installs from a wheel and from git, and games in Chromium.
-test-all: test .venv/recipes .venv/browser .venv-rllib/ready .venv-openenv/ready
-	$(BIN)/pytest -q -m slow
+test-slow: .venv/dev .venv/browser
+	$(BIN)/$(PYTEST) -m slow
 
-# Compiled code checks no bounds, so run the tests once on a build that does.
+# Compiled code checks no bounds, so these two run on a build that does.
+BOUNDS = cache=$$(mktemp -d) && trap 'rm -rf "$$cache"' EXIT && NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$$cache
+
+test-oldest: .venv-oldest/ready
+	$(BOUNDS) .venv-oldest/bin/$(PYTEST) $(ENGINE)
+
 test-bounds: .venv/dev
-	cache=$$(mktemp -d) && trap 'rm -rf "$$cache"' EXIT && \
-	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$$cache $(BIN)/pytest -q -n 2 --dist loadfile \
-		tests/jit tests/go_fish tests/policies tests/envs tests/arena \
-		tests/learn/test_network.py tests/test_secrecy.py
+	$(BOUNDS) $(BIN)/$(PYTEST) $(ENGINE) tests/arena tests/learn/test_network.py
 
-# The oldest versions that pyproject.toml allows: the core install alone, and then with extras.
-test-oldest: .venv-oldest/ready .venv-oldest-extras/ready
-	.venv-oldest/bin/pytest -q -n 2 --dist loadfile \
-		tests/jit tests/go_fish tests/policies tests/envs tests/display \
-		tests/test_secrecy.py
-	.venv-oldest-extras/bin/pytest -q -n 2 --dist loadfile \
-		tests/arena tests/cli tests/learn tests/openspiel tests/test_seeded_play.py \
-		tests/test_files.py tests/test_formats.py
+test-extras: .venv/recipes .venv-rllib/ready .venv-openenv/ready .venv-oldest-extras/ready
+	$(BIN)/pytest -q -m extras
+	.venv-oldest-extras/bin/$(PYTEST) tests/arena tests/cli tests/display tests/learn tests/openspiel \
+		tests/test_seeded_play.py tests/test_files.py tests/test_formats.py
+
+test-all: test test-slow test-oldest test-bounds test-extras
 
 .venv/bin/python:
 	$(PYTHON) -m venv .venv

@@ -17,10 +17,10 @@ from gofish_env.envs.text import GoFishTextEnv
 from gofish_env.envs.vector import GoFishVectorEnv
 
 PAGE = Path(__file__).with_name("api.md")
-MODULES = ("gofish_env", "gofish_env.learn", "gofish_env.openspiel")
+MODULES = ("gofish_env", "gofish_env.literature", "gofish_env.learn", "gofish_env.openspiel")
 HEAD = """# API
 
-Everything here keeps working in later releases. `help()` shows the same text, and
+[The changelog](../CHANGELOG.md) gives the upgrade step for any change here. `help()` shows the same text, and
 `python docs/make_api.py` writes this page from it.
 """
 
@@ -30,7 +30,9 @@ def sections() -> dict[str, dict[str, Any]]:
     found = {}
     for module in map(import_module, MODULES):
         names = sorted((name for name in module.__all__ if name[0] != "_"), key=str.casefold)
-        found[f"`{module.__name__}`"] = {name: getattr(module, name) for name in names}
+        prefix = "literature." * module.__name__.endswith("literature")  # Go Fish has these too.
+        things = {prefix + name: getattr(module, name) for name in names}
+        found[f"`{module.__name__}`"] = {k: thing for k, thing in things.items() if callable(thing)}
     environments = GoFishEnv, GoFishVectorEnv, GoFishTextEnv
     return found | {"Gymnasium": {each.__name__: each for each in environments}}
 

@@ -1,4 +1,4 @@
-"""Go Fish for reinforcement learning. Importing it registers the environments."""
+"""Go Fish and Literature for reinforcement learning. Importing the package registers the environments."""
 
 import gymnasium
 import lazy_loader
@@ -15,30 +15,14 @@ def __dir__() -> list[str]:
     return __all__
 
 
-gymnasium.register(
-    "GoFish-v0",
-    entry_point="gofish_env.envs.single:GoFishEnv",
-    vector_entry_point="gofish_env.envs.vector:GoFishVectorEnv",
-)
-gymnasium.register("GoFishText-v1", entry_point="gofish_env.envs.text:GoFishTextEnv")
-pettingzoo.register("aec", "gofish_env/gofish-v0", "gofish_env.envs.aec:env")
-pettingzoo.register("parallel", "gofish_env/gofish-v0", "gofish_env.envs.aec:parallel_env")
-
-gymnasium.register(
-    "Literature-v0",
-    entry_point="gofish_env.envs.single:GoFishEnv",
-    vector_entry_point="gofish_env.envs.vector:GoFishVectorEnv",
-    kwargs={"rules": "literature"},
-)
-gymnasium.register(
-    "LiteratureText-v0", "gofish_env.envs.text:GoFishTextEnv", kwargs={"rules": "literature"}
-)
-pettingzoo.register(
-    "aec", "gofish_env/literature-v0", "gofish_env.envs.aec:env", kwargs={"rules": "literature"}
-)
-pettingzoo.register(
-    "parallel",
-    "gofish_env/literature-v0",
-    "gofish_env.envs.aec:parallel_env",
-    kwargs={"rules": "literature"},
-)
+for _game, _text, _given in ("GoFish", "v1", {}), ("Literature", "v0", {"rules": "literature"}):
+    gymnasium.register(
+        f"{_game}-v0",
+        entry_point="gofish_env.envs.single:GoFishEnv",
+        vector_entry_point="gofish_env.envs.vector:GoFishVectorEnv",
+        kwargs=_given,
+    )
+    gymnasium.register(f"{_game}Text-{_text}", "gofish_env.envs.text:GoFishTextEnv", kwargs=_given)
+    for _form, _maker in ("aec", "env"), ("parallel", "parallel_env"):
+        _name = f"gofish_env/{_game.lower()}-v0"
+        pettingzoo.register(_form, _name, f"gofish_env.envs.aec:{_maker}", kwargs=_given)

@@ -9,17 +9,17 @@ import pytest
 
 from tests.support import ROOT, python
 
-pytestmark = pytest.mark.slow
+slow, extras = pytest.mark.slow, pytest.mark.extras
 
 
 @pytest.mark.parametrize(
     "command",
     [
-        "sb3_maskable_ppo.py --steps 20000",
-        "sb3_maskable_ppo.py --steps 20000 --env gym",
-        "rllib_multi_agent.py --steps 8000",
-        "tianshou_dqn.py --steps 20000",
-        "torchrl_ppo.py --steps 5000",
+        pytest.param("sb3_maskable_ppo.py --steps 20000", marks=slow),
+        pytest.param("sb3_maskable_ppo.py --steps 20000 --env gym", marks=slow),
+        pytest.param("rllib_multi_agent.py --steps 8000", marks=extras),
+        pytest.param("tianshou_dqn.py --steps 20000", marks=extras),
+        pytest.param("torchrl_ppo.py --steps 5000", marks=extras),
     ],
 )
 def test_a_recipe_learns_to_beat_random(command):
@@ -32,20 +32,24 @@ def lowest_share(printed, opponents):
     return float(re.search(rf"against {opponents}: win share \S+ \(([\d.]+)%", printed)[1])
 
 
+@slow
 def test_the_search_recipe_beats_random_in_a_tournament():
     printed = python("training/determinised_search.py", "--games", 20, "--worlds", 8)
     assert lowest_share(printed, "random") > 25 and "Search against memory" in printed
 
 
+@slow
 def test_the_cloning_recipe_learns_to_beat_memory():
     assert lowest_share(python("training/clone_champion.py", "--steps", 50_000), "memory") > 25
 
 
+@slow
 def test_the_champions_recipe_runs(tmp_path):
     printed = python("training/champion.py", "--scale", 0.0005, "--out", tmp_path)
     assert "against memory" in printed and (tmp_path / "round-3" / "policy.npz").is_file()
 
 
+@extras
 def test_openenvs_own_client_plays_the_served_text_environment():
     executable = ROOT / ".venv-openenv/bin/python"
     command = [executable, "training/openenv_server.py", "--port", "0", "--prompt", "notes"]

@@ -28,4 +28,5 @@ def _policy_files(arguments: dict[str, Any]) -> Iterator[Path]:
     for given in map(arguments.get, _POLICY_ARGUMENTS):
         for table in options.listed([given] if isinstance(given, str) else given):
             for path in map(user_path, options.split(table, "+")):
-                yield path if path.suffix.lower() in (".npz", ".zip") else path / "policy.npz"
+                is_file = path.suffix.lower() in (".npz", ".onnx", ".zip")
+                yield from [path] if is_file else [path / "policy.npz", path / "policy.onnx"]

@@ -9,13 +9,13 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector.utils import create_shared_memory
 
 from gofish_env.core.checks import brief
+from gofish_env.core.display.situation import Situation
 from gofish_env.core.display.wording import wording
 from gofish_env.core.driver.driver import Outcome
 from gofish_env.core.episode import NO_ASK
 from gofish_env.core.errors import IllegalAskError
 from gofish_env.core.rules import RulesLike
 from gofish_env.core.text.prompt import Prompter
-from gofish_env.core.text.situation import Situation
 from gofish_env.envs.config import DEFAULTS, TextOptions, with_options
 from gofish_env.envs.one_learner import OneLearnerEnv
 

@@ -32,6 +32,7 @@ def install(tmp_path):
     return shutil.copytree(ROOT / "gofish_env", tmp_path / "gofish_env", ignore=ignored)
 
 
+@pytest.mark.slow
 def test_editing_the_rules_cannot_leave_a_cached_bot_on_the_old_ones(install):
     def run():
         home, *found = python("-c", BOT_SCORES, cwd=install.parent).split()
@@ -45,6 +46,7 @@ def test_editing_the_rules_cannot_leave_a_cached_bot_on_the_old_ones(install):
     assert run() == ["False", "0"]
 
 
+@pytest.mark.slow
 def test_editing_compiled_code_in_a_deeper_folder_reaches_its_callers(install):
     deep = install / "go_fish" / "bots" / "more" / "deep.py"
     deep.parent.mkdir()
@@ -59,6 +61,7 @@ def test_editing_compiled_code_in_a_deeper_folder_reaches_its_callers(install):
         assert python("-c", code, cwd=install.parent).strip() == answer
 
 
+@pytest.mark.slow
 def test_an_install_with_no_writable_folder_runs_uncached(install):
     # Files stand where the cache's folders would go, which stops even root from making them.
     for package in [install, *install.rglob("*/")]:
@@ -122,6 +125,7 @@ def test_a_cache_that_stops_being_writable_means_running_uncached(cache):
     assert fresh(4) == 8
 
 
+@pytest.mark.slow
 def test_a_full_disk_means_running_uncached_and_leaves_no_file(tmp_path):
     pytest.importorskip("resource")
     code = """

@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 
 from gofish_env.core.definition import Game, Rules, definition
 from gofish_env.core.display.scene import BaseScene
+from gofish_env.core.display.situation import Situation
 from gofish_env.core.rules import BaseRules
-from gofish_env.core.text.situation import Situation
 
 Names: TypeAlias = Sequence[str]  # one for each seat
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from gofish_env.core.checks import true_or_false, whole_number
+from gofish_env.core.display.situation import Reading, Situation
 from gofish_env.core.display.wording import wording
 from gofish_env.core.episode import NO_ASK
 from gofish_env.core.errors import PolicyError
@@ -21,7 +22,6 @@ from gofish_env.core.policies.seats import ADVICE, copy_of
 from gofish_env.core.policies.turns import Turns, counts_of, game_names, games_seen
 from gofish_env.core.text.function import CallFailedError, TextContext, TextFunction
 from gofish_env.core.text.prompt import DEFAULT_PROMPT, Prompter
-from gofish_env.core.text.situation import Reading, Situation
 from gofish_env.core.text.transcript import Call, Transcript
 from gofish_env.jit.records import Array
 

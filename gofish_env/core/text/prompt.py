@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from gofish_env.core.checks import one_of, true_or_false
-from gofish_env.core.text.situation import Reading, Situation
+from gofish_env.core.display.situation import Reading, Situation
 
 PROMPTS = ("history", "notes", "recent")
 DEFAULT_PROMPT = "history"

@@ -5,10 +5,10 @@ from functools import cache, lru_cache
 
 import numpy as np
 
+from gofish_env.core.display.situation import Reading, Situation
 from gofish_env.core.display.words import counted, seat_names
 from gofish_env.core.game import as_game
 from gofish_env.core.store import GameStore
-from gofish_env.core.text.situation import Reading, Situation
 from gofish_env.go_fish.actions import to_action
 from gofish_env.go_fish.cards import PLURALS, SYMBOLS
 from gofish_env.go_fish.events import Event
