@@ -11,6 +11,14 @@ SIDEWAYS = {"viewport": {"width": 640, "height": 320}, "has_touch": True}
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 CARDS, PLAYERS = ".hand button:enabled", ".seat:enabled"
 PATIENCE_MS = 60_000
+_UNWANTED = [
+    # A window's own toolbar, which nobody sees, costs more than a page of the game.
+    *("InitialWebUI", "WebUIReloadButton", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup"),
+    # The flag replaces Playwright's own, which keeps Chromium steady and off the network.
+    *("AimEnabled", "HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "LensOverlay"),
+    *("MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PreconnectToSearch"),
+    *("DestroyProfileOnBrowserClose", "PaintHolding"),
+]
 
 
 @contextmanager
@@ -21,7 +29,7 @@ def chromium():
     assert program, "install Chromium, or name its program in $CHROMIUM"
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        flags = ["--disable-gpu", "--no-proxy-server"]
+        flags = ["--disable-gpu", "--no-proxy-server", f"--disable-features={','.join(_UNWANTED)}"]
         browser = playwright.chromium.launch(executable_path=program, args=flags)
         yield browser
         browser.close()

@@ -9,8 +9,9 @@ from gofish_env.core.record import parse_record
 from gofish_env.go_fish.rules import PRESETS
 from gofish_env.go_fish.text.hint import hint_for
 from gofish_env.go_fish.text.how_to_play import explain
-from gofish_env.play.opponents import LADDER
-from tests.web.support import play
+from gofish_env.play.opponents import LADDER, offered_opponents
+from tests.support import SAMPLES
+from tests.web.support import play, running
 
 SHORT = {"house_rules": {"num_ranks": 4, "hand_size": 3}}
 
@@ -40,6 +41,16 @@ def test_what_each_page_was_told_is_what_the_record_holds(site, preset):
 def test_a_game_against_a_bot_starts_at_once(site, bot):
     ann = site.open(against=bot)
     assert ann.game["legal"] and ann.table["seats"][1]["bot"] == bot
+
+
+def test_an_onnx_policy_plays_at_a_table_and_is_reviewed(tmp_path):
+    pytest.importorskip("onnxruntime")
+    offered = offered_opponents([f"mine={SAMPLES / 'policy-v1.onnx'}"])
+    with running(tmp_path, {"mine": offered["mine"].policy}) as site:
+        (ann,) = play(site.table("Ann", "mine", "memory"))
+        assert record_of(site, ann).players[1] == "Bob (mine)"
+        _, review = site.request(f"/api/games/{ann.table['record']}/review?policy=mine")
+        assert review["steps"][0]["opinion"]["probabilities"]
 
 
 def test_house_rules_are_played_and_explained(site):
