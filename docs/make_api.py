@@ -20,8 +20,8 @@ PAGE = Path(__file__).with_name("api.md")
 MODULES = ("gofish_env", "gofish_env.literature", "gofish_env.learn", "gofish_env.openspiel")
 HEAD = """# API
 
-[The changelog](../CHANGELOG.md) gives the upgrade step for any change here. `help()` shows the same text, and
-`python docs/make_api.py` writes this page from it.
+[The changelog](../CHANGELOG.md) gives the upgrade step for any change here. `help()` shows the
+same text, and `python docs/make_api.py` writes this page from it.
 """
 
 

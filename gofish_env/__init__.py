@@ -1,4 +1,4 @@
-"""Go Fish and Literature for reinforcement learning. Importing the package registers the environments."""
+"""Go Fish and Literature for RL. Importing the package registers the environments."""
 
 import gymnasium
 import lazy_loader

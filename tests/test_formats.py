@@ -10,6 +10,7 @@ import pytest
 from gofish_env import Rules
 from gofish_env.core.driver.advance import PLAN, Plan
 from gofish_env.core.driver.lineup import CONTROLLER, Controller
+from gofish_env.core.rules import rules_key
 from gofish_env.go_fish import rules, state
 from gofish_env.go_fish.bots.workspace import WORKSPACE, Workspace
 from gofish_env.go_fish.network import features
@@ -20,9 +21,9 @@ from tests.support import SAMPLES
 SETTINGS = SAMPLES / "run-v1" / "settings.json"
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True)
 class LaterRules(Rules):
-    jokers: int = 0
+    jokers: bool = False
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,14 @@ class LaterSettings:
 def test_a_later_version_reads_this_ones_files_and_fills_in_its_new_fields():
     later = replace(settings.FORMAT, version=settings.FORMAT.version + 1, schema=LaterSettings)
     read = later.read(SETTINGS)
-    assert (read.steps, read.rules.hand_size, read.rules.jokers, read.notes) == (64, 7, 0, [])
+    assert (read.steps, read.rules.hand_size, read.rules.jokers, read.notes) == (64, 7, False, [])
 
 
 def test_a_new_rule_leaves_old_pickles_whole_and_stored_pairings_their_names(monkeypatch):
-    pickled, key = pickle.dumps(Rules(3)), rules.rules_key(Rules(3))
+    pickled, key = pickle.dumps(Rules(3)), rules_key(Rules(3))
     monkeypatch.setattr(rules, "Rules", LaterRules)
     assert pickle.loads(pickled).jokers == 0
-    assert rules.rules_key(pickle.loads(pickled)) == key
+    assert rules_key(pickle.loads(pickled)) == key
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """Refusing a misspelt keyword with a message that names the right one."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from typing import Any, TypeVar, cast
 
@@ -15,13 +15,16 @@ def unknown_keyword(name: str, names: Sequence[str]) -> str:
 
 
 def suggesting(
-    target: Target, explain: Callable[[str, Sequence[str]], str] = unknown_keyword
+    target: Target,
+    also: Iterable[str] = (),
+    explain: Callable[[str, Sequence[str]], str] = unknown_keyword,
 ) -> Target:
-    """Decorate a public function or class."""
+    """Decorate a public function or class. `also` are the names that its `**keywords` take."""
     if isinstance(target, type):
-        cast(Any, target).__init__ = suggesting(vars(target)["__init__"], explain)
+        cast(Any, target).__init__ = suggesting(vars(target)["__init__"], also, explain)
         return cast(Target, target)
-    names = [name for name in inspect.signature(target).parameters if name != "self"]
+    own = [p.name for p in inspect.signature(target).parameters.values() if p.kind != p.VAR_KEYWORD]
+    names = [name for name in dict.fromkeys([*own, *also]) if name != "self"]
 
     @wraps(target)
     def checked(*args: Any, **keywords: Any) -> Any:

@@ -37,7 +37,7 @@ class BaseRules:
     def __post_init__(self) -> None:
         for field in fields(self):
             if field.init:
-                vars(self)[field.name] = _checked(field.name, vars(self)[field.name], field.type)
+                vars(self)[field.name] = _checked(field.name, getattr(self, field.name), field.type)
 
     @classmethod
     def preset(cls, name: str, num_players: int | None = None, **overrides: Any) -> Self:

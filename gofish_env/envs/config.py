@@ -154,7 +154,7 @@ def with_options(function: Function) -> Function:
     ]
     vars(spelt_out)["__signature__"] = signature.replace(parameters=[*own, *keywords])
     spelt_out.__doc__ = filled_in(function, names, _MEANINGS)
-    return cast(Function, suggesting(spelt_out, _unknown_option))
+    return cast(Function, suggesting(spelt_out, explain=_unknown_option))
 
 
 def _unknown_option(name: str, names: Sequence[str]) -> str:

@@ -1,6 +1,8 @@
 """The rank-shared network as a policy class for MaskablePPO, and as a `model.zip`."""
 
+import inspect
 import warnings
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ from torch import Tensor, nn
 from gofish_env.core.checks import one_of
 from gofish_env.core.encoding import encoding_of
 from gofish_env.core.files import replacing
+from gofish_env.core.keywords import suggesting
 from gofish_env.core.rules import RulesLike, describe_rules, resolve_rules
 from gofish_env.learn.config import SIZES, Config
 from gofish_env.learn.network import RankSharedNetwork
@@ -31,6 +34,7 @@ _NOT_OURS: dict[str, tuple[object, ...]] = {
 }
 
 
+@partial(suggesting, also=[*inspect.signature(MaskableActorCriticPolicy).parameters, "use_sde"])
 class RankSharedPolicy(MaskableActorCriticPolicy):
     """The rank-shared network as a policy class for sb3-contrib's `MaskablePPO`.
 

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 from gofish_env.core.checks import brief, one_of
 from gofish_env.core.files import user_path
 from gofish_env.core.formats import Format, reading
-from gofish_env.core.keywords import unknown_keyword
+from gofish_env.core.keywords import suggesting
 from gofish_env.core.migrations import run_settings
 from gofish_env.core.policies.loading import load_policy
 from gofish_env.learn.config import (
@@ -62,13 +62,14 @@ def shared_config(runs: Sequence[Path], *ignored: str) -> Config:
     return first
 
 
+with_settings = partial(suggesting, also=(*SETTINGS, *_SHORTHANDS))
+
+
 def configured(
     config: Config | None, settings: Mapping[str, Any], resumed: Path | None = None
 ) -> tuple[Config, Given]:
     if config is not None and not isinstance(config, Config):
         raise TypeError(f"config must be a Config, not {brief(config)}; give settings by name")
-    for name in settings.keys() - {*SETTINGS, *_SHORTHANDS}:
-        raise TypeError(unknown_keyword(name, (*SETTINGS, *_SHORTHANDS)))
     saved = load_settings(resumed) if resumed else None
     base, changes, given = config or saved or Config(), dict(settings), dict[str, Any]()
     if changes.keys() & _SHORTHANDS:

@@ -25,7 +25,14 @@ from gofish_env.learn.folders import claimed, next_folder, set_up
 from gofish_env.learn.ppo import Hardware
 from gofish_env.learn.progress import watching
 from gofish_env.learn.run import Run
-from gofish_env.learn.settings import FILE_NAME, Given, configured, load_settings, shared_config
+from gofish_env.learn.settings import (
+    FILE_NAME,
+    Given,
+    configured,
+    load_settings,
+    shared_config,
+    with_settings,
+)
 from gofish_env.learn.training import checked_hardware, open_run, out_folder, require_saving
 
 MAX_SEEDS = 1000
@@ -45,6 +52,7 @@ class Sweep(NamedTuple):
     results: list[Any]
 
 
+@with_settings
 def sweep(
     config: Config | None = None,
     *,

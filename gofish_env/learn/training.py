@@ -16,12 +16,13 @@ from gofish_env.learn.folders import claimed, next_folder
 from gofish_env.learn.ppo import Hardware
 from gofish_env.learn.progress import watching
 from gofish_env.learn.run import Run
-from gofish_env.learn.settings import Given, configured
+from gofish_env.learn.settings import Given, configured, with_settings
 
 if TYPE_CHECKING:
     from gofish_env.learn.recorder import Recorder
 
 
+@with_settings
 def train(
     config: Config | None = None,
     *,

@@ -7,6 +7,7 @@ import pyspiel
 
 from gofish_env.core.encoding import find_encoding
 from gofish_env.core.errors import PolicyError
+from gofish_env.core.keywords import suggesting
 from gofish_env.core.policies.calling import (
     call_policy,
     needs_logs,
@@ -40,6 +41,7 @@ class Exploitability(NamedTuple):
     exact: bool
 
 
+@suggesting
 def exploitability(policy: PolicyLike, rules: Rules = SMALL_DECK) -> Exploitability:
     """Solve for the best response to a policy, on a small deck.
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import pyspiel
 
+from gofish_env.core.keywords import suggesting
 from gofish_env.core.rules import resolve_rules
 from gofish_env.go_fish.actions import to_ask
 from gofish_env.go_fish.cards import PLURALS, SINGULARS
@@ -135,6 +136,7 @@ def _replayed(game: GoFishGame, history: list[int]) -> GoFishState:
     return state
 
 
+@suggesting
 def load_game(rules: Rules | str = "standard", num_players: int | None = None) -> GoFishGame:
     """Make the game for OpenSpiel's algorithms. This package's engine plays it.
 
