@@ -54,6 +54,7 @@ class Party:
         self.players: list[Player] = []
         self.asks: list[tuple[int, int]] = []  # all that they have sent
         self.delays: list[list[float]] = []  # [second, player]
+        self.pings = 0
         self.finished: list[str] = []  # the ids of their games
 
     async def sit_down(self) -> None:
@@ -89,6 +90,7 @@ class Party:
             for each in self.players[second % 2 :: 2]:  # A page pings every two seconds.
                 await each.send("ping")
                 assert "pong" in str(await each.socket.recv())
+                self.pings += 1
             if host.table["record"]:
                 self.finished.append(host.table["record"])
                 await self._do(host, "deal", turn=turn + 1)
@@ -142,6 +144,7 @@ def main() -> None:
     windows = [float(np.percentile(each, 95)) for each in np.split(delays, WINDOWS, axis=1)]
     rows = {
         "Asks played": f"{sum(len(party.asks) for party in parties):,}",
+        "Pings answered (a page sends one in 2 s)": f"{sum(party.pings for party in parties):,}",
         "Updates delivered": f"{delays.size:,}",
         "Updates within 100 ms": f"{np.mean(delays <= 100):.2%}",
         "Delay in ms: median, 95th and 99th percentile, and longest": ", ".join(

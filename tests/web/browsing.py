@@ -64,14 +64,17 @@ class Visitors:
         page.locator("main").wait_for()
         return page
 
-    def table(self, *players, preset="standard", pace="No pauses", deal=True, **options):
+    def table(self, *players, preset="standard", ranks=None, **options):
         """A page for each person. A name that ends in "bot" is a bot."""
         pages = [host := self.new(**options)]
         host.get_by_label("Your name").fill(players[0])
         press(host, "Open a table")
         choose(host, "Seats", str(len(players)))
         choose(host, "Game", preset.replace("_", " "))
-        choose(host, "Pace", pace)
+        choose(host, "Pace", "No pauses")
+        if ranks:
+            host.get_by_text("House rules").click()
+            choose(host, "Ranks in the deck", str(ranks))
         for seat, player in list(enumerate(players, start=1))[1:]:
             if player.endswith("bot"):
                 choose(host, f"Who plays seat {seat}", player)
@@ -79,10 +82,9 @@ class Visitors:
             pages.append(page := self.new(host.url.removeprefix(self.url), **options))
             sit(page, player)
             host.get_by_text(player, exact=True).wait_for()
-        if deal:
-            press(host, "Deal")
-            for page in pages:
-                page.locator(".board").wait_for()
+        press(host, "Deal")
+        for page in pages:
+            page.locator(".board").wait_for()
         return pages
 
     def close(self):

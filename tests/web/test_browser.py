@@ -23,12 +23,12 @@ pytestmark = pytest.mark.slow
 
 def test_three_people_play_a_whole_game(visitors, expect):
     names, preset = ("Ann", "Raj", "美咲"), "quick"
-    pages = visitors.table(*names, preset=preset)
+    pages = visitors.table(*names, preset=preset, ranks=6)
     play(pages)
     with pages[1].expect_download() as download:
         pages[1].get_by_role("link", name="Download").click()
     game, players = load_record(download.value.path())
-    assert (game.rules, players) == (Rules.preset(preset, 3), names)
+    assert (game.rules, players) == (Rules.preset(preset, 3, num_ranks=6), names)
     for seat, page in enumerate(pages):
         expect(page.locator(".winner")).to_have_count(len(game.winners))
         for winner in game.winners:
@@ -54,7 +54,7 @@ def test_a_game_goes_on_through_a_killed_server_a_reload_and_a_second_tab(
     server = ServerProcess(tmp_path).start()
     visitors = Visitors(browser, server.url)
     try:
-        ann, raj = pages = visitors.table("Ann", "Raj", preset="quick")
+        ann, raj = pages = visitors.table("Ann", "Raj", ranks=6)
         play(pages, asks=7)
         for page in pages:
             expect(page.locator(".board")).to_have_attribute("data-turn", "8")
