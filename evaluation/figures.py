@@ -8,7 +8,8 @@ from statistics import median
 from joblib import cpu_count
 from scipy.stats import binom
 
-from gofish_env.arena.results import Result, Summary
+from gofish_env.arena.results import Result, Summary, share_of
+from gofish_env.arena.tables import give_or_take
 from gofish_env.core.files import write_text
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -20,8 +21,7 @@ CHAMPIONS_SEED = 3026
 
 
 def share(result: Result) -> str:
-    low, high = result.interval
-    return f"{100 * result.win_share:.1f} ± {100 * (high - low) / 2:.1f}"
+    return give_or_take(share_of(result))
 
 
 def over_seeds(summary: Summary) -> tuple[str, str]:

@@ -55,9 +55,9 @@ def measure(algorithm: Any, observation: str, players: int) -> list[object]:
 
 
 def readme_example() -> list[str]:
-    """Run the README's first example as it is written, and score the model that it leaves."""
+    """Run the README's SB3 example as it is written, and score the model that it leaves."""
     names: dict[str, Any] = {}
-    exec(re.findall(r"(?s)```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"))[0], names)
+    exec(re.findall(r"(?s)```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"))[1], names)
     model = names["model"]
     results = [
         evaluate(policy, "random", 4, SCORED_GAMES, REPORTING_SEED)
