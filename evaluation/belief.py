@@ -48,7 +48,7 @@ def calibration(players: int, bot: str) -> list[str]:
         turns = turns_for(player, store, np.arange(GAMES))
         rows, actions = np.nonzero(turns.action_mask)
         chances = hit_chances(turns)[rows, actions]
-        hits = targets_hold(store.games, driver.rules)[rows, actions]
+        hits = targets_hold(store.games, store.rules)[rows, actions]
         for total, values in zip(
             sums, np.stack([np.ones_like(chances), chances, hits]), strict=True
         ):

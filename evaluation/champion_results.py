@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from gofish_env import Rules, evaluate
 from gofish_env.core.files import replacing
+from gofish_env.core.rules import BaseRules
 from gofish_env.go_fish.bots.registry import SCRIPTED_BOTS, STRONGEST
 from gofish_env.go_fish.scoring import SUITE
 
@@ -20,7 +21,7 @@ CHAMPIONS = STRONGEST, "champion"
 
 
 @cache
-def against(policy: str, bot: str, rules: Rules, games: int = GAMES) -> str:
+def against(policy: str, bot: str, rules: BaseRules, games: int = GAMES) -> str:
     return share(evaluate(policy, bot, None, games, CHAMPIONS_SEED, rules=rules, workers=WORKERS))
 
 
@@ -38,7 +39,7 @@ def search() -> str:
     return markdown(["Against", *(f"`{own}`" for own in CHAMPIONS)], [["`search`", *row]])
 
 
-def best_scripted_bot(rules: Rules) -> str:
+def best_scripted_bot(rules: BaseRules) -> str:
     """The one whose table gives up least to its strongest scripted challenger, on a tuning seed."""
 
     def conceded(bot: str) -> float:

@@ -26,9 +26,10 @@ class BaseGame(Generic[Rules, View, Event]):
     def __init__(self, rules: RulesLike, seed: int | None, deal: object) -> None:
         self._store = store = GameStore.blank(resolve_rules(rules), 1)
         if not isinstance(self, store.definition.game):
+            home = f"{game_of(store.rules)}." * (game_of(store.rules) != game_of(None))
             raise ValueError(
                 f"the rules {describe_rules(store.rules)!r} are for {store.definition.title}; "
-                f"use gofish_env.{game_of(store.rules)}.Game"
+                f"use gofish_env.{home}Game"
             )
         store.seed(np.array([seed_or_entropy(seed)], np.uint64))
         if deal is not None:

@@ -28,7 +28,7 @@ class BaseRules:
     any game but the default one also have a field `game`, with `init=False`, to name it in JSON.
     """
 
-    num_players: int
+    num_players: int = 2
 
     # How many fields the game was first released with. A later one may be missing from a file, and
     # enters a hash only if it is changed. So a new rule leaves all that users have saved valid.

@@ -264,7 +264,7 @@ class GoFishAECEnv(Copyable, AECEnv):
         """Do nothing, since there is nothing to release."""
 
     def _steps_a_cycle(self) -> int:
-        return self.rules.num_players
+        return len(self.possible_agents)
 
     def _after_illegal_step(self) -> None:
         self._core.warn_of_illegal_asks()

@@ -76,7 +76,7 @@ Games: TypeAlias = Records[GameRecord]
 @compiled
 def row_width(public: PublicRecord) -> int:
     """RANK_SLOTS, in a form that LLVM cannot fold: it vectorises a loop that it cannot unroll."""
-    return RANK_SLOTS * (1 + (public.rules.num_ranks > RANK_SLOTS))
+    return RANK_SLOTS * (1 + bool(public.rules.num_ranks > RANK_SLOTS))
 
 
 @compiled

@@ -83,7 +83,7 @@ def _has_asked(game: GameRecord, log: Array, seat: int) -> bool:
 @compiled
 def _rewind(game: GameRecord, log: Array, viewer: int, first: int, hand: Array) -> int:
     """Fill in the viewer's hand before event `first`. Returns where the pond's top card was."""
-    top = game.public.rules.deck_size - game.public.pond_size
+    top: int = game.public.rules.deck_size - game.public.pond_size
     for rank in range(RANK_SLOTS):
         hand[rank] = game.hands[viewer, rank]
     for number in range(game.public.num_events - 1, first - 1, -1):

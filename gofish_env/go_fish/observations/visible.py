@@ -23,7 +23,7 @@ def visible_fields(rules: Rules) -> tuple[Field, ...]:
 @compiled
 def write_visible(public: PublicRecord, hand: Array, seat: int, out: Array) -> int:
     """Write those fields, and return where they end."""
-    seats = public.rules.num_players
+    seats: int = public.rules.num_players
     at = write_ranks(public, out, 0, hand)
     at = write_ranks(public, out, at, public.in_play)
     for places in range(seats):
@@ -45,4 +45,4 @@ def write_ranks(public: PublicRecord, out: Array, at: int, row: Array) -> int:
     else:
         for index in range(public.rules.num_ranks):
             out[at + index] = row[index]
-    return at + public.rules.num_ranks
+    return at + int(public.rules.num_ranks)
