@@ -114,7 +114,13 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize("names", [["raises", "exits", "loops"], ["aborts", "nonsense", "hoards"]])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["raises", "exits", "loops"],
+        pytest.param(["aborts", "nonsense", "hoards"], marks=pytest.mark.slow),
+    ],
+)
 def test_a_failure_forfeits_one_game_and_the_entry_plays_on(names, enter, contest, tmp_path):
     enter(**{name: once(FAULTS[name][0]) for name in names})
     standings, played = contest(f"--memory-mb 200 --move-seconds {0.5 if 'loops' in names else 9}")
@@ -172,6 +178,24 @@ def test_partners_have_a_process_each(enter, contest, requests):
     agents = {name: agent_in(sources[name]) for name in sorted(sources)}
     assert played == tournament(agents, games=10, seed=1, rules=rules)
     assert len({process for process, _ in requests}) == 4
+
+
+def test_a_released_contests_pairings_are_not_played_again(contest, requests, tmp_path):
+    shutil.copytree(SAMPLES / "contest-v1", tmp_path, dirs_exist_ok=True)
+    saved = json.loads((tmp_path / "standings.json").read_text())
+    standings, played = contest("--out .")
+    assert played.results == from_json(saved["tournament"]).results and not requests
+    assert [each["forfeits"] for each in saved["standings"]] == [{}, {"illegal move": 10}]
+    assert standings["rash"]["forfeits"] == {"illegal move": 10}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it forks")
+def test_an_entrys_own_processes_end_with_it(enter, gofish, tmp_path):
+    forks = "if not (pid := os.fork()): time.sleep(60)\nopen('pid', 'w').write(str(pid))\n"
+    enter(parent=forks + function("os._exit(3)"))
+    assert "Forfeits: exit: 1" in gofish("contest --check class/parent")[1]
+    pid = int((tmp_path / "class/parent/pid").read_text())
+    assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == "zombie"
 
 
 def test_a_check_says_whether_an_entry_works(enter, gofish):

@@ -63,9 +63,9 @@ def contest(
     if not (source := check or folder) or not source.exists():
         raise ValueError(f"there is no {source}" if source else "give a FOLDER, or --check ENTRY")
     out = out or Path("runs", f"contest-{source.resolve().name}")
-    earlier = sorted(out.glob("pairings-[0-9]*"), key=lambda each: each.stat().st_mtime)
-    if seed is None and earlier:
-        seed = int(earlier[-1].name.removeprefix("pairings-"))
+    for earlier in sorted(out.glob("pairings-*"), key=lambda each: -each.stat().st_mtime):
+        if seed is None and (digits := earlier.name.removeprefix("pairings-")).isdecimal():
+            seed = int(digits)
     terms = Terms(
         rules,
         count_deals(_CHECK_GAMES if check else games, rules),

@@ -5,7 +5,7 @@ import json
 import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import combinations, combinations_with_replacement, permutations
 from pathlib import Path
 from typing import Any
@@ -44,7 +44,7 @@ FORMAT = Format("contest-pairing", 1, _Saved)
 class _Match(Match):
     """It gives each side's log a game that it lost, by a forfeit if there was one."""
 
-    logs: Sequence[Log] = field(default=())
+    logs: Sequence[Log] = ()
 
     def play_seats(self, *arguments: Any, **_: Any) -> Driver:
         driver = super().play_seats(*arguments, keep_logs=True)  # type: ignore[misc]

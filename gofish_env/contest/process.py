@@ -59,7 +59,7 @@ class Process:
             env=os.environ | _ONE_THREAD | {"PYTHONHASHSEED": "0"},
             start_new_session=True,  # Ctrl-C is no entry's failure.
         )
-        self._replies, self.asked = SimpleQueue[Any](), 0
+        self._replies, self._seen, self.asked = SimpleQueue[Any](), set[psutil.Process](), 0
         self._listener = threading.Thread(target=self._read_prints, daemon=True)
         self._listener.start()
         threading.Thread(target=self._read_replies, daemon=True).start()
@@ -84,7 +84,7 @@ class Process:
             if (answered := int((self.actions[:rows] >= 0).sum())) > done:
                 done, waited = answered, 0.0
             at = min(done, rows - 1)
-            if reply is None:
+            if reply is None or (reply is Empty and self._child.poll() is not None):
                 code = self.close(patience=1)
                 causes = {child.ILLEGAL: "illegal move", child.CRASH: "crash"}
                 raise EntryError(causes.get(code, "exit" if 0 <= code < 256 else "crash"), at)
@@ -126,9 +126,11 @@ class Process:
         return EntryError(cause, done, never_moved)
 
     def _family(self) -> list[psutil.Process]:
+        """It and its descendants, with any that were seen before and have lost their parent."""
         with suppress(psutil.Error):
-            return [self._child, *self._child.children(recursive=True)]
-        return []
+            self._seen.update(self._child.children(recursive=True))
+        self._seen = {each for each in self._seen if each.is_running()}
+        return [self._child, *self._seen]
 
     def _megabytes(self) -> float:
         with suppress(psutil.Error):
