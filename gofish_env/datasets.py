@@ -90,8 +90,8 @@ def write_dataset(
     player = load_policy(policy, observation=observation)
     table = rules_for([player], rules, num_players)
     player = checked_for(player, table)
-    options = {"rules": describe_rules(table), "observation": observation, "reward": reward}
-    options |= {"opponents": _names(opponents), "partners": partners and _names(partners)}
+    options = {"opponents": _names(opponents), "partners": partners and _names(partners)}
+    options |= {"rules": describe_rules(table), "observation": observation, "reward": reward}
     floats = prod(find_encoding(observation, table).shape(table))
     size = min(max(_FLOATS_AT_ONCE // floats, 1), _MOST_GAMES_AT_ONCE, games)
     core = EnvCore(size, options, self_play=False, keep_logs=needs_logs(player))
@@ -172,7 +172,7 @@ def _episodes(
         outcome = core.driver.step(core.encoding.true_actions(store, actions), rows)
         if outcome.flags[2].any():
             raise PolicyError(f"policy {policy.name!r} chose an action that was masked out")
-        over = outcome.flags[:2, rows].any(axis=0)
+        over = outcome.flags[0, rows] | outcome.flags[1, rows]
 
     columns = {name: np.concatenate(steps.pop(name)) for name in list(steps)}
     for row, seed in enumerate(seeds[:count].tolist()):

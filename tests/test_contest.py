@@ -180,6 +180,15 @@ def test_partners_have_a_process_each(enter, contest, requests):
     assert len({process for process, _ in requests}) == 4
 
 
+@pytest.mark.slow
+def test_an_onnx_entry_keeps_its_memory_as_in_a_tournament(enter, contest, tmp_path):
+    enter(ada=function())
+    (run := tmp_path / "class" / "bo").mkdir()
+    shutil.copy(SAMPLES / "policy-v1.onnx", run / "policy.onnx")
+    expected = tournament({"ada": agent_in(function()), "bo": run}, 3, games=15, seed=2)
+    assert contest("--players 3 --games 15 --seed 2")[1] == expected
+
+
 def test_a_released_contests_pairings_are_not_played_again(contest, requests, tmp_path):
     shutil.copytree(SAMPLES / "contest-v1", tmp_path, dirs_exist_ok=True)
     saved = json.loads((tmp_path / "standings.json").read_text())

@@ -44,8 +44,8 @@ def main() -> None:
 
 def _replies(path: Path, rules: Any, observation: str, requests: Any, shared: Any) -> Iterator[Any]:
     """The policy's attributes, and then for each request (seconds, memory, counts)."""
-    agent, policy = _imported(path / "agent.py") if path.is_dir() else path, None
-    facts = {"encoding": observation, "is_function": True}
+    agent: Any = _imported(path / "agent.py") if path.is_dir() else path
+    policy, facts = None, {"encoding": observation, "is_function": True}
     # A plain function needs none of the compiled code, whose import takes most of a start.
     if not inspect.isfunction(agent) or agent.__code__.co_argcount != 2:
         from gofish_env.core.policies.function import FunctionPolicy

@@ -55,7 +55,7 @@ class _Match(Match):
             forfeits = forfeited & (culprits == side)
             lost = forfeits if forfeits.any() or log.lost_game else ~forfeited & (shares == side)
             if lost.any() and not log.lost_by_forfeit:
-                row = np.where(lost, games["public"]["num_moves"], np.inf).argmin(keepdims=True)
+                row = np.where(lost, games["public"]["num_moves"], np.inf).argmin(0, keepdims=True)
                 names = np.roll([each.name for each in self.lineup], games["learner"][row])
                 log.lost_game = record_text(as_game(driver.store.take(row)), names.tolist())
                 log.lost_by_forfeit = bool(forfeits.any())

@@ -53,9 +53,11 @@ class Process:
         shared_file = Path(self._scratch.name, "actions")
         self.actions = np.asarray(np.memmap(shared_file, np.int64, "w+", shape=_MOST_ROWS + 2))
         # A new program inherits neither our memory nor our arguments, which hold the seed.
-        self._child = psutil.Popen(
+        self._child: Any = psutil.Popen(
             [sys.executable, "-uP", "-X", "utf8", "-X", "faulthandler", "-m", child.__name__],
-            **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             env=os.environ | _ONE_THREAD | {"PYTHONHASHSEED": "0"},
             start_new_session=True,  # Ctrl-C is no entry's failure.
         )
