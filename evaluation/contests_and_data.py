@@ -93,8 +93,8 @@ class Stalling(gofish_env.Policy):
 
 
 def memory(folder: Path) -> None:
-    """Resident memory while ten million steps are written."""
-    games, held = 20_500, dict[int, float]()
+    """Resident memory while a large data set is written."""
+    games, held = args.games, dict[int, float]()
     data = gofish_env.write_dataset(
         *(Stalling, "large-v0", "__main__:Stalling", 4, games, REPORTING_SEED),
         rules="authors",
@@ -120,6 +120,8 @@ if __name__ == "__main__":
     parts = {each.__name__: each for each in (contest, writing, memory, clone)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
+    parser.add_argument("--games", type=int, default=41_000, help="for memory; 250 steps each")
+    args = parser.parse_args()
     with TemporaryDirectory() as scratch:
         os.environ["MINARI_DATASETS_PATH"] = scratch
-        parts[parser.parse_args().part](Path(scratch))
+        parts[args.part](Path(scratch))
