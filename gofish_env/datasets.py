@@ -84,7 +84,7 @@ def write_dataset(
     if not _ID.fullmatch(str(dataset_id)):
         raise ValueError(f"a data set's id looks like gofish/memory-v0, not {brief(dataset_id)}")
     games, seed = whole_number("games", games, 1, 10**9), seed_or_entropy(seed)
-    folder = get_dataset_path(dataset_id)
+    folder = get_dataset_path(dataset_id).absolute()  # Minari cannot write to a relative path.
     if folder.exists() and not force:
         raise ValueError(f"{folder} already exists; choose another id, or add --force")
     player = load_policy(policy, observation=observation)
