@@ -29,7 +29,7 @@ class Recorder:
         self.folder, self._config = folder, config
         self._latest: tuple[dict[str, Any], bytes] | None = None  # with the events not yet written
         self._saved_at, self._log_size, self._warned = time.monotonic(), 0, False
-        self._exports = bool(config.network)
+        self._exports, self._points_drawn = bool(config.network), 0
 
     @contextmanager
     def recording(self, run: Any) -> Iterator[None]:
@@ -78,11 +78,13 @@ class Recorder:
             size = self._log(events)
             write_checkpoint(self.folder, state | {"log_size": size})
             self._latest, self._log_size = None, size
-            curve = [CurvePoint(*point) for point in state["curve"]]
-            with self._unless_locked():
-                write_curve(self.folder, curve)
-            with self._unless_locked():
-                plot_curves(self.folder / "curve.png", {"this run": curve}, self._config)
+            if len(state["curve"]) != self._points_drawn:
+                curve = [CurvePoint(*point) for point in state["curve"]]
+                with self._unless_locked():
+                    write_curve(self.folder, curve)
+                with self._unless_locked():
+                    plot_curves(self.folder / "curve.png", {"this run": curve}, self._config)
+                self._points_drawn = len(curve)
         self._saved_at = time.monotonic()
 
     def _log(self, events: bytes) -> int:
