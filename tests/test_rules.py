@@ -2,10 +2,11 @@
 
 from dataclasses import asdict, dataclass
 
+import numpy as np
 import pytest
 from hypothesis import given
 
-from gofish_env import Rules
+from gofish_env import Rules, read_observation
 from gofish_env.core.rules import describe_rules, resolve_rules, rules_from_json, rules_key
 from gofish_env.core.state import compiled_rules, rules_dtype
 from tests.support import any_rules
@@ -29,8 +30,8 @@ def test_a_preset_takes_changes_after_commas(text, rules):
     [
         ("standard,giv=one", "did you mean 'give'"),
         ("standard,give=two", "choose from all, one"),
-        ("standard,give", "give give one value, as in standard,give=all"),
-        ("standard,pond=true,pond=false", "give pond one value"),
+        ("standard,give", "set 'give' once, with a value, as in give=all"),
+        ("standard,pond=true,pond=false", "set 'pond' once"),
         ("standard,pond=maybe", "pond must be True or False, not 'maybe'"),
         ("standard,num_players=4", "num_players=3 contradicts"),
     ],
@@ -55,3 +56,7 @@ def test_a_new_rule_needs_only_its_field_and_leaves_saved_hashes_true():
     assert compiled["jokers"] and compiled["give_all"] and compiled["deck_size"] == 52
     with pytest.raises(ValueError, match="jokers must be True or False"):
         Later(jokers="yes")
+
+
+def test_an_observation_is_read_with_rules_as_text():
+    assert read_observation(np.zeros(529), "literature")["possible"].shape == (6, 48)

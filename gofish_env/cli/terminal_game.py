@@ -78,7 +78,8 @@ class TerminalGame:
                 try:
                     return self.words.typed_move(line, self.game, self.names, so_far)
                 except UnclearMoveError as error:
-                    self.terminal.say(str(error), "yellow")
+                    dropped = "That move is dropped. " * bool(so_far and not error.so_far)
+                    self.terminal.say(f"{dropped}{error}", "yellow")
                     so_far = error.so_far
 
     def _obey(self, command: str, seat: int) -> bool:

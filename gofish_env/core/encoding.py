@@ -11,7 +11,7 @@ from gofish_env.core.checks import brief, one_of
 from gofish_env.core.definition import definition, definition_named
 from gofish_env.core.engine import write_mask
 from gofish_env.core.keywords import suggesting
-from gofish_env.core.rules import BaseRules, describe_rules, game_of
+from gofish_env.core.rules import BaseRules, RulesLike, describe_rules, game_of, resolve_rules
 from gofish_env.core.state import AnyGames, BaseRecord
 from gofish_env.core.store import GameStore
 from gofish_env.jit.compiling import atomic_kernel, compiled, kernel
@@ -152,7 +152,7 @@ def split_fields(values: Any, layout: tuple[Field, ...]) -> dict[str, Any]:
 
 @suggesting
 def read_observation(
-    observation: Any, rules: BaseRules, encoding: str = "tracked"
+    observation: Any, rules: RulesLike, encoding: str = "tracked"
 ) -> dict[str, Any]:
     """Split an observation, or a batch of them, into named fields.
 
@@ -167,18 +167,18 @@ def read_observation(
     Raises:
         ValueError: If the observation's shape does not fit the rules and the encoding.
     """
-    given = tuple(getattr(observation, "shape", ()))
+    given, table = tuple(getattr(observation, "shape", ())), resolve_rules(rules)
     if encoding == "state":
-        layout = definition(rules).critic.layout(rules)
+        layout = definition(table).critic.layout(table)
         shape: tuple[int, ...] = (size_of(layout),)
     else:
-        found = find_encoding(encoding, rules)
-        layout, shape = found.layout(rules), found.shape(rules)
+        found = find_encoding(encoding, table)
+        layout, shape = found.layout(table), found.shape(table)
     # Any rows of a history can be read, as when its padding has been cut off.
     if given[-1:] != shape[-1:]:
         size = " by ".join(map(str, shape))
         raise ValueError(
-            f"a {encoding} observation for {describe_rules(rules)} is an array of {size} numbers, "
+            f"a {encoding} observation for {describe_rules(table)} is an array of {size} numbers, "
             f"not {getattr(observation, 'shape', type(observation).__name__)}; check "
             "`rules` and `encoding`"
         )

@@ -54,7 +54,7 @@ class BaseGame(Generic[Rules, View, Event]):
 
     @property
     def truncated(self) -> bool:
-        """Whether the game was cut off before its end, by a limit on its moves or on steps."""
+        """Whether the game was cut off before its end, by its rules or its own environment."""
         return bool(self._public("truncated"))
 
     @property
@@ -85,7 +85,7 @@ class BaseGame(Generic[Rules, View, Event]):
         """List all that has happened since the deal.
 
         Args:
-            seat: The seat whose own draws are shown with their ranks. None shows nobody's.
+            seat: The seat whose own draws from a pond are shown. None shows nobody's.
 
         Returns:
             Every event, in order.

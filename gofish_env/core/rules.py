@@ -157,7 +157,7 @@ def _parsed(text: object, num_players: int | None) -> BaseRules:
         )
         key = one_of("rules option", key.strip().replace("-", "_"), _types(kind))
         if not equals or key in options:
-            raise ValueError(f"give {key} one value, as in {name},{key}={getattr(kind(), key)}")
+            raise ValueError(f"set {key!r} once, with a value, as in {key}={getattr(kind(), key)}")
         options[key] = _typed(value.strip(), type(getattr(kind(), key)))
     return kind.preset(str(name), **{"num_players": num_players} | options)
 

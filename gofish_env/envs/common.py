@@ -72,8 +72,9 @@ class EnvCore:
         self.keep_games = true_or_false("keep_games", given["keep_games"])
         self.renderer = Renderer(rules, given["render_mode"], given["viewer"])
         seat = 0 if self_play else given["seat"]
-        self._partners = given["partners"]
-        players = [None] * rules.num_players if self_play else self._players(given["opponents"])
+        self._partners: Opponents = None
+        others = given["opponents"], given["partners"]
+        players = [None] * rules.num_players if self_play else self.players(*others)
         self.driver = Driver(
             rules,
             count,
@@ -201,11 +202,6 @@ class EnvCore:
         """
         return lone_win_share(self.driver.records.games, seat)
 
-    def set_opponents(self, opponents: Opponents) -> None:
-        players = self._players(opponents)
-        with self.lock:
-            self.driver.seat(players)
-
     def render(self, row: int, seat: int | None = None) -> Any:
         """A row's game, from the seat given, or else from its learner's."""
         learner = int(self.store.games["learner"][row])
@@ -228,10 +224,10 @@ class EnvCore:
         with self.lock:
             return as_game(store.take(np.array([row])))
 
-    def _players(self, opponents: Opponents) -> list[Policy | None]:
-        others = load_opponents(
-            opponents, self.rules, self._partners, observation=self.encoding.name
-        )
+    def players(self, opponents: Opponents, partners: Opponents) -> list[Policy | None]:
+        """The learner and the others. With no `partners`, it keeps those that it has."""
+        partners = self._partners if partners is None else partners
+        others = load_opponents(opponents, self.rules, partners, observation=self.encoding.name)
         self._partners = others[self.rules.num_teams - 1 :: self.rules.num_teams] or None
         return [None, *others]
 
@@ -241,6 +237,26 @@ class Copyable:
 
     def __copy__(self) -> Self:
         return copy.deepcopy(self)
+
+
+class WithOpponents(Copyable):
+    """For an environment in which policies play the other seats."""
+
+    _core: EnvCore
+
+    def set_opponents(self, opponents: Opponents, partners: Opponents = None) -> None:
+        """Change the other players, from each game's next deal.
+
+        Args:
+            opponents: As the option of that name.
+            partners: The same. None keeps them.
+
+        Raises:
+            PolicyError: If one cannot be loaded. The players are unchanged.
+        """
+        players = self._core.players(opponents, partners)
+        with self._core.lock:
+            self._core.driver.seat(players)
 
 
 @kernel

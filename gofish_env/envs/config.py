@@ -159,7 +159,7 @@ def with_options(function: Function) -> Function:
 
 def _unknown_option(name: str, names: Sequence[str]) -> str:
     if name in rule_names():
-        return f"{name!r} is an option of the rules: pass rules=Rules({name}=...)"
+        return f"{name!r} is an option of the rules: pass rules=Rules({name}=...) of your game"
     if name == "seed":
         return "this environment takes its seed in reset(seed=...)"
     if name in OPTIONS:

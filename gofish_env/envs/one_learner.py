@@ -7,14 +7,13 @@ import gymnasium
 
 from gofish_env.core.display.renderer import FRAMES_A_SECOND, RENDER_MODES
 from gofish_env.core.driver.driver import Outcome
-from gofish_env.core.policies.loading import Opponents
-from gofish_env.envs.common import Copyable, EnvCore
+from gofish_env.envs.common import EnvCore, WithOpponents
 from gofish_env.envs.resets import checked_seed, first_seed
 
 Observation = TypeVar("Observation")
 
 
-class OneLearnerEnv(Copyable, gymnasium.Env[Observation, Any]):
+class OneLearnerEnv(WithOpponents, gymnasium.Env[Observation, Any]):
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": FRAMES_A_SECOND}  # noqa: RUF012
 
     def __init__(self, options: Mapping[str, Any], warns: bool = True) -> None:
@@ -27,17 +26,6 @@ class OneLearnerEnv(Copyable, gymnasium.Env[Observation, Any]):
     def game(self) -> Any:
         """The game in play, with every card on show. Only a copy of it can be played."""
         return self._core.live_game(0)
-
-    def set_opponents(self, opponents: Opponents) -> None:
-        """Change the opponents, from each game's next deal.
-
-        Args:
-            opponents: As the option of that name.
-
-        Raises:
-            PolicyError: If one cannot be loaded. The opponents are unchanged.
-        """
-        self._core.set_opponents(opponents)
 
     def render(self) -> Any:
         """Show the learner's side of the table.

@@ -10,8 +10,7 @@ from gymnasium.vector.utils import batch_space
 from gofish_env.core.actions import checked_actions
 from gofish_env.core.checks import count_of, one_of, whole_number
 from gofish_env.core.driver.driver import Outcome
-from gofish_env.core.policies.loading import Opponents
-from gofish_env.envs.common import MAX_GAMES, Copyable, EnvCore
+from gofish_env.envs.common import MAX_GAMES, EnvCore, WithOpponents
 from gofish_env.envs.config import VectorOptions, with_options
 from gofish_env.envs.per_game import METHODS, call_each
 from gofish_env.envs.resets import Seeds, checked_seed, first_seed, is_one_seed
@@ -22,7 +21,7 @@ _SHARED = ("rules", "observation_space", "action_space", "render_mode", "metadat
 _MODES = {mode.value: mode for mode in (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)}
 
 
-class GoFishVectorEnv(Copyable, VectorEnv[Array, Array, Array]):
+class GoFishVectorEnv(WithOpponents, VectorEnv[Array, Array, Array]):
     """Many `GoFishEnv` games in one step: `gym.make_vec("gofish_env:GoFish-v0", num_envs, ...)`.
 
     The infos are those of `GoFishEnv`, but `win_share` is 0 until a game has ended or is cut off.
@@ -110,17 +109,6 @@ class GoFishVectorEnv(Copyable, VectorEnv[Array, Array, Array]):
             [game, seat from the learner's own, rank or card] counts, ordered as in the observation.
         """
         return self._core.hidden_hands()
-
-    def set_opponents(self, opponents: Opponents) -> None:
-        """Change the opponents, from each game's next deal.
-
-        Args:
-            opponents: As the option of that name.
-
-        Raises:
-            PolicyError: If one cannot be loaded. The opponents are unchanged.
-        """
-        self._core.set_opponents(opponents)
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """Call a method, or read an attribute, as if each game were an environment of its own.

@@ -12,15 +12,14 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 from gofish_env.core.actions import checked_actions
 from gofish_env.core.checks import count_of
 from gofish_env.core.display.renderer import FRAMES_A_SECOND
-from gofish_env.core.policies.loading import Opponents
-from gofish_env.envs.common import MAX_GAMES, Copyable, EnvCore
+from gofish_env.envs.common import MAX_GAMES, EnvCore, WithOpponents
 from gofish_env.envs.config import VectorOptions, with_options
 from gofish_env.envs.per_game import METHODS, call_each
 from gofish_env.envs.resets import Seeds, checked_seeds
 from gofish_env.jit.records import Array
 
 
-class GoFishVecEnv(Copyable, VecEnv):
+class GoFishVecEnv(WithOpponents, VecEnv):
     """It reports finished episodes as SB3's Monitor does.
 
     It is not wrapped in a VecMonitor, because SB3's evaluation callbacks refuse a normalised
@@ -88,9 +87,6 @@ class GoFishVecEnv(Copyable, VecEnv):
 
     def hidden_hands(self) -> Array:
         return self._core.hidden_hands()
-
-    def set_opponents(self, opponents: Opponents) -> None:
-        self._core.set_opponents(opponents)
 
     def game(self, row: int, previous: bool = False) -> Any:
         return self._core.kept_game(row, previous)

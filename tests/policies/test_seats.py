@@ -76,3 +76,14 @@ def test_a_text_function_that_forgets_or_is_made_afresh_holds_any_number():
     made = []
     in_an_environment(lambda: made.append(1) or text_policy(last_line))
     assert len(made) == 3
+
+
+def test_partners_are_kept_when_opponents_change_unless_they_are_given():
+    first, second = Diarist(), Diarist()
+    env = gym.make("Literature-v0", seat=5, partners=first, opponents="random").unwrapped
+    for partners, expected in (None, {first}), (second, {second}):
+        EVERYONE.clear()
+        env.set_opponents("random", partners)
+        for seed in range(5):
+            env.reset(seed=seed)
+        assert set(EVERYONE) == expected

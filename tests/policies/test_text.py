@@ -277,3 +277,8 @@ def test_records_that_were_run_together_are_refused_and_not_taken_for_a_torn_one
     with pytest.raises(ValueError, match="line 1: it is not valid JSON"):
         text_policy(model, transcript=path)
     assert path.read_bytes() == joined
+
+
+def test_a_function_that_cannot_take_its_arguments_is_refused_at_once():
+    with pytest.raises(ValueError, match="with_context=True"):
+        text_policy(lambda prompt, context: "")

@@ -7,6 +7,7 @@ import os
 import threading
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
@@ -65,6 +66,14 @@ class TextFunction:
             whole_number("batch_size", self.batch_size, 1, MAX_AT_ONCE)
         true_or_false("with_context", self.with_context)
         whole_number("retries", self.retries, 0, MAX_RETRIES)
+        try:
+            with suppress(ValueError):  # Some built-in functions have no signature.
+                inspect.signature(self.function).bind(*[""] * (1 + self.with_context))
+        except TypeError as error:
+            raise ValueError(
+                "a text function takes the prompt, and with with_context=True also the context; "
+                f"for this one: {error}"
+            ) from None
 
     @property
     def at_once(self) -> int:

@@ -5,7 +5,9 @@ from gofish_env.literature.rules import Rules
 
 def explain(rules: Rules) -> list[str]:
     ninth = " The eights and two jokers are a ninth set." * (rules.num_sets == 9)
-    otherwise = "nobody does" if rules.wrong_claim == "cancel" else "their team does too"
+    otherwise = "Otherwise the other team does."
+    if rules.wrong_claim == "cancel":
+        otherwise = "If an opponent had any, their team does. Else nobody does."
     return [
         "Even seats are team 0, and odd seats are team 1. Nobody sees another's hand, not even a "
         "partner's. Everyone hears each move.",
@@ -15,7 +17,7 @@ def explain(rules: Rules) -> list[str]:
         "Ask an opponent who has cards for one card. You must lack it, and hold another of its "
         "set. If they have it, you take it and go on. If not, it is their turn.",
         "Claim any unclaimed set by naming who on your team holds each of its cards. If all are "
-        f"right, your team scores it. If an opponent had any, their team does. Else {otherwise}. "
+        f"right, your team scores it. {otherwise} "
         "The cards leave the game, and you go on.",
         *["A set that you can prove on your turn is claimed for you."] * rules.auto_claim,
         "If a claim leaves you no cards, hand over the turn to a partner who has cards; if none "

@@ -89,10 +89,12 @@ def notes(view: View, names: Sequence[str]) -> list[str]:
     """What the seat can deduce about each other hand."""
     lines, in_doubt = [], view.possible.sum(axis=0) > 1
     for row in range(1, len(names)):
+        placed = (view.known[row] & ~view.shown).reshape(-1, SET_SIZE).any(axis=1)
+        unplaced = np.flatnonzero(view.holds_one[row] & ~placed)
         facts = {
             "has": symbols(np.flatnonzero(view.known[row])),
             "lacks": symbols(np.flatnonzero(in_doubt & ~view.possible[row])),
-            "has an unshown card of": ", ".join(np.array(SET_NAMES)[view.holds_one[row].nonzero()]),
+            "has at least one other card of": ", ".join(SET_NAMES[each] for each in unplaced),
         }
         summary = "; ".join(f"{verb} {what}" for verb, what in facts.items() if what)
         summary = summary or "nothing known" if view.hand_sizes[row] else "no cards"

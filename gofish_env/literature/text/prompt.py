@@ -78,8 +78,7 @@ class LiteratureSituation(Situation):
         elif not self.asks:
             more = "You must claim. These claims are legal, and you may name other holders:"
         else:
-            holders = [self.seat] * 2 + [self.partner] * 4
-            lead += f" or <answer>{self._words(['claim', 6, holders])}</answer>"
+            lead += f" or {self._example_claim()}"
             more = "The legal asks are:"
         return [lead, more, *self.legal] if list_asks else [lead]
 
@@ -87,10 +86,16 @@ class LiteratureSituation(Situation):
         try:
             move = parse_move(text, self.names, self.view)
         except UnclearMoveError:
-            return None
+            rule = "A claim names one set, and one holder for each of its cards, as in"
+            reason = f"{rule} {self._example_claim()}"
+            return Reading("unreadable", reason=reason) if text.startswith("claim") else None
         if reason := refusal(move, self.names, self.view):
             return Reading("illegal", text, reason=reason)
         return Reading("legal", self._words(move), tuple(actions_of(self.view, move)))
+
+    def _example_claim(self) -> str:
+        holders = [self.seat] * 2 + [self.partner] * 4
+        return f"<answer>{self._words(['claim', 6, holders])}</answer>"
 
     def _some_claim(self, set_: int) -> str:
         held = self.view.hand.reshape(-1, SET_SIZE)[set_]
