@@ -108,7 +108,7 @@ def train(
             announce(recorder.folder, config)
             with watching("Training") as watcher:
                 policy = run.train(watcher, recorder)
-            print(f"Saved the agent after {run.trainer.done:,} steps.\n", flush=True)
+            print(f"The agent is saved, after {run.trainer.done:,} steps.\n", flush=True)
             return show(final_results(recorder.folder, [policy], config, games))
     except (KeyboardInterrupt, OSError) as error:
         for folder in started:

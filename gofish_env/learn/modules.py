@@ -139,6 +139,17 @@ class ModulePolicy(SizedNetwork):
             inputs["state"] = state[0] if state else memory
         return exported
 
+    def probe(self) -> Array:
+        """Its legal logits and values on fixed positions, which show an edit to `forward`."""
+        seen, masks = some_positions(self.encoding, self.training_rules)
+        state, found = [np.zeros((len(seen), self.memory_size), np.float32)], list[Array]()
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(0)
+            for _ in range(2):
+                logits, values, *state = self._run(seen, masks, *state)
+                found += logits[masks > 0], values
+        return np.concatenate(found)
+
     @torch.no_grad()
     def _run(self, *inputs: Array) -> list[Array]:
         return [each.numpy() for each in self._adapter(*map(torch.tensor, inputs))]

@@ -19,7 +19,7 @@ from gofish_env.learn.config import Config
 from gofish_env.learn.curve import CurvePoint, plot_curves, write_curve
 from gofish_env.learn.folders import set_up
 from gofish_env.learn.modules import ModulePolicy
-from gofish_env.learn.settings import WEIGHTS_FILE
+from gofish_env.learn.settings import WEIGHTS_FILE, load_settings, save_settings
 
 CHECKPOINT_SECONDS = 10
 
@@ -31,10 +31,17 @@ class Recorder:
         self._saved_at, self._log_size, self._warned = time.monotonic(), 0, False
         self._exports, self._points_drawn = bool(config.network), 0
 
+    def keeps_agent(self) -> bool:
+        """For a run with nothing left to train: whether its agent is saved, and so is to stay."""
+        saved = any((self.folder / name).exists() for name in ("policy.npz", WEIGHTS_FILE))
+        if load_settings(self.folder).steps != self._config.steps:  # by less than one update
+            save_settings(self.folder, self._config)
+        return saved and not (self.folder / UNFINISHED).exists()
+
     @contextmanager
     def recording(self, run: Any) -> Iterator[None]:
         """However the block ends, the last state that was noted is saved."""
-        self._log_size = run.log_size
+        self._log_size, self._learner = run.log_size, run.trainer.learner
         set_up(self.folder, self._config)
         write_text(self.folder / UNFINISHED, "")
         if self._exports:
@@ -76,6 +83,8 @@ class Recorder:
         if self._latest:
             state, events = self._latest
             size = self._log(events)
+            if self._config.network:
+                state["probe"] = self._learner.policy(state["weights"], "probe").probe()
             write_checkpoint(self.folder, state | {"log_size": size})
             self._latest, self._log_size = None, size
             if len(state["curve"]) != self._points_drawn:

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import torch
 
 from gofish_env.arena.evaluation import evaluate
@@ -47,10 +48,19 @@ class Run:
                         self.trainer.restore(saved)
                     except RuntimeError as error:
                         raise ValueError(f"it does not fit the network: {error}") from None
+                if "probe" in saved and not np.allclose(
+                    self.trainer.policy().probe(), saved["probe"], 1e-4, 1e-4, equal_nan=True
+                ):
+                    raise ValueError(
+                        f"the network {config.network} no longer computes what it did when "
+                        f"{folder} was trained; undo the edit to its code, or start a new run"
+                    )
 
     def train(self, watcher: Watcher, recorder: "Recorder | None" = None) -> Any:
         """Returns the policy. With no recorder, nothing is saved."""
         trainer, figures = self.trainer, dict[str, float]()
+        if recorder and trainer.done >= trainer.total and recorder.keeps_agent():
+            return trainer.policy(str(recorder.folder))
         with self._in_torch(), recorder.recording(self) if recorder else nullcontext():
             while True:
                 logged = self._extend_curve() | {f"train/{k}": v for k, v in figures.items()}

@@ -156,5 +156,6 @@ def final_results(
         for rules in dict.fromkeys(table.rules for table in config.tables)
         for bot in (plan.suite.opponents if plan.suite else plan.bots)
     ]
-    save_results(results, folder / "results.json")
+    if policies[1:] or not (folder / "results.json").exists():  # A new agent deletes its run's.
+        save_results(results, folder / "results.json")
     return results

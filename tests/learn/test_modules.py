@@ -1,6 +1,7 @@
 """A user's torch module in the trainer, and as `policy.onnx`."""
 
 import json
+import os
 import pickle
 from functools import partial
 
@@ -224,3 +225,22 @@ result = gofish_env.evaluate({str(SAMPLES / "policy-v1.onnx")!r}, "memory", game
 print(result.rules.num_players, result.illegal_asks, "torch" in sys.modules)
 """
     assert python("-c", code) == "3 0 False\n"
+
+
+def test_a_resume_keeps_a_finished_runs_files_and_refuses_an_edited_module(tmp_path, monkeypatch):
+    monkeypatch.setattr("gofish_env.learn.modules.ModulePolicy.exported", lambda _: os.urandom(8))
+    monkeypatch.setattr("gofish_env.learn.sweeps.plot_folders", lambda *_: None)
+    sweep(seeds=[0, 1], out=tmp_path, network=Linear, games=1, **TINY | {"steps": 128})
+
+    def files():
+        return {p: p.stat().st_mtime_ns for p in tmp_path.glob("seed-*/**/[!.]*") if p.is_file()}
+
+    before = files()
+    assert train(out=tmp_path / "seed-0", resume=True).name == str(tmp_path / "seed-0")
+    forward = Linear.forward
+    monkeypatch.setattr(Linear, "forward", lambda self, x, mask: forward(self, x.tanh(), mask))
+    with pytest.raises(ValueError, match="no longer computes what it did"):
+        train(out=tmp_path / "seed-0", resume=True, steps=256)
+    with pytest.raises(ValueError, match="no longer computes what it did"):
+        sweep(seeds=[2], out=tmp_path, resume=True)
+    assert files() == before
