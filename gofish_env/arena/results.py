@@ -214,7 +214,7 @@ class Standing:
         rating: Its Bradley-Terry rating, on the Elo scale.
         worst_opponent: The entrant that it won least against.
         worst_case: Its win share there.
-        forfeits: The games that it forfeited, in all its pairings.
+        forfeits: The games that it forfeited, in all its pairings, each counted once.
         is_anchor: Whether it is one of the entrants whose mean rating is 0. All are, but for any
             that win or lose over 99% of their games against the rest.
     """
@@ -388,6 +388,17 @@ AnyResult: TypeAlias = Result | Comparison | Summary | Tournament | Benchmark
 
 def matches_in(results: Sequence[AnyResult]) -> list[Result]:
     return [r for each in results for r in ([each] if isinstance(each, Result) else each.results)]
+
+
+def each_game_once(pairings: Sequence[Result]) -> list[Result]:
+    """With two sides on the same deals, A against B and B against A are the same games."""
+
+    def games(r: Result) -> object:
+        mirrored = len(r.by_seat) == 2 and r.deals_replayed
+        return (frozenset if mirrored else tuple)((r.policy, r.opponents[0]))
+
+    # If a policy does not play them alike, the one with more forfeits stands.
+    return list({games(r): r for r in sorted(pairings, key=attrgetter("forfeits"))}.values())
 
 
 def share_of(result: Result | Summary) -> Estimate:

@@ -14,6 +14,7 @@ from gofish_env.arena.results import (
     Summary,
     Tournament,
     counted,
+    each_game_once,
     matches_in,
     said_counts,
     said_terms,
@@ -43,9 +44,12 @@ class Table(NamedTuple):
 
 
 def give_or_take(share: Estimate) -> str:
-    """In percent, with the longer side of the interval. Only an exact figure gets ± 0.0."""
-    reach = 100 * max(share.high - share.mean, share.mean - share.low)
-    return f"{100 * share.mean:.1f} ± {max(reach, 0.1) if reach else 0:.1f}"
+    """In percent, with both ends of a lopsided interval. Only an exact figure gets ± 0.0."""
+    mean, low, high = (100 * each for each in share)
+    if abs(high + low - 2 * mean) > 0.2:
+        return f"{mean:.1f} ({low:.1f} to {high:.1f})"
+    reach = max(high - mean, mean - low)
+    return f"{mean:.1f} ± {max(reach, 0.1) if reach else 0:.1f}"
 
 
 def of_kind(results: Sequence[AnyResult], kind: type[Kind]) -> list[Kind]:
@@ -108,10 +112,12 @@ def footnotes(results: Sequence[AnyResult], with_habits: bool = True) -> list[st
         False: "Where a policy remembers games, each seat has deals of its own.",
     }
     notes += [how[match.deals_replayed] for match in matches]
-    has_seeds = of_kind(results, Summary) or any(match.runs for match in matches)
+    all_matches = [*lone_matches(results), *matches_in(of_kind(results, Benchmark))]
+    all_matches += [r for t in of_kind(results, Tournament) for r in each_game_once(t.results)]
+    has_seeds = any(match.runs for match in all_matches)
     notes.append(f"Intervals are 95%, over deals{' and training seeds' if has_seeds else ''}.")
-    wholes = [each for each in results if isinstance(each, Tournament | Benchmark)]
-    all_matches = [*lone_matches(results), *matches_in(wholes)]
+    if has_seeds and (lone := ", ".join({r.policy: 0 for r in all_matches if not r.runs})):
+        notes.append(f"For {lone}, they cover deals only, in a row and in a difference alike.")
     notes += [f"{each.capitalize()}." for each in said_counts(all_matches)]
     notes += [f"{each}." for each in said_terms(all_matches)]
     return list(dict.fromkeys(notes))
@@ -150,13 +156,8 @@ def differences(comparisons: Sequence[Comparison]) -> Table:
 
 
 def habit_cells(habits: Any, rules: Any = None) -> dict[str, str]:
-    def cell(share: Estimate) -> str:
-        mean, low, high = (100 * each for each in share)
-        is_lopsided = abs(high + low - 2 * mean) > 0.2
-        return f"{mean:.1f} ({low:.1f} to {high:.1f})" if is_lopsided else give_or_take(share)
-
     shares = zip(scoring(rules).habit_counts, vars(habits).values(), strict=True)
-    return {heading: cell(share) if share else "-" for heading, share in shares}
+    return {heading: give_or_take(share) if share else "-" for heading, share in shares}
 
 
 def _tournament(tournament: Tournament) -> Iterator[Table]:
@@ -170,7 +171,7 @@ def _tournament(tournament: Tournament) -> Iterator[Table]:
     yield Table("Standings", rows)
     names = [standing.policy for standing in tournament.standings]
     cells = {(r.policy, r.opponents[0]): give_or_take(share_of(r)) for r in tournament.results}
-    rows = [{"": a} | {b: cells.get((a, b), "-").replace(" ", "") for b in names} for a in names]
+    rows = [{"": a} | {b: cells.get((a, b), "-").replace(" ± ", "±") for b in names} for a in names]
     yield Table("Win share (%) of each row at a table of each column", rows)
     if tournament.results[0].per_game:
         yield match_tables(tournament.results)[0]

@@ -12,7 +12,7 @@ from gofish_env.arena.checkpoints import Pairing, resumed, warn_of_unsaved
 from gofish_env.arena.evaluation import arrange, rules_for, with_match_arguments
 from gofish_env.arena.match import UNITS, MatchError, with_fresh_deals
 from gofish_env.arena.methods import load_method
-from gofish_env.arena.results import Standing, Tournament, share_of
+from gofish_env.arena.results import Standing, Tournament, each_game_once, share_of
 from gofish_env.arena.statistics import BLOCKS, rate
 from gofish_env.arena.workers import Progress
 from gofish_env.core.checks import brief, seed_or_entropy
@@ -109,7 +109,7 @@ def rated(pairings: Sequence[Pairing], seed: int) -> Tournament:
     deals, teams = results[0].games // seats, results[0].rules.num_teams
     ratings, anchors = rate(wins / (UNITS * seats), deals, teams, seed)
     forfeits, standings = Counter[str](), []
-    for result in results:
+    for result in each_game_once(results):
         forfeits[result.policy] += (own := result.own_forfeits or 0)
         forfeits[result.opponents[0]] += result.forfeits - own
     for name, rating, is_anchor in zip(names, ratings, anchors.tolist(), strict=True):

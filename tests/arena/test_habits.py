@@ -119,3 +119,4 @@ def test_eval_shows_the_champions_habits_without_playing_a_users_opponent_again(
 def test_only_an_exact_figure_is_shown_with_no_interval():
     assert give_or_take(Estimate(0.144, 0.1438, 0.1442)) == "14.4 ± 0.1"
     assert give_or_take(Estimate(0.5, 0.5, 0.5)) == "50.0 ± 0.0"
+    assert give_or_take(Estimate(1, 0.692, 1)) == "100.0 (69.2 to 100.0)"

@@ -16,6 +16,7 @@ from gofish_env import (
     tournament,
 )
 from gofish_env.arena.statistics import between_methods, over_seeds, t_estimate
+from gofish_env.arena.tables import footnotes
 from tests.support import SAMPLES
 
 
@@ -58,6 +59,13 @@ def test_a_sweep_is_taken_wherever_a_policy_is_scored(sweeps):
 )
 def test_runs_that_are_not_seeds_of_one_method_are_not_pooled(sweeps, gofish, runs, message):
     assert message in gofish(f"eval {runs} --summarize --games 2")[2]
+
+
+def test_a_single_run_beside_a_sweep_is_said_to_cover_deals_only(sweeps):
+    assert "For b/seed-0, they cover deals only" in str(
+        footnotes([compare("b/seed-0", "a", games=2)])
+    )
+    assert "deals only" not in str(footnotes([summarize("a", games=2)]))
 
 
 def test_a_sweep_named_like_a_bot_is_refused(sweeps):
@@ -118,7 +126,7 @@ def test_report_writes_the_papers_table_and_figure(sweeps, gofish, tmp_path):
     assert comparison.interval == compare("b", "a", games=20).interval
     latex = (tmp_path / "report/table.tex").read_text("utf-8")
     assert r"\label{tab:main}" in latex and r"Ours \& more" in latex
-    assert f"{100 * comparison.results[1].win_share:.1f} ±" in (
+    assert f"{100 * comparison.results[1].win_share:.1f} " in (
         tmp_path / "report/table.md"
     ).read_text("utf-8")
     assert len((tmp_path / "report/table.csv").read_text("utf-8").splitlines()) == 3

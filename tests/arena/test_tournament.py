@@ -95,6 +95,12 @@ def test_the_copies_of_an_entrant_that_forfeits_do_not_share_the_win(capsys):
     assert evaluate("random", [illegal, illegal, "memory"], games=8).win_share == 0.5
 
 
+def test_a_game_that_two_pairings_share_is_forfeited_once(capsys):
+    show([outcome := tournament([illegal, "random"], 2, games=20)])
+    assert [each.forfeits for each in outcome.standings] == [0, 20]
+    assert "Games forfeited: 20." in " ".join(capsys.readouterr().out.split())
+
+
 def test_an_entrant_that_fails_costs_the_others_nothing(gofish):
     code, out, err = gofish(
         "tournament math:sqrt tests.support:some_legal memory --games 10 --json r.json"
