@@ -91,7 +91,9 @@ class Deal(_Command):
 
 
 class Gather(_Command):
-    """Put a finished game away, so that the seats and the rules can change."""
+    """Put the game away, so that the seats and the rules can change."""
+
+    abandon: bool = False  # even if it is not over; it then counts for nobody
 
 
 class Close(_Command):

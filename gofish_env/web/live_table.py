@@ -136,9 +136,9 @@ class LiveTable:
             case commands.Deal():
                 self._check_host(device)
                 self.commit(self._services.deal(state))
-            case commands.Gather():
+            case commands.Gather(abandon):
                 self._check_host(device)
-                self.commit(state.gathered())
+                self.commit(state.gathered(abandon=abandon))
             case commands.Close():
                 self._close(device)
             case _:

@@ -63,6 +63,13 @@ class TableState(msgspec.Struct, frozen=True):
     def mover(self) -> Seat | None:
         return self.seats[self.game.current] if self.game and not self.game.over else None
 
+    @property
+    def deck_is_short(self) -> bool:
+        """Whether the next person to come would be turned away for lack of cards."""
+        size = len(self.seats) + len(self.waiting) + 1
+        must_grow = all(seat.device or seat.bot for seat in self.seats)
+        return must_grow and size <= MAX_PLAYERS and not _goes_round(self.setup, size)
+
     def seat_of(self, device: str) -> int | None:
         return next((n for n, seat in enumerate(self.seats) if seat.device == device), None)
 
@@ -77,18 +84,13 @@ class TableState(msgspec.Struct, frozen=True):
         if self.seat_of(device) is not None or device in self.waiting:
             return self
         name = checked_name(typed_name)
+        taken = {name_key(seat.name) for seat in self.seats if seat.bot and not seat.device}
+        if (self.game or self.scores) and name_key(name) in taken:
+            raise Refusal(f"A bot here plays as {name}. Add an initial, or choose another name.")
         if self.game:
-            self._cleared().joined(device, name)  # Refuse now what would be refused then.
+            self._cleared()._seated(device, name)  # Refuse now what would be refused then.
             return replace(self, waiting=self.waiting | {device: name})
-        if name_key(name) == name_key(YOU):
-            raise Refusal(f'"{YOU}" would confuse the others. Choose another name.')
-        if name_key(name) in (name_key(seat.name) for seat in self.seats if seat.device):
-            raise Refusal(f"Someone here is called {name}. Choose a name of your own.")
-        if vacant := [seat for seat in self.seats if not seat.device and not seat.bot]:
-            return self._with(Seat(vacant[0].face, name, device))._with_bots_named()
-        if len(self.seats) == MAX_PLAYERS:
-            raise Refusal("This table is full. You can watch, or ask the host to free a seat.")
-        return self.arranged({"players": len(self.seats) + 1}).joined(device, name)
+        return self._seated(device, name)
 
     def claimed(self, face: int, device: str) -> Self:
         """With a person's seat, and the table if they opened it, moved to another device."""
@@ -127,8 +129,8 @@ class TableState(msgspec.Struct, frozen=True):
             raise Refusal("A seat is still open. Wait for someone, or give it to a bot.")
         return replace(self, game_id=game_id)._advanced(game)
 
-    def gathered(self) -> Self:
-        if self.mover:
+    def gathered(self, *, abandon: bool = False) -> Self:
+        if self.mover and not abandon:
             raise Refusal("This game is not over yet.")
         return self._cleared() if self.game else self
 
@@ -165,8 +167,21 @@ class TableState(msgspec.Struct, frozen=True):
         first, *others = (replace(seat, memory=None, played_by=()) for seat in self.seats)
         state = replace(self, seats=(*others, first), game=None, waiting={})
         for device, name in self.waiting.items():
-            state = state.joined(device, name)
+            state = state._seated(device, name)
         return state
+
+    def _seated(self, device: str, name: str) -> Self:
+        if name_key(name) == name_key(YOU):
+            raise Refusal(f'"{YOU}" would confuse the others. Choose another name.')
+        if name_key(name) in (name_key(seat.name) for seat in self.seats if seat.device):
+            raise Refusal(f"Someone here is called {name}. Choose a name of your own.")
+        if vacant := [seat for seat in self.seats if not seat.device and not seat.bot]:
+            return self._with(Seat(vacant[0].face, name, device))._with_bots_named()
+        if len(self.seats) == MAX_PLAYERS:
+            raise Refusal("This table is full. You can watch, or ask the host to free a seat.")
+        if self.deck_is_short:
+            raise Refusal("The deck is too small for another player. Ask the host to change it.")
+        return self.arranged({"players": len(self.seats) + 1})._seated(device, name)
 
     def _with(self, seat: Seat) -> Self:
         seats = tuple(seat if each.face == seat.face else each for each in self.seats)
@@ -189,12 +204,18 @@ def _check_playable(setup: Setup) -> None:
     """Cards that do not go round are told in a family's words. A page offers no other fault."""
     name, house_rules = setup.preset, setup.house_rules
     roomy = Rules.preset(name, 3, **house_rules | {"hand_size": 1, "num_ranks": MAX_RANKS})
-    try:
-        Rules.preset(name, setup.players, **house_rules)
-    except ValueError:
+    if not _goes_round(setup, setup.players):
         raise Refusal(
-            f"The deck is too small for {setup.players} players. The host can deal fewer cards, "
+            f"The deck is too small for {setup.players} players. Deal fewer cards, "
             "or put more ranks in the deck."
             if roomy.pond
             else "A game with all the cards dealt needs three or more players."
-        ) from None
+        )
+
+
+def _goes_round(setup: Setup, players: int) -> bool:
+    try:
+        Rules.preset(setup.preset, players, **setup.house_rules)
+    except ValueError:
+        return False
+    return True

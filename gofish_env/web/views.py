@@ -35,6 +35,7 @@ def table_view(state: TableState) -> Json:
         "has_pond": has_pond(rules),
         "scores": state.scores,
         "waiting": list(state.waiting.values()),
+        "deck_is_short": state.deck_is_short,
         "notes": _notes(game, state.names) if game and state.options.notes else None,
         "record": state.game_id if game and game.over else None,
     }
@@ -44,6 +45,9 @@ def table_summary(state: TableState, device: str) -> Json:
     """A table as a row on a device's home page."""
     names = [YOU if seat.device == device else seat.name for seat in state.seats]
     game = state.game
+    for number, seat in enumerate(state.seats):
+        if game and game.over and seat.device and seat.played_by:
+            names[number] = seat.credited_name(by_label=True)
     return {
         "code": state.code,
         "players": [{"face": seat.face, "name": seat.name} for seat in state.seats if seat.name],

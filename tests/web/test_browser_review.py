@@ -64,12 +64,13 @@ def test_a_policy_with_memory_shows_the_probabilities_that_it_really_had(visitor
 def test_an_upload_replaces_all_of_the_game_before_it(site, visitors, expect, tmp_path):
     (ann,) = play(site.table("Ann", "memory", **SHORT))
     page, file = visitors.new(f"/review/{ann.table['record']}"), tmp_path / "mine.json"
+    expect(page.get_by_text("Ranks in the deck: 4")).to_be_visible()
     held = []
     page.route("**/api/review*", lambda route: held.append(route), times=1)
     upload(page, record(asks=9))
     choose(page, "View", "Bob")  # while the upload is still on its way
     expect(page.get_by_role("slider")).to_have_attribute("max", "9")
-    expect(page.locator(".summary h3")).to_have_text("game.json: standard, 2 players")
+    expect(page.locator("[data-key='game.json'] li")).to_have_text(["Standard", "2 players"])
     expect(page.get_by_text("Download")).to_have_count(0)
     for asks in 3, 5:
         file.write_text(record(asks))
@@ -86,6 +87,10 @@ def test_on_a_phone_next_is_beside_whole_probabilities_and_names_stay_text(visit
     for each in page.locator(SHARES).first, page.get_by_role("button", name="Next"):
         expect(each).to_be_in_viewport(ratio=1)
     expect(page.locator(SHARES).first).to_have_css("white-space", "nowrap")
+    page.set_viewport_size({"width": 740, "height": 360})
+    row, stepper = (page.locator(each).first.bounding_box() for each in (SHARES, ".stepper"))
+    assert row["y"] + row["height"] <= stepper["y"]
+    page.set_viewport_size(SMALL_PHONE["viewport"])
     for _ in range(2):
         press(page, "Next")
     expect(page.get_by_text("Move 2 of 9.")).to_be_visible()
@@ -118,7 +123,7 @@ def test_the_address_follows_the_review_and_each_player_keeps_their_animal(site,
 def test_the_played_ask_an_illegal_choice_and_a_wrong_table_are_shown(visitors, expect):
     upload(page := visitors.new("/review"), record(asks=3))
     choose(page, "Policy", "stranger")
-    for words in "trained on standard, 4 players", "Played: Raj for", "which is illegal":
+    for words in "trained on standard, 4 players", "Next ask: Raj for", "which is illegal":
         expect(page.locator(".opinion")).to_contain_text(words)
 
 

@@ -110,8 +110,9 @@ def test_a_smaller_table_loses_open_seats_then_bots_and_never_a_person(site):
 def test_a_table_grows_only_as_far_as_its_deck_and_six_seats(site):
     ann, _ = site.table("Ann", "Raj", house_rules={"num_ranks": 4}, deal=False)
     kim = site.visit(ann.code)
-    assert "too small for 3 players" in kim.refusal("sit", name="Kim")
+    assert "too small for another" in kim.refusal("sit", name="Kim") and ann.table["deck_is_short"]
     ann.do("arrange", setup={"preset": "standard"}).do("deal", turn=0)
+    assert not ann.table["deck_is_short"]
     for name in "Kim", "Lee", "Max", "Sam":
         assert site.visit(ann.code).do("sit", name=name).table["is_waiting"]
     assert "is called Kim" in kim.refusal("sit", name="Kim")
@@ -123,9 +124,32 @@ def test_a_bot_is_credited_with_a_game_that_ended_before_its_turn(site):
     assert list(ann.table["scores"]) == ["Ann", "Bob (Pike)"]
 
 
-def test_a_bot_gives_up_its_name_to_a_person(site):
-    ann, _ = site.table("Ann", "memory", "BOB", deal=False)
+def test_a_bot_gives_up_its_name_to_a_person_only_until_it_has_played(site):
+    ann, bob = site.table("Ann", "memory", "BOB", **SHORT)
     assert names(ann) == ["Ann", "Carol", "BOB"]
+    late = site.visit(ann.code)
+    assert "A bot here plays as carol" in late.refusal("sit", name="carol")
+    play([ann, bob])[0].do("gather")
+    assert "A bot here plays as Carol" in late.refusal("sit", name="Carol")
+
+
+def test_a_game_that_the_host_ends_counts_for_nobody(site):
+    ann, raj = play(site.table("Ann", "Raj", **SHORT))
+    scores = ann.do("deal", turn=ann.table["turn"]).table["scores"]
+    site.visit(ann.code).do("sit", name="Kim")
+    assert "Only the host" in raj.refusal("gather", abandon=True)
+    assert ann.do("gather", abandon=True).game is None
+    assert (ann.table["scores"], names(ann)) == (scores, ["Ann", "Raj", "Kim"])
+    assert len(site.request("/api/mine", token=ann.token)[1]["results"]) == 1
+
+
+def test_your_tables_give_you_no_win_that_a_bot_earned(site):
+    ann, raj = site.table("Ann", "Raj", **SHORT)
+    for face in 0, 1:
+        ann.do("assign", face=face, bot="memory")
+    for each in play([ann, raj]):
+        (table,) = site.request("/api/mine", token=each.token)[1]["tables"]
+        assert "(with Pike)" in table["status"] and "You" not in table["status"]
 
 
 def test_rules_that_make_no_game_are_refused_with_the_cause(site):

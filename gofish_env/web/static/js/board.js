@@ -178,9 +178,15 @@ export class Board {
   #promptContent() {
     const { game, seats, you, options, trouble, is_host } = this.#table;
     const mine = seats[you];
+    const [asker, books] = [seats[game.mover ?? you], chips(game.books[you], "books")];
     return [
-      mine && face(mine.face),
-      h("div.words", {}, h("p", {}, this.#instruction()), mine && chips(game.books[you], "books")),
+      asker && face(asker.face),
+      h(
+        "div.words",
+        {},
+        h("p", {}, this.#instruction()),
+        books && h("span.own", {}, face(mine.face), books),
+      ),
       mine?.bot &&
         button("Take my seat back", () => this.send("assign", { face: mine.face, bot: null })),
       trouble && is_host && button("Try again", () => this.#retry()),
@@ -191,7 +197,8 @@ export class Board {
   }
 
   #instruction() {
-    const { game, seats, you, trouble } = this.#table;
+    const { game, seats, you, trouble, is_host } = this.#table;
+    const host = is_host ? "You" : "The host";
     const phase = this.#phase();
     if (phase === "rank") return "Your turn! Tap a card.";
     if (phase === "player") {
@@ -200,11 +207,11 @@ export class Board {
         : `Who has ${PLURALS[this.#rank]}? Tap a player.`;
     }
     if (phase === "over") return "Good game!";
-    if (trouble) return `${trouble} The host can choose another bot in Settings.`;
+    if (trouble) return `${trouble} ${host} can choose another bot in Settings.`;
     const mover = seats[game.mover];
     if (game.mover === you) return mover.bot ? "A bot is playing for you." : "You ask…";
     if (mover.is_away && !mover.bot)
-      return `${mover.name} is away. The host can seat a bot in Settings.`;
+      return `${mover.name} is away. ${host} can seat a bot in Settings.`;
     return you === null ? `${game.status} You are watching.` : game.status;
   }
 }

@@ -4,10 +4,11 @@ import { button } from "./controls.js";
 import { art, counted, h } from "./dom.js";
 import { face } from "./pieces.js";
 import { inWords, scorePad } from "./records.js";
+import { latecomers } from "./seat_list.js";
 import { lastAsk } from "./stage.js";
 
 export function ending(table, events, send) {
-  const { game, seats, record, turn, waiting } = table;
+  const { game, seats, record, turn } = table;
   const winners = game.winners.map((number) =>
     h(
       "div.winner",
@@ -23,7 +24,7 @@ export function ending(table, events, send) {
     h("div.winners", {}, winners),
     h("h2", {}, game.status),
     h("p.last-ask", {}, `${inWords(lastAsk(events))} `, h("b", {}, game.why_it_ended)),
-    waiting.length > 0 && h("p.aside", {}, `${waiting.join(" and ")} will join the next game.`),
+    latecomers(table),
     table.is_host
       ? button("Play again", () => send("deal", { turn }), ".wide")
       : h("p.aside", {}, "The host can deal another game."),

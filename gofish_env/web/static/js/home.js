@@ -40,19 +40,25 @@ function together() {
   return [
     nameForm("Open a table", (name) => open({ name })),
     h("p.or", {}, "or"),
-    textForm({
-      label: "Table code",
-      action: "Join",
-      class: "code",
-      autocapitalize: "characters",
-      autocomplete: "off",
-      onSubmit: join,
-    }),
+    codeForm(typedName),
   ];
 }
 
+/** `nameOf` returns the name to sit down with, if there is one. */
+export function codeForm(nameOf, value) {
+  return textForm({
+    label: "Table code",
+    action: "Join",
+    value,
+    class: "code",
+    autocapitalize: "characters",
+    autocomplete: "off",
+    onSubmit: (typed) => join(typed, nameOf()),
+  });
+}
+
 /** The code may come with spaces or a full stop, or inside the table's link. */
-function join(typed) {
+function join(typed, name) {
   const code = typed
     .normalize("NFKC")
     .toUpperCase()
@@ -61,7 +67,7 @@ function join(typed) {
     .replace(/[\s\p{P}]/gu, "");
   if (!/^[A-Z]{5}$/.test(code))
     return toast("A table’s code is five letters. It is at the top of the host’s screen.");
-  if (typedName()) localStorage.playerName = sessionStorage[`sit:${code}`] = typedName();
+  if (name) localStorage.playerName = sessionStorage[`sit:${code}`] = name;
   location.assign(`/t/${code}`);
 }
 

@@ -19,7 +19,8 @@ export function opinionPanel(policy, { opinion, mover }, next, { names, trained_
     trained_on && h("p.warning", {}, `It was trained on ${trained_on}, but this is ${rules}.`),
     opinion?.has_diverged &&
       h("p.warning", {}, "It would not have made an earlier ask, so it remembers another."),
-    played && h("p", {}, `Played: ${inWords(played)}`, stated ? `, ${percent(stated[2])}.` : "."),
+    played &&
+      h("p", {}, `Next ask: ${inWords(played)}`, stated && `, ${percent(stated[2])}`, "."),
     opinion
       ? verdict(opinion, played, inWords)
       : h("p.aside", {}, "The seat that you are viewing cannot see this hand."),
@@ -44,7 +45,7 @@ function verdict({ probabilities, choice, legal }, played, inWords) {
         "th",
         { scope: "row" },
         inWords(ask),
-        played && isSame(ask, played) && h("mark", {}, "played"),
+        played && isSame(ask, played) && h("mark", {}, "played next"),
         !isLegal(ask) && h("mark", {}, "illegal"),
       ),
       h("td", {}, h("meter", { value: ask[2], "aria-hidden": "true" })),

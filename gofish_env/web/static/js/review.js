@@ -1,12 +1,13 @@
 // Stepping through a finished or an uploaded game, from any seat, with a policy's opinion.
 
 import { fetchJson } from "./api.js";
-import { button, panel, selectRow, topBar } from "./controls.js";
+import { bullets, button, panel, selectRow, topBar } from "./controls.js";
 import { capitalised, fill, h, resetControls } from "./dom.js";
 import { opinionPanel } from "./opinion.js";
 import { chips, opponentLabel } from "./pieces.js";
 import { inWords, notesList } from "./records.js";
 import { pond, seatContent } from "./seats.js";
+import { rulesInWords } from "./settings.js";
 import { answer, lastAsk } from "./stage.js";
 
 const ADDRESS_DELAY_MS = 150; // Safari refuses to change the address as often as a slider moves.
@@ -159,11 +160,11 @@ class Review {
       h(
         "section.panel.summary",
         {},
-        h("h3", {}, source.name && `${source.name}: `, game.rules),
         h("p", { "aria-live": "polite" }, h("b", {}, heading), words),
         this.#choices(),
       ),
       policy && opinionPanel(policy, game.steps[move], game.steps[move + 1]?.events[0], game),
+      panel(source.name ?? "This game", bullets(rulesInWords(game.rules))),
       upload,
       source.id &&
         h(

@@ -4,6 +4,9 @@ import { button, select } from "./controls.js";
 import { h } from "./dom.js";
 import { face, opponentLabel } from "./pieces.js";
 
+const SHORT_DECK =
+  "Nobody else can sit down until you deal fewer cards, or put more ranks in the deck.";
+
 export const isOpen = (seat) => !seat.is_person && !seat.bot;
 
 export function seatList(table, server, send) {
@@ -23,7 +26,16 @@ export function seatList(table, server, send) {
       control(table, seat, isYours, server, send),
     );
   });
-  return h("ul.seat-list", {}, rows);
+  return [
+    h("ul.seat-list", {}, rows),
+    latecomers(table),
+    table.is_host && table.deck_is_short && h("p.aside", {}, SHORT_DECK),
+  ];
+}
+
+export function latecomers({ waiting }) {
+  const names = waiting.join(" and ");
+  return waiting.length > 0 && h("p.aside", {}, `${names} will join the next game.`);
 }
 
 function about(seat, isYours, server) {

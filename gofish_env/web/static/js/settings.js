@@ -38,7 +38,7 @@ const HOUSE_RULES = {
     ],
   ],
   lucky_draw: [
-    "After a catch",
+    "If you draw what you asked for",
     [
       [true, "Ask again"],
       [false, "The turn passes"],
@@ -52,10 +52,10 @@ const HOUSE_RULES = {
     ],
   ],
   end: [
-    "The game ends",
+    "Play until",
     [
-      ["all_books", "With the last book"],
-      ["first_out", "At the first out"],
+      ["all_books", "The last book"],
+      ["first_out", "An empty hand"],
     ],
   ],
   max_asks: ["Most asks in a game", [50, 100, 200, 500, 1000].map((asks) => [asks, asks])],
@@ -66,6 +66,16 @@ const PACES = [
   ["fast", "Fast"],
   ["instant", "No pauses"],
 ];
+
+/** A line for each part of "standard, 4 players, give=one". */
+export function rulesInWords(described) {
+  return described.split(", ").map((part) => {
+    const [name, value] = part.toLowerCase().split("=");
+    if (!HOUSE_RULES[name]) return PRESETS[name] ?? part;
+    const [label, choices] = HOUSE_RULES[name];
+    return `${label}: ${choices.find(([each]) => `${each}` === value)?.[1] ?? value}`;
+  });
+}
 
 export function sizeRow({ setup }, send) {
   const onChange = (players) => send("arrange", { setup: { players } });
@@ -85,7 +95,7 @@ export function ruleRows({ setup, rules, has_pond }, server, send) {
       choices: server.presets
         .filter((name) => name !== "authors" || setup.players > 2)
         .map((name) => [name, PRESETS[name] ?? name]),
-      value: setup.preset,
+      value: Object.keys(setup.house_rules).length ? "Your own rules" : setup.preset,
       onChange: (preset) => send("arrange", { setup: { preset } }),
     }),
     h("details", {}, h("summary", {}, "House rules"), houseRules),

@@ -4,6 +4,7 @@ import { fetchJson } from "./api.js";
 import { Board } from "./board.js";
 import { NO_NAME, panel, topBar } from "./controls.js";
 import { fill, h, resetControls, toast } from "./dom.js";
+import { codeForm } from "./home.js";
 import { Link } from "./link.js";
 import { lobby } from "./lobby.js";
 import { inWords } from "./records.js";
@@ -133,6 +134,7 @@ export class TablePage {
     this.#hasLeft = true;
     this.#sheet.close();
     const home = h("a.button.wide", { href: "/" }, "Back to the start");
-    fill(this.page, topBar(this.code), h("main.panels", {}, panel(reason, home)));
+    const retry = !this.#table && codeForm(() => sessionStorage[`sit:${this.code}`], this.code);
+    fill(this.page, topBar(this.code), h("main.panels", {}, panel(reason, retry, home)));
   }
 }

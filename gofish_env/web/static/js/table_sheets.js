@@ -23,19 +23,25 @@ export function sheetButtons(sheet, now, server, send) {
       "How to play",
       ({ table }) => howToPlay(table.how_to_play, table.has_pond && table.rules.lucky_draw),
     ],
-    ["sliders", "Settings", ({ table }) => settings(table, server, send)],
+    ["sliders", "Settings", ({ table }) => settings(table, server, send, sheet)],
   ];
   return sheets.map(([icon, title, content]) =>
     iconButton(icon, title, () => sheet.open(title, () => content(now()))),
   );
 }
 
-function settings(table, server, send) {
+function settings(table, server, send, sheet) {
+  const abandon = () => {
+    if (!confirm("End this game for everyone? It counts for nobody.")) return;
+    sheet.close();
+    send("gather", { abandon: true });
+  };
   const close = () =>
     confirm("Close this table for everyone? Its score pad, and a game in play, are lost.") &&
     send("close");
   return [
     seatList(table, server, send),
+    table.is_host && table.game && !table.record && button("End this game", abandon, ".quiet"),
     table.is_host && optionRows(table, send),
     readAloud.isPossible() &&
       switchRow("Read the game aloud on this device", readAloud.isOn(), readAloud.set),
