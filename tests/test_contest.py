@@ -242,7 +242,9 @@ def test_a_batched_policy_forfeits_only_the_game_at_fault_and_is_timed_by_the_mo
     counting = agent_in(STATEFUL.format(f"agent.unlucky += {unlucky}"))
     counting.unlucky = 0
     tournament([counting, "random"], games=10, seed=3)
-    assert standings["faulty"]["forfeits"] == {"crash": counting.unlucky}
+    assert standings["faulty"]["forfeits"] == {
+        "crash": counting.unlucky / 2
+    }  # Each game comes twice.
     assert sum(each.forfeits for each in played.results) == counting.unlucky
     assert standings["slow"]["forfeits"] == {}
 

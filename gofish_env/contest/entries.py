@@ -3,7 +3,7 @@
 import hashlib
 import threading
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 import msgspec
@@ -26,6 +26,7 @@ class Log(msgspec.Struct):
     printed: str = ""
     lost_game: str = ""  # a record
     lost_by_forfeit: bool = False
+    mirrored: bool = False  # whether the pairing the other way round is the same games
 
 
 class Entry:
@@ -50,7 +51,11 @@ class Entry:
         return digest.hexdigest()
 
     def forfeits(self) -> Counter[str]:
-        return Counter(cause for log in self.logs.values() for cause, _ in log.failures)
+        by_games = defaultdict[object, Counter[str]](Counter)
+        for pair, log in self.logs.items():
+            causes = Counter(cause for cause, _ in log.failures)
+            by_games[frozenset(pair) if log.mirrored else pair] |= causes
+        return sum(by_games.values(), Counter[str]())
 
     def is_withdrawn(self, terms: Terms) -> bool:
         return self.cannot_start or self.forfeits().total() >= terms.max_forfeits

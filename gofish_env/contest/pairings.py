@@ -73,6 +73,7 @@ def play_pairing(one: Entry, many: Entry | Policy, terms: Terms, own_seed: int) 
             player = Seat(player, number, logs[side], terms)
         lineup.append(player)
     match = _Match(terms.rules, tuple(lineup), terms.deals, terms.seed, logs=logs)
+    logs[0].mirrored = logs[1].mirrored = match.seats == 2 and match.deals_replayed
     (card,) = score([match if match.deals_replayed else replace(match, seed=own_seed)], 1, None)
     for seat in lineup:
         if isinstance(seat, Seat) and seat.number in seat.entry.processes:
