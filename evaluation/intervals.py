@@ -10,7 +10,7 @@ import numpy as np
 from figures import REPORTING_SEED, markdown, publish
 from scipy.stats import binomtest
 
-from gofish_env import Estimate, compare, evaluate, tournament
+from gofish_env import Estimate, compare, evaluate, load_policy, tournament
 
 RUNS = 400
 SEEDS = range(REPORTING_SEED + 1, REPORTING_SEED + 1 + RUNS)
@@ -38,11 +38,15 @@ def shares() -> Iterator[list[object]]:
 
 def methods() -> Iterator[list[object]]:
     strong, weak = (
-        evaluate(each, "random", 4, 100_000, REPORTING_SEED).win_share for each in (STRONG, WEAK)
+        evaluate([*map(load_policy, each)], "random", 4, 100_000, REPORTING_SEED).win_share
+        for each in (STRONG, WEAK)
     )
     rng = np.random.default_rng(REPORTING_SEED)
     for count in 3, 5:
-        drawn = [[rng.choice(each, count).tolist() for each in (STRONG, WEAK)] for _ in SEEDS]
+        drawn = [
+            [[*map(load_policy, rng.choice(each, count).tolist())] for each in (STRONG, WEAK)]
+            for _ in SEEDS
+        ]
         found = [
             compare(a, b, "random", 4, 400, seed) for (a, b), seed in zip(drawn, SEEDS, strict=True)
         ]

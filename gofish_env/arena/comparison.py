@@ -82,7 +82,7 @@ def summarize(
         ValueError: If there are fewer than two policies, or they differ in their settings.
         PolicyError: If a policy cannot be loaded, raises an error, or returns no action.
     """
-    if len((method := load_method(policies)).runs) < 2:
+    if len((method := load_method(policies, with_bots=True)).runs) < 2:
         raise ValueError("a summary needs a list of two or more policies, one for each seed")
     how: Any = {"rules": rules, "partners": partners, "on_illegal": on_illegal, "workers": workers}
     result = evaluate(method, opponents, num_players, games, seed, progress=progress, **how)

@@ -22,7 +22,7 @@ from gofish_env.core.errors import PolicyError
 from gofish_env.core.policies.calling import TurnError, answers_at_once
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.policies.pool import mix_of
-from gofish_env.core.rules import BaseRules
+from gofish_env.core.rules import BaseRules, game_of
 from gofish_env.core.state import NOBODY
 from gofish_env.core.streams import scattered_seeds
 from gofish_env.jit.records import Array
@@ -114,7 +114,8 @@ class Match:
             where = f"deals {deals.start} to {deals[-1]}"
             if error.row is not None:
                 deal, seed = deals[error.row % len(deals)], seeds[error.row]
-                where = f"deal {deal}, which is Game(seed={seed}), in seat {error.seat}"
+                module = f"{game_of(self.rules)}." * (game_of(self.rules) != game_of(None))
+                where = f"deal {deal}, which is {module}Game(seed={seed}), in seat {error.seat}"
                 if not self.deals_replayed:
                     name, seat = self.lineup[0].name, learners[error.row]
                     where += f", of the deals for {name!r} in seat {seat}"

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
+from os.path import realpath
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,7 +30,7 @@ def runs_in(folder: Path) -> list[Path]:
     return sorted(found, key=lambda run: (len(run.name), run.name))
 
 
-def load_method(given: PolicyLike, **options: Any) -> Method:
+def load_method(given: PolicyLike, with_bots: bool = False, **options: Any) -> Method:
     """From a sweep's folder, a list of one method's runs, or any one policy."""
     if isinstance(given, Method):
         return given
@@ -39,7 +40,16 @@ def load_method(given: PolicyLike, **options: Any) -> Method:
     if not runs:
         raise ValueError("a method needs one or more policies, not an empty list")
     policies = [load_policy(run, **options) for run in runs]
+    bots = [run for run in runs if isinstance(run, str) and definition(None).named_bot(run)]
+    if bots and runs[1:] and not with_bots:
+        raise ValueError(
+            f"a list is one method's training seeds, and {bots[0]!r} is a bot; score each by "
+            "itself, or for a mixed team give partners="
+        )
+    sources = [realpath(run) if isinstance(run, str | Path) else id(run) for run in runs]
     _check_alike(policies if len(policies) > 1 else [])
+    if twice := [p.name for n, p in enumerate(policies) if sources[n] in sources[:n]]:
+        raise ValueError(f"{twice[0]} is given twice, but a method has one policy for each seed")
     return Method(name or ", ".join(policy.name for policy in policies), policies)
 
 
@@ -88,6 +98,10 @@ def _sweep(given: object) -> list[Any]:
 
 def _check_alike(policies: Sequence[Policy]) -> None:
     """Runs of a method have the same settings, and each its own seed."""
+    seen = {p.encoding: p.name for p in policies}
+    if len(seen) > 1:
+        found = " and ".join(f"{name} reads {encoding!r}" for encoding, name in seen.items())
+        raise ValueError(f"{found}, so they are not seeds of one method")
     known = [(policy.name, each) for policy in policies if (each := _settings_of(policy))]
     seeds: dict[object, str] = {}
     for name, settings in known:

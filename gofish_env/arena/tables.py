@@ -152,7 +152,8 @@ def differences(comparisons: Sequence[Comparison]) -> Table:
     ]
     deals = [{(r.seed, r.deals_replayed) for r in each.results} for each in comparisons]
     paired = all(len(each) == 1 for each in deals)
-    return Table("Paired on the same deals" if paired else "Compared, not all paired", rows)
+    how = "Paired on the same deals" if paired else "Compared, not all paired"
+    return Table(f"{how}: differences in win share", rows)
 
 
 def habit_cells(habits: Any, rules: Any = None) -> dict[str, str]:

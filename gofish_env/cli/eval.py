@@ -50,7 +50,9 @@ def evaluate(
         raise ValueError("--compare takes exactly two policies, and cannot go with --summarize")
     reports = Reports(force, json=json, csv=csv, md=markdown, tex=latex, html=html)
     given: list[Any] = [policies] if over_seeds else policies
-    methods = [load_method(each, argmax=argmax, observation=observation) for each in given]
+    methods = [
+        load_method(each, over_seeds, argmax=argmax, observation=observation) for each in given
+    ]
     runs, mates = [run for each in methods for run in each.runs], seated(partners, observation)
     tables = tables_of(opponents, runs, preset, players, observation)
     score: Any = compare if paired else summarize if over_seeds else evaluate

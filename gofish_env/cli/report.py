@@ -52,8 +52,10 @@ def report(
     from gofish_env.learn.curve import plot_folders
 
     names = options.listed(labels) or policies
-    if not len(set(names)) == len(names) == len(policies):
-        raise ValueError(f"give {len(policies)} different sweeps, and with --labels as many names")
+    if len(names) != len(policies):
+        raise ValueError(f"--labels needs {len(policies)} names, one for each sweep")
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise ValueError(f"{twice[0]!r} is given twice; each method needs a name of its own")
     one_of("axis", x, ("steps", "time"))
     check_writable([out / name for name in _FILES], force)
     pairs = zip(policies, names, strict=True)

@@ -92,7 +92,7 @@ def plot_curves(
     from matplotlib.figure import Figure
     from matplotlib.ticker import EngFormatter, PercentFormatter
 
-    figure, lines = Figure(figsize=(6.4, 3.6), layout="constrained"), []
+    figure, lines = Figure(figsize=(6.4, 4.2), layout="constrained"), []
     axes = figure.subplots(subplot_kw={"xlabel": "seconds of training" if x == "time" else "steps"})
     axes.set_ylabel(f"win share against {config.curve_opponent}", parse_math=False)
     for label, curve in curves.items():
@@ -103,10 +103,12 @@ def plot_curves(
         lines += axes.plot(along, shares, marker=".")
         axes.fill_between(along, lows, highs, alpha=0.2, color=lines[-1].get_color(), linewidth=0)
     lines.append(axes.axhline(1 / config.rules.num_teams, color="grey", linestyle=":"))
-    axes.xaxis.set_major_formatter(EngFormatter())
+    if x == "steps":
+        axes.xaxis.set_major_formatter(EngFormatter())
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     labels = [*curves, "an even share"]
-    legend = axes.legend(lines, labels, loc="lower right", title="Bands are 95% intervals")
+    title = "Bands are 95% intervals"
+    legend = figure.legend(lines, labels, loc="outside lower center", ncols=2, title=title)
     for text in legend.get_texts():
         text.set_parse_math(False)  # A folder's name may have dollar signs in it.
     with replacing(path) as file:

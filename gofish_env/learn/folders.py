@@ -32,7 +32,9 @@ def _check_unused(folder: Path) -> None:
     if any(str(folder) in definition_named(game).bots for game in GAMES):
         raise ValueError(f"{folder} is a bot's name; give the run another, such as runs/{folder}")
     if folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*"))):
-        raise ValueError(f"{folder} is in use; choose another folder, or resume the run in it")
+        raise ValueError(
+            f"{folder} already holds files; choose another folder, or resume the run in it"
+        )
     check_writable([folder / "policy.npz"], force=False)
 
 

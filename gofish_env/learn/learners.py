@@ -21,6 +21,7 @@ from gofish_env.nets.runner import SavedNetwork, saved_network
 
 # Gradients are summed over slices of this size, so they do not depend on the number of threads.
 _ROWS_A_SLICE = 43 * GROUP
+DIVERGED = "if training has diverged, lower the learning rate or the rewards"
 
 Weights: TypeAlias = dict[str, Array]
 Batch: TypeAlias = Moves | Rollout  # A recurrent network learns from all the steps of some games.
@@ -69,6 +70,10 @@ class Learner(ABC):
             moves, inputs = batch, (*batch[:2], np.empty(0))
             outputs = list(self.outputs(rules, *map(self._tensor, inputs))[:2])
         logits, values = (each.detach().cpu().numpy().copy() for each in outputs)
+        if not np.isfinite(logits[moves[1] > 0]).all() or not np.isfinite(values).all():
+            raise ValueError(f"there is a NaN or an infinity in its train() outputs; {DIVERGED}")
+        if not any(each.requires_grad for each in outputs):
+            raise ValueError("its outputs have no gradient; look for detach() or no_grad()")
         output_gradients(moves, clip, bonus, logits, values, sums := np.zeros(len(SUMS)))
         pairs = zip(outputs, map(self._tensor, (logits, values)), strict=True)
         ends, slopes = zip(*(pair for pair in pairs if pair[0].requires_grad), strict=True)

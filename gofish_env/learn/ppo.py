@@ -13,7 +13,7 @@ from gofish_env.core.errors import PolicyError
 from gofish_env.jit.records import Array
 from gofish_env.learn.config import FEWEST_STEPS, Config, TableConfig
 from gofish_env.learn.folders import STARTED_FROM, source_of
-from gofish_env.learn.learners import Batch, CompiledLearner, DesignLearner, Weights
+from gofish_env.learn.learners import DIVERGED, Batch, CompiledLearner, DesignLearner, Weights
 from gofish_env.learn.modules import ModuleLearner, described
 from gofish_env.learn.opponents import SNAPSHOTS, Opponents
 from gofish_env.learn.optimizer import Optimizer
@@ -24,7 +24,6 @@ from gofish_env.nets.gradient import SUMS
 TABLES_AN_UPDATE = 4  # More would make each table's batch too small to be quick.
 # After this many steps in each, a table's games are dealt afresh, so a resume has little to replay.
 LONGEST_JOURNAL = 2048
-_DIVERGED = "if training has diverged, lower the learning rate or the rewards"
 
 Collected: TypeAlias = list[tuple[TableConfig, Rollout]]
 
@@ -177,7 +176,7 @@ class Trainer:
             legal = np.isfinite(logits) | (masks == 0)
             finite = {"logits": legal, "value": np.isfinite(values), "state": np.isfinite(memories)}
             for name in (name for name, each in finite.items() if not each.all()):
-                raise ValueError(f"there is a NaN or an infinity in its {name}; {_DIVERGED}")
+                raise ValueError(f"there is a NaN or an infinity in its {name}; {DIVERGED}")
             self._step += len(seen)
             return logits, values, memories
 
@@ -189,7 +188,7 @@ class Trainer:
             parts = zip(self.learner.parameters, gradient.split(sizes), strict=True)
             names = ", ".join(name for name, part in parts if not part.sum().isfinite())
             raise ValueError(
-                f"there is a NaN or an infinity in the gradient of {names}; {_DIVERGED}"
+                f"there is a NaN or an infinity in the gradient of {names}; {DIVERGED}"
             )
 
     def _draw_tables(self) -> list[int]:

@@ -38,7 +38,7 @@ def watching(label: str, quiet: bool = False, bar: bool = True) -> Iterator[Watc
         if len(first) < 2:
             first.append((status.steps, time.monotonic()))
         steps, seconds = status.steps - first[-1][0], time.monotonic() - first[-1][1]
-        news = f"{status.win_share:.1%} v {printable(status.against)}"
+        news = f"{status.win_share:.1%} v {printable(status.against.strip('<>'))}"
         news = f"{steps / seconds:,.0f} steps/s, {news}" if steps and seconds else news
         progress.update(task, completed=status.steps, total=status.total, news=news)
         if not bar and not quiet and status.steps * LINES // status.total > lines_printed:

@@ -61,6 +61,7 @@ class Run:
         trainer, figures = self.trainer, dict[str, float]()
         if recorder and trainer.done >= trainer.total and recorder.keeps_agent():
             return trainer.policy(str(recorder.folder))
+        begun, took = trainer.done, list[float]()
         with self._in_torch(), recorder.recording(self) if recorder else nullcontext():
             while True:
                 logged = self._extend_curve() | {f"train/{k}": v for k, v in figures.items()}
@@ -72,11 +73,19 @@ class Run:
                     break
                 started = time.perf_counter()
                 figures = trainer.update()
-                self.seconds += time.perf_counter() - started
+                took.append(time.perf_counter() - started)
+                self.seconds += took[-1]
+                if len(took) == 2:  # What the first took beyond this one was start-up.
+                    self._take_off(max(took[0] - took[1], 0), begun)
         policy = trainer.policy()
         if recorder:
             recorder.save_agent(policy, trainer.done)
         return policy
+
+    def _take_off(self, seconds: float, after_steps: int) -> None:
+        self.seconds -= seconds
+        if (last := self.curve[-1]).steps > after_steps:
+            self.curve[-1] = last._replace(seconds=last.seconds - seconds)
 
     @contextmanager
     def _in_torch(self) -> Iterator[None]:

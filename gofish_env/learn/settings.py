@@ -105,6 +105,10 @@ def inherited_settings(start_from: Any) -> dict[str, Any]:
     path = user_path(start_from)
     if path.suffix == ".pt":
         return {}
+    if path.suffix == ".onnx":
+        raise ValueError(
+            f"{start_from} can only be played; to start from it, give its run's folder"
+        )
     if (path / WEIGHTS_FILE).is_file():
         saved = load_settings(path)
         return {"network": saved.network, "observation": saved.observation}

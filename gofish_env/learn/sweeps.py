@@ -11,7 +11,7 @@ import joblib
 
 from gofish_env.arena.comparison import summarize
 from gofish_env.arena.evaluation import count_deals, evaluate
-from gofish_env.arena.methods import runs_in
+from gofish_env.arena.methods import Method, runs_in
 from gofish_env.arena.result_files import save_results
 from gofish_env.arena.scoring import scoring
 from gofish_env.arena.workers import MAX_WORKERS, parallel
@@ -152,7 +152,7 @@ def final_results(
     plan, named_bot = scoring(config.rules), definition(config.rules).named_bot
     score: Any = summarize if policies[1:] else evaluate
     results = [
-        score(policies if policies[1:] else policies[0], named_bot(bot), games=games, rules=rules)
+        score(Method(str(folder), [*policies]), named_bot(bot), games=games, rules=rules)
         for rules in dict.fromkeys(table.rules for table in config.tables)
         for bot in (plan.suite.opponents if plan.suite else plan.bots)
     ]

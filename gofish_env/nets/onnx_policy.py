@@ -1,6 +1,7 @@
 """`policy.onnx`: any network as a policy, with no torch, no source and no pickle."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from gofish_env.core.checks import require_extra
+from gofish_env.core.checks import one_of, require_extra
 from gofish_env.core.formats import Format, reading
 from gofish_env.core.policies.turns import Turns
 from gofish_env.core.rules import resolve_rules
@@ -37,6 +38,8 @@ class OnnxPolicy(SizedNetwork):
         if KEY not in metadata:
             raise ValueError(f"its metadata has no {KEY!r}, to declare its rules and observation")
         about = FORMAT.loads(metadata[KEY])
+        for key in json.loads(metadata[KEY]):
+            one_of("metadata key", key, FORMAT.stamped(asdict(about)))
         self.training_rules, self.encoding = resolve_rules(about.rules), about.observation
         self.action_selection = about.action_selection
         inputs = {each.name: each for each in self._session.get_inputs()}

@@ -14,6 +14,7 @@ from gofish_env import (
     arena_game,
     compare,
     evaluate,
+    load_policy,
     summarize,
     text_policy,
 )
@@ -144,7 +145,7 @@ def test_a_summary_counts_the_spread_between_seeds_and_the_luck_of_the_deals():
     over_seeds = stats.ttest_1samp(shares, 0).confidence_interval()
     assert summary.win_share == pytest.approx(np.mean(shares))
     assert np.ptp(over_seeds) < np.ptp(summary.interval) < 1.1 * np.ptp(over_seeds)
-    alike = summarize(["memory", "memory"], games=200)
+    alike = summarize(["memory", load_policy("memory")], games=200)
     assert alike.interval == pytest.approx(alike.results[0].interval)
 
 

@@ -49,7 +49,7 @@ def test_one_call_never_holds_two_replays_of_a_deal():
         (lambda diarist: evaluate(diarist, "random", 3, games=12), 12),
         (lambda diarist: evaluate("random", ["memory", diarist], games=12), 12),
         (lambda diarist: compare("random", "memory", diarist, games=12), 24),
-        (lambda diarist: summarize([diarist, diarist, "memory"], games=12), 24),
+        (lambda diarist: summarize(["random", "memory"], diarist, games=12), 24),
         (lambda diarist: tournament([diarist, "random", "memory"], games=12), 48),
     ],
 )

@@ -10,6 +10,7 @@ from gofish_env import (
     benchmark,
     compare,
     evaluate,
+    load_policy,
     load_results,
     save_results,
     summarize,
@@ -17,7 +18,7 @@ from gofish_env import (
 )
 from gofish_env.arena.statistics import between_methods, over_seeds, t_estimate
 from gofish_env.arena.tables import footnotes
-from tests.support import SAMPLES
+from tests.support import SAMPLES, some_legal
 
 
 @pytest.fixture
@@ -68,6 +69,22 @@ def test_a_single_run_beside_a_sweep_is_said_to_cover_deals_only(sweeps):
     assert "deals only" not in str(footnotes([summarize("a", games=2)]))
 
 
+@pytest.mark.parametrize(
+    ("listed", "message"),
+    [
+        ([SAMPLES / "policy-v1.npz", f"{SAMPLES}/./policy-v1.npz"], "is given twice"),
+        (["belief", "memory", "random"], "'belief' is a bot.*partners="),
+        (
+            [SAMPLES / "policy-v1.npz", load_policy(some_legal, observation="sorted")],
+            "reads 'tracked' and",
+        ),
+    ],
+)
+def test_a_list_of_what_cannot_be_training_seeds_is_refused(listed, message):
+    with pytest.raises(ValueError, match=message):
+        evaluate(listed, games=2)
+
+
 def test_a_sweep_named_like_a_bot_is_refused(sweeps):
     shutil.move("a", "memory")
     with pytest.raises(ValueError, match="both a bot and a sweep"):
@@ -83,7 +100,7 @@ def test_the_table_over_seeds_names_each_method(tmp_path):
 
 
 def test_seeds_that_differ_widen_a_difference_and_a_score():
-    steady, mixed = ["memory", "memory"], ["random", "memory"]
+    steady, mixed = ([load_policy(name), load_policy("memory")] for name in ("memory", "random"))
     assert compare(steady, "greedy", games=400).interval == pytest.approx(
         compare("memory", "greedy", games=400).interval
     )

@@ -60,3 +60,8 @@ def test_commands_show_sets_and_wrong_claims_and_take_the_games_own_table(gofish
     code, out, _ = gofish(f"{command} --rules literature --games 10 --json r.json")
     assert code == 0 and "Wrong claims" in out and "Sets" in out and "literature, 6 players" in out
     assert "belief" in out and load_results("r.json")
+
+
+def test_a_failure_names_the_games_own_class():
+    with pytest.raises(ValueError, match=r"which is literature\.Game\(seed="):
+        evaluate(lambda observation, mask: 1 / 0, rules="literature", games=2)

@@ -138,6 +138,8 @@ def nan_after_a_rollout(module, logits, value):
         (lambda _, x, v: (x[:, 1:], v), r"logits must have the shape \[batch, actions\]"),
         (lambda _, x, v: x, r"must return \(logits, value\)"),
         (lambda _, x, v: (x * torch.nan, v), "at step 0.* there is a NaN .* in its logits"),
+        (lambda m, x, v: (x * torch.nan if m.training else x, v), r"its train\(\) outputs"),
+        (lambda _, x, v: (x.detach(), v.detach()), "have no gradient"),
         (nan_after_a_rollout, "at step 128: there is a NaN .* in its value"),
         (lambda _, x, v: (x, (v - v).sqrt()), "at step 128: .* gradient of layer.weight"),
     ],
@@ -201,6 +203,7 @@ def test_any_model_that_keeps_the_contract_plays(tmp_path):
     [
         ({"about": False}, "metadata has no 'gofish_env'"),
         ({"about": {"version": 2}}, "newer"),
+        ({"about": {"actionselection": "argmax"}}, "did you mean 'action_selection'"),
         ({"about": {"observation": "sorted"}}, "does not run"),
         ({"batch": 1}, "batch of 3"),
         ({"inputs": ", float[batch] x"}, "may be only observation"),

@@ -10,6 +10,7 @@ import sys
 import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -24,7 +25,7 @@ from gofish_env.learn.curve import CurvePoint, deals_seed, over_seeds, read_curv
 from gofish_env.learn.folders import claimed, next_folder
 from gofish_env.learn.recorder import Recorder
 from gofish_env.learn.run import Run
-from gofish_env.learn.settings import load_settings
+from gofish_env.learn.settings import configured, load_settings
 from tests.learn.test_training import TINY, probabilities
 from tests.support import SAMPLES
 
@@ -314,3 +315,32 @@ def test_a_sweeps_band_covers_the_truth_over_seeds_and_deals(seeds, shared, spre
 
 def test_each_point_of_each_seed_has_deals_of_its_own():
     assert len({deals_seed(seed, steps) for seed in range(9) for steps in range(9)}) == 81
+
+
+def test_start_up_is_no_part_of_a_curves_seconds(monkeypatch):
+    clock = SimpleNamespace(perf_counter=iter([0, 60, 60, 61, 61, 62]).__next__)
+    monkeypatch.setattr("gofish_env.learn.run.time", clock)
+    run = Run(*configured(None, {"steps": 192, "num_games": 8, "horizon": 8, "width": 8}))
+    monkeypatch.setattr(
+        run.trainer, "update", lambda: vars(run.trainer).update(done=run.trainer.done + 64) or {}
+    )
+    run.train(lambda status: None)
+    assert [point.seconds for point in run.curve] == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("eval s/seed-0/weights.pt", "only a module's weights"),
+        ("train --start-from s/seed-0/weights.pt", "--network"),
+        ("train --start-from s/seed-0/policy.onnx", "give its run's folder"),
+        ("eval s", "gofish train --resume --out s\n"),
+        ("train --out s", "already holds files"),
+        ("report a b --labels X,X", "'X' is given twice"),
+    ],
+)
+def test_a_slip_with_a_runs_files_is_named(line, message, gofish, tmp_path):
+    run = shutil.copytree(SAMPLES / "run-v3", tmp_path / "s" / "seed-0")
+    for name in "weights.pt", ".unfinished":
+        (run / name).touch()
+    assert message in gofish(line)[2]

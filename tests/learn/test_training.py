@@ -49,7 +49,7 @@ def test_train_learns_saves_everything_and_prints_the_table(gofish, tmp_path):
     files = {"settings.json", "checkpoint.pt", "curve.csv", "curve.png", "model.zip", "policy.npz"}
     assert files < {path.name for path in run.iterdir()} and list(run.glob("tensorboard/events*"))
     assert evaluate(run, "random", games=1500).interval[0] > 0.4
-    assert "in use" in gofish("train --out run")[2]
+    assert "already holds files" in gofish("train --out run")[2]
     assert "is a bot's name" in gofish("train --out memory")[2]
     assert "cannot resume with 1" in gofish("train --out run --resume --seed 1")[2]
 

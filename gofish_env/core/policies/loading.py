@@ -191,7 +191,15 @@ def _find(text: str, may_be_bot: bool) -> object:
     if is_run and not saved and _is_file(path / "weights.pt") and not _is_file(path / UNFINISHED):
         raise ValueError(f"the network in {text} has no policy.onnx; load its weights.pt in torch")
     if is_run and not saved:
-        raise ValueError(f"the run in {text} is unfinished; continue it with gofish train --resume")
+        out = path.parent if path.name.startswith("seed-") else text
+        raise ValueError(
+            f"the run in {text} is unfinished; continue it with gofish train --resume --out {out}"
+        )
+    if path.suffix == ".pt" and _is_file(path):
+        raise ValueError(
+            f"{text} has only a module's weights; give its run's folder, or to start from the "
+            "file, give --network too"
+        )
     if run and not saved:
         raise ValueError(f"{text} is a sweep; give one of its runs, such as {run}")
     path = saved or path
