@@ -37,10 +37,14 @@ def dataset(
     def seated(text: str) -> str | list[str]:
         return names if len(names := options.split(text, "+")) > 1 else text
 
+    name = re.sub(r"\W+", "-", re.sub(r"\.(npz|onnx|zip)$", "", Path(policy).name))
     with progress_bar("Games") as progress:
         written = write_dataset(
             load_policy(policy, argmax=argmax, observation=observation),
-            dataset_id or "gofish/{}-v0".format(re.sub(r"\W+", "-", Path(policy).stem)),
+            dataset_id
+            or "gofish/{}-v0".format(
+                re.sub(r"\W+", "-", re.sub(r"\.(npz|onnx|zip)$", "", Path(policy).name))
+            ),
             *(seated(opponents), players, games, seed),
             rules=preset,
             partners=partners and seated(partners),

@@ -48,7 +48,7 @@ def show_game(
             advice = words.move_words(opinion.choice, names)
             terminal.say(f"{adviser.name} would {advice}{fault}.", "yellow")
         if (seat := forfeiter(game)) is not None:
-            terminal.say(f"{names[seat]} made too many illegal asks, and forfeits.")
+            terminal.say(f"{names[seat]} forfeits.")
         terminal.say([words.status(scene, names), ""])
         if terminal.interactive and game is not record.game and not _wait(terminal, delay):
             return

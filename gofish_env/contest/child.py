@@ -88,6 +88,8 @@ def _imported(file: Path) -> Any:
     spec: Any = importlib.util.spec_from_file_location("agent", file, submodule_search_locations=[])
     module = sys.modules["agent"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
+    if not hasattr(module, "agent"):
+        raise SystemExit("agent.py must define agent(observation, action_mask)")
     return module.agent
 
 
