@@ -41,10 +41,7 @@ def dataset(
     with progress_bar("Games") as progress:
         written = write_dataset(
             load_policy(policy, argmax=argmax, observation=observation),
-            dataset_id
-            or "gofish/{}-v0".format(
-                re.sub(r"\W+", "-", re.sub(r"\.(npz|onnx|zip)$", "", Path(policy).name))
-            ),
+            dataset_id or f"gofish/{name}-v0",
             *(seated(opponents), players, games, seed),
             rules=preset,
             partners=partners and seated(partners),
