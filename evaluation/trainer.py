@@ -1,8 +1,8 @@
 """What the trainer reaches on one core, and at what cost. Name some parts, or none for all.
 
-python evaluation/trainer.py [general] [duel] [mlp] [race]
+python evaluation/trainer.py [general] [duel] [mlp] [race] [gru]
 
-It takes about twenty minutes, and needs Linux or macOS.
+It takes about half an hour, and needs Linux or macOS.
 """
 
 import resource
@@ -70,6 +70,12 @@ def general(runs: Path) -> str:
 def duel(runs: Path) -> str:
     command(runs / "compiling", "--opponents memory --steps 64 --games 2")
     return _table([command(runs / str(n), f"--opponents memory --seed {n}") for n in SEEDS])
+
+
+def gru(runs: Path) -> str:
+    settings: dict[str, Any] = MLP | {"network": "gru", "num_players": 4}
+    train(steps=64, **settings)
+    return _table([timed(train, steps=3_000_000, seed=seed, **settings) for seed in SEEDS])
 
 
 def _table(trained: list[tuple[Policy, float]]) -> str:
@@ -160,7 +166,7 @@ def race(runs: Path) -> str:
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    parts = {part.__name__: part for part in (general, duel, mlp, race)}
+    parts = {part.__name__: part for part in (general, duel, mlp, race, gru)}
     for name in sys.argv[1:] or parts:
         with TemporaryDirectory() as folder:
             publish("results/training.md", name, parts[name](Path(folder)))
