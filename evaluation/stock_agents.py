@@ -37,6 +37,7 @@ AGENTS = [
 def train(algorithm: Any, seed: int, **options: Any) -> Policy:
     envs = make_vec_env(GAMES, opponents="memory", reward=REWARD, **options)
     model = algorithm("MlpPolicy", envs, seed=seed, device="cpu", **SETTINGS[algorithm])
+    envs.seed(list(range(seed, seed + GAMES)))
     return load_policy(model.learn(STEPS), argmax=True)
 
 
