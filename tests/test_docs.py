@@ -40,7 +40,13 @@ def anchors(page):
 
 
 def pages_with(language):
-    return pytest.mark.parametrize("page", [p for p in PAGES if samples(p, language)], ids=name_of)
+    """The README's samples run every day, and the other pages' with the slow tests."""
+    pages = [
+        pytest.param(page, id=name_of(page), marks=[pytest.mark.slow] * (page != PAGES[0]))
+        for page in PAGES
+        if samples(page, language)
+    ]
+    return pytest.mark.parametrize("page", pages)
 
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=name_of)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from gofish_env import __version__
 from tests.support import ROOT, python
 from tests.web.support import check_command_serves
 
@@ -40,6 +41,9 @@ def test_every_command_runs_from_an_install(source, tmp_path):
     found = python("-c", "import gofish_env; print(gofish_env.__file__)", **there)
     assert Path(found.strip()).is_relative_to(packages)
 
+    if source is git_url:  # It builds the same wheel, so there is no need to compile twice.
+        assert python("-m", "gofish_env", "--version", **there).strip() == __version__
+        return
     for line, expected in {
         "train --steps 2000 --games 20 --out run": "Win share",
         "eval run/policy.npz --opponents champion --games 20": "champion",

@@ -38,7 +38,7 @@ def test_the_search_recipe_beats_random_in_a_tournament():
     assert lowest_share(printed, "random") > 25 and "Search against memory" in printed
 
 
-@slow
+@extras
 def test_the_cloning_recipe_learns_to_beat_memory():
     assert lowest_share(python("training/clone_champion.py", "--steps", 50_000), "memory") > 25
 

@@ -74,7 +74,7 @@ class Learner(ABC):
             raise ValueError(f"there is a NaN or an infinity in its train() outputs; {DIVERGED}")
         if not any(each.requires_grad for each in outputs):
             raise ValueError("its outputs have no gradient; look for detach() or no_grad()")
-        output_gradients(moves, clip, bonus, logits, values, sums := np.zeros(len(SUMS)))
+        output_gradients(*moves, clip, bonus, logits, values, sums := np.zeros(len(SUMS)))
         pairs = zip(outputs, map(self._tensor, (logits, values)), strict=True)
         ends, slopes = zip(*(pair for pair in pairs if pair[0].requires_grad), strict=True)
         parts = torch.autograd.grad(
@@ -172,7 +172,7 @@ class CompiledLearner(DesignLearner):
             gradients, sums = aligned(len(packed)), np.zeros(len(SUMS))
             gradients.fill(0)
             moves = Moves(*(column[rows] for column in batch))
-            weight_gradients(*network, moves, clip, bonus, gradients, sums)
+            weight_gradients(*network, *moves, clip, bonus, gradients, sums)
             return gradients, sums
 
         parts = run_each(work, _slices(len(batch.actions), _ROWS_A_SLICE), self._threads)

@@ -38,7 +38,9 @@ def recognise(observations: spaces.Space[Any], actions: spaces.Space[Any]) -> Or
         for encoding in (each.with_shape(observations.shape) for each in game.encodings.values()):
             for rules, is_usual in game.learning.tables_with(int(actions.n)):
                 if np.array_equal(observations.high, encoding.upper_bounds(rules)):
-                    return Origin(encoding.name, rules, is_usual)
+                    plain = game.encodings[encoding.name.partition(":")[0]]
+                    is_plain = plain.shape(rules) == observations.shape
+                    return Origin((plain if is_plain else encoding).name, rules, is_usual)
     return None
 
 

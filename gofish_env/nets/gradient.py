@@ -16,7 +16,7 @@ SUMS = "moves", "policy_gain", "value_loss", "entropy", "approx_kl", "clip_fract
 
 
 class Moves(NamedTuple):
-    """A row for each move."""
+    """A row for each move. A kernel takes these one by one, as it must take no tuple."""
 
     observations: Array
     masks: Array
@@ -28,9 +28,20 @@ class Moves(NamedTuple):
 
 @kernel
 def output_gradients(
-    moves: Moves, clip: float, bonus: float, logits: Array, values: Array, sums: Array
+    observations: Array,
+    masks: Array,
+    actions: Array,
+    log_probs: Array,
+    advantages: Array,
+    returns: Array,
+    clip: float,
+    bonus: float,
+    logits: Array,
+    values: Array,
+    sums: Array,
 ) -> None:
     """Replace each logit and each value with the gradient of the loss by it."""
+    moves = Moves(observations, masks, actions, log_probs, advantages, returns)
     for row in range(len(values)):
         values[row] = _move_gradient(moves, row, clip, bonus, logits[row], values[row], sums)
 
@@ -41,13 +52,19 @@ def weight_gradients(
     forward: Records[Instruction],
     backward: Records[Instruction],
     weights: Array,
-    moves: Moves,
+    observations: Array,
+    masks: Array,
+    actions: Array,
+    log_probs: Array,
+    advantages: Array,
+    returns: Array,
     clip: float,
     bonus: float,
     gradients: Array,
     sums: Array,
 ) -> None:
     """Add to `gradients`, in one pass forward and back over each few moves while in cache."""
+    moves = Moves(observations, masks, actions, log_probs, advantages, returns)
     layout = layouts[0]
     block, memory = scratch(2 * layout.size + layout.actions)
     outputs, by_output, logits = memory, memory[layout.size :], memory[2 * layout.size :]

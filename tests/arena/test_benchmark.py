@@ -61,6 +61,7 @@ def test_no_recipe_trains_against_the_held_out_bots():
     assert not [bot for bot in HELD_OUT_BOTS if bot in recipes]
 
 
+@pytest.mark.slow
 def test_any_number_of_workers_gives_the_same_report():
     tracks = ["standard-2", "quick-3"]
     assert small("champion", tracks, workers=2) == small("champion", tracks)

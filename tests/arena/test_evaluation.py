@@ -87,6 +87,7 @@ def test_the_callers_random_state_is_left_alone():
     assert random.getstate() == state
 
 
+@pytest.mark.slow
 def test_ray_gives_the_same_result_on_loopback():
     pytest.importorskip("ray")
     code = """

@@ -247,6 +247,7 @@ def test_gymnasiums_vector_wrappers_work(mode):
     assert set(envs.return_queue) == {-1.0, 1.0}
 
 
+@pytest.mark.slow
 def test_masks_work_in_subprocesses():
     options = {"rules": SHORT_GAMES[0], "vectorization_mode": "async"}
     envs = vector(2, vector_kwargs={"context": "spawn"}, **options)

@@ -85,6 +85,7 @@ def test_discreet_prefers_a_rank_that_the_table_knows_it_holds():
     assert {rank for _, rank in asks_of("discreet", game)} == {THREE}
 
 
+@pytest.mark.slow
 def test_search_beats_the_bot_that_plays_its_rollouts():
     assert evaluate("search:200", "memory", 4, games=400).interval[0] > 0.25
 

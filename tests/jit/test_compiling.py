@@ -174,6 +174,7 @@ def threaded_steps():
 
 
 @pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
+@pytest.mark.slow
 def test_every_start_method_works_after_threads_have_run(method):
     expected = threaded_steps()
     with multiprocessing.get_context(method).Pool(1) as pool:

@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
-from gofish_env import Rules, load_policy
+from gofish_env import Rules
 from gofish_env.learn.advantages import estimate_advantages
-from gofish_env.learn.config import Config
+from gofish_env.learn.opponents import Opponents
 from gofish_env.learn.rollouts import Rollouts
+from gofish_env.learn.settings import configured
 
 
 def worked(moves, gae_lambda=0.5):
@@ -47,27 +48,33 @@ def test_an_open_move_lends_its_value_to_the_one_before():
     assert advantages == [1.25, 0] and is_open == [False, True]
 
 
-def rollouts_of(rules, players, places, horizon, value, **settings):
-    def judge(observations):
-        return np.zeros((len(observations), rules.num_actions)), np.full(len(observations), value)
+def rollouts_of(rules, opponent, horizon, value, **settings):
+    def forward(observations, masks, memories):
+        return np.zeros(masks.shape), np.full(len(observations), value), memories
 
-    rollouts = Rollouts(Config(**settings), rules, players, places, (horizon, 5), 0, 1)
-    return lambda: rollouts.collect(judge)
+    config, given = configured(None, {"rules": rules, "opponents": opponent, **settings})
+    opponents = Opponents(config, given, None)
+    rollouts = Rollouts(config, config.tables[0], opponents, (horizon, 5, 0), 0, 0, 1)
+
+    def collect():
+        rollout = rollouts.collect(forward, 0)
+        return rollout.rows(np.flatnonzero(rollout.usable))
+
+    return collect
 
 
 def test_a_game_that_is_cut_off_is_worth_what_was_left_to_play():
-    collect = rollouts_of(Rules(3, max_asks=4), [None] * 3, 3, 8, 0.5, reward="win")
+    collect = rollouts_of(Rules(3, max_asks=4), "self", 8, 0.5, reward="win")
     moves = collect()
     assert len(moves.returns) == 40 and (moves.returns == 0.5).all()
 
 
-@pytest.mark.parametrize("opponent", [None, "memory"])
+@pytest.mark.parametrize("opponent", ["self", "memory"])
 def test_no_move_or_reward_is_lost_between_rollouts(opponent):
-    rules, places = Rules(3, num_ranks=5, hand_size=3), 1 if opponent else 3
-    players = [None, *[opponent and load_policy(opponent)] * 2]
+    rules, places = Rules(3, num_ranks=5, hand_size=3), 3 if opponent == "self" else 1
 
     def moves_in(horizon):
-        collect = rollouts_of(rules, players, places, horizon, 0.0, gae_lambda=0)
+        collect = rollouts_of(rules, opponent, horizon, 0.0, gae_lambda=0)
         parts = [collect() for _ in range(120 // horizon)]
         return sorted(
             (observation.tolist(), action.item(), round(value.item(), 5))

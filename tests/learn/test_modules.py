@@ -71,7 +71,8 @@ def assert_alike(exported, trained):
 
 
 def test_the_example_mlp_learns():
-    policy = train(network="mlp", opponents="random", num_players=4, steps=50_000, quiet=True)
+    table = {"opponents": "random", "num_players": 4, "num_games": 64}
+    policy = train(network="mlp", **table, steps=50_000, quiet=True)
     assert evaluate(policy, "random", games=600).interval[0] > 0.5
 
 

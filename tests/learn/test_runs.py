@@ -102,6 +102,7 @@ def test_a_full_disk_names_the_file_and_the_way_to_resume(gofish, monkeypatch):
     assert gofish("train --resume --out run --games 2")[0] == 0
 
 
+@pytest.mark.slow
 def test_a_live_run_cannot_be_entered_and_a_killed_one_resumes(gofish, tmp_path):
     code = f"""
 from gofish_env.cli.main import main

@@ -54,6 +54,7 @@ def test_train_learns_saves_everything_and_prints_the_table(gofish, tmp_path):
     assert "cannot resume with 1" in gofish("train --out run --resume --seed 1")[2]
 
 
+@pytest.mark.slow
 def test_self_play_over_several_tables_learns_them_all():
     tables = {"rules": ["standard", "pairs"], "num_players": [3, 5]}
     policy = train(

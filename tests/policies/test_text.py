@@ -1,6 +1,7 @@
 """A text policy behind an API that is slow, fails, and answers in any order."""
 
 import asyncio
+import itertools
 import json
 import random
 import subprocess
@@ -200,6 +201,7 @@ def chat_model(prompt, context):
     return model(f"{zlib.crc32(str(context.messages).encode())}\n{prompt}")
 
 
+@pytest.mark.slow
 def test_a_killed_evaluation_resumes_to_the_same_result_and_repeats_no_call(tmp_path, caplog):
     path, calls = tmp_path / "calls.jsonl", []
     options = {"prompt": "recent", "with_context": True}
@@ -220,9 +222,10 @@ def test_a_killed_evaluation_resumes_to_the_same_result_and_repeats_no_call(tmp_
 
 def test_calls_that_were_under_way_when_another_failed_are_kept(tmp_path):
     path, arrived, answered = tmp_path / "calls.jsonl", threading.Barrier(4), []
+    calls = itertools.count()
 
     def one_fails(prompt):
-        if len(answered) < 3 and arrived.wait(30) == 0:
+        if next(calls) < 4 and arrived.wait(30) == 0:
             raise OSError("down")
         answered.append(prompt)
         return prompt.splitlines()[-1]
@@ -232,6 +235,7 @@ def test_calls_that_were_under_way_when_another_failed_are_kept(tmp_path):
     assert len(lines_of(path)) == len(answered) >= 3
 
 
+@pytest.mark.slow
 def test_workers_share_a_transcript_and_a_deleted_one_starts_afresh(tmp_path):
     path = tmp_path / "calls.jsonl"
     policy = text_policy(model, transcript=path)

@@ -31,6 +31,7 @@ def test_a_second_tab_has_the_whole_game_and_a_double_tap_plays_once(site):
     assert sum(event["kind"] == "ask" for event in tab.events) == 7
 
 
+@pytest.mark.slow
 def test_a_killed_server_comes_back_to_the_same_game(tmp_path):
     server = ServerProcess(tmp_path).start()
     with ExitStack() as stack:
