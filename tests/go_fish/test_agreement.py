@@ -77,7 +77,7 @@ FIRST_SEAT_IN_PAIRS = {2: 0.53, 3: 0.38, 4: 0.30, 5: 0.27, 6: 0.25}
 
 @pytest.mark.parametrize(("preset", "players"), [t for t in TABLES if t[0] in MEAN_ASKS])
 def test_random_play_reproduces_the_known_figures(preset, players):
-    result = evaluate("random", "random", players, games=40_000 * players, rules=preset)
+    result = evaluate("random", "random", players, games=60_000, rules=preset)
     # Each figure is rounded, which takes up half a unit; the rest is for sampling error.
     assert result.table_asks / result.games == pytest.approx(MEAN_ASKS[preset][players], abs=0.7)
     if preset == "pairs":

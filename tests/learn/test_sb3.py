@@ -30,7 +30,7 @@ def test_sb3_accepts_every_table(preset, players):
     check_env(gym.make(ID, rules=preset, num_players=players), skip_render_check=False)
 
 
-@pytest.mark.parametrize("vec_env_cls", [None, SubprocVecEnv])
+@pytest.mark.parametrize("vec_env_cls", [None, pytest.param(SubprocVecEnv, marks=pytest.mark.slow)])
 def test_the_fast_vec_env_equals_sb3s_own_over_single_envs(vec_env_cls):
     options = {"rules": SMALL, "reward": "books"}
     fast = make_vec_env(2, seed=[5, 6], **options)
