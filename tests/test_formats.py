@@ -7,7 +7,7 @@ from typing import get_type_hints
 
 import pytest
 
-from gofish_env import Rules
+from gofish_env import Rules, load_record
 from gofish_env.core.driver.advance import PLAN, Plan
 from gofish_env.core.driver.lineup import CONTROLLER, Controller
 from gofish_env.core.rules import rules_key
@@ -76,3 +76,8 @@ def test_each_compiled_record_has_the_fields_that_mypy_is_told_of(protocol, dtyp
         assert dtype[name].kind.replace("u", "i") == {int: "i", bool: "b", float: "f"}.get(
             hint, "V"
         ), name
+
+
+def test_a_stored_record_of_literature_replays():
+    game = load_record(SAMPLES / "literature-record-v1.json").game
+    assert game.over and list(game.scores) == [3, 5]

@@ -18,7 +18,7 @@ import torch
 from filelock import FileLock
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from gofish_env import load_results
+from gofish_env import evaluate, load_policy, load_record, load_results
 from gofish_env.learn import Config, ppo, sweep, train
 from gofish_env.learn.config import filled_in
 from gofish_env.learn.curve import CurvePoint, deals_seed, over_seeds, read_curve
@@ -345,3 +345,13 @@ def test_a_slip_with_a_runs_files_is_named(line, message, gofish, tmp_path):
     for name in "weights.pt", ".unfinished":
         (run / name).touch()
     assert message in gofish(line)[2]
+
+
+def test_a_whole_run_of_release_0_2_opens_plays_alike_and_goes_on(tmp_path):
+    run = shutil.copytree(SAMPLES / "release-0.2.0", tmp_path / "run")
+    for policy in run, run / "model.zip":
+        assert load_policy(policy).encoding == "summary"
+        assert evaluate(policy, "memory", games=20).win_share == 0.3
+    assert load_record(run / "record.json").game.books.tolist() == [5, 5, 3]
+    train(out=run, resume=True, steps=256, quiet=True)
+    assert json.loads((run / "settings.json").read_text())["steps"] == 256
