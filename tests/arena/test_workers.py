@@ -88,10 +88,13 @@ def test_a_policy_that_cannot_be_sent_is_played_here_with_a_warning(agent):
 
 
 @pytest.mark.slow
-def test_a_dead_worker_gets_one_line(gofish, tmp_path):
+def test_a_dead_worker_gets_one_line(tmp_path):
+    # In a new process, as joblib can take minutes to notice a death in a pool that it reuses.
     (tmp_path / "crashing.py").write_text("import os\ndef play(*turn):\n    os._exit(3)\n")
-    code, _, err = gofish("eval crashing:play --games 4 --workers 2")
-    assert code == 1 and err.startswith("error: a worker process died") and err.count("\n") == 1
+    command = [sys.executable, "-m", "gofish_env", "eval", "crashing:play", "--workers", "2"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1 and done.stderr.count("\n") == 1
+    assert done.stderr.startswith("error: a worker process died")
 
 
 def is_running(pid):
