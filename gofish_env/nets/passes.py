@@ -70,7 +70,7 @@ def run_group(
 
 @compiled
 def _write_inputs(layout: Layout, seen: Array, out: Array, game: int) -> None:
-    starts = array_at(layout.inputs, 1, np.int64)  # Nothing reads its length.
+    starts = array_at(layout.inputs, layout.num_inputs, np.int64)
     call_at(layout.features, (layout.reading, seen, out, starts, game))
 
 

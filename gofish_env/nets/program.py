@@ -32,6 +32,7 @@ class Layout(Protocol):
     actions: int
     group: int  # the games that one run of the program covers
     size: int
+    num_inputs: int
     inputs: int  # the address of where each starts
     logits: int  # the address of where each is, by [game, action]
     values: int
@@ -81,7 +82,7 @@ def program_for(design: Design, rules: BaseRules, group: int, learning: bool = F
         [starts[part] + LANES * np.arange(group * part.count).reshape(group, -1) for part in parts]
     )
     sizes = prod(find_encoding(design.encoding, rules).shape(rules)), rules.num_actions
-    where = input_starts.ctypes.data, logits.ctypes.data, starts.get(values, 0)
+    where = len(inputs), input_starts.ctypes.data, logits.ctypes.data, starts.get(values, 0)
     layout = features_address(type(design)), reading.ctypes.data, *sizes, group, writer.size, *where
     places = np.concatenate(writer.weights), writer.gradient_places[:-2]
     return Program(

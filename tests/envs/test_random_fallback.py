@@ -68,4 +68,4 @@ def test_an_opponent_that_ignores_the_mask_is_named_as_the_one_at_fault(gofish):
         for seed in range(20):
             env.reset(seed=seed)
             env.step(0)
-    assert "illegal asks, and forfeits" in gofish("watch tests.support:illegal memory --seed 0")[1]
+    assert "illegal forfeits." in gofish("watch tests.support:illegal memory --seed 0")[1]

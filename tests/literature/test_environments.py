@@ -48,8 +48,7 @@ def test_a_parallel_game_played_unmasked_warns_only_at_the_next_reset():
 
 @pytest.mark.parametrize("observation", ["tracked", "sorted"])
 def test_stable_baselines_accepts_it(observation):
-    from stable_baselines3.common.env_checker import check_env
-
+    check_env = pytest.importorskip("stable_baselines3.common.env_checker").check_env
     check_env(gym.make("gofish_env:Literature-v0", observation=observation))
 
 
