@@ -435,8 +435,11 @@ def worth_showing(results: Sequence[Result]) -> list[str]:
     return [n for n in REMARKS if n in of_text or total(results, n) not in unremarkable[n]]
 
 
-def said_counts(results: Sequence[Result]) -> list[str]:
-    return [f"{REMARKS[name]}: {counted(total(results, name))}" for name in worth_showing(results)]
+def said_counts(results: Sequence[Result], once: Sequence[Result] = ()) -> list[str]:
+    """`once` leaves out results that repeat another's games, so that no game is counted twice."""
+    of_games = dict.fromkeys(("cut_off", "forfeits"), once or results)
+    totals = {name: total(of_games.get(name, results), name) for name in worth_showing(results)}
+    return [f"{REMARKS[name]}: {counted(count)}" for name, count in totals.items()]
 
 
 def said_terms(results: Sequence[Result]) -> list[str]:

@@ -112,13 +112,15 @@ def footnotes(results: Sequence[AnyResult], with_habits: bool = True) -> list[st
         False: "Where a policy remembers games, each seat has deals of its own.",
     }
     notes += [how[match.deals_replayed] for match in matches]
-    all_matches = [*lone_matches(results), *matches_in(of_kind(results, Benchmark))]
-    all_matches += [r for t in of_kind(results, Tournament) for r in each_game_once(t.results)]
+    others = [*lone_matches(results), *matches_in(of_kind(results, Benchmark))]
+    tournaments = [each.results for each in of_kind(results, Tournament)]
+    all_matches = others + [r for pairings in tournaments for r in pairings]
+    once = others + [r for pairings in tournaments for r in each_game_once(pairings)]
     has_seeds = any(match.runs for match in all_matches)
     notes.append(f"Intervals are 95%, over deals{' and training seeds' if has_seeds else ''}.")
     if has_seeds and (lone := ", ".join({r.policy: 0 for r in all_matches if not r.runs})):
         notes.append(f"For {lone}, they cover deals only, in a row and in a difference alike.")
-    notes += [f"{each.capitalize()}." for each in said_counts(all_matches)]
+    notes += [f"{each.capitalize()}." for each in said_counts(all_matches, once)]
     notes += [f"{each}." for each in said_terms(all_matches)]
     return list(dict.fromkeys(notes))
 

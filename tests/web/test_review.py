@@ -84,7 +84,7 @@ def test_a_policy_that_states_no_probabilities_is_given_none():
 
 
 def test_records_from_the_last_release_open(site):
-    samples = [path for path in SAMPLES.rglob("*.json") if b"gofish-record" in path.read_bytes()]
+    samples = list(SAMPLES.rglob("record*.json"))
     assert samples
     for path in samples:
         _, review = site.request("/api/review", path.read_bytes())
