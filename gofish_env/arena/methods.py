@@ -10,10 +10,9 @@ from typing import Any, NamedTuple
 from gofish_env.arena.results import COUNTS, Result, share_of, total
 from gofish_env.arena.statistics import Estimate, over_seeds
 from gofish_env.core.checks import brief
-from gofish_env.core.definition import definition
 from gofish_env.core.files import user_path
 from gofish_env.core.formats import reading
-from gofish_env.core.policies.loading import PolicyLike, load_policy
+from gofish_env.core.policies.loading import PolicyLike, load_policy, named_bot, runs_in
 from gofish_env.core.policies.policy import Policy
 
 _SETTINGS, _ANY = "settings.json", float("inf")
@@ -22,12 +21,6 @@ _SETTINGS, _ANY = "settings.json", float("inf")
 class Method(NamedTuple):
     name: str
     runs: list[Policy]  # A lone policy is a method with one.
-
-
-def runs_in(folder: Path) -> list[Path]:
-    """A sweep's runs, in the order of their seeds. A folder that is no sweep has none."""
-    found = [path.parent for path in folder.glob(f"seed-*/{_SETTINGS}")]
-    return sorted(found, key=lambda run: (len(run.name), run.name))
 
 
 def load_method(given: PolicyLike, with_bots: bool = False, **options: Any) -> Method:
@@ -40,7 +33,7 @@ def load_method(given: PolicyLike, with_bots: bool = False, **options: Any) -> M
     if not runs:
         raise ValueError("a method needs one or more policies, not an empty list")
     policies = [load_policy(run, **options) for run in runs]
-    bots = [run for run in runs if isinstance(run, str) and definition(None).named_bot(run)]
+    bots = [run for run in runs if isinstance(run, str) and named_bot(run)]
     if bots and runs[1:] and not with_bots:
         raise ValueError(
             f"a list is one method's training seeds, and {bots[0]!r} is a bot; score each by "
@@ -89,11 +82,9 @@ def pooled(runs: Sequence[Result], name: str) -> Result:
 
 
 def _sweep(given: object) -> list[Any]:
-    is_path = isinstance(given, str | Path) and len(str(given)) < 256
-    runs = runs_in(user_path(str(given))) if is_path else []
-    if runs and isinstance(given, str) and definition(None).named_bot(given):
-        raise ValueError(f"{given!r} names both a bot and a sweep; give ./{given} for the sweep")
-    return list(map(str, runs))
+    """Its runs. A sweep that has a bot's name is left for `load_policy` to refuse."""
+    runs = runs_in(user_path(given)) if isinstance(given, str | Path) else []
+    return [] if runs and isinstance(given, str) and named_bot(given) else list(map(str, runs))
 
 
 def _check_alike(policies: Sequence[Policy]) -> None:

@@ -63,8 +63,8 @@ def train(
     """Train an agent by PPO, and score it against each bot. Write a mix as a,b or a=3,b=1."""
     require_extra("train", "gofish train", "torch")
     from gofish_env.arena.evaluation import count_deals
-    from gofish_env.arena.methods import runs_in
     from gofish_env.cli.output import backend, show
+    from gofish_env.core.policies.loading import runs_in
     from gofish_env.learn.progress import watching
     from gofish_env.learn.settings import configured
     from gofish_env.learn.sweeps import final_results, sweep

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gofish_env.arena import statistics
-from gofish_env.arena.methods import runs_in
 from gofish_env.core.files import replacing, write_text
 from gofish_env.core.formats import reading
+from gofish_env.core.policies.loading import runs_in
 from gofish_env.core.rules import describe_rules
 from gofish_env.learn.config import Config
 from gofish_env.learn.settings import shared_config

@@ -11,13 +11,14 @@ import joblib
 
 from gofish_env.arena.comparison import summarize
 from gofish_env.arena.evaluation import count_deals, evaluate
-from gofish_env.arena.methods import Method, runs_in
+from gofish_env.arena.methods import Method
 from gofish_env.arena.result_files import save_results
 from gofish_env.arena.scoring import scoring
 from gofish_env.arena.workers import MAX_WORKERS, parallel
 from gofish_env.core.checks import MAX_SEED, brief, whole_number
 from gofish_env.core.definition import definition
 from gofish_env.core.files import PathLike
+from gofish_env.core.policies.loading import runs_in
 from gofish_env.core.policies.policy import Policy
 from gofish_env.learn.config import Config
 from gofish_env.learn.curve import plot_folders

@@ -1,5 +1,6 @@
 """Literature in the arena."""
 
 from gofish_env.arena.scoring import Scoring
+from gofish_env.literature.bots.registry import SCRIPTED_BOTS
 
-SCORING = Scoring(bots=("random", "memory", "belief"), per_game=("sets", "wrong_claims"))
+SCORING = Scoring(bots=SCRIPTED_BOTS, per_game=("sets", "wrong_claims"))

@@ -87,7 +87,7 @@ def test_a_list_of_what_cannot_be_training_seeds_is_refused(listed, message):
 
 def test_a_sweep_named_like_a_bot_is_refused(sweeps):
     shutil.move("a", "memory")
-    with pytest.raises(ValueError, match="both a bot and a sweep"):
+    with pytest.raises(ValueError, match="both a bot and a run"):
         evaluate("memory")
     assert len(evaluate("./memory", games=2).runs) == 2
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gofish_env import Policy, choose
+from gofish_env import Policy, PolicyError, Pool, choose, evaluate
 from gofish_env.core.driver.driver import Driver
 from gofish_env.core.episode import learners_scores
 from gofish_env.core.game import as_game, store_of
@@ -34,7 +34,7 @@ class Staller(Policy):
         return turns.action_mask.argmax(axis=1)
 
 
-@pytest.mark.parametrize("bot", ["memory", "belief"])
+@pytest.mark.parametrize("bot", ["memory", "belief", "gambler", "miser"])
 def test_an_opponent_cannot_stall_the_game_to_its_cap(bot):
     assert not played(Rules(), bot, Staller(), 200).store.games["public"]["truncated"].any()
 
@@ -113,3 +113,32 @@ def test_it_claims_on_a_guess_once_the_asks_tell_nothing_new(bot, patience):
             game.ask(0, 11 if game.current == 1 else 10)
     assert move[:2] == ("claim", 0)
     assert patience <= store_of(game).games["public"]["idle_asks"] <= patience + 1
+
+
+def test_where_belief_tells_its_partners_the_miser_keeps_quiet_and_the_gambler_claims():
+    game = two_sets_left()
+    assert {choose("miser", game, seed)[::2] for seed in range(10)} == {("ask", 4)}
+    assert choose("gambler", game, 0)[0] == "ask"  # Its best guess is right one time in four.
+    bold, careful = (
+        evaluate(bot, "memory", games=200, rules="literature") for bot in ("gambler", "miser")
+    )
+    assert min(bold.win_share, careful.win_share) > 0.65
+    assert bold.per_game["wrong_claims"].low > 2 * careful.per_game["wrong_claims"].mean
+
+
+def test_the_miser_stays_in_a_set_that_it_has_shown_and_the_gambler_opens_another():
+    game = dealt("000123", "000345")
+    game.ask(1, 3)
+    for bot, set_ in ("miser", 0), ("gambler", 1):
+        assert {choose(bot, game, seed)[2] // 6 for seed in range(10)} == {set_}
+
+
+def test_a_bot_of_one_game_alone_plays_wherever_a_policy_is_named_and_is_refused_in_the_other():
+    seated = {"opponents": Pool(["miser-v0", "memory"]), "partners": "gambler"}
+    assert evaluate("miser", **seated, games=6, rules="literature").partners == ("gambler",) * 2
+    with pytest.raises(PolicyError, match="Go Fish has no bot 'miser', which plays Literature"):
+        evaluate("memory", "miser")
+    with pytest.raises(PolicyError, match="Literature has no bot 'greedy', which plays Go Fish"):
+        evaluate("greedy", rules="literature")
+    with pytest.raises(PolicyError, match="did you mean 'gambler'"):
+        evaluate("gamber")

@@ -83,7 +83,7 @@ def test_memory_starts_afresh_when_an_environment_deals_again():
         ("forgetful:nan", "recall must be from 0 to 1"),
         ("search:lots", "budget must be a whole number"),
         ("missing.npz", "there is no policy file missing.npz"),
-        ("~no_such_user/x.npz", "there is no policy file ~no_such_user/x.npz"),
+        ("~no_such_user/x.npz", "there is no home folder ~no_such_user"),
         pytest.param("x" * 5000 + ".npz", "there is no policy file", id="too long"),
         ("no_such_module:policy", "No module named 'no_such_module'"),
         ("math:nothing", "has no attribute 'nothing'"),

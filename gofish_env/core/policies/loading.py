@@ -13,15 +13,15 @@ from pathlib import Path
 from typing import Any, TypeAlias, cast
 
 from gofish_env.core.checks import brief, nearest, require_extra, true_or_false, whole_number
-from gofish_env.core.definition import definition
+from gofish_env.core.definition import definition, definition_named
 from gofish_env.core.encoding import find_encoding
 from gofish_env.core.errors import PolicyError
-from gofish_env.core.files import PathLike
+from gofish_env.core.files import PathLike, user_path
 from gofish_env.core.keywords import suggesting
 from gofish_env.core.policies.function import FunctionPolicy
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.policies.seats import made_by
-from gofish_env.core.rules import BaseRules, describe_rules, game_of
+from gofish_env.core.rules import GAMES, BaseRules, describe_rules, game_of
 
 PolicyLike: TypeAlias = Policy | PathLike | Callable[..., Any] | object
 Opponents: TypeAlias = PolicyLike | Sequence[PolicyLike]
@@ -34,6 +34,7 @@ _LOADERS = {
 }
 _SB3_LOADER = "gofish_env.learn.sb3_model:load_sb3_model"
 _MODULE_ATTRIBUTE = re.compile(r"[\w.]+:[\w.]+")
+_is_file = os.path.isfile  # `Path.is_file` raises on text that is too long to be a path.
 
 
 @suggesting
@@ -124,16 +125,20 @@ def for_game(policy: Policy, rules: BaseRules) -> Policy:
     game, name = getattr(policy, "_bot", (game_of(rules), ""))
     if game == game_of(rules):
         return policy
-    if (bot := _bot(name, rules)) is None:
-        title, bots = definition(rules).title, ", ".join(definition(rules).bots)
-        raise PolicyError(f"{title} has no bot {name!r}; choose from {bots}")
+    if (bot := _bot(name, game_of(rules))) is None:
+        here, home = definition(rules), definition_named(game)
+        raise PolicyError(
+            f"{here.title} has no bot {name!r}, which plays {home.title}; give that game's rules, "
+            f"or choose from {', '.join(here.bots)}"
+        )
     bot.name = policy.name
     return load_policy(bot, argmax=policy.action_selection == "argmax")
 
 
 def checked_for(policy: Policy, rules: BaseRules) -> Policy:
     """The policy that is to play at this table, once it has been checked against it."""
-    policy, trained_on = for_game(policy, rules), policy.training_rules
+    policy = for_game(policy, rules)
+    trained_on = policy.training_rules
     if trained_on is not None and game_of(trained_on) != game_of(rules):
         games = definition(trained_on).title, definition(rules).title
         raise PolicyError(f"{policy.name} was trained on {games[0]}, so it cannot play {games[1]}")
@@ -141,9 +146,9 @@ def checked_for(policy: Policy, rules: BaseRules) -> Policy:
     policy.check_rules(rules)
     # A model whose rules are a guess from its spaces has just warned of what those do tell.
     guessed = getattr(policy, "rules_are_guessed", False)
-    if policy.training_rules not in (None, rules) and not guessed:
+    if trained_on not in (None, rules) and not guessed:
         warnings.warn(
-            f"{policy.name} was trained on {describe_rules(policy.training_rules)}, "
+            f"{policy.name} was trained on {describe_rules(trained_on)}, "
             f"and is playing {describe_rules(rules)}",
             stacklevel=3,
         )
@@ -166,43 +171,54 @@ def _load(thing: object, name: str | None, encoding: str, vec_normalize: object)
     return _adopt(thing, name, encoding)
 
 
-def _bot(name: str, rules: BaseRules | None) -> Policy | None:
-    bot: Policy | None = definition(rules).named_bot(name)
+def named_bot(name: str) -> Policy | None:
+    """The first game's bot of this name. If another game has one too, `for_game` swaps them."""
+    return next(filter(None, (_bot(name, game) for game in GAMES)), None)
+
+
+def _bot(name: str, game: str) -> Policy | None:
+    bot: Policy | None = definition_named(game).named_bot(name)
     if bot is not None:
-        vars(bot)["_bot"] = game_of(rules), name
+        vars(bot)["_bot"] = game, name
     return bot
+
+
+def runs_in(folder: Path) -> list[Path]:
+    """A sweep's runs, in the order of their seeds. Any other path has none."""
+    with suppress(OSError):  # Such as text that is too long to be a path.
+        found = [path.parent for path in folder.glob("seed-*/settings.json")]
+        return sorted(found, key=lambda run: (len(run.name), run.name))
+    return []
 
 
 def _find(text: str, may_be_bot: bool) -> object:
     """The bot, the file or the attribute that this text names."""
-    path = Path(text)
-    with suppress(RuntimeError):  # "~nobody" has no home, and so no such file.
-        path = path.expanduser()
+    path = user_path(text)
     saved = next(filter(_is_file, (path / f"policy{suffix}" for suffix in _LOADERS)), None)
-    is_run = _is_file(path / "settings.json")
-    run = min(path.glob("seed-*"), default=None) if _is_file(path / "curve.png") else None
-    if may_be_bot and (bot := _bot(text, None)):
-        if saved or is_run or run:
+    is_run, runs = _is_file(path / "settings.json"), runs_in(path)
+    if may_be_bot and (bot := named_bot(text)):
+        if saved or is_run or runs:
             raise ValueError(
                 f"{text!r} names both a bot and a run in this folder; give ./{text} for the run, "
                 "or rename the run to play the bot"
             )
         return bot
-    if is_run and not saved and _is_file(path / "weights.pt") and not _is_file(path / UNFINISHED):
+    if saved:
+        path = saved
+    elif runs:
+        raise ValueError(f"{text} is a sweep; give one of its runs, such as {runs[0]}")
+    elif is_run and _is_file(path / "weights.pt") and not _is_file(path / UNFINISHED):
         raise ValueError(f"the network in {text} has no policy.onnx; load its weights.pt in torch")
-    if is_run and not saved:
+    elif is_run:
         out = path.parent if path.name.startswith("seed-") else text
         raise ValueError(
             f"the run in {text} is unfinished; continue it with gofish train --resume --out {out}"
         )
-    if path.suffix == ".pt" and _is_file(path):
+    elif path.suffix == ".pt" and _is_file(path):
         raise ValueError(
             f"{text} has only a module's weights; give its run's folder, or to start from the "
             "file, give --network too"
         )
-    if run and not saved:
-        raise ValueError(f"{text} is a sweep; give one of its runs, such as {run}")
-    path = saved or path
     if path.suffix.lower() in (*_LOADERS, ".zip"):
         if not _is_file(path):
             raise ValueError(f"there is no policy file {text}")
@@ -214,24 +230,18 @@ def _find(text: str, may_be_bot: bool) -> object:
         return path
     if _MODULE_ATTRIBUTE.fullmatch(text):
         return import_attribute(text)
-    if _is_file(Path(f"{path}.zip")):  # SB3 saves "agent" as agent.zip.
+    if _is_file(f"{path}.zip"):  # SB3 saves "agent" as agent.zip.
         raise ValueError(
             f"unknown policy {brief(text)}; to load {text}.zip, which is a pickle and can run any "
             "code, give its whole name"
         )
     if len(path.parts) > 1 or not may_be_bot:
         raise ValueError(f"there is no policy file or finished run at {brief(text)}")
-    bots = definition(None).bots
+    bots = dict.fromkeys(bot for game in GAMES for bot in definition_named(game).bots)
     raise ValueError(
         f"unknown policy {brief(text)}{nearest(text, bots, 0.75)}; choose from {', '.join(bots)}, "
         f"or give a run's folder, a {', '.join(_LOADERS)} or .zip file, or module:attribute"
     )
-
-
-def _is_file(path: Path) -> bool:
-    with suppress(OSError):  # Such as text that is too long to be a path.
-        return path.is_file()
-    return False
 
 
 def import_attribute(text: str) -> object:

@@ -1,11 +1,13 @@
 """`belief`: it rates each ask by its chance of a hit, what it tells, and who moves after a miss."""
 
+from typing import NamedTuple
+
 from gofish_env.core.state import left_of
 from gofish_env.core.streams import uniform
 from gofish_env.jit.bits import count_bits
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.pointers import local_record
-from gofish_env.jit.records import Array
+from gofish_env.jit.records import Array, record_dtype
 from gofish_env.literature.actions import card_to_name, first_actions
 from gofish_env.literature.bots.probabilities import ESTIMATE, estimate
 from gofish_env.literature.bots.simple import PATIENCE
@@ -22,16 +24,24 @@ from gofish_env.literature.play import (
 from gofish_env.literature.rules import SET_SIZE
 from gofish_env.literature.state import NO_SET, GameRecord
 
-# What an ask is worth, where a sure hit is worth 1.
-_PER_SHARE_OF_SET = 1.0  # if it may hit
-_PER_CARD_AT_RISK = -0.1  # if it misses
-_TELLING = 0.3  # that the mover lacks a card, in a set that no opponent can ask for
+
+class Manner(NamedTuple):
+    """The defaults are `belief`. The first four add to an ask's worth, where a sure hit has 1."""
+
+    per_share_of_set: float = 1.0  # if it may hit
+    per_card_at_risk: float = -0.1  # if it misses
+    telling: float = 0.3  # that the mover lacks a card, in a set that no opponent can ask for
+    showing_a_set: float = 0.0  # in which the mover was not known to hold a card
+    claims_above: float = 1.0  # the chance of being right at which it claims on a guess at once
+
+
+MANNER = record_dtype(*((name, "f8") for name in Manner._fields))
 _NOISE = 0.01
 _WORST = -1e9
 
 
 @compiled
-def belief_action(game: GameRecord, rng: Array) -> int:
+def belief_action(game: GameRecord, rng: Array, manner: Manner) -> int:
     public, held = game.public, local_record(ESTIMATE).held
     claims, holders, hand_overs = first_actions(public.rules)
     estimate(game, held)
@@ -43,25 +53,28 @@ def belief_action(game: GameRecord, rng: Array) -> int:
         return claims + first_proven_set(game)
     set_, chance = _best_guess(game, held)
     # The longer that the asks tell nothing new, the weaker the guess that it will claim on.
-    if not has_cards(public, 1 - public.current % 2) or chance > 1 - public.idle_asks / PATIENCE:
+    enough = manner.claims_above - public.idle_asks / PATIENCE
+    if not has_cards(public, 1 - public.current % 2) or chance > enough:
         return claims + set_
-    return _best_ask(game, held, rng)
+    return _best_ask(game, held, rng, manner)
 
 
 @compiled
-def _best_ask(game: GameRecord, held: Array, rng: Array) -> int:
+def _best_ask(game: GameRecord, held: Array, rng: Array, manner: Manner) -> int:
     public, mover = game.public, game.public.current
     wanted, best, best_worth = cards_to_ask_for(game.hands[mover]), 0, _WORST
     worth_telling = public.may_hold[mover] & ~whole_sets(open_to(game.deduced, 1 - mover % 2))
+    unshown_sets = ~(public.holds_one[mover] | whole_sets(public.shown & game.hands[mover]))
     for place in range(public.rules.team_size):
         target = left_of(public, mover, 2 * place + 1)
         at_risk = _sure_takes(game, held, target)
         for card in range(public.rules.num_cards if may_be_asked(public, target) else 0):
             if has(wanted, card):
                 hit, share = held[target, card], _share_of_set(game, held, card // SET_SIZE)
-                worth = hit + _PER_SHARE_OF_SET * share * (hit > 0)
-                worth += _PER_CARD_AT_RISK * at_risk * (1 - hit)
-                worth += _TELLING * has(worth_telling, card) + _NOISE * uniform(rng, 0)
+                worth = hit + manner.per_share_of_set * share * (hit > 0)
+                worth += manner.per_card_at_risk * at_risk * (1 - hit)
+                worth += manner.showing_a_set * has(unshown_sets, card)
+                worth += manner.telling * has(worth_telling, card) + _NOISE * uniform(rng, 0)
                 if worth > best_worth:
                     best, best_worth = place * public.rules.num_cards + card, worth
     return best

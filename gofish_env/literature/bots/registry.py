@@ -1,59 +1,32 @@
 """The bots that have names. A name's play never changes: a new way to play gets a new version."""
 
-from collections.abc import Callable
+from pathlib import Path
 
-import numpy as np
-
-from gofish_env.core.policies.compiled import CompiledPolicy, Move
 from gofish_env.core.policies.policy import Policy
-from gofish_env.core.policies.turns import Turns, games_seen, streams_of
-from gofish_env.jit.compiling import kernel
-from gofish_env.jit.records import Array
-from gofish_env.literature.bots.belief import belief_action
-from gofish_env.literature.bots.simple import memory_action, random_action
-from gofish_env.literature.rules import Rules
-from gofish_env.literature.state import GameRecord, Games
+from gofish_env.literature.bots.belief import Manner
+from gofish_env.literature.bots.scripted import STYLES, ScriptedBot
+from gofish_env.nets.runner import load_network
 
-
-class Style:
-    """The kernels around one compiled way to choose an action."""
-
-    def __init__(self, name: str, choose: Callable[[GameRecord, Array], int]) -> None:
-        def move(game: GameRecord, log: Array, settings: int) -> int:
-            return choose(game, game.policy_rng[game.public.current :])
-
-        def act(games: Games, streams: Array, actions: Array) -> None:
-            for row in range(len(games)):
-                actions[row] = choose(games[row], streams[row:])
-
-        self.move, self.act = kernel(move, f"_{name}"), kernel(act, f"_{name}")
-
-
-STYLES = {
-    "random": Style("random", random_action),
-    "memory": Style("memory", memory_action),
-    "belief": Style("belief", belief_action),
+SCRIPTED_BOTS = tuple(STYLES)
+LADDER = ("novice", "adept", "champion")  # Each has trained about ten times as long as the last.
+_MANNERS = {
+    "gambler": Manner(per_card_at_risk=0.0, showing_a_set=0.3, claims_above=0.5),
+    "miser": Manner(per_card_at_risk=-0.3, telling=-0.3, showing_a_set=-0.6),
 }
-BOTS = tuple(STYLES)
-
-
-class ScriptedBot(CompiledPolicy):
-    def __init__(self, name: str, style: str) -> None:
-        self.name, self.style = name, style
-
-    def fingerprint(self) -> object:
-        return ["literature", self.style]
-
-    def move(self, rules: Rules) -> Move:
-        return Move(None if self.style == "random" else STYLES[self.style].move, np.zeros(1))
-
-    def act(self, turns: Turns) -> Array:
-        actions = np.empty(len(turns), np.int64)
-        STYLES[self.style].act(games_seen(turns).games, streams_of(turns), actions)
-        return actions
+_HELD_OUT_NETWORKS = ("outsider", "recluse")
+# The benchmark's own partners. No other network that comes with the package may train with them.
+HELD_OUT_BOTS = (*_MANNERS, *_HELD_OUT_NETWORKS)
+BOTS = (*SCRIPTED_BOTS, *LADDER, *HELD_OUT_BOTS)
 
 
 def named_bot(name: str) -> Policy | None:
     """The bot that `memory` or `memory-v0` stands for; None for other text."""
-    style = name.removesuffix("-v0")
-    return ScriptedBot(name, style) if style in STYLES else None
+    bot = name.removesuffix("-v0")
+    if bot in STYLES:
+        return ScriptedBot(name, bot, Manner())
+    if bot in _MANNERS:
+        return ScriptedBot(name, "belief", _MANNERS[bot])
+    if bot in (*LADDER, *_HELD_OUT_NETWORKS):
+        file = "champion-v0" if bot == "champion" else bot
+        return load_network(Path(__file__).parents[1] / "network" / f"{file}.npz", name)
+    return None

@@ -6,7 +6,7 @@ from typing import Any
 from gofish_env.core.display.typed import UnclearMoveError
 from gofish_env.core.display.wording import Wording
 from gofish_env.core.policies.single_move import choose
-from gofish_env.literature.bots.registry import BOTS
+from gofish_env.literature.bots.registry import SCRIPTED_BOTS
 from gofish_env.literature.game import Game
 from gofish_env.literature.scene import Scene
 from gofish_env.literature.text import narration
@@ -14,7 +14,7 @@ from gofish_env.literature.text.how_to_play import explain
 from gofish_env.literature.text.move_parser import how_to_type, parse_move, refusal
 from gofish_env.literature.text.prompt import LiteratureSituation
 
-_STRONGEST = BOTS[-1]
+_STRONGEST = SCRIPTED_BOTS[-1]
 
 
 def _typed_move(line: str, game: Game, names: Sequence[str], so_far: Any) -> list[Any]:
