@@ -20,7 +20,8 @@ Rules: TypeAlias = Any  # its subclass of `BaseRules`
 class Learning(NamedTuple):
     """What the trainer needs of a game. Settings are by their names in `learn.Config`."""
 
-    design: str | None  # "module:Class" of its network on the compiled path, a `nets.design.Design`
+    design: str  # "module:Class" of its network on the compiled path, a `nets.design.Design`
+    own: Mapping[str, Any]  # that network's defaults, `observation` among them
     general: Mapping[str, Any]  # the defaults that make a general player, `opponents` among them
     responses: tuple[Mapping[str, Any], ...]  # the settings that `exploit` takes in turn
     # Rules for each size of observation with so many actions, and whether they are the usual ones.

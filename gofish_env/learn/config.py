@@ -38,11 +38,13 @@ class TableConfig:
     weight: float = 1.0
     opponents: dict[str, float] | None = None  # None takes the run's.
     entropy_scale: float = 1.0
+    partners: dict[str, float] | None = None
 
     def __post_init__(self) -> None:
         vars(self).update(
             weight=real_number("a table's weight", self.weight, 1e-9, MOST_WEIGHT),
             opponents=None if self.opponents is None else _named_mix(self.opponents),
+            partners=None if self.partners is None else _named_mix(self.partners),
             entropy_scale=real_number("entropy_scale", self.entropy_scale, 0, 100),
         )
 
@@ -59,7 +61,7 @@ class Config:
 
     Args:
         tables: Where to train: a list of `Rules`, or of dicts with `rules` and `num_players`. A
-            dict may add the table's `weight`, its own `opponents`, and an `entropy_scale`.
+            dict may add the table's `weight`, `entropy_scale`, `opponents` and `partners`.
         opponents: A policy's name, several, or names with weights. Each opponent's seat draws one
             for each game. "self" is the learner, and "past" is one of its snapshots. By default,
             a mix of the game's bots that makes a general player.
@@ -143,7 +145,7 @@ class Config:
         game = definition(self.rules)
         if self.partners != {SELF: 1} and self.rules.num_teams == self.rules.num_players:
             raise ValueError(f"there are no partners in {game.title}")
-        if self.network is None and game.learning.design:
+        if self.network is None:
             own.update({name: getattr(design_of(self), name) for name in SIZES})
         elif shaped := [name for name in SIZES if own[name] != getattr(Config, name)]:
             raise ValueError(f"{shaped[0]} shapes only a game's own network, so leave it out")
@@ -167,25 +169,24 @@ SETTINGS = tuple(each.name for each in fields(Config))
 
 def filled_in(config: Config) -> Config:
     """The config, with the defaults that depend on its game and on its other settings."""
-    game = definition(config.rules)
-    network = config.network or (None if game.learning.design else "mlp")
-    made_for = EXAMPLES.get(str(network), "tracked")
+    game, made_for = definition(config.rules), EXAMPLES.get(str(config.network), "tracked")
     defaults: dict[str, Any] = {
         "opponents": game.learning.general["opponents"],
         "steps": 1_000_000,
-        "network": network,
         "observation": made_for if made_for.partition(":")[0] in game.encodings else "tracked",
         "reward": {"win": 0.5, game.points: 0.5},
-        "entropy": 0.03 if network else 0.1,
+        "entropy": 0.03,
     }
-    if config.opponents is None and network is None:
-        defaults |= game.learning.general
+    if config.network is None:
+        defaults |= game.learning.own
+        defaults |= game.learning.general if config.opponents is None else {}
     return replace(config, **{k: v for k, v in defaults.items() if getattr(config, k) is None})
 
 
 def design_of(config: Config) -> Design:
     sizes = (getattr(config, name) for name in SIZES)
-    return design_for(game_of(config.rules), config.observation or "tracked", *sizes)
+    usual = definition(config.rules).learning.own["observation"]
+    return design_for(game_of(config.rules), config.observation or usual, *sizes)
 
 
 def weighted(given: Any) -> list[tuple[Any, float]]:

@@ -71,7 +71,8 @@ def set_up(folder: Path, config: Config, sibling: Path | None = None) -> None:
 
 
 def policy_names(config: Config) -> list[str]:
-    mixes = [config.partners, *(table.opponents or config.opponents for table in config.tables)]
+    mixes = [table.partners or config.partners for table in config.tables]
+    mixes += [table.opponents or config.opponents for table in config.tables]
     names = [name for mix in mixes for name in mix if name not in (SELF, PAST)]
     return list(dict.fromkeys([*names, config.curve_opponent]))
 

@@ -15,12 +15,12 @@ from gofish_env.learn.config import SIZES, Config, design_of
 from gofish_env.learn.network import initialise, torch_forward
 from gofish_env.learn.rollouts import Forward, Rollout
 from gofish_env.nets.gradient import SUMS, Moves, output_gradients, weight_gradients
-from gofish_env.nets.passes import GROUP, forward_groups
+from gofish_env.nets.passes import forward_groups
 from gofish_env.nets.program import aligned, program_for
 from gofish_env.nets.runner import SavedNetwork, saved_network
 
 # Gradients are summed over slices of this size, so they do not depend on the number of threads.
-_ROWS_A_SLICE = 43 * GROUP
+_ROWS_A_SLICE = 516  # whole groups
 DIVERGED = "if training has diverged, lower the learning rate or the rewards"
 
 Weights: TypeAlias = dict[str, Array]
@@ -148,7 +148,7 @@ class CompiledLearner(DesignLearner):
         self._threads = threads
 
     def forward(self, rules: BaseRules) -> Forward:
-        program = program_for(self.design, rules, GROUP, learning=True)
+        program = program_for(self.design, rules, self.design.group, learning=True)
         packed = program.packed(self.weights.detach().numpy())
 
         def forward(seen: Array, masks: Array, memories: Array) -> tuple[Array, Array, Array]:
@@ -164,7 +164,7 @@ class CompiledLearner(DesignLearner):
         return forward
 
     def gradient(self, batch: Any, rules: BaseRules, clip: float, bonus: float) -> tuple[Any, Any]:
-        program = program_for(self.design, rules, GROUP, learning=True)
+        program = program_for(self.design, rules, self.design.group, learning=True)
         packed = program.packed(self.weights.detach().numpy())
         network = program.layout, program.forward, program.backward, packed
 

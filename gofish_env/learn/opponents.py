@@ -48,5 +48,5 @@ class Opponents:
 
     def _mixes(self, table: TableConfig) -> list[dict[str, float]]:
         opponents, teams = table.opponents or self._config.opponents, table.rules.num_teams
-        places = range(1, table.rules.num_players)
-        return [opponents if place % teams else self._config.partners for place in places]
+        partners, places = table.partners or self._config.partners, table.rules.num_players
+        return [opponents if place % teams else partners for place in range(1, places)]

@@ -8,10 +8,10 @@ from gofish_env.literature.bots.registry import BOTS, named_bot
 from gofish_env.literature.cards import checked_owners
 from gofish_env.literature.events import events_since
 from gofish_env.literature.game import Game, objection
-from gofish_env.literature.learning import LEARNING
 from gofish_env.literature.log import most_events
 from gofish_env.literature.moves import actions_of, moves_of, next_move, play_move
-from gofish_env.literature.observations import critic, history, sorted, tracked
+from gofish_env.literature.network.learning import LEARNING
+from gofish_env.literature.observations import critic, history, sorted, summary, tracked
 from gofish_env.literature.resample import resampled_store
 from gofish_env.literature.state import GAME
 from gofish_env.literature.view import view_of
@@ -43,7 +43,7 @@ DEFINITION = GameDefinition(
     view=view_of,
     history=lambda store, row, seat: events_since(store, row),
     resample=resampled_store,
-    encodings={each.ENCODING.name: each.ENCODING for each in (tracked, sorted, history)},
+    encodings={each.ENCODING.name: each.ENCODING for each in (tracked, summary, sorted, history)},
     critic=critic,
     wording="gofish_env.literature.text.wording:WORDING",
     scoring="gofish_env.literature.scoring:SCORING",

@@ -13,14 +13,13 @@ from gofish_env.core.checks import true_or_false, whole_number
 from gofish_env.core.definition import definition_named
 from gofish_env.jit.records import Array
 
-# [game, row, column, channel], with one row or one column where it does not vary over them.
+# [game, the design's own axes, channel], with a length of 1 where it does not vary over an axis.
 Tensor: TypeAlias = Any
-ROW, COLUMN = 1, 2
 ALL = slice(None)
 
 
 class Operations(Protocol):
-    """All that a network is made of, with `+`, which broadcasts."""
+    """All that a network is made of, with `+`, which broadcasts over neighbouring axes."""
 
     def dense(self, layer: str, *inputs: Tensor, outputs: slice = ALL) -> Tensor:
         """Some outputs of a layer, for these inputs side by side. Use each weight once."""
@@ -31,10 +30,10 @@ class Operations(Protocol):
         """The sum over an axis, times the scale. With None, the mean."""
 
     def dot(self, first: Tensor, second: Tensor) -> Tensor:
-        """Over the channels."""
+        """Over the channels. The second is broadcast."""
 
     def attend(self, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
-        """Scaled dot-product attention across the columns."""
+        """Scaled dot-product attention across the last axis, if the others have length 1."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,7 @@ class Design(ABC):
     """A game's own network, at one size. Its weights fit every table of that game."""
 
     game: ClassVar[str]
+    group: ClassVar[int]  # Enough games at once to fill the machine's tiles, and to stay in cache.
     # A kernel: (the address of `reading`, an observation, out, starts, n). It writes the n-th game
     # of each input, which is at `starts[input]` in `out`, and returns 0.
     write_features: ClassVar[Callable[[int, Array, Array, Array, int], int]]
@@ -68,8 +68,8 @@ class Design(ABC):
         """
 
     @abstractmethod
-    def inputs(self, rules: Any) -> list[tuple[int, int, int]]:
-        """The rows, columns and channels of each input."""
+    def inputs(self, rules: Any) -> Sequence[tuple[int, ...]]:
+        """The shape of each input, for one game."""
 
     @abstractmethod
     def reading(self, rules: Any) -> Array:
@@ -108,8 +108,5 @@ class Design(ABC):
 
 
 def design_for(game: str, *size: Any) -> Design:
-    found = definition_named(game)
-    if found.learning.design is None:
-        raise ValueError(f"{found.title} has no network of its own; name one, such as mlp")
-    design: Design = pkgutil.resolve_name(found.learning.design)(*size)
+    design: Design = pkgutil.resolve_name(definition_named(game).learning.design)(*size)
     return design

@@ -20,12 +20,11 @@ from gofish_env.nets.design import Design
 from gofish_env.nets.machine import INSTRUCTION, Instruction, run
 from gofish_env.nets.program import LAYOUT, Layout, Program, features_address
 
-GROUP = 12  # Enough games at once to fill the machine's tiles, and few enough to stay in cache.
 SAMPLED = -1.0
 
 
 def features_of(design: Design, rules: BaseRules, observations: Array) -> list[Array]:
-    """The network's inputs, each as [game, row, column, channel]."""
+    """The network's inputs, each with the games along its first axis."""
     shapes = [(len(observations), *shape) for shape in design.inputs(rules)]
     ends, reading = np.cumsum([0, *map(math.prod, shapes)]), design.reading(rules)
     out = np.empty(ends[-1], np.float32)

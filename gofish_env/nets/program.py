@@ -71,7 +71,7 @@ def features_address(design: type[Design]) -> int:
 @lru_cache(maxsize=256)
 def program_for(design: Design, rules: BaseRules, group: int, learning: bool = False) -> Program:
     """A program for playing gives only logits. One for learning has values and a backward pass."""
-    inputs = [Node((rows, columns), channels) for rows, columns, channels in design.inputs(rules)]
+    inputs = [Node(shape[:-1], shape[-1]) for shape in design.inputs(rules)]
     parts, values = design.forward(Tracer(design), *inputs)
     writer = _Writer(in_order([*inputs, *parts, *[values] * learning]), group, design.size)
     ahead = writer.forward()
@@ -176,10 +176,9 @@ class _Writer:
     def _between(self, one: Node, other: Node) -> tuple[int, int, int]:
         """The rows, count and width with which the larger pools into the smaller."""
         small, large = sorted([one, other], key=lambda node: node.count)
-        if small.tokens[1] == large.tokens[1]:
-            count = large.tokens[0] // small.tokens[0]
-            return self.group * small.tokens[0], count, small.tokens[1] * small.stride
-        return self._rows(small), large.count // small.count, small.stride
+        differs = np.flatnonzero(np.not_equal(small.tokens, large.tokens))
+        after = prod(small.tokens[differs[-1] :]) if len(differs) else small.count
+        return self._rows(small) // after, large.count // small.count, after * small.stride
 
     def _rows(self, node: Node) -> int:
         return self.group * node.count

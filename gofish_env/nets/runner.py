@@ -18,7 +18,7 @@ from gofish_env.core.policies.turns import Turns, replaces_illegal
 from gofish_env.core.rules import BaseRules, describe_rules, game_of
 from gofish_env.jit.records import Array
 from gofish_env.nets.design import Design
-from gofish_env.nets.passes import GROUP, SAMPLED, forward_groups, network_move
+from gofish_env.nets.passes import SAMPLED, forward_groups, network_move
 from gofish_env.nets.policy_file import read_policy, write_policy
 from gofish_env.nets.program import Program, program_for
 
@@ -108,7 +108,8 @@ class SavedNetwork(Network, CompiledPolicy):
 
     def logits(self, turns: Turns) -> Array:
         observations, count = np.ascontiguousarray(turns.observation, np.float32), len(turns)
-        program = program_for(self.design, turns.rules, GROUP if count >= GROUP else 1)
+        group = self.design.group if count >= self.design.group else 1
+        program = program_for(self.design, turns.rules, group)
         if observations.shape != (count, program.layout["observed"][0]):
             raise ValueError(f"{self.name} must be given turns in the {self.encoding} encoding")
         logits = np.empty((count, turns.rules.num_actions), np.float32)

@@ -1,13 +1,14 @@
 """The network as a graph, made by running `Design.forward` on stand-ins for tensors."""
 
 from dataclasses import dataclass, field, replace
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
 from gofish_env.jit.lanes import padded
 from gofish_env.jit.records import Array
-from gofish_env.nets.design import ALL, ROW, Design
+from gofish_env.nets.design import ALL, Design
 from gofish_env.nets.machine import Op
 
 # Weights are named by their places in the flat vector, which these two constants are put after.
@@ -26,7 +27,7 @@ class Term(NamedTuple):
 class Node:
     """A sum of terms, and then perhaps a ReLU. One with no terms is an input."""
 
-    tokens: tuple[int, int]  # rows and columns
+    tokens: tuple[int, ...]  # the lengths of the axes between the game and the channel
     channels: int
     terms: tuple[Term, ...] = ()
     relu: bool = False
@@ -43,17 +44,17 @@ class Node:
 
     @property
     def count(self) -> int:
-        return self.tokens[0] * self.tokens[1]
+        return prod(self.tokens)
 
     @property
     def stride(self) -> int:
         return padded(self.channels) if self.terms else self.channels
 
     def __add__(self, other: "Node") -> "Node":
-        tokens = max(self.tokens[0], other.tokens[0]), max(self.tokens[1], other.tokens[1])
+        tokens = tuple(map(max, self.tokens, other.tokens))
         return Node(tokens, self.channels, self._as_terms(tokens) + other._as_terms(tokens))
 
-    def _as_terms(self, tokens: tuple[int, int]) -> tuple[Term, ...]:
+    def _as_terms(self, tokens: tuple[int, ...]) -> tuple[Term, ...]:
         """A sum that nothing else reads is added straight into the larger one."""
         if self.tokens == tokens and not self.relu and not self.is_read:
             return self.terms
@@ -76,13 +77,15 @@ class Tracer:
         return replace(tensor, relu=True)
 
     def pool(self, tensor: Node, axis: int, scale: float | None = None) -> Node:
-        rows, columns = tensor.tokens
-        count, tokens = (rows, (1, columns)) if axis == ROW else (columns, (rows, 1))
+        count = tensor.tokens[axis - 1]
+        tokens = (*tensor.tokens[: axis - 1], 1, *tensor.tokens[axis:])
         if count == 1 and scale is None:
             return tensor
         return Node(tokens, tensor.channels, (Term(Op.POOL, (tensor,), scale or 1 / count),))
 
     def dot(self, first: Node, second: Node) -> Node:
+        if second.tokens != first.tokens:
+            second = Node(first.tokens, second.channels, (Term(Op.SPREAD, (second,)),))
         both = Node(first.tokens, first.channels, (Term(Op.MULTIPLY, (first, second)),))
         ones = np.full((1, first.channels), ONE)
         return Node(first.tokens, 1, (Term(Op.PRODUCT, (both,), matrix=ones),))

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 import torch
@@ -9,6 +11,7 @@ from gofish_env import (
     PolicyError,
     Rules,
     evaluate,
+    literature,
     load_policy,
     read_observation,
 )
@@ -71,8 +74,13 @@ def test_renaming_the_ranks_renames_the_logits_and_keeps_the_value(design):
     assert logits.std(dim=1).min() > 0.01
 
 
-@pytest.mark.parametrize("design", DESIGNS[:3])
-@pytest.mark.parametrize("rules", [Rules(2), Rules(4, num_ranks=9)])
+@pytest.mark.parametrize(
+    ("rules", "design"),
+    [
+        *product([Rules(2), Rules(4, num_ranks=9)], DESIGNS[:3]),
+        (literature.Rules(), {"observation": "summary", "depth": 2, "width": 20}),
+    ],
+)
 def test_both_paths_give_the_gradient_that_torch_derives_from_ppos_loss(rules, design):
     network = scrambled(rules, **design)
     policy = network.as_policy()
@@ -106,7 +114,7 @@ def test_both_paths_give_the_gradient_that_torch_derives_from_ppos_loss(rules, d
     )
 
     def results(kind, hardware):
-        learner = kind(Config(**{"width": 16} | design), 0, hardware)
+        learner = kind(Config(tables=[rules], **{"width": 16} | design), 0, hardware)
         learner.restore({"flat": policy.design.flatten(policy.weights)})
         gradient, sums = learner.gradient(moves, rules, 0.2, 0.3)
         return *learner.forward(rules)(seen, masks, np.empty(0))[:2], gradient.numpy(), sums

@@ -102,7 +102,7 @@ def test_each_table_and_encoding_has_a_space_of_its_own():
         for rules in TABLES
         for encoding in definition(rules).encodings.values()
     }
-    assert len(spaces) == 3 * len(TABLES)
+    assert len(spaces) == 4 * len(TABLES)
 
 
 def test_the_actions_at_six_players():
@@ -110,3 +110,24 @@ def test_the_actions_at_six_players():
     lasts = {154: ("name", 3), 155: ("hand_over", 0), 159: ("hand_over", 4)}
     assert {action: meaning(Rules(), 5, action) for action in firsts | lasts} == firsts | lasts
     assert Rules().num_actions == 160
+
+
+@pytest.mark.parametrize("rules", TABLES, ids=str)
+def test_summary_is_tracked_with_chances_that_fit_it_and_counts_of_the_asks(rules):
+    for number, game in enumerate(playing(rules, 3)):
+        seat = game.current if number % 2 else number // 2 % rules.num_players
+        plain, seen = fields(game, seat, "tracked"), fields(game, seat, "summary")
+        assert all(np.array_equal(seen[name], plain[name]) for name in plain)
+        assert np.array_equal(seen["may_hold"][0], seen["possible"][0])
+        assert (seen["may_hold"] >= np.roll(game.hands, -seat, axis=0)).all()
+        if not seen["claiming"].any():
+            assert np.array_equal(seen["chances"] > 0, [seen["hand"], *seen["possible"][1:]])
+            assert np.allclose(seen["chances"].sum(axis=0), seen["in_play"].repeat(6), atol=1e-4)
+        counts = np.zeros((3, rules.num_players, rules.num_sets))
+        for ask in (event for event in game.history() if move_of(event)[0] == "ask"):
+            row, set_ = (ask.seat - seat) % rules.num_players, ask.card // 6
+            counts[1:, row] += not ask.hit
+            counts[0, row, set_] += 1
+            counts[1, row, set_] = counts[2, :, set_] = 0
+        found = [seen[name] for name in ("asks", "turns_since_own_ask", "turns_since_any_ask")]
+        assert np.array_equal(found, counts.clip(max=32))

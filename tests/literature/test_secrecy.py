@@ -11,7 +11,7 @@ from gofish_env.core.policies.turns import games_seen
 from gofish_env.literature import Game, Rules
 from tests.literature.support import EVERY_KIND, bots_action, dealt, observe, playing
 
-ENCODINGS = "tracked", "sorted", "history"
+ENCODINGS = "tracked", "summary", "sorted", "history"
 
 
 class Reader(Policy):

@@ -13,9 +13,9 @@ from gofish_env.core.encoding import find_encoding
 from gofish_env.go_fish.network.features import READING, write_features
 from gofish_env.go_fish.rules import Rules
 from gofish_env.jit.records import Array
-from gofish_env.nets.design import COLUMN, ROW, Design, Operations, Tensor
+from gofish_env.nets.design import Design, Operations, Tensor
 
-OPPONENT, RANK = ROW, COLUMN
+OPPONENT, RANK = 1, 2  # the axes of a tensor, between the game and the channel
 # How many features an encoding gives, and `belief` adds: [ask | rank | opponent | table].
 _CHANNELS = {"tracked": (7, 20, 10, 29), "recent": (8, 14, 8, 27), "summary": (15, 28, 16, 35)}
 _BELIEF = 4, 3, 0, 1
@@ -23,7 +23,7 @@ _BELIEF = 4, 3, 0, 1
 
 @dataclass(frozen=True)
 class RankShared(Design):
-    game = "go_fish"
+    game, group = "go_fish", 12
     write_features = staticmethod(write_features)  # type: ignore[assignment]
 
     def __post_init__(self) -> None:

@@ -51,6 +51,7 @@ def _tables_with(actions: int) -> Iterator[tuple[Rules, bool]]:
 
 LEARNING = Learning(
     design="gofish_env.go_fish.network.design:RankShared",
+    own={"observation": "tracked", "entropy": 0.1},
     general=_GENERAL,
     responses=(_EXPLORING, _STAYING_NEAR, _FROM_THE_FIRST_CHAMPION),
     tables_with=_tables_with,

@@ -37,8 +37,8 @@ def write(game: GameRecord, log: Array, seat: int, out: Array) -> None:
 
 
 @compiled
-def write_fields(game: GameRecord, seat: int, possible: Array, out: Array) -> None:
-    """It leaves the seat's deduction in `possible`."""
+def write_fields(game: GameRecord, seat: int, possible: Array, out: Array) -> int:
+    """It leaves the seat's deduction in `possible`, and returns the place after its fields."""
     public, rules = game.public, game.public.rules
     recall(game, seat, possible)
     seats, cards, sets = rules.num_players, rules.num_cards, rules.num_sets
@@ -66,6 +66,7 @@ def write_fields(game: GameRecord, seat: int, possible: Array, out: Array) -> No
     at += 2 * seats
     out[at], out[at + 1] = public.scores[seat % 2], public.scores[1 - seat % 2]
     out[at + 2] = ASK_STEPS * public.num_asks // rules.max_asks
+    return at + 3
 
 
 ENCODING = Encoding("literature", "tracked", layout, write)

@@ -12,9 +12,10 @@ def _tables_with(actions: int) -> Iterator[tuple[Rules, bool]]:
 
 
 LEARNING = Learning(
-    design=None,
-    general={"opponents": {"random": 1, "memory": 2, "belief": 2}},
-    responses=({},),
+    design="gofish_env.literature.network.design:SetShared",
+    own={"observation": "summary", "entropy": 0.02, "reward": {"win": 0.3, "sets": 0.3}},
+    general={"opponents": {"self": 3, "belief": 1}, "steps": 5_000_000},
+    responses=({"start_from": "champion", "learning_rate": 1e-3, "entropy": 0.01},),
     tables_with=_tables_with,
     cut_off_is_final=True,
 )

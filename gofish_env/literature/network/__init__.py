@@ -1,0 +1,1 @@
+"""Literature's own network, and the trained bots."""

@@ -1,0 +1,99 @@
+"""Literature's network.
+
+Sets are interchangeable, and so are the cards of a set, the opponents, and the partners. Every
+weight is shared across each of those. So one set of weights fits any table, and partners cannot
+agree on a code that rests on the names of cards, such as "ask for your lowest first".
+"""
+
+from dataclasses import dataclass
+
+from gofish_env.core.checks import one_of
+from gofish_env.jit.records import Array
+from gofish_env.literature.network import features
+from gofish_env.literature.rules import SET_SIZE, Rules
+from gofish_env.nets.design import Design, Operations, Tensor
+
+SEAT, SET, CARD = 1, 2, 3  # the axes of a tensor, between the game and the channel
+
+
+@dataclass(frozen=True)
+class SetShared(Design):
+    game, group = "literature", 6
+    write_features = staticmethod(features.write_features)  # type: ignore[assignment]
+
+    encoding: str = "summary"
+
+    def __post_init__(self) -> None:
+        one_of("observation for Literature's own network", self.encoding, ["summary"])
+        super().__post_init__()
+        if self.attention or not self.belief:
+            raise ValueError("attention and belief shape only Go Fish's network, so leave them out")
+
+    def inputs(self, rules: Rules) -> list[tuple[int, ...]]:
+        team, sets = rules.team_size, rules.num_sets
+        return [
+            (team, sets, SET_SIZE, features.ASK),
+            (1, sets, SET_SIZE, features.CARD),
+            (team, sets, 1, features.SEAT),
+            (team - 1, sets, 1, features.SEAT),
+            (1, sets, 1, features.SET),
+            (1, 1, 1, features.TABLE),
+            (team, 1, 1, features.HOLDER),
+            (rules.num_players - 1, 1, 1, features.TAKER),
+        ]
+
+    def reading(self, rules: Rules) -> Array:
+        return features.reading(rules)
+
+    def layers(self) -> dict[str, tuple[int, int]]:
+        # The more tokens that a layer has, the fewer channels it gets.
+        wide, narrow, thin = self.width, self.width // 2, max(self.width // 6, 8)
+        layers = {
+            "ask": (thin, features.ASK),
+            "ask_from_card": (thin, features.CARD),
+            "opponent": (narrow, features.SEAT + thin),
+            "partner": (narrow, features.SEAT),
+            "set": (wide, features.SET),
+            "set_from_seats": (wide, 2 * narrow),
+            "threat": (narrow, narrow),
+            "table": (wide, features.TABLE + 2 * narrow),
+            "aim": (narrow, narrow),
+            "aim_from_set": (narrow, wide),
+            "aim_from_threat": (narrow, narrow),
+            "ask_query": (thin, narrow),
+            "claim_query": (1, wide),
+            "holder": (narrow, features.HOLDER),
+            "holder_query": (1, narrow),
+            "taker": (narrow, features.TAKER),
+            "taker_query": (1, narrow),
+            "critic": (2 * wide, 2 * wide),
+            "value": (1, 3 * wide),
+        }
+        for block in range(self.depth):
+            layers[f"pool{block}"] = (wide, 2 * wide)
+            layers[f"spread{block}"] = layers[f"mix{block}"] = (wide, wide)
+        return layers
+
+    def forward(self, ops: Operations, *inputs: Tensor) -> tuple[list[Tensor], Tensor]:
+        by_ask, by_card, by_opponent, by_partner, by_set, by_table, by_holder, by_taker = inputs
+        dense, relu, pool = ops.dense, ops.relu, ops.pool
+        asks = relu(dense("ask", by_ask) + dense("ask_from_card", by_card))
+        opponents = relu(dense("opponent", by_opponent, pool(asks, CARD)))
+        partners = pool(relu(dense("partner", by_partner)), SEAT)
+        sets = relu(dense("set", by_set) + dense("set_from_seats", pool(opponents, SEAT), partners))
+        threats = relu(dense("threat", pool(opponents, SET, 1 / 4)))
+        table = relu(dense("table", by_table, pool(threats, SEAT), pool(partners, SET, 1 / 4)))
+        for block in range(self.depth):
+            table = table + relu(dense(f"pool{block}", table, pool(sets, SET, 1 / 4)))
+            sets = sets + relu(dense(f"mix{block}", sets) + dense(f"spread{block}", table))
+        # What it is worth to ask each opponent in each set, which the card's own features qualify.
+        aims = dense("aim", opponents) + dense("aim_from_set", sets)
+        aims = relu(aims + dense("aim_from_threat", threats))
+        logits = [
+            ops.dot(asks, dense("ask_query", aims)),
+            dense("claim_query", sets),
+            dense("holder_query", relu(dense("holder", by_holder))),
+            dense("taker_query", relu(dense("taker", by_taker))),
+        ]
+        total = pool(sets, SET, 1 / 4)
+        return logits, dense("value", relu(dense("critic", table, total)), total)
