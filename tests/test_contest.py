@@ -145,13 +145,24 @@ def test_entries_import_neighbours_of_one_name_and_a_late_one_plays_only_its_own
     assert "Printed\n0\n" in report(tmp_path, "low") and "Printed\n-1\n" in report(tmp_path, "high")
     requests.clear()
     assert contest()[1] == before and not requests
-    files = {file: file.stat().st_ino for file in tmp_path.glob("runs/*/pairings-*/*")}
+    files = {file: file.stat().st_ino for file in tmp_path.glob("runs/*/pairings-*/*.json")}
     enter(late=function(choice="np.random.choice(np.flatnonzero(mask))"))
     _, after = contest()
     assert all(each in after.results for each in before.results) and len(after.results) == 6
     assert len(files) == 2 and files == {file: file.stat().st_ino for file in files}
     add("high", "import helper", 0)
     assert not any(each in before.results for each in contest()[1].results)
+
+
+def test_a_deal_that_was_shown_is_never_scored_again(enter, contest, tmp_path):
+    seeds, decks = [], []
+    for attempt in range(2):
+        enter(ada=function(), bo=function(f"'attempt {attempt}'"))
+        seeds += {each.seed for each in contest("--seed 7")[1].results}
+        shown = tmp_path.glob("runs/*/reports/*/lost-game.json")
+        decks.append({tuple(json.loads(file.read_text())["deck"]) for file in shown})
+    assert seeds[0] == 7 and len(set(seeds)) == len(seeds) == 2
+    assert all(decks) and not decks[0] & decks[1]
 
 
 def test_a_process_is_sent_nothing_that_leads_to_the_deal(enter, contest, requests):

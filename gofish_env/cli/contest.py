@@ -23,7 +23,7 @@ def contest(
     preset: options.Preset = None,
     games: options.Games = 200,
     seed: Annotated[
-        int | None, Option(help="Keep it from the entrants.", show_default="drawn once, and kept")
+        int | None, Option(help="It deals the first round. Keep it secret.", show_default="drawn")
     ] = None,
     observation: options.Observation = "tracked",
     move_seconds: Annotated[float, Option(help="The limit for one move.")] = 1.0,
@@ -64,7 +64,8 @@ def contest(
         raise ValueError(f"there is no {source}" if source else "give a FOLDER, or --check ENTRY")
     out = out or Path("runs", f"contest-{source.resolve().name}")
     for earlier in sorted(out.glob("pairings-*"), key=lambda each: -each.stat().st_mtime):
-        if seed is None and (digits := earlier.name.removeprefix("pairings-")).isdecimal():
+        digits = earlier.name.removeprefix("pairings-")
+        if seed is None and not check and digits.isdecimal():
             seed = int(digits)
     terms = Terms(
         rules,
@@ -79,7 +80,7 @@ def contest(
     if check:
         entry = Entry(check.parent if check.name == "agent.py" else check)
         try:
-            pairing = play_pairing(entry, definition(rules).named_bot("random"), terms, terms.seed)
+            pairing = play_pairing(entry, definition(rules).named_bot("random"), terms)
         finally:
             entry.close()
         print(reports.report_text(entry, reports.standing_of(entry, terms, None)))

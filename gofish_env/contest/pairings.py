@@ -19,8 +19,10 @@ from gofish_env.arena.result_files import from_json, to_json
 from gofish_env.arena.workers import Progress, score
 from gofish_env.contest.entries import Entry, Log, Seat
 from gofish_env.contest.process import Terms
+from gofish_env.core.checks import seed_or_entropy
 from gofish_env.core.driver.driver import Driver
 from gofish_env.core.episode import learners_scores
+from gofish_env.core.files import write_text
 from gofish_env.core.formats import Format, reading
 from gofish_env.core.game import as_game
 from gofish_env.core.policies.policy import Policy
@@ -29,6 +31,7 @@ from gofish_env.core.rules import rules_key
 from gofish_env.core.state import NOBODY
 
 _MOST_PROCESSES = 32  # Unless there are more workers than these keep busy.
+_FINISHED = "finished"  # is beside the pairings once any results have been given out
 
 
 class _Saved(msgspec.Struct):
@@ -62,8 +65,8 @@ class _Match(Match):
         return driver
 
 
-def play_pairing(one: Entry, many: Entry | Policy, terms: Terms, own_seed: int) -> Pairing:
-    """One entry's team at a table of another's. `own_seed` serves if either remembers games."""
+def play_pairing(one: Entry, many: Entry | Policy, terms: Terms) -> Pairing:
+    """One entry's team at a table of another's."""
     sides, logs, lineup = (one, many), (Log(), Log()), list[Policy]()
     for place in range(terms.rules.num_players):
         side = int(place % terms.rules.num_teams > 0)
@@ -74,7 +77,9 @@ def play_pairing(one: Entry, many: Entry | Policy, terms: Terms, own_seed: int) 
         lineup.append(player)
     match = _Match(terms.rules, tuple(lineup), terms.deals, terms.seed, logs=logs)
     logs[0].mirrored = logs[1].mirrored = match.seats == 2 and match.deals_replayed
-    (card,) = score([match if match.deals_replayed else replace(match, seed=own_seed)], 1, None)
+    if not match.deals_replayed:  # An entry that remembers games must meet each deal only once.
+        match = replace(match, seed=int(_hash(terms.seed, one.name, many.name)[:15], 16))
+    (card,) = score([match], 1, None)
     for seat in lineup:
         if isinstance(seat, Seat) and seat.number in seat.entry.processes:
             seat.log.printed += seat.entry.processes[seat.number].printed()
@@ -84,60 +89,73 @@ def play_pairing(one: Entry, many: Entry | Policy, terms: Terms, own_seed: int) 
 def play_all(
     entries: Sequence[Entry], terms: Terms, folder: Path, workers: int, progress: Progress
 ) -> list[Pairing]:
-    """The pairings of the entries that are not withdrawn."""
-    digests, played = {entry: entry.digest() for entry in entries}, {}
-    facts = rules_key(terms.rules), terms.deals, terms.seed, terms.observation
-    limits = terms.move_seconds, terms.memory_mb
-
-    def key(*pair: Entry) -> str:
-        text = json.dumps([facts, limits, [(each.name, digests[each]) for each in pair]])
-        return hashlib.sha256(text.encode()).hexdigest()[:24]
-
-    for one, many in permutations(entries, 2):
-        if (path := folder / f"{key(one, many)}.json").exists():
-            with reading(path, "pairing"):
-                saved: Any = FORMAT.read(path)
+    """The pairings of the entries that are not withdrawn. Those in `folder` are only read."""
+    files, played = _files(entries, terms, folder), {}
+    for (one, many), file in files.items():
+        if file.exists() and files[many, one].exists():
+            with reading(file, "pairing"):
+                saved: Any = FORMAT.read(file)
                 played[one, many] = Pairing(from_json(saved.result), saved.wins)  # type: ignore[arg-type]
             one.logs[one.name, many.name], many.logs[one.name, many.name] = saved.logs
+    if (folder / _FINISHED).exists():  # Entrants may have seen the seed, and some of its deals.
+        terms = replace(terms, seed=seed_or_entropy(None))
 
     def play(first: Entry, second: Entry) -> None:
+        """Both ways round. They are saved together, so that they have the same deals."""
+        both = (first, second), (second, first)
         with first.lock, second.lock:
-            for one, many in (first, second), (second, first):
-                if (one, many) in played or one.is_withdrawn(terms) or many.is_withdrawn(terms):
-                    continue
-                pairing = play_pairing(one, many, terms, int(key(one, many)[:15], 16))
-                for entry in (gone := [each for each in (one, many) if each.is_withdrawn(terms)]):
-                    entry.close()
-                    causes = ", ".join(entry.forfeits())
-                    warnings.warn(f"{entry.name} is withdrawn ({causes})", stacklevel=1)
-                if not gone:
-                    logs = [each.logs[one.name, many.name] for each in (one, many)]
-                    fields = to_json(pairing) | {"logs": msgspec.to_builtins(logs)}
-                    FORMAT.write(folder / f"{key(one, many)}.json", fields)
-                    played[one, many] = pairing
+            if both[0] in played or first.is_withdrawn(terms) or second.is_withdrawn(terms):
+                return
+            for pair in both:
+                played[pair] = play_pairing(*pair, terms)
+                if withdrawn := [entry for entry in pair if entry.is_withdrawn(terms)]:
+                    for entry in withdrawn:
+                        entry.close()
+                        causes = ", ".join(entry.forfeits())
+                        warnings.warn(f"{entry.name} is withdrawn ({causes})", stacklevel=1)
+                    return
+            for one, many in both:
+                logs = msgspec.to_builtins([each.logs[one.name, many.name] for each in (one, many)])
+                FORMAT.write(files[one, many], to_json(played[one, many]) | {"logs": logs})
 
     seats = terms.rules.num_players - terms.rules.num_players // terms.rules.num_teams
     threads, done = ThreadPoolExecutor(workers), 0
     try:
-        for pairs in _rounds(entries, max(_MOST_PROCESSES // (2 * seats), workers)):
+        for pairs in _stages(entries, max(_MOST_PROCESSES // (2 * seats), workers)):
             for entry in set(entries).difference(*pairs):
                 entry.close()
             for job in as_completed([threads.submit(play, *pair) for pair in pairs]):
                 job.result()
-                progress(done := done + 2, len(entries) * (len(entries) - 1))
+                progress(done := done + 2, len(files))
     finally:
         terms.stopped.set()
         threads.shutdown(cancel_futures=True)
         for entry in entries:
             entry.close()
+    write_text(folder / _FINISHED, "")
     staying = [entry for entry in entries if not entry.is_withdrawn(terms)]
     return [played[pair] for pair in permutations(staying, 2)]
 
 
-def _rounds(entries: Sequence[Entry], size: int) -> Iterator[list[tuple[Entry, Entry]]]:
-    """Every pair once. A round has two groups of entries, so that few processes run at a time.
+def _files(entries: Sequence[Entry], terms: Terms, folder: Path) -> dict[tuple[Entry, Entry], Path]:
+    """Where each pairing is saved. The terms and the two entries' files decide its name."""
+    facts = rules_key(terms.rules), terms.deals, terms.seed, terms.observation
+    limits = terms.move_seconds, terms.memory_mb
+    marks = {entry: (entry.name, entry.digest()) for entry in entries}
+    return {
+        (one, many): folder / f"{_hash(facts, limits, [marks[one], marks[many]])}.json"
+        for one, many in permutations(entries, 2)
+    }
 
-    Within a round, pairs that are near each other have no entry in common.
+
+def _hash(*facts: object) -> str:
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:24]
+
+
+def _stages(entries: Sequence[Entry], size: int) -> Iterator[list[tuple[Entry, Entry]]]:
+    """Every pair once. A stage has two groups of entries, so that few processes run at a time.
+
+    Within a stage, pairs that are near each other have no entry in common.
     """
     pairs = sorted(combinations(range(len(entries)), 2), key=lambda pair: sum(pair) % size)
     for groups in combinations_with_replacement(range(-(-len(entries) // size)), 2):
