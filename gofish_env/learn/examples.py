@@ -32,23 +32,19 @@ class GRU(nn.Module):
         super().__init__()
         self.ranks = getattr(rules, "num_ranks", 1)  # A game with no ranks gets a plain GRU.
         self.width, places = width, torch.arange(observation_space.shape[0])
-        fields = read_observation(places, rules, encoding_of(observation_space.shape, rules))
-        ranked = [
-            x.reshape(-1, self.ranks) for x in fields.values() if x.shape[-1:] == (self.ranks,)
-        ]
-        # Where the observation has each rank's facts, and where it has the rest.
-        self.by_rank = nn.Buffer(torch.cat(ranked).T if self.ranks > 1 else places[None])
-        self.shared = nn.Buffer(
-            places[~torch.isin(places, self.by_rank)] if self.ranks > 1 else places
-        )
+        by_rank, shared = places[None], places  # where each rank's facts are, and the rest
+        if self.ranks > 1:
+            fields = read_observation(places, rules, encoding_of(observation_space.shape, rules))
+            ranked = [x for x in fields.values() if x.shape[-1:] == (self.ranks,)]
+            by_rank = torch.cat([x.reshape(-1, self.ranks) for x in ranked]).T
+            shared = places[~torch.isin(places, by_rank)]
+        self.by_rank, self.shared = nn.Buffer(by_rank), nn.Buffer(shared)
         self.rank = nn.Linear(self.by_rank.shape[1], width)
         self.table = nn.Linear(len(self.shared), width)
         self.gru = nn.GRUCell(width, width)
         self.hidden = nn.Sequential(nn.Linear(width, width), nn.ReLU())
-        self.logits, self.value = (
-            nn.Linear(width, action_space.n // self.ranks),
-            nn.Linear(width, 1),
-        )
+        self.logits = nn.Linear(width, action_space.n // self.ranks)
+        self.value = nn.Linear(width, 1)
 
     def initial_state(self, batch: int) -> Tensor:
         return torch.zeros(batch, self.ranks, self.width)

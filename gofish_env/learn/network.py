@@ -93,10 +93,8 @@ class RankSharedNetwork(nn.Module):
         if rules is None:
             raise ValueError("this network was made for any table, so each call must give `rules`")
         read_observation(observation, rules, self._design.encoding)  # It checks the shape.
-        weights, flat = (
-            dict(self.layers.named_parameters()),
-            observation.reshape(-1, observation.shape[-1]),
-        )
+        weights = dict(self.layers.named_parameters())
+        flat = observation.reshape(-1, observation.shape[-1])
         logits, values = torch_forward(self._design, weights, flat, rules)
         return logits.reshape(*observation.shape[:-1], -1), values.reshape(observation.shape[:-1])
 

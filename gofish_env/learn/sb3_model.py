@@ -129,12 +129,8 @@ def _rules_of(env: Any) -> BaseRules | None:
     """The rules of a live model's environment, which say more than its spaces do."""
     inner: Any = getattr(env, "unwrapped", None)
     games = [each.unwrapped for each in inner.envs] if hasattr(inner, "envs") else [inner]
-    found = [getattr(each, "rules", None) for each in games]
-    return (
-        found[0]
-        if isinstance(found[0], BaseRules) and found.count(found[0]) == len(found)
-        else None
-    )
+    first, *others = (getattr(each, "rules", None) for each in games)
+    return first if isinstance(first, BaseRules) and all(x == first for x in others) else None
 
 
 def _read(path: Path, name: str) -> tuple[Any, Mapping[str, Any]]:

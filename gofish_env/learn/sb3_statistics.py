@@ -12,7 +12,6 @@ from stable_baselines3.common.vec_env import VecEnvWrapper, VecNormalize
 
 from gofish_env.core.checks import brief
 from gofish_env.jit.records import Array
-from gofish_env.learn.spaces import could_be_observed
 
 WRAPPED = (
     "was not trained on this package's own observations and actions, so a wrapper must have "
@@ -39,21 +38,18 @@ def statistics_for(
     data: Mapping[str, Any], name: str, given: object, path: Path | None
 ) -> list[Statistics]:
     """What to apply, in order. `data` is the model's attributes, whether live or saved."""
-    space, last, original = (
-        data.get(key) for key in ("observation_space", "_last_obs", "_last_original_obs")
-    )
-    assert space is not None
-    saw_plain = last is not None and could_be_observed(last, space)
-    if original is not None and not could_be_observed(original, space):
+    space, last = data["observation_space"], data.get("_last_obs")
+    original = data.get("_last_original_obs")  # as it was before any VecNormalize
+    raw = last if original is None else original
+    if raw is not None and not _could_be_observed(raw, space):
         raise ValueError(f"{name} {WRAPPED}")
-    if last is not None and not saw_plain and original is None:
-        raise ValueError(f"{name} {WRAPPED}")
-    # A replay buffer's algorithm keeps an original observation with or without VecNormalize.
-    needed = not saw_plain and original is not None
-    needed &= last is not None or "buffer_size" not in data
+    if last is not None:
+        normalised = not _could_be_observed(last, space)
+    else:  # A replay buffer's algorithm keeps an original with or without VecNormalize.
+        normalised = original is not None and "buffer_size" not in data
 
     wrappers = _wrappers_of(data.get("env")) if given is None else [_read(given)]
-    if needed and not wrappers:
+    if normalised and not wrappers:
         wrappers = [_read(_file_beside(path, name))]
     if any(each.observation_space != space for each in wrappers):
         raise ValueError(f"this VecNormalize was made for other observations than {name}'s")
@@ -65,12 +61,19 @@ def statistics_for(
             f"{name} has a new VecNormalize, without the statistics that it was trained under; "
             "use VecNormalize.load, or load_policy(model, vec_normalize=...)"
         )
-    if last is not None and saw_plain == bool(statistics):
+    if last is not None and normalised != bool(statistics):
         raise ValueError(
-            f"{name} was trained on {'plain' if saw_plain else 'normalised'} observations, but "
-            f"this VecNormalize has norm_obs={saw_plain}; give the one that it was trained under"
+            f"{name} was trained on {'normalised' if normalised else 'plain'} observations, but "
+            f"this VecNormalize has norm_obs={not normalised}; give the one from its training"
         )
     return statistics
+
+
+def _could_be_observed(observations: Array, space: Any) -> bool:
+    """Whether an environment with this space can give these numbers."""
+    are_counts = space.high.max() > 1
+    inside = (space.low <= observations) & (observations <= space.high)
+    return bool(inside.all()) and not (are_counts and (observations % 1).any())
 
 
 def _statistics_of(wrapper: Any, name: str) -> Statistics:

@@ -8,7 +8,6 @@ from gymnasium import spaces
 from gofish_env.core.definition import definition_named
 from gofish_env.core.encoding import find_encoding
 from gofish_env.core.rules import GAMES, BaseRules, game_of
-from gofish_env.jit.records import Array
 
 
 class Origin(NamedTuple):
@@ -32,20 +31,15 @@ class Origin(NamedTuple):
 
 def recognise(observations: spaces.Space[Any], actions: spaces.Space[Any]) -> Origin | None:
     """Where spaces of this shape and these bounds come from, or None if no environment has them."""
-    if not isinstance(observations, spaces.Box) or not isinstance(actions, spaces.Discrete):
+    if not isinstance(observations, spaces.Box) or observations.low.any():
         return None
-    for game in map(definition_named, () if observations.low.any() or actions.start else GAMES):
-        for encoding in (each.with_shape(observations.shape) for each in game.encodings.values()):
+    if not isinstance(actions, spaces.Discrete) or actions.start:
+        return None
+    for game in map(definition_named, GAMES):
+        for plain in game.encodings.values():
+            encoding = plain.with_shape(observations.shape)
             for rules, is_usual in game.learning.tables_with(int(actions.n)):
                 if np.array_equal(observations.high, encoding.upper_bounds(rules)):
-                    plain = game.encodings[encoding.name.partition(":")[0]]
                     is_plain = plain.shape(rules) == observations.shape
                     return Origin((plain if is_plain else encoding).name, rules, is_usual)
     return None
-
-
-def could_be_observed(observations: Array, space: spaces.Box) -> bool:
-    """Whether an environment with this space can give these numbers."""
-    are_counts = space.high.max() > 1
-    inside = (space.low <= observations) & (observations <= space.high)
-    return bool(inside.all()) and not (are_counts and (observations % 1).any())

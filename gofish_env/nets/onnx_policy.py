@@ -52,18 +52,17 @@ class OnnxPolicy(SizedNetwork):
                 f"its inputs are {', '.join(inputs)}, but may be only observation, action_mask, "
                 "and a state of fixed size"
             )
+        # A type is named as in "tensor(float)".
         self._types = {name: _TYPES.get(each.type[7:-1], "f4") for name, each in inputs.items()}
-        wanted = {
-            "logits": (actions,),
-            **({"next_state": shapes["state"]} if self.memory_size else {}),
-        }
-        self._outputs = list(wanted)
+        self._outputs: dict[str, tuple[int, ...]] = {"logits": (actions,)}
+        if self.memory_size:
+            self._outputs["next_state"] = shapes["state"]
         for batch in 1, 3:
             try:
                 found = self.run({name: np.zeros((batch, *shapes[name])) for name in shapes})
             except Exception as error:
                 raise ValueError(f"it does not run on a batch of {batch}: {error}") from None
-            for (output, size), array in zip(wanted.items(), found, strict=True):
+            for (output, size), array in zip(self._outputs.items(), found, strict=True):
                 if array.shape != (batch, *size):
                     raise ValueError(f"its {output} has shape {array.shape}, not {(batch, *size)}")
 
@@ -96,7 +95,7 @@ class OnnxPolicy(SizedNetwork):
 
     def run(self, given: dict[str, Array]) -> list[Array]:
         feed = {name: given[name].astype(kind, copy=False) for name, kind in self._types.items()}
-        return list(self._session.run(self._outputs, feed))
+        return list(self._session.run([*self._outputs], feed))
 
 
 def load_onnx(path: Path, name: str) -> OnnxPolicy:
