@@ -2,10 +2,9 @@
 
 import inspect
 import re
-import shlex
-import sys
 from collections.abc import Callable
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,7 +13,7 @@ from typer import Option
 from gofish_env.cli import options
 from gofish_env.cli.stopping import unwinding_on_sigterm
 from gofish_env.core.checks import require_extra
-from gofish_env.core.rules import describe_rules, rule_names
+from gofish_env.core.rules import rule_names
 from gofish_env.learn.config import Config
 
 _MIXES = "opponents", "partners", "reward"
@@ -22,23 +21,17 @@ _MIXES = "opponents", "partners", "reward"
 
 def _with_settings(command: Callable[..., None]) -> Callable[..., None]:
     """Give it a flag for each field of `Config`, which is None unless it is given."""
-    meanings = dict(
-        re.findall(r"(?ms)^    (\w+): (.*?)(?=^    \w|^$)", inspect.getdoc(Config) or "")
-    )
-    *flags, rest = inspect.signature(command).parameters.values()
+    args = re.findall(r"(?ms)^    (\w+): (.*?)(?=^    \w|^$)", inspect.getdoc(Config) or "")
+    meanings = {name: " ".join(meaning.split()) for name, meaning in args}
+    *flags, _ = inspect.signature(command).parameters.values()
+    keyword = partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY, default=None)
     for field in fields(Config)[1:]:  # --rules and --players stand for the tables.
         default = vars(Config).get(field.name)
-        meaning = " ".join(meanings.get(field.name, "").split())
-        option = Option(
-            help=meaning,
-            show_default=default is not None and str(default),
-            rich_help_panel="Settings",
-        )
+        shown = default is not None and str(default)
+        option = Option(help=meanings[field.name], show_default=shown, rich_help_panel="Settings")
         kind: Any = list[str] if field.name in _MIXES else field.type
         command.__annotations__[field.name] = hint = Annotated[kind | None, option]
-        flags.append(
-            inspect.Parameter(field.name, rest.KEYWORD_ONLY, default=None, annotation=hint)
-        )
+        flags.append(keyword(field.name, annotation=hint))
     vars(command)["__signature__"] = inspect.Signature(flags)
     return command
 
@@ -65,55 +58,30 @@ def train(
     from gofish_env.arena.evaluation import count_deals
     from gofish_env.cli.output import backend, show
     from gofish_env.core.policies.loading import runs_in
-    from gofish_env.learn.progress import watching
+    from gofish_env.learn.progress import announced, watching
     from gofish_env.learn.settings import configured
     from gofish_env.learn.sweeps import final_results, sweep
     from gofish_env.learn.training import checked_hardware, open_run, out_folder
 
-    settings, started = _settings(flags, rules, players), list[Path]()
-
-    def announce(folder: Path, config: Config) -> None:
-        started.append(folder)
-        where = (
-            f"{len(config.tables)} tables" if config.tables[1:] else describe_rules(config.rules)
-        )
-        print(
-            f"Training in {folder}: {where}, against {', '.join(config.opponents)}.",
-            file=said,
-            flush=True,
-        )
-
-    said, out = sys.stdout, out_folder(out, resume)
-    try:
-        if seeds is not None or (resume and out and runs_in(out)):
-            listed: Any = list(map(options.number, options.listed([seeds] if seeds else None)))
-            with backend(ray, workers):
-                settings |= {
-                    "workers": workers,
-                    "games": games,
-                    "threads": threads,
-                    "device": device,
-                }
-                done = sweep(seeds=listed, out=out, resume=resume, on_start=announce, **settings)
-            print(f"Saved a run for each of {len(done.policies)} seeds.\n")
-            return show(done.results)
-        if workers != 1 or ray:
-            raise ValueError("--workers and --ray split a sweep's --seeds; one run takes --threads")
-        config, _ = configured(None, settings, out if resume else None)
-        count_deals(games, config.rules)
-        with open_run(out, config, {}, resume, checked_hardware(threads, device)) as (
-            run,
-            recorder,
-        ):
-            announce(recorder.folder, config)
-            with watching("Training") as watcher:
-                policy = run.train(watcher, recorder)
-            print(f"The agent is saved, after {run.trainer.done:,} steps.\n", flush=True)
-            return show(final_results(recorder.folder, [policy], config, games))
-    except (KeyboardInterrupt, OSError) as error:
-        for folder in started:
-            error.add_note(f"To continue: gofish train --resume --out {shlex.quote(str(folder))}")
-        raise
+    settings, out = _settings(flags, rules, players), out_folder(out, resume)
+    if seeds is not None or (resume and out and runs_in(out)):
+        settings |= {"out": out, "resume": resume, "threads": threads, "device": device}
+        settings["seeds"] = map(options.number, options.split(seeds, ",") if seeds else [])
+        with backend(ray, workers):
+            done = sweep(workers=workers, games=games, **settings)
+        print(f"Saved a run for each of {len(done.policies)} seeds in {done.folder}.\n")
+        show(done.results)
+        return
+    if workers != 1 or ray:
+        raise ValueError("--workers and --ray split a sweep's --seeds; one run takes --threads")
+    config, given = configured(None, settings, out if resume else None)
+    count_deals(games, config.rules)
+    hardware = checked_hardware(threads, device)
+    with open_run(out, config, given, resume, hardware) as run, announced(run.folder, config):
+        with watching("Training") as watcher:
+            policy = run.train(watcher)
+        print(f"Saved the agent in {run.folder}, after {run.trainer.done:,} steps.\n", flush=True)
+        show(final_results(run.folder, [policy], config, games))
 
 
 def _settings(flags: dict[str, Any], rules: str | None, players: str | None) -> dict[str, Any]:
@@ -125,10 +93,8 @@ def _settings(flags: dict[str, Any], rules: str | None, players: str | None) -> 
     if rules is not None:  # A change, such as give=one, belongs to the preset before it.
         tables: list[tuple[str, float]] = []
         for entry in options.listed([rules]):
-            if (
-                entry.partition("=")[0].strip().replace("-", "_") in rule_names()
-                or not entry[:1].isalpha()
-            ):
+            name = entry.partition("=")[0].strip().replace("-", "_")
+            if name in rule_names() or not name[:1].isalpha():
                 preset, weight = tables.pop() if tables else ("", 1.0)
                 tables.append((f"{preset},{entry}", weight))
             else:

@@ -67,8 +67,8 @@ def best_response(
         begun = bool(out and (out / FILE_NAME).exists())
         config, given = configured(None, settings, out if begun else None)
         opened = out and open_run(out, config, given, begun, Hardware())
-        with opened or nullcontext((Run(config, given), None)) as (run, recorder):
-            response = run.train(watch, recorder)
+        with opened or nullcontext(Run(config, given)) as run:
+            response = run.train(watch)
         response.name = "best response"
         facts = {"steps": run.trainer.done, "seed": config.seed, "chosen_from": seeds}
         facts |= {"start_from": config.start_from, "network": config.network}

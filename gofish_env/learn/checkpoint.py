@@ -83,6 +83,5 @@ def _upgraded(saved: dict[str, Any]) -> dict[str, Any]:
         }
     if saved["version"] <= 2:
         snapshots = [{"flat": each} for each in saved["snapshots"]]
-        saved |= {"weights": {"flat": saved["weights"]}, "snapshots": snapshots}
-        saved |= {"seconds": np.nan, "log_size": 0}
+        saved |= {"weights": {"flat": saved["weights"]}, "snapshots": snapshots, "seconds": np.nan}
     return saved

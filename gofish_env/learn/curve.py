@@ -1,7 +1,7 @@
 """Learning curves: a run's as CSV, and any runs' or sweeps' as one plot."""
 
 import csv
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from math import isnan, nan
 from pathlib import Path
 from statistics import fmean
@@ -14,7 +14,6 @@ from gofish_env.core.files import replacing, write_text
 from gofish_env.core.formats import reading
 from gofish_env.core.policies.loading import runs_in
 from gofish_env.core.rules import describe_rules
-from gofish_env.learn.config import Config
 from gofish_env.learn.settings import shared_config
 
 FILE_NAME = "curve.csv"
@@ -33,7 +32,7 @@ def deals_seed(seed: int, steps: int) -> int:
     return int(np.random.SeedSequence([seed, steps, 1]).generate_state(1, np.uint64)[0])
 
 
-def write_curve(folder: Path, curve: Sequence[CurvePoint]) -> None:
+def write_curve(folder: Path, curve: Sequence[Sequence[float]]) -> None:
     lines = [CurvePoint._fields, *curve]
     write_text(folder / FILE_NAME, "".join(",".join(map(str, line)) + "\n" for line in lines))
 
@@ -68,48 +67,33 @@ def over_seeds(curves: Sequence[Sequence[CurvePoint]]) -> list[CurvePoint]:
 def plot_folders(
     path: Path, folders: Sequence[Path], labels: Sequence[str] | None = None, x: str = "steps"
 ) -> None:
-    """One line for each run or sweep."""
-    if labels and not len(labels) == len(set(labels)) == len(folders):
-        raise ValueError(f"give {len(folders)} different labels, one for each folder")
-    curves, measures = {}, dict[str, Path]()
-    for number, folder in enumerate(folders):
-        runs = runs_in(folder) or [folder]
-        label = (labels[number] if labels else str(folder)) + f" ({len(runs)} seeds)" * bool(
-            runs[1:]
-        )
-        curves[label], config = over_seeds(list(map(read_curve, runs))), shared_config(runs)
-        measures.setdefault(f"{describe_rules(config.rules)}, v {config.curve_opponent}", folder)
-    if len(measures) > 1:
-        found = "; ".join(f"{folder} is {measure}" for measure, folder in measures.items())
-        raise ValueError(f"curves of different tables or opponents cannot share a plot: {found}")
-    plot_curves(path, curves, config, x)
-
-
-def plot_curves(
-    path: Path, curves: Mapping[str, Sequence[CurvePoint]], config: Config, x: str = "steps"
-) -> None:
-    """`x` is "steps" or "time"."""
+    """One line for each run or sweep. `x` is "steps" or "time"."""
     from matplotlib.figure import Figure
     from matplotlib.ticker import EngFormatter, PercentFormatter
 
-    figure, lines = Figure(figsize=(6.4, 4.2), layout="constrained"), []
+    figure, lines, measures = Figure(figsize=(6.4, 4.2), layout="constrained"), {}, {}
     axes = figure.subplots(subplot_kw={"xlabel": "seconds of training" if x == "time" else "steps"})
-    axes.set_ylabel(f"win share against {config.curve_opponent}", parse_math=False)
-    for label, curve in curves.items():
+    for folder, label in zip(folders, labels or map(str, folders), strict=True):
+        runs = runs_in(folder) or [folder]
+        curve, config = over_seeds(list(map(read_curve, runs))), shared_config(runs)
+        measures[f"{describe_rules(config.rules)}, v {config.curve_opponent}"] = folder
         steps, shares, lows, highs, seconds = zip(*curve, strict=True)
         if x == "time" and any(map(isnan, seconds)):
             raise ValueError(f"the curve of {label} has no times; plot it against steps")
         along = seconds if x == "time" else steps
-        lines += axes.plot(along, shares, marker=".")
-        axes.fill_between(along, lows, highs, alpha=0.2, color=lines[-1].get_color(), linewidth=0)
-    lines.append(axes.axhline(1 / config.rules.num_teams, color="grey", linestyle=":"))
+        (line,) = axes.plot(along, shares, marker=".")
+        axes.fill_between(along, lows, highs, alpha=0.2, color=line.get_color(), linewidth=0)
+        lines[line] = f"{label} ({len(runs)} seeds)" if runs[1:] else label
+    if len(measures) > 1:
+        found = "; ".join(f"{folder} is {measure}" for measure, folder in measures.items())
+        raise ValueError(f"curves of different tables or opponents cannot share a plot: {found}")
+    lines[axes.axhline(1 / config.rules.num_teams, color="grey", linestyle=":")] = "an even share"
+    axes.set_ylabel(f"win share against {config.curve_opponent}", parse_math=False)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
     if x == "steps":
         axes.xaxis.set_major_formatter(EngFormatter())
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    labels = [*curves, "an even share"]
-    title = "Bands are 95% intervals"
-    legend = figure.legend(lines, labels, loc="outside lower center", ncols=2, title=title)
-    for text in legend.get_texts():
+    style = {"loc": "outside lower center", "ncols": 2, "title": "Bands are 95% intervals"}
+    for text in figure.legend([*lines], [*lines.values()], **style).get_texts():
         text.set_parse_math(False)  # A folder's name may have dollar signs in it.
     with replacing(path) as file:
         figure.savefig(file, format=path.suffix.removeprefix(".").lower())

@@ -1,5 +1,6 @@
 """A run's folder: its lock, and its own copy of each file that the run reads."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import sha256
@@ -39,34 +40,43 @@ def _check_unused(folder: Path) -> None:
 
 
 @contextmanager
-def claimed(folder: Path, new: bool) -> Iterator[None]:
-    """Hold the folder's lock, which the system lets go of however the process ends."""
+def claimed(folder: Path | None, new: bool) -> Iterator[Path]:
+    """Hold this folder, or a new `runs/run-N`. The system lets go however the process ends."""
+    folder = folder or next_folder()
     if new:
         _check_unused(folder)
-    lock = FileLock(folder / ".lock", timeout=0)
     try:
-        lock.acquire()
+        lock = FileLock(folder / ".lock", timeout=0).acquire()
     except Timeout:
         raise ValueError(f"{folder} is in use: another process is training in it") from None
-    try:
+    with lock:
         if new:  # Another run may have come and gone since the first look.
             _check_unused(folder)
+        yield folder
+
+
+@contextmanager
+def unless_locked(what: str) -> Iterator[None]:
+    """Windows will not replace a file that is open in a viewer, and a run is worth more."""
+    try:
         yield
-    finally:
-        lock.release()
+    except (OSError, ValueError) as error:
+        warnings.warn(f"{what} was not updated, and the run goes on: {error}", stacklevel=1)
 
 
 def set_up(folder: Path, config: Config, sibling: Path | None = None) -> None:
     """Save the settings, and copy the files that they name, from a `sibling` run if it can."""
     save_settings(folder, config)
     wanted = [(name, PLAYED) for name in policy_names(config)]
-    for name, files in wanted + [(config.start_from, STARTED_FROM)] * bool(config.start_from):
-        source = source_of(str(name), files, folder, sibling)
-        copy = folder / "inputs" / f"{_key(str(name), files)}{Path(source).suffix}"
-        if isinstance(source, Path) and not copy.exists():
+    wanted += [(config.start_from, STARTED_FROM)] if config.start_from else []
+    for name, files in wanted:
+        source = source_of(name, files, folder, sibling)
+        if isinstance(source, Path):
             for ending in "_vecnormalize.pkl", source.suffix:
-                if (file := source.with_name(source.stem + ending)).is_file():
-                    with replacing(copy.with_name(copy.stem + ending)) as target:
+                file = source.with_name(source.stem + ending)
+                copy = folder / "inputs" / (_key(name, files) + ending)
+                if file.is_file() and not copy.exists():
+                    with replacing(copy) as target:
                         target.write(file.read_bytes())
 
 

@@ -17,12 +17,12 @@ from gymnasium import spaces
 from torch import Tensor, nn
 
 from gofish_env.core.checks import brief, one_of
-from gofish_env.core.driver.driver import Driver
 from gofish_env.core.encoding import find_encoding
 from gofish_env.core.files import PathLike, replacing
-from gofish_env.core.policies.loading import checked_for, import_attribute, load_policy
+from gofish_env.core.policies.loading import import_attribute
 from gofish_env.core.policies.turns import Turns
 from gofish_env.core.rules import BaseRules
+from gofish_env.envs.batch import GameBatch
 from gofish_env.jit.records import Array
 from gofish_env.learn.config import EXAMPLES, Config
 from gofish_env.learn.examples import GRU, MLP, Transformer
@@ -157,15 +157,11 @@ class ModulePolicy(SizedNetwork):
 
 def some_positions(encoding: str, rules: BaseRules) -> tuple[Array, Array]:
     """The observations and masks of a few games, some way in."""
-    others = [checked_for(load_policy("random"), rules)] * (rules.num_players - 1)
-    shown = find_encoding(encoding, rules)
-    driver = Driver(
-        rules, 23, [None, *others], encoding=shown, reward_type=np.float32, deal_at_once=True
-    )
-    outcome = driver.reset(np.arange(driver.count))
-    for _ in range(8):
-        outcome = driver.step(shown.true_actions(driver.store, outcome.masks.argmax(axis=1)))
-    return outcome.observations, outcome.masks
+    batch = GameBatch(rules, 23, seed=0, observation=encoding)
+    step = batch.reset()
+    for _ in range(16):
+        step = batch.step(step.action_mask.argmax(axis=1))
+    return step.observation, step.action_mask
 
 
 class ModuleLearner(Learner):

@@ -1,11 +1,11 @@
-"""A training run: the trainer's updates, with a learning curve and checkpoints between them."""
+"""A training run: the trainer's updates, with a learning curve between them."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import torch
@@ -18,9 +18,6 @@ from gofish_env.learn.curve import CurvePoint, deals_seed
 from gofish_env.learn.ppo import Hardware, Trainer
 from gofish_env.learn.progress import Status, Watcher
 from gofish_env.learn.settings import Given
-
-if TYPE_CHECKING:  # It imports TensorBoard, which a run that saves nothing does not need.
-    from gofish_env.learn.recorder import Recorder
 
 CURVE_POINTS = 20
 
@@ -36,56 +33,58 @@ class Run:
         hardware: Hardware = Hardware(),  # noqa: B008
     ) -> None:
         self.config, self._threads = config, hardware.threads
-        self.curve, self.seconds, self.log_size = list[CurvePoint](), 0.0, 0
+        self.curve, self.seconds = list[CurvePoint](), 0.0
         saved = read_checkpoint(folder, config) if folder else None
         with self._in_torch():
             self.trainer = Trainer(config, given, folder, saved, hardware)
             if folder and saved:
-                with reading(folder / FILE_NAME, "checkpoint"):
-                    self.curve = [CurvePoint(*point) for point in saved["curve"]]
-                    self.seconds, self.log_size = saved["seconds"], saved["log_size"]
-                    try:
-                        self.trainer.restore(saved)
-                    except RuntimeError as error:
-                        raise ValueError(f"it does not fit the network: {error}") from None
-                if "probe" in saved and not np.allclose(
-                    self.trainer.policy().probe(), saved["probe"], 1e-4, 1e-4, equal_nan=True
-                ):
-                    raise ValueError(
-                        f"the network {config.network} no longer computes what it did when "
-                        f"{folder} was trained; undo the edit to its code, or start a new run"
-                    )
+                self._restore(saved, folder)
 
-    def train(self, watcher: Watcher, recorder: "Recorder | None" = None) -> Any:
-        """Returns the policy. With no recorder, nothing is saved."""
-        trainer, figures = self.trainer, dict[str, float]()
-        if recorder and trainer.done >= trainer.total and recorder.keeps_agent():
-            return trainer.policy(str(recorder.folder))
-        begun, took = trainer.done, list[float]()
-        with self._in_torch(), recorder.recording(self) if recorder else nullcontext():
+    def train(
+        self, watcher: Watcher, note: Callable[[dict[str, float]], object] | None = None
+    ) -> Any:
+        """Returns the policy. `note` gets the figures to log, at first and after each update."""
+        trainer, opponent = self.trainer, self.config.curve_opponent
+        figures, rate, took = dict[str, float](), 0.0, list[float]()
+        with self._in_torch():
             while True:
                 logged = self._extend_curve() | {f"train/{k}": v for k, v in figures.items()}
-                if recorder:
-                    recorder.note(self._state(), logged)
+                if note:
+                    note(logged)
                 share = self.curve[-1].win_share
-                watcher(Status(trainer.done, trainer.total, share, self.config.curve_opponent))
+                watcher(Status(trainer.done, trainer.total, rate, share, opponent))
                 if trainer.done >= trainer.total:
-                    break
-                started = time.perf_counter()
+                    return trainer.policy()
+                before, started = trainer.done, time.perf_counter()
                 figures = trainer.update()
                 took.append(time.perf_counter() - started)
                 self.seconds += took[-1]
-                if len(took) == 2:  # What the first took beyond this one was start-up.
-                    self._take_off(max(took[0] - took[1], 0), begun)
-        policy = trainer.policy()
-        if recorder:
-            recorder.save_agent(policy, trainer.done)
-        return policy
+                rate = (trainer.done - before) / took[-1]
+                if len(took) == 2 and (start_up := took[0] - took[1]) > 0:  # The first may compile.
+                    self.seconds -= start_up
+                    if (last := self.curve[-1]).steps == before:
+                        self.curve[-1] = last._replace(seconds=last.seconds - start_up)
 
-    def _take_off(self, seconds: float, after_steps: int) -> None:
-        self.seconds -= seconds
-        if (last := self.curve[-1]).steps > after_steps:
-            self.curve[-1] = last._replace(seconds=last.seconds - seconds)
+    def state(self) -> dict[str, Any]:
+        """A copy, since Ctrl-C may come in the middle of the next update."""
+        own = {"config": asdict(self.config), "curve": list(map(list, self.curve))}
+        return self.trainer.state() | own | {"seconds": self.seconds}
+
+    def _restore(self, saved: dict[str, Any], folder: Path) -> None:
+        with reading(folder / FILE_NAME, "checkpoint"):
+            self.curve = [CurvePoint(*point) for point in saved["curve"]]
+            self.seconds = saved["seconds"]
+            try:
+                self.trainer.restore(saved)
+            except RuntimeError as error:
+                raise ValueError(f"it does not fit the network: {error}") from None
+        if "probe" in saved and not np.allclose(
+            self.trainer.policy().probe(), saved["probe"], 1e-4, 1e-4, equal_nan=True
+        ):
+            raise ValueError(
+                f"the network {self.config.network} no longer computes what it did when {folder} "
+                "was trained; undo the edit to its code, or start a new run"
+            )
 
     @contextmanager
     def _in_torch(self) -> Iterator[None]:
@@ -109,8 +108,3 @@ class Run:
         result = evaluate(policy, opponent, None, config.curve_games, seed, rules=config.rules)
         self.curve.append(CurvePoint(steps, result.win_share, *result.interval, self.seconds))
         return {f"eval/win_share_v_{config.curve_opponent}": result.win_share}
-
-    def _state(self) -> dict[str, Any]:
-        """A copy, since Ctrl-C may come in the middle of the next update."""
-        own = {"config": asdict(self.config), "curve": list(map(list, self.curve))}
-        return self.trainer.state() | own | {"seconds": self.seconds}

@@ -2,6 +2,7 @@
 
 import os
 import pkgutil
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -68,23 +69,13 @@ with_settings = partial(suggesting, also=(*SETTINGS, *_SHORTHANDS))
 def configured(
     config: Config | None, settings: Mapping[str, Any], resumed: Path | None = None
 ) -> tuple[Config, Given]:
+    """Settings come first, then `config`, then those of the run that is resumed or started from."""
     if config is not None and not isinstance(config, Config):
         raise TypeError(f"config must be a Config, not {brief(config)}; give settings by name")
     saved = load_settings(resumed) if resumed else None
-    base, changes, given = config or saved or Config(), dict(settings), dict[str, Any]()
-    if changes.keys() & _SHORTHANDS:
-        changes["tables"] = _tables(changes, saved)
-    name_of = partial(_policy_name, given)
-    for role in {"opponents", "partners"} & {k for k, v in changes.items() if v is not None}:
-        mix = [(name_of(policy), weight) for policy, weight in weighted(changes[role])]
-        changes[role] = {name: sum(w for each, w in mix if each == name) for name, _ in mix}
-    if "curve_opponent" in changes:
-        changes["curve_opponent"] = name_of(changes["curve_opponent"])
-    if callable(network := changes.get("network")):
-        changes["network"] = _network_name(network)
-        given[changes["network"]] = network
+    base, (changes, given) = config or saved or Config(), _by_name(settings, saved)
     start = changes.get("start_from", base.start_from)
-    if isinstance(start, str | os.PathLike) and not (saved and config is None):
+    if isinstance(start, str | os.PathLike) and base is not saved:
         inherited = vars(saved) if saved else inherited_settings(start)
         if inherited and changes.get("network", base.network) and not inherited.get("network"):
             raise ValueError(f"{start} has a game's own network, so it cannot start another kind")
@@ -116,15 +107,29 @@ def inherited_settings(start_from: Any) -> dict[str, Any]:
     return {"observation": design.pop("encoding"), **design}
 
 
-def _tables(changes: dict[str, Any], saved: Config | None) -> Any:
-    if "tables" in changes:
-        raise ValueError("give tables, or rules and num_players, but not both")
-    rules, players = changes.pop("rules", None), changes.pop("num_players", None)
-    if saved and len(saved.tables) == 1:  # Either may be repeated without the other.
-        own = saved.rules
-        same_size = [count for count, _ in weighted(players)] in ([None], [own.num_players])
-        rules, players = rules or (own if same_size else None), players or own.num_players
-    return every_table("standard" if rules is None else rules, players)
+def _by_name(settings: Mapping[str, Any], saved: Config | None) -> tuple[dict[str, Any], Given]:
+    """The settings as a `Config` takes them, and the Python objects that were among them."""
+    named, given = dict(settings), dict[str, Any]()
+    if named.keys() & _SHORTHANDS:
+        if "tables" in named:
+            raise ValueError("give tables, or rules and num_players, but not both")
+        rules, players = named.pop("rules", None), named.pop("num_players", None)
+        if saved and len(saved.tables) == 1:  # Either may be repeated without the other.
+            own = saved.rules
+            same_size = [count for count, _ in weighted(players)] in ([None], [own.num_players])
+            rules, players = rules or (own if same_size else None), players or own.num_players
+        named["tables"] = every_table("standard" if rules is None else rules, players)
+    for role in "opponents", "partners":
+        if named.get(role) is not None:
+            named[role] = defaultdict(float)
+            for policy, weight in weighted(settings[role]):
+                named[role][_policy_name(given, policy)] += weight
+    if "curve_opponent" in named:
+        named["curve_opponent"] = _policy_name(given, named["curve_opponent"])
+    if callable(network := named.get("network")):
+        named["network"] = _network_name(network)
+        given[named["network"]] = network
+    return named, given
 
 
 def _policy_name(given: dict[str, Any], policy: Any) -> str:
@@ -142,11 +147,9 @@ def _policy_name(given: dict[str, Any], policy: Any) -> str:
 def _network_name(network: Any) -> str:
     """A name that imports it, if it has one."""
     if isinstance(network, partial):
-        options = [
-            *map(brief, network.args),
-            *(f"{k}={brief(v)}" for k, v in network.keywords.items()),
-        ]
-        return f"<{_network_name(network.func).strip('<>')}({', '.join(options)})>"
+        keywords = [f"{name}={brief(value)}" for name, value in network.keywords.items()]
+        options = ", ".join([*map(brief, network.args), *keywords])
+        return f"<{_network_name(network.func).strip('<>')}({options})>"
     if not hasattr(network, "__qualname__"):
         raise ValueError(f"network must be a module's class, not a {type(network).__name__} itself")
     name = f"{network.__module__}:{network.__qualname__}"

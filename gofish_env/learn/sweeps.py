@@ -1,7 +1,6 @@
 """A sweep: one config trained from several seeds, each in a folder of its own."""
 
-import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
@@ -15,16 +14,16 @@ from gofish_env.arena.methods import Method
 from gofish_env.arena.result_files import save_results
 from gofish_env.arena.scoring import scoring
 from gofish_env.arena.workers import MAX_WORKERS, parallel
-from gofish_env.core.checks import MAX_SEED, brief, whole_number
+from gofish_env.core.checks import MAX_SEED, whole_number
 from gofish_env.core.definition import definition
 from gofish_env.core.files import PathLike
 from gofish_env.core.policies.loading import runs_in
 from gofish_env.core.policies.policy import Policy
 from gofish_env.learn.config import Config
 from gofish_env.learn.curve import plot_folders
-from gofish_env.learn.folders import claimed, next_folder, set_up
+from gofish_env.learn.folders import claimed, set_up, unless_locked
 from gofish_env.learn.ppo import Hardware
-from gofish_env.learn.progress import watching
+from gofish_env.learn.progress import announced, watching
 from gofish_env.learn.run import Run
 from gofish_env.learn.settings import (
     FILE_NAME,
@@ -65,7 +64,6 @@ def sweep(
     threads: int = 1,
     device: str = "cpu",
     quiet: bool = False,
-    on_start: Callable[[Path, Config], object] | None = None,
     **settings: Any,
 ) -> Sweep:
     """Train a run for each of several seeds, as `gofish train --seeds` does, and score them.
@@ -82,7 +80,6 @@ def sweep(
         threads: Threads for each run.
         device: The torch device to learn on.
         quiet: Whether to show no progress.
-        on_start: A function to call with the folder and the config, once the folder is made.
         **settings: As for `train`.
 
     Returns:
@@ -97,12 +94,11 @@ def sweep(
     if resume and not earlier:
         raise ValueError(f"{folder} holds no sweep, so it cannot resume with seeds")
     if "seed" in settings or not isinstance(seeds, Iterable):
-        raise ValueError(
-            f"a sweep takes a list of seeds, not one seed, {brief(settings.get('seed', seeds))}"
-        )
+        raise ValueError("a sweep takes a list of seeds, and not one seed")
     listed = [whole_number("each seed", seed, 0, MAX_SEED) for seed in seeds]
     kept = {load_settings(run).seed: run for run in earlier}
-    if len(set(listed)) < len(listed) or not 2 <= len({*listed, *kept}) <= MAX_SEEDS:
+    seeds = sorted({*listed, *kept})
+    if len(set(listed)) < len(listed) or not 2 <= len(seeds) <= MAX_SEEDS:
         raise ValueError(f"a sweep takes 2 to {MAX_SEEDS:,} different seeds, as in 0,1,2")
     if earlier:
         shared_config(earlier, *settings.keys() & {"steps"})
@@ -113,11 +109,8 @@ def sweep(
     # A run that cannot start is refused before any folder is made or changed.
     for seed, run in kept.items() or [(listed[0], None)]:
         Run(replace(config, seed=seed), given, run, hardware)
-    folder = folder or next_folder()
-    runs = {seed: kept.get(seed, folder / f"seed-{seed}") for seed in sorted({*listed, *kept})}
-    with claimed(folder, new=not resume):
-        if on_start:
-            on_start(folder, config)
+    with claimed(folder, new=not resume) as folder, announced(folder, config, quiet):
+        runs = {seed: kept.get(seed, folder / f"seed-{seed}") for seed in seeds}
         for seed, run in runs.items():
             if not (run / FILE_NAME).exists():
                 set_up(run, replace(config, seed=seed), *earlier[:1])
@@ -127,10 +120,8 @@ def sweep(
                 train_seed(Path.cwd(), run, replace(config, seed=seed), given, hardware, quiet)
                 for seed, run in runs.items()
             )
-        try:
+        with unless_locked("the sweep's curve"):
             plot_folders(folder / "curve.png", [folder])
-        except (OSError, ValueError) as error:
-            warnings.warn(f"the sweep's curve was not plotted: {error}", stacklevel=1)
         return Sweep(folder, policies, final_results(folder, policies, config, games))
 
 
@@ -140,10 +131,10 @@ def _train_seed(
     """Its folder has its settings already, so every run is one that is resumed."""
     with (
         chdir(home),  # A worker may be in another folder, and modules are imported from this one.
-        open_run(folder, config, given, True, hardware) as (run, recorder),
+        open_run(folder, config, given, True, hardware) as run,
         watching(f"Seed {config.seed}", quiet, bar=False) as watcher,
     ):
-        return run.train(watcher, recorder)
+        return run.train(watcher)
 
 
 def final_results(

@@ -12,14 +12,14 @@ from gofish_env.core.driver.threads import MAX_THREADS
 from gofish_env.core.files import PathLike, user_path
 from gofish_env.core.policies.policy import Policy
 from gofish_env.learn.config import Config
-from gofish_env.learn.folders import claimed, next_folder
+from gofish_env.learn.folders import claimed
 from gofish_env.learn.ppo import Hardware
 from gofish_env.learn.progress import watching
 from gofish_env.learn.run import Run
 from gofish_env.learn.settings import Given, configured, with_settings
 
-if TYPE_CHECKING:
-    from gofish_env.learn.recorder import Recorder
+if TYPE_CHECKING:  # It imports TensorBoard, which a run that saves nothing does not need.
+    from gofish_env.learn.recorder import RecordedRun
 
 
 @with_settings
@@ -62,10 +62,10 @@ def train(
     config, given = configured(config, settings, folder if resume else None)
     with ExitStack() as stack:
         if folder is None:
-            run, recorder = Run(config, given, None, hardware), None
+            run: Any = Run(config, given, None, hardware)
         else:
-            run, recorder = stack.enter_context(open_run(folder, config, given, resume, hardware))
-        policy: Policy = run.train(stack.enter_context(watching("Training", quiet)), recorder)
+            run = stack.enter_context(open_run(folder, config, given, resume, hardware))
+        policy: Policy = run.train(stack.enter_context(watching("Training", quiet)))
     return policy
 
 
@@ -92,12 +92,11 @@ def require_saving(config: Config) -> None:
 @contextmanager
 def open_run(
     folder: Path | None, config: Config, given: Given, resume: bool, hardware: Hardware
-) -> Iterator[tuple[Run, "Recorder"]]:
+) -> Iterator["RecordedRun"]:
     """A run that holds its folder, or else a new `runs/run-N`. One that is refused makes none."""
     require_saving(config)
-    from gofish_env.learn.recorder import Recorder
+    from gofish_env.learn.recorder import RecordedRun
 
     run = None if resume else Run(config, given, None, hardware)
-    folder = folder or next_folder()
-    with claimed(folder, new=not resume):
-        yield run or Run(config, given, folder, hardware), Recorder(folder, config)
+    with claimed(folder, new=not resume) as folder:
+        yield RecordedRun(run or Run(config, given, folder, hardware), folder)

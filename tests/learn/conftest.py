@@ -10,4 +10,4 @@ def short_curves(monkeypatch):
         return evaluate(policy, opponent, players, min(games, 8), seed, rules=rules)
 
     monkeypatch.setattr(run, "evaluate", short)
-    monkeypatch.setattr("gofish_env.learn.recorder.plot_curves", lambda path, *_: path.touch())
+    monkeypatch.setattr("gofish_env.learn.recorder.plot_folders", lambda path, *_: path.touch())

@@ -23,7 +23,7 @@ from gofish_env.learn import Config, ppo, sweep, train
 from gofish_env.learn.config import filled_in
 from gofish_env.learn.curve import CurvePoint, deals_seed, over_seeds, read_curve
 from gofish_env.learn.folders import claimed, next_folder
-from gofish_env.learn.recorder import Recorder
+from gofish_env.learn.recorder import RecordedRun
 from gofish_env.learn.run import Run
 from gofish_env.learn.settings import configured, load_settings
 from tests.learn.test_training import TINY, probabilities
@@ -75,13 +75,14 @@ def test_a_resumed_run_equals_the_whole_one_and_needs_nothing_outside_its_folder
     assert [point.steps for point in read_curve(tmp_path / "run")] == list(range(0, 1281, 128))
 
 
-def test_tensorboard_gets_each_step_once_though_it_was_ahead_of_the_checkpoint(
-    tmp_path, monkeypatch
-):
+def test_tensorboard_gets_each_step_once_though_a_checkpoint_was_not_written(tmp_path, monkeypatch):
+    def killed(*_):
+        raise KeyboardInterrupt
+
     stopped_at(256, monkeypatch, out=tmp_path, **TINY)
-    earlier = (tmp_path / "checkpoint.pt").read_bytes()
-    stopped_at(512, monkeypatch, out=tmp_path, resume=True)
-    (tmp_path / "checkpoint.pt").write_bytes(earlier)
+    with monkeypatch.context() as patch:
+        patch.setattr("gofish_env.learn.recorder.write_checkpoint", killed)
+        stopped_at(512, monkeypatch, out=tmp_path, resume=True)
     train(out=tmp_path, resume=True)
     for name in "approx_kl", "clip_fraction", "entropy", "explained_variance":
         assert logged(tmp_path, f"train/{name}") == list(range(128, 769, 128))
@@ -119,8 +120,8 @@ main("train --opponents self --curve-games 2 --steps 1920 --out run {FLAGS}".spl
         process.send_signal(signal.SIGKILL)
     assert "another process is training in it" in refusal
     assert not (tmp_path / "run" / "policy.npz").exists()
-    code, out, _ = gofish("train --resume --out run --games 2")
-    assert code == 0 and "against self, memory" in out and "1,920 steps" in out
+    code, out, err = gofish("train --resume --out run --games 2")
+    assert code == 0 and "against self, memory" in err and "1,920 steps" in out
 
 
 def test_runs_that_start_together_each_get_a_folder(tmp_path, monkeypatch):
@@ -208,7 +209,7 @@ def test_an_unfinished_run_says_so_when_it_is_loaded(tmp_path):
 
         config = filled_in(Config(steps=steps, width=8))
         with pytest.raises(KeyboardInterrupt):
-            Run(config, {}, tmp_path).train(interrupt, Recorder(tmp_path, config))
+            RecordedRun(Run(config, {}, tmp_path), tmp_path).train(interrupt)
 
     stop_at(64)
     with pytest.raises(ValueError, match="is unfinished"):
@@ -246,9 +247,9 @@ def test_a_curve_that_cannot_be_replaced_does_not_end_the_run(name, tmp_path, mo
     def held_open(*_):
         raise PermissionError(13, "Permission denied", name)
 
-    writer = "plot_curves" if name == "curve.png" else "write_curve"
+    writer = "plot_folders" if name == "curve.png" else "write_curve"
     monkeypatch.setattr(f"gofish_env.learn.recorder.{writer}", held_open)
-    with pytest.warns(UserWarning, match=f"training goes on.*{name}"):
+    with pytest.warns(UserWarning, match=f"the run goes on.*{name}"):
         train(out=tmp_path, **TINY)
     assert (tmp_path / "policy.npz").exists() and not (tmp_path / name).exists()
 

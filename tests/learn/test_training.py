@@ -259,7 +259,7 @@ def test_exploit_warns_when_a_champion_wins_more_than_the_response(
             weights *= not spoilt
         return network
 
-    monkeypatch.setattr(best_response.Run, "train", finish)
+    monkeypatch.setattr("gofish_env.learn.recorder.RecordedRun.train", finish)
     code, out, err = gofish(f"exploit {target} --seeds 1 --games 2000")
     assert code == 0 and "start_from='champion-v1'" in out
     assert re.findall(rf"warning: (\S+) wins .* so {target} is more exploitable", err) == better
