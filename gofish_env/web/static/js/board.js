@@ -4,9 +4,8 @@ import { button, iconButton } from "./controls.js";
 import { counted, fill, h } from "./dom.js";
 import { ending } from "./ending.js";
 import { fly, pause } from "./motion.js";
-import { chips, face, PLURALS, stack } from "./pieces.js";
+import { chips, face, PLURALS, pond, seatContent, stack } from "./pieces.js";
 import { logList } from "./records.js";
-import { othersFrom, pond, seatContent } from "./seats.js";
 import { answer, endingOf, gained, lastAsk, question } from "./stage.js";
 import { say } from "./voice.js";
 
@@ -16,12 +15,8 @@ export class Board {
   #prompt = h("section.prompt", { tabindex: -1 });
   #hand = h("section.hand", { "aria-label": "Your hand" });
   #log = h("aside.log.panel", { "aria-label": "Log", tabindex: 0 });
-  element = h(
-    "main.board",
-    {},
-    h("div.felt", {}, this.#others, this.#stage, this.#prompt, this.#hand),
-    this.#log,
-  );
+  #felt = h("div.felt", this.#others, this.#stage, this.#prompt, this.#hand);
+  element = h("main.board", this.#felt, this.#log);
 
   #table = null;
   #rank = null; // the one that has been tapped
@@ -40,13 +35,9 @@ export class Board {
     if (isNewTurn) this.#rank = this.#hint = this.ask = null;
     [this.#table, this.#isActing] = [table, false];
     const { game, seats } = table;
-    fill(
-      this.#stage,
-      game.mover === null
-        ? ending(table, events, this.send)
-        : [this.#pond(), answer(lastAsk(events), seats)],
-    );
-    fill(this.#log, h("h2", {}, "So far"), logList(events));
+    if (game.mover === null) fill(this.#stage, ending(table, events, this.send));
+    else fill(this.#stage, this.#pond(), answer(lastAsk(events), seats));
+    fill(this.#log, h("h2", "So far"), logList(events));
     this.element.dataset.turn = table.turn;
     this.#draw();
     if (!isNewTurn) return;
@@ -112,27 +103,17 @@ export class Board {
     this.#draw();
   }
 
-  #retry() {
-    const { face, bot } = this.#table.seats[this.#table.game.mover];
-    this.send("assign", { face, bot });
-  }
-
   #draw() {
     const { game, seats, you } = this.#table;
-    const ranks = [...new Set(game.hands[you])];
-    const others = othersFrom(you, seats.length);
+    const fromYourLeft = seats.map((_, places) => ((you ?? 0) + places) % seats.length);
+    const others = fromYourLeft.filter((seat) => seat !== you).map((seat) => this.#seat(seat));
+    const piles = [...new Set(game.hands[you])].map((rank) => this.#cards(rank));
     this.element.dataset.phase = this.#phase();
     this.#others.dataset.count = others.length;
-    this.#hand.dataset.size = ranks.length > 8 ? "large" : ranks.length > 6 ? "middling" : "small";
-    fill(
-      this.#others,
-      others.map((seat) => this.#seat(seat)),
-    );
+    this.#hand.dataset.size = piles.length > 8 ? "large" : piles.length > 6 ? "middling" : "small";
+    fill(this.#others, others);
     fill(this.#prompt, this.#promptContent());
-    fill(
-      this.#hand,
-      ranks.map((rank) => this.#cards(rank)),
-    );
+    fill(this.#hand, piles);
   }
 
   #phase() {
@@ -152,13 +133,9 @@ export class Board {
       "data-key": `seat-${number}`,
       onclick: () => this.#ask(number),
     };
-    const purpose = mayAsk && h("span.unseen", {}, `Ask for ${PLURALS[this.#rank]}: `);
-    return h(
-      "button.seat",
-      attributes,
-      purpose,
-      seatContent(seats[number], number, game, notes?.known[number]),
-    );
+    const purpose = mayAsk && h("span.unseen", `Ask for ${PLURALS[this.#rank]}: `);
+    const content = seatContent(seats[number], number, game, notes?.known[number]);
+    return h("button.seat", attributes, purpose, content);
   }
 
   #cards(rank) {
@@ -179,20 +156,14 @@ export class Board {
     const { game, seats, you, options, trouble, is_host } = this.#table;
     const mine = seats[you];
     const [asker, books] = [seats[game.mover ?? you], chips(game.books[you], "books")];
+    const assign = (seat, bot) => this.send("assign", { face: seat.face, bot });
+    const offersHint = options.hints && this.#legal().length > 0;
     return [
       asker && face(asker.face),
-      h(
-        "div.words",
-        {},
-        h("p", {}, this.#instruction()),
-        books && h("span.own", {}, face(mine.face), books),
-      ),
-      mine?.bot &&
-        button("Take my seat back", () => this.send("assign", { face: mine.face, bot: null })),
-      trouble && is_host && button("Try again", () => this.#retry()),
-      options.hints &&
-        this.#legal().length > 0 &&
-        iconButton("bulb", "Hint", () => this.send("hint")),
+      h("div.words", h("p", this.#instruction()), books && h("span.own", face(mine.face), books)),
+      mine?.bot && button("Take my seat back", () => assign(mine, null)),
+      trouble && is_host && button("Try again", () => assign(asker, asker.bot)),
+      offersHint && iconButton("bulb", "Hint", () => this.send("hint")),
     ];
   }
 
@@ -201,11 +172,8 @@ export class Board {
     const host = is_host ? "You" : "The host";
     const phase = this.#phase();
     if (phase === "rank") return "Your turn! Tap a card.";
-    if (phase === "player") {
-      return this.#hint?.rank === this.#rank
-        ? this.#hint.text
-        : `Who has ${PLURALS[this.#rank]}? Tap a player.`;
-    }
+    if (phase === "player" && this.#hint?.rank === this.#rank) return this.#hint.text;
+    if (phase === "player") return `Who has ${PLURALS[this.#rank]}? Tap a player.`;
     if (phase === "over") return "Good game!";
     if (trouble) return `${trouble} ${host} can choose another bot in Settings.`;
     const mover = seats[game.mover];

@@ -10,14 +10,8 @@ export function button(text, onclick, style = "") {
 }
 
 export function iconButton(icon, label, onclick) {
-  const attributes = {
-    type: "button",
-    "aria-label": label,
-    title: label,
-    "data-key": icon,
-    onclick,
-  };
-  return h("button.round", attributes, art(icon));
+  const names = { "aria-label": label, title: label, "data-key": icon };
+  return h("button.round", { type: "button", onclick, ...names }, art(icon));
 }
 
 /** `choices` are [value, text] pairs. A value may be of any type. */
@@ -28,39 +22,25 @@ export function select({ label, choices, value, onChange }) {
   return h("select", { "aria-label": label, "data-key": label, onchange }, options);
 }
 
-export function selectRow(settings) {
-  return h(
-    "label.row",
-    { "data-key": settings.label },
-    h("span", {}, settings.label),
-    select(settings),
-  );
+export function selectRow(menu) {
+  return h("label.row", { "data-key": menu.label }, h("span", menu.label), select(menu));
 }
 
 export function switchRow(label, checked, onChange) {
   const onchange = ({ target }) => onChange(target.checked);
   const box = h("input", { type: "checkbox", checked, "data-key": label, onchange });
-  return h("label.row", {}, h("span", {}, label), box);
+  return h("label.row", h("span", label), box);
 }
 
 /** One line of text and its button. */
 export function textForm({ label, action, onSubmit, ...attributes }) {
-  const input = h("input", {
-    required: true,
-    spellcheck: "false",
-    "data-key": label,
-    ...attributes,
-  });
+  const usual = { required: true, spellcheck: "false", "data-key": label };
+  const field = h("label", label, h("input", { ...usual, ...attributes }));
   const onsubmit = (event) => {
     event.preventDefault();
     onSubmit(event.target.elements[0].value.trim());
   };
-  return h(
-    "form.inline",
-    { onsubmit, "data-key": label },
-    h("label", {}, label, input),
-    h("button.button", {}, action),
-  );
+  return h("form.inline", { onsubmit, "data-key": label }, field, h("button.button", action));
 }
 
 export function nameForm(action, onSubmit) {
@@ -76,17 +56,14 @@ export function nameForm(action, onSubmit) {
 
 export function topBar(title, ...buttons) {
   const home = h("a.round", { href: "/", "aria-label": "Home" }, art("home"));
-  return h("header.top", {}, home, h("h1", {}, title), buttons);
+  return h("header.top", home, h("h1", title), buttons);
 }
 
 export function panel(heading, ...content) {
-  return h("section.panel", { "data-key": heading }, h("h2", {}, heading), content);
+  return h("section.panel", { "data-key": heading }, h("h2", heading), content);
 }
 
 export function bullets(lines) {
-  return h(
-    "ul.rules",
-    {},
-    lines.map((line) => h("li", {}, line)),
-  );
+  const items = lines.map((line) => h("li", line));
+  return h("ul.rules", items);
 }

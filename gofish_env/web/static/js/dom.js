@@ -5,8 +5,12 @@ const TOAST_SECONDS = 6;
 const HANDLERS = ["onclick", "onchange", "oninput", "onsubmit"];
 let toastTimer;
 
-/** h("button.big", { onclick, disabled: true }, "Deal"). What is null or false is left out. */
-export function h(selector, attributes = {}, ...children) {
+/**
+ * h("button.big", { onclick, disabled: true }, "Deal"), or with no attributes, h("b", "Deal").
+ * What is null or false is left out.
+ */
+export function h(selector, ...children) {
+  const attributes = children[0]?.constructor === Object ? children.shift() : {};
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {

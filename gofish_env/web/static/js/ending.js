@@ -9,29 +9,22 @@ import { lastAsk } from "./stage.js";
 
 export function ending(table, events, send) {
   const { game, seats, record, turn } = table;
-  const winners = game.winners.map((number) =>
-    h(
-      "div.winner",
-      {},
-      art("crown", "crown"),
-      face(seats[number].face),
-      h("small", {}, counted(game.books[number].length, "book")),
-    ),
-  );
+  const winners = game.winners.map((number) => {
+    const books = h("small", counted(game.books[number].length, "book"));
+    return h("div.winner", art("crown", "crown"), face(seats[number].face), books);
+  });
   return h(
     "div.ending.panel",
-    {},
-    h("div.winners", {}, winners),
-    h("h2", {}, game.status),
-    h("p.last-ask", {}, `${inWords(lastAsk(events))} `, h("b", {}, game.why_it_ended)),
+    h("div.winners", winners),
+    h("h2", game.status),
+    h("p.last-ask", `${inWords(lastAsk(events))} `, h("b", game.why_it_ended)),
     latecomers(table),
     table.is_host
       ? button("Play again", () => send("deal", { turn }), ".wide")
-      : h("p.aside", {}, "The host can deal another game."),
+      : h("p.aside", "The host can deal another game."),
     scorePad(table.scores),
     h(
       "div.actions",
-      {},
       table.is_host && button("Change seats or rules", () => send("gather"), ".quiet"),
       h("a.button.quiet", { href: `/review/${record}` }, "Review"),
       h("a.button.quiet", { href: `/api/games/${record}`, download: true }, "Download"),

@@ -15,33 +15,24 @@ export async function showHome(page, server) {
   const { tables, results } = await persist(() => fetchJson("/api/mine"));
   const sheet = new Sheet();
   const explain = () => sheet.open("How to play", () => howToPlay(server.how_to_play));
+  const opener = nameForm("Open a table", (name) => open({ name }));
   addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
   fill(
     page,
-    h("header.hero", {}, h("div.shoal", {}, [1, 2, 0, 3, 4].map(face)), h("h1", {}, "Go Fish")),
+    h("header.hero", h("div.shoal", [1, 2, 0, 3, 4].map(face)), h("h1", "Go Fish")),
     h(
       "main.panels",
-      {},
       tables.length > 0 && panel("Your tables", tableList(tables)),
-      panel("Play together", together()),
-      panel("Play a bot", h("div.opponents", {}, server.opponents.map(opponent))),
-      results.length > 0 && panel("Past games", h("ul.links", {}, results.map(pastGame))),
+      panel("Play together", opener, h("p.or", "or"), codeForm(typedName)),
+      panel("Play a bot", h("div.opponents", server.opponents.map(opponent))),
+      results.length > 0 && panel("Past games", h("ul.links", results.map(pastGame))),
     ),
     h(
       "footer.actions",
-      {},
       button("How to play", explain, ".quiet"),
       h("a.button.quiet", { href: "/review" }, "Review a record"),
     ),
   );
-}
-
-function together() {
-  return [
-    nameForm("Open a table", (name) => open({ name })),
-    h("p.or", {}, "or"),
-    codeForm(typedName),
-  ];
 }
 
 /** `nameOf` returns the name to sit down with, if there is one. */
@@ -77,9 +68,9 @@ function opponent({ name, label, about, level }) {
   return h(
     "button.opponent",
     { onclick, "data-level": level },
-    h("span.level", {}, strength),
-    h("b", {}, label),
-    h("small", {}, about),
+    h("span.level", strength),
+    h("b", label),
+    h("small", about),
   );
 }
 
@@ -91,10 +82,8 @@ async function open(table) {
   if (isOpening) return;
   isOpening = true;
   try {
-    const { code } = await fetchJson("/api/tables", {
-      method: "POST",
-      body: JSON.stringify(table),
-    });
+    const request = { method: "POST", body: JSON.stringify(table) };
+    const { code } = await fetchJson("/api/tables", request);
     location.assign(`/t/${code}`);
   } catch (error) {
     isOpening = false;
@@ -109,9 +98,8 @@ function tableList(tables) {
   });
   const older = rows.splice(TABLES_SHOWN);
   return [
-    h("ul.links", {}, rows),
-    older.length > 0 &&
-      h("details", {}, h("summary", {}, `${older.length} more`), h("ul.links", {}, older)),
+    h("ul.links", rows),
+    older.length > 0 && h("details", h("summary", `${older.length} more`), h("ul.links", older)),
   ];
 }
 
@@ -125,16 +113,7 @@ function pastGame({ id, ended, players }) {
 }
 
 function listed(href, players, title, detail, time) {
-  const faces = h(
-    "span.huddle",
-    {},
-    players.map((player) => face(player.face)),
-  );
-  const words = h(
-    "span",
-    {},
-    h("b", {}, title),
-    h("small", {}, `${detail} · ${WHEN.format(1000 * time)}`),
-  );
-  return h("li", {}, h("a", { href }, faces, words));
+  const faces = players.map((player) => face(player.face));
+  const words = h("span", h("b", title), h("small", `${detail} · ${WHEN.format(1000 * time)}`));
+  return h("li", h("a", { href }, h("span.huddle", faces), words));
 }

@@ -22,21 +22,11 @@ export function lobby(table, server, send) {
 
 export function invitation({ code }, server) {
   const link = `${server.is_shared ? server.address : location.origin}/t/${code}`;
-  return h(
-    "div.invitation",
-    {},
-    server.is_shared &&
-      h("img", { src: `/api/tables/${code}/qr.svg`, alt: "The link, as a QR code" }),
-    h("div", {}, h("p.code", {}, code), h("a", { href: link, onclick: copyLink }, link)),
-    !server.is_shared &&
-      h(
-        "p.aside",
-        {},
-        "Only this computer can join. For phones, start the server with ",
-        h("code", {}, "gofish serve --lan"),
-        ".",
-      ),
-  );
+  const words = h("div", h("p.code", code), h("a", { href: link, onclick: copyLink }, link));
+  const picture = { src: `/api/tables/${code}/qr.svg`, alt: "The link, as a QR code" };
+  if (server.is_shared) return h("div.invitation", h("img", picture), words);
+  const advice = "Only this computer can join. For phones, start the server with ";
+  return h("div.invitation", words, h("p.aside", advice, h("code", "gofish serve --lan"), "."));
 }
 
 /** Whoever sees the link is here already, perhaps under another name of the server. */
@@ -50,8 +40,8 @@ function copyLink(event) {
 function start(table, send) {
   if (table.seats.some(isOpen)) {
     const advice = table.is_host ? " You can give an open seat to a bot, or have fewer seats." : "";
-    return h("p.aside", {}, `Waiting for players.${advice}`);
+    return h("p.aside", `Waiting for players.${advice}`);
   }
-  if (!table.is_host) return h("p.aside", {}, "Waiting for the host to deal.");
+  if (!table.is_host) return h("p.aside", "Waiting for the host to deal.");
   return button("Deal", () => send("deal", { turn: table.turn }), ".wide");
 }

@@ -8,7 +8,7 @@ export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1
 
 export function fly(cards, from, to, seconds) {
   if (stillness.matches || !cards || !from || !to) return;
-  const flyer = document.body.appendChild(h("div.flyer", {}, cards));
+  const flyer = document.body.appendChild(h("div.flyer", cards));
   const path = [
     { translate: centre(from), scale: 0.5 },
     { scale: 1.15, offset: 0.4 },

@@ -14,16 +14,14 @@ export function opinionPanel(policy, { opinion, mover }, next, { names, trained_
   const stated = played && opinion?.probabilities?.find((ask) => isSame(ask, played));
   return h(
     "section.panel.opinion",
-    {},
-    h("h3", {}, `${policy}, playing as ${names[mover]}`),
-    trained_on && h("p.warning", {}, `It was trained on ${trained_on}, but this is ${rules}.`),
+    h("h3", `${policy}, playing as ${names[mover]}`),
+    trained_on && h("p.warning", `It was trained on ${trained_on}, but this is ${rules}.`),
     opinion?.has_diverged &&
-      h("p.warning", {}, "It would not have made an earlier ask, so it remembers another."),
-    played &&
-      h("p", {}, `Next ask: ${inWords(played)}`, stated && `, ${percent(stated[2])}`, "."),
+      h("p.warning", "It would not have made an earlier ask, so it remembers another."),
+    played && h("p", `Next ask: ${inWords(played)}`, stated && `, ${percent(stated[2])}`, "."),
     opinion
       ? verdict(opinion, played, inWords)
-      : h("p.aside", {}, "The seat that you are viewing cannot see this hand."),
+      : h("p.aside", "The seat that you are viewing cannot see this hand."),
   );
 }
 
@@ -31,26 +29,14 @@ function verdict({ probabilities, choice, legal }, played, inWords) {
   const isLegal = (ask) => legal.some((each) => isSame(each, ask));
   if (!probabilities) {
     const fault = isLegal(choice) ? "" : ", which is illegal";
-    return h(
-      "p",
-      {},
-      `It states no probabilities. Asked once, it chose ${inWords(choice)}${fault}.`,
-    );
+    return h("p", `It states no probabilities. Asked once, it chose ${inWords(choice)}${fault}.`);
   }
-  const row = (ask) =>
-    h(
-      "tr",
-      {},
-      h(
-        "th",
-        { scope: "row" },
-        inWords(ask),
-        played && isSame(ask, played) && h("mark", {}, "played next"),
-        !isLegal(ask) && h("mark", {}, "illegal"),
-      ),
-      h("td", {}, h("meter", { value: ask[2], "aria-hidden": "true" })),
-      h("td", {}, percent(ask[2])),
-    );
+  const row = (ask) => {
+    const marks = [played && isSame(ask, played) && "played next", !isLegal(ask) && "illegal"];
+    const name = [inWords(ask), marks.map((text) => text && h("mark", text))];
+    const bar = h("meter", { value: ask[2], "aria-hidden": "true" });
+    return h("tr", h("th", { scope: "row" }, name), h("td", bar), h("td", percent(ask[2])));
+  };
   const rows = [...probabilities].sort((a, b) => b[2] - a[2]).map(row);
-  return h("div.probabilities", { tabindex: 0 }, h("table", {}, h("tbody", {}, rows)));
+  return h("div.probabilities", { tabindex: 0 }, h("table", h("tbody", rows)));
 }

@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 import { endingOf } from "./stage.js";
 
 /** Events in groups, each an ask and what came of it. Books in the deal make a group of their own. */
-export function byAsk(events) {
+function byAsk(events) {
   const groups = [];
   for (const event of events) {
     if (event.kind === "ask" || !groups.length) groups.push([]);
@@ -18,31 +18,24 @@ export const inWords = (events) => events.map(({ text }) => text).join(" ");
 
 /** The newest comes first. */
 export function logList(events) {
-  if (!events.length) return h("p.aside", {}, "Nothing has happened yet.");
+  if (!events.length) return h("p.aside", "Nothing has happened yet.");
   const line = (group) =>
     h("li", { "data-ending": group[0].kind === "ask" && endingOf(group) }, inWords(group));
   return h("ol.events", { reversed: true }, byAsk(events).reverse().map(line));
 }
 
 export function notesList(notes) {
-  return notes && [h("h3", {}, "What the table has heard"), bullets(notes.lines)];
+  return notes && [h("h3", "What the table has heard"), bullets(notes.lines)];
 }
 
 export function scorePad(scores) {
-  const ranked = Object.entries(scores).sort(
-    ([, a], [, b]) => b.wins - a.wins || b.books - a.books,
-  );
-  if (!ranked.length) return h("p.aside", {}, "No game has been finished at this table yet.");
-  const headings = ["Score", "Games", "Wins", "Books"].map((text) =>
-    h("th", { scope: "col" }, text),
-  );
-  const rows = ranked.map(([name, { games, wins, books }]) =>
-    h(
-      "tr",
-      {},
-      h("th", { scope: "row" }, name),
-      [games, wins, books].map((count) => h("td", {}, `${count}`)),
-    ),
-  );
-  return h("table.scores", {}, h("thead", {}, h("tr", {}, headings)), h("tbody", {}, rows));
+  const byRank = ([, a], [, b]) => b.wins - a.wins || b.books - a.books;
+  const rows = Object.entries(scores).sort(byRank).map(scoreRow);
+  if (!rows.length) return h("p.aside", "No game has been finished at this table yet.");
+  const heads = ["Score", "Games", "Wins", "Books"].map((text) => h("th", { scope: "col" }, text));
+  return h("table.scores", h("thead", h("tr", heads)), h("tbody", rows));
+}
+
+function scoreRow([name, { games, wins, books }]) {
+  return h("tr", h("th", { scope: "row" }, name), h("td", games), h("td", wins), h("td", books));
 }

@@ -4,9 +4,8 @@ import { fetchJson } from "./api.js";
 import { bullets, button, panel, selectRow, topBar } from "./controls.js";
 import { capitalised, fill, h, resetControls } from "./dom.js";
 import { opinionPanel } from "./opinion.js";
-import { chips, opponentLabel } from "./pieces.js";
+import { chips, opponentLabel, pond, seatContent } from "./pieces.js";
 import { inWords, notesList } from "./records.js";
-import { pond, seatContent } from "./seats.js";
 import { rulesInWords } from "./settings.js";
 import { answer, lastAsk } from "./stage.js";
 
@@ -102,28 +101,20 @@ class Review {
   #draw() {
     const onchange = ({ target }) => this.#upload(target);
     const file = h("input", { type: "file", accept: ".json,application/json", onchange });
-    const upload = panel("Open a record", h("label", {}, "A JSON file that gofish saved ", file));
+    const upload = panel("Open a record", h("label", "A JSON file that gofish saved ", file));
     const isLoading = this.#wanted !== this.#shown;
     const { source, policy } = this.#wanted;
     const task = policy
       ? `Asking ${policy} about each move`
       : `Opening ${source?.name ?? "the game"}`;
+    const busy = [h("p", `${task}…`), button("Stop", () => this.#stop(null))];
+    const content = this.#game ? [this.#position(), this.#side(upload)] : upload;
     fill(
       this.page,
       topBar("Review"),
       this.#fault && h("p.banner.fault", { role: "alert" }, capitalised(this.#fault)),
-      h(
-        "main.review",
-        { "aria-busy": `${isLoading}` },
-        this.#game ? [this.#position(), this.#side(upload)] : upload,
-      ),
-      isLoading &&
-        h(
-          "div.banner.busy",
-          { role: "status" },
-          h("p", {}, `${task}…`),
-          button("Stop", () => this.#stop(null)),
-        ),
+      h("main.review", { "aria-busy": `${isLoading}` }, content),
+      isLoading && h("div.banner.busy", { role: "status" }, busy),
     );
   }
 
@@ -141,10 +132,9 @@ class Review {
     );
     return h(
       "div.felt",
-      {},
       h("section.others", { "aria-label": "Players" }, players),
-      h("section.stage", {}, has_pond && pond(step.pond), answer(lastAsk(step.events), seats)),
-      h("section.panel", {}, notesList(step.notes)),
+      h("section.stage", has_pond && pond(step.pond), answer(lastAsk(step.events), seats)),
+      h("section.panel", notesList(step.notes)),
     );
   }
 
@@ -153,25 +143,16 @@ class Review {
     const { events, status, why_it_ended } = game.steps[move];
     const heading = move ? `Move ${move} of ${game.steps.length - 1}. ` : "The deal. ";
     const words = [inWords(events), why_it_ended, status].filter(Boolean).join(" ");
+    const story = h("p", { "aria-live": "polite" }, h("b", heading), words);
+    const download = { href: `/api/games/${source.id}`, download: true };
     return h(
       "div.side",
-      {},
       this.#stepper(),
-      h(
-        "section.panel.summary",
-        {},
-        h("p", { "aria-live": "polite" }, h("b", {}, heading), words),
-        this.#choices(),
-      ),
+      h("section.panel.summary", story, this.#choices()),
       policy && opinionPanel(policy, game.steps[move], game.steps[move + 1]?.events[0], game),
       panel(source.name ?? "This game", bullets(rulesInWords(game.rules))),
       upload,
-      source.id &&
-        h(
-          "a.button.quiet",
-          { href: `/api/games/${source.id}`, download: true },
-          "Download the record",
-        ),
+      source.id && h("a.button.quiet", download, "Download the record"),
     );
   }
 
@@ -197,21 +178,14 @@ class Review {
       const label = opponentLabel(this.server, name);
       return [name, label === name ? name : `${name} (${label})`];
     });
+    const menu = (label, field, choices) => {
+      const onChange = (value) => this.load({ [field]: value });
+      return selectRow({ label, choices, value: this.#wanted[field], onChange });
+    };
     return h(
       "div.choices",
-      {},
-      selectRow({
-        label: "View",
-        choices: [[null, "Every hand"], ...seats],
-        value: this.#wanted.seat,
-        onChange: (seat) => this.load({ seat }),
-      }),
-      selectRow({
-        label: "Policy",
-        choices: [[null, "None"], ...policies],
-        value: this.#wanted.policy,
-        onChange: (policy) => this.load({ policy }),
-      }),
+      menu("View", "seat", [[null, "Every hand"], ...seats]),
+      menu("Policy", "policy", [[null, "None"], ...policies]),
     );
   }
 }

@@ -12,30 +12,20 @@ export const isOpen = (seat) => !seat.is_person && !seat.bot;
 export function seatList(table, server, send) {
   const rows = table.seats.map((seat, number) => {
     const isYours = number === table.you;
-    const name = h(
-      "span.who",
-      {},
-      h("b", {}, seat.name || "Open seat"),
-      h("small", {}, about(seat, isYours, server)),
-    );
-    return h(
-      "li",
-      { "data-open": isOpen(seat), "data-key": seat.face },
-      face(seat.face),
-      name,
-      control(table, seat, isYours, server, send),
-    );
+    const who = [h("b", seat.name || "Open seat"), h("small", about(seat, isYours, server))];
+    const row = [face(seat.face), h("span.who", who), control(table, seat, isYours, server, send)];
+    return h("li", { "data-open": isOpen(seat), "data-key": seat.face }, row);
   });
   return [
-    h("ul.seat-list", {}, rows),
+    h("ul.seat-list", rows),
     latecomers(table),
-    table.is_host && table.deck_is_short && h("p.aside", {}, SHORT_DECK),
+    table.is_host && table.deck_is_short && h("p.aside", SHORT_DECK),
   ];
 }
 
 export function latecomers({ waiting }) {
   const names = waiting.join(" and ");
-  return waiting.length > 0 && h("p.aside", {}, `${names} will join the next game.`);
+  return waiting.length > 0 && h("p.aside", `${names} will join the next game.`);
 }
 
 function about(seat, isYours, server) {

@@ -3,8 +3,9 @@
 import { selectRow, switchRow } from "./controls.js";
 import { h } from "./dom.js";
 
-const range = (low, high) =>
-  Array.from({ length: high - low + 1 }, (_, n) => [low + n, `${low + n}`]);
+const numbers = (...values) => values.map((value) => [value, value]);
+const range = (low, high) => numbers(...Array(high + 1).keys()).slice(low);
+const named = (values) => Object.entries(values).map(([text, value]) => [value, text]);
 
 const PRESETS = {
   standard: "Standard",
@@ -15,57 +16,19 @@ const PRESETS = {
 };
 const HOUSE_RULES = {
   num_ranks: ["Ranks in the deck", range(2, 13)],
-  pond: [
-    "Deal",
-    [
-      [true, "Some cards"],
-      [false, "All cards"],
-    ],
-  ],
+  pond: ["Deal", named({ "Some cards": true, "All cards": false })],
   hand_size: ["Cards dealt", range(1, 12)],
-  book_size: [
-    "A book is",
-    [
-      [4, "Four cards"],
-      [2, "A pair"],
-    ],
-  ],
-  give: [
-    "Hand over",
-    [
-      ["all", "All of the rank"],
-      ["one", "One card"],
-    ],
-  ],
+  book_size: ["A book is", named({ "Four cards": 4, "A pair": 2 })],
+  give: ["Hand over", named({ "All of the rank": "all", "One card": "one" })],
   lucky_draw: [
     "If you draw what you asked for",
-    [
-      [true, "Ask again"],
-      [false, "The turn passes"],
-    ],
+    named({ "Ask again": true, "The turn passes": false }),
   ],
-  refill: [
-    "An empty hand draws",
-    [
-      ["immediate", "At once"],
-      ["on_turn", "On its turn"],
-    ],
-  ],
-  end: [
-    "Play until",
-    [
-      ["all_books", "The last book"],
-      ["first_out", "An empty hand"],
-    ],
-  ],
-  max_asks: ["Most asks in a game", [50, 100, 200, 500, 1000].map((asks) => [asks, asks])],
+  refill: ["An empty hand draws", named({ "At once": "immediate", "On its turn": "on_turn" })],
+  end: ["Play until", named({ "The last book": "all_books", "An empty hand": "first_out" })],
+  max_asks: ["Most asks in a game", numbers(50, 100, 200, 500, 1000)],
 };
-const PACES = [
-  ["slow", "Slow"],
-  ["steady", "Steady"],
-  ["fast", "Fast"],
-  ["instant", "No pauses"],
-];
+const PACES = named({ Slow: "slow", Steady: "steady", Fast: "fast", "No pauses": "instant" });
 
 /** A line for each part of "standard, 4 players, give=one". */
 export function rulesInWords(described) {
@@ -98,7 +61,7 @@ export function ruleRows({ setup, rules, has_pond }, server, send) {
       value: Object.keys(setup.house_rules).length ? "Your own rules" : setup.preset,
       onChange: (preset) => send("arrange", { setup: { preset } }),
     }),
-    h("details", {}, h("summary", {}, "House rules"), houseRules),
+    h("details", h("summary", "House rules"), houseRules),
   ];
 }
 

@@ -10,15 +10,8 @@ export class Sheet {
   #content = null;
 
   constructor() {
-    this.#dialog.append(
-      h(
-        "header",
-        {},
-        this.#title,
-        button("Close", () => this.close(), ".quiet"),
-      ),
-      this.#body,
-    );
+    const close = button("Close", () => this.close(), ".quiet");
+    this.#dialog.append(h("header", this.#title, close), this.#body);
     this.#dialog.addEventListener("click", ({ target }) => target === this.#dialog && this.close());
   }
 

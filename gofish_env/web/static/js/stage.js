@@ -4,9 +4,13 @@ import { art, h } from "./dom.js";
 import { card, cardBack, face, PLURALS, stack } from "./pieces.js";
 
 export const ENDINGS = {
-  handed: { icon: "tick", shout: "Here you go!" },
-  caught: { icon: "hook", shout: "A catch!" },
-  missed: { icon: "waves", shout: "Go fish!" },
+  handed: { icon: "tick", shout: "Here you go!", meaning: "They had it, and you get it." },
+  caught: {
+    icon: "hook",
+    shout: "A catch!",
+    meaning: "You drew the very card that you asked for.",
+  },
+  missed: { icon: "waves", shout: "Go fish!", meaning: "No luck this time." },
 };
 
 /** The last ask in these events, and what came of it. Empty if there is none. */
@@ -22,12 +26,12 @@ export function endingOf([ask, next]) {
 
 export function question([ask], seats) {
   const words = `${seats[ask.target].name}, any ${PLURALS[ask.rank]}?`;
-  return h("div.act", { "data-ending": "asking" }, asking(ask, seats), h("b.shout", {}, words));
+  return h("div.act", { "data-ending": "asking" }, asking(ask, seats), h("b.shout", words));
 }
 
 export function answer(events, seats) {
   if (!events.length)
-    return h("div.act", { "data-ending": "none" }, h("b.shout", {}, "Let’s go fishing!"));
+    return h("div.act", { "data-ending": "none" }, h("b.shout", "Let’s go fishing!"));
   const ending = endingOf(events);
   const books = events.filter(({ kind }) => kind === "book");
   return h(
@@ -36,12 +40,11 @@ export function answer(events, seats) {
     asking(events[0], seats),
     h(
       "div.outcome",
-      {},
       art(ENDINGS[ending].icon),
-      h("b.shout", {}, ENDINGS[ending].shout),
+      h("b.shout", ENDINGS[ending].shout),
       gained(events),
     ),
-    books.map(({ rank, count }) => h("div.new-book", {}, stack(rank, count), "Book!")),
+    books.map(({ rank, count }) => h("div.new-book", stack(rank, count), "Book!")),
   );
 }
 
@@ -53,6 +56,6 @@ export function gained([ask, next]) {
 }
 
 function asking({ seat, target, rank }, seats) {
-  const wish = h("span.wish", {}, card(rank), h("b", {}, "?"));
-  return h("div.asking", {}, face(seats[seat].face), wish, art("arrow"), face(seats[target].face));
+  const wish = h("span.wish", card(rank), h("b", "?"));
+  return h("div.asking", face(seats[seat].face), wish, art("arrow"), face(seats[target].face));
 }

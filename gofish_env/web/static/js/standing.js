@@ -61,8 +61,8 @@ export class Standing {
     return h(
       "details.panel.visitor",
       { open: true },
-      h("summary", {}, wasRemoved ? "You have no seat now" : heading),
-      h("p", {}, wasRemoved && loss, advice),
+      h("summary", wasRemoved ? "You have no seat now" : heading),
+      h("p", wasRemoved && loss, advice),
       hasRoom && nameForm("Sit down", (name) => this.send("sit", { name })),
       this.#claimForm(seats.filter((seat) => seat.is_person)),
     );
@@ -76,33 +76,18 @@ export class Standing {
       this.redraw();
     };
     const choices = [[null, "No"], ...people.map(({ face, name }) => [face, `I am ${name}`])];
-    return [
-      people.length > 0 &&
-        selectRow({
-          label: "Already have a seat?",
-          choices,
-          value: claimed?.face ?? null,
-          onChange,
-        }),
-      claimed && [
-        h(
-          "p.aside",
-          {},
-          `Its key is now on ${claimed.name}’s old page, and in the server’s terminal.`,
-        ),
-        textForm({
-          label: "Key",
-          action: "Take my seat",
-          inputmode: "numeric",
-          autocomplete: "off",
-          onSubmit: (key) =>
-            this.send("claim", { face: claimed.face, key: key.replace(/\D/g, "") }),
-        }),
-      ],
-    ];
+    const label = "Already have a seat?";
+    const menu = selectRow({ label, choices, value: claimed?.face ?? null, onChange });
+    if (!claimed) return people.length > 0 && menu;
+    const where = `Its key is now on ${claimed.name}’s old page, and in the server’s terminal.`;
+    const onSubmit = (key) =>
+      this.send("claim", { face: claimed.face, key: key.replace(/\D/g, "") });
+    const digits = { inputmode: "numeric", autocomplete: "off" };
+    const form = textForm({ label: "Key", action: "Take my seat", onSubmit, ...digits });
+    return [menu, h("p.aside", where), form];
   }
 }
 
 function banner(text, ...controls) {
-  return h("div.banner", { role: "status" }, h("p", {}, text), controls);
+  return h("div.banner", { role: "status" }, h("p", text), controls);
 }

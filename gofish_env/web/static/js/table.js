@@ -30,7 +30,7 @@ export class TablePage {
   constructor(page, server, code) {
     Object.assign(this, { page, server, code });
     history.replaceState(null, "", `/t/${code}`);
-    const now = () => ({ table: this.#table, events: this.#events });
+    const now = () => [this.#table, this.#events];
     this.top = topBar(code, sheetButtons(this.#sheet, now, server, this.#send));
     this.link = new Link(code, {
       onMessage: (message, isBack) => this.#hear(message, isBack),
@@ -112,7 +112,7 @@ export class TablePage {
     document.title = table.game?.legal.length ? "Your turn! · Go Fish" : `${this.code} · Go Fish`;
     const main = table.game
       ? this.#board.element
-      : h("main.panels", {}, lobby(table, this.server, this.#send));
+      : h("main.panels", lobby(table, this.server, this.#send));
     fill(this.page, this.top, this.#standing.content(table), main, this.#offline);
     if (table.game) this.#board.show(table, this.#events);
     this.#sheet.refresh();
@@ -135,6 +135,6 @@ export class TablePage {
     this.#sheet.close();
     const home = h("a.button.wide", { href: "/" }, "Back to the start");
     const retry = !this.#table && codeForm(() => sessionStorage[`sit:${this.code}`], this.code);
-    fill(this.page, topBar(this.code), h("main.panels", {}, panel(reason, retry, home)));
+    fill(this.page, topBar(this.code), h("main.panels", panel(reason, retry, home)));
   }
 }

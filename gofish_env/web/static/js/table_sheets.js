@@ -11,23 +11,16 @@ import { readAloud } from "./voice.js";
 
 /** `now` returns the table and its events, as they are on the screen. */
 export function sheetButtons(sheet, now, server, send) {
-  const sheets = [
-    [
-      "log",
-      "Log",
-      ({ table, events }) => [notesList(table.notes), h("h3", {}, "So far"), logList(events)],
-    ],
-    ["cup", "Score", ({ table }) => scorePad(table.scores)],
-    [
-      "help",
-      "How to play",
-      ({ table }) => howToPlay(table.how_to_play, table.has_pond && table.rules.lucky_draw),
-    ],
-    ["sliders", "Settings", ({ table }) => settings(table, server, send, sheet)],
+  const opener = (icon, title, content) =>
+    iconButton(icon, title, () => sheet.open(title, () => content(...now())));
+  const log = ({ notes }, events) => [notesList(notes), h("h3", "So far"), logList(events)];
+  const help = (table) => howToPlay(table.how_to_play, table.has_pond && table.rules.lucky_draw);
+  return [
+    opener("log", "Log", log),
+    opener("cup", "Score", (table) => scorePad(table.scores)),
+    opener("help", "How to play", help),
+    opener("sliders", "Settings", (table) => settings(table, server, send, sheet)),
   ];
-  return sheets.map(([icon, title, content]) =>
-    iconButton(icon, title, () => sheet.open(title, () => content(now()))),
-  );
 }
 
 function settings(table, server, send, sheet) {

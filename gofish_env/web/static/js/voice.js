@@ -21,7 +21,7 @@ export const readAloud = {
 /** `aloud` is what others in the room may hear. */
 export function say(text, aloud = text) {
   const announcer = document.getElementById("announcer");
-  announcer.append(h("p", {}, text));
+  announcer.append(h("p", text));
   if (announcer.children.length > LINES_KEPT) announcer.firstChild.remove();
   if (aloud && readAloud.isOn() && localVoice()) {
     speechSynthesis.speak(
