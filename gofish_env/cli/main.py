@@ -18,12 +18,11 @@ from gofish_env.cli.exploit import exploit
 from gofish_env.cli.paths import with_checked_paths
 from gofish_env.cli.play import play
 from gofish_env.cli.plot import plot
-from gofish_env.cli.replay import replay
 from gofish_env.cli.report import report
 from gofish_env.cli.serve import serve
 from gofish_env.cli.tournament import tournament
 from gofish_env.cli.train import train
-from gofish_env.cli.watch import watch
+from gofish_env.cli.watch import replay, watch
 from gofish_env.core.errors import MissingExtraError
 from gofish_env.version import __version__
 

@@ -1,19 +1,18 @@
 """`gofish play`."""
 
-from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from gofish_env.cli import options
-from gofish_env.cli.seating import rules_seating
 from gofish_env.core.checks import MAX_SEED, seed_or_entropy
 from gofish_env.core.files import check_writable
-from gofish_env.core.rules import describe_rules
+from gofish_env.core.rules import describe_rules, resolve_rules
 
-_USUAL = "champion, or in Literature the strongest bot"
+_USUAL = "champion, or in Literature belief"
 
 
 def play(
@@ -44,28 +43,24 @@ def play(
     from gofish_env.core.definition import definition
     from gofish_env.core.display.names import checked_names
     from gofish_env.core.display.wording import wording
-    from gofish_env.core.display.words import YOU
-    from gofish_env.core.policies.loading import checked_for, load_policy
+    from gofish_env.core.display.words import YOU, bot_names
+    from gofish_env.core.policies.loading import load_opponents
     from gofish_env.core.record import save_record
     from gofish_env.play.score_pad import ScorePad
-    from gofish_env.play.seat_names import bot_names
     from gofish_env.play.table import Table
 
     people = checked_names(options.listed(names) or [YOU])
     mates, rivals = options.listed(partners), options.listed(opponents)
-    rules = rules_seating(len(people + mates + rivals), preset, players)
+    rules = rules_seating(people + mates + rivals, preset, players)
     kind, words, seats = definition(rules), wording(rules), rules.num_players
-    if seats < len(people + mates + rivals):
-        raise ValueError(f"{seats} seats are too few for {', '.join(people + mates + rivals)}")
-    are_partners = [seat % rules.num_teams == 0 for seat in range(len(people), seats)]
-    sides = (
-        _one_each(rivals, are_partners.count(False), "opponent", words.usual_opponent),
-        _one_each(mates, are_partners.count(True), "partner", words.usual_opponent),
+    has_bot_partner = any(seat % rules.num_teams == 0 for seat in range(len(people), seats))
+    bots = load_opponents(
+        _one_or_all(rivals) or words.usual_opponent,
+        rules,
+        _one_or_all(mates) or (words.usual_opponent if has_bot_partner else None),
+        people=len(people),
     )
-    bots = [next(sides[is_partner]) for is_partner in are_partners]
-    loaded = {bot: checked_for(load_policy(bot), rules) for bot in dict.fromkeys(bots)}
-    called = people + bot_names(people)[: len(bots)]
-    policies = [None] * len(people) + [loaded[bot] for bot in bots]
+    called, policies = people + bot_names(people)[: len(bots)], [None] * len(people) + bots
     labels = [f"{n} ({p.name})" if p else n for n, p in zip(called, policies, strict=True)]
     check_writable([scores, save], force=True)
     check_writable([save], force)
@@ -101,9 +96,18 @@ def play(
     terminal.say("Thanks for playing.")
 
 
-def _one_each(bots: list[str], seats: int, role: str, usual: str) -> Iterator[str]:
-    if bots and not seats:
-        raise ValueError(f"this table has no seat for the {role} {bots[0]}")
-    if len(bots) not in (0, 1, seats):
-        raise ValueError(f"give one {role}, or one for each of the {seats} other seats")
-    return iter((bots or [usual]) * seats)
+def rules_seating(names: list[str], preset: str | None, players: int | None) -> Any:
+    """The rules for --players, or else for the game's usual table, enlarged to seat these."""
+    if players is None and len(names) > 2:
+        with suppress(ValueError):  # Some rules make no game at the usual table.
+            if (usual := resolve_rules(preset or "standard")).num_players >= len(names):
+                return usual
+        players = len(names)
+    rules = resolve_rules(preset or "standard", players)
+    if rules.num_players < len(names):
+        raise ValueError(f"{', '.join(names)} cannot share {rules.num_players} seats")
+    return rules
+
+
+def _one_or_all(names: list[str]) -> str | list[str]:
+    return names[0] if len(names) == 1 else names

@@ -6,11 +6,11 @@ from pathlib import Path
 from gofish_env.cli.terminal import Quit, Terminal
 from gofish_env.core.definition import definition
 from gofish_env.core.display.wording import wording
+from gofish_env.core.display.words import distinct_names
 from gofish_env.core.game import forfeiter
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.record import Record, positions
 from gofish_env.play.review import steps
-from gofish_env.play.seat_names import distinct_names
 
 MAX_GIF_MOVES = 2000
 
@@ -28,6 +28,7 @@ def export_gif(record: Record, viewer: int | None, path: Path) -> None:
     names = distinct_names(record.players)
     games, scene = positions(record.game), wording(record.game.rules).scene
     save_gif([scene(game, viewer, names, face_up=viewer is None) for game in games], path)
+    print(f"Saved {path}.")
 
 
 def show_game(

@@ -34,10 +34,12 @@ def serve(
     force: options.Force = False,
 ) -> None:
     """Play in the browser, with each hand on its owner's own device."""
+    require_extra("web", "gofish serve", "limits", "segno", "starlette", "uvicorn", "websockets")
     from gofish_env.core.display.words import counted
     from gofish_env.play.opponents import offered_opponents
     from gofish_env.web.address import EVERY_INTERFACE, LOOPBACK, proxy_address
     from gofish_env.web.export import export_records
+    from gofish_env.web.server import prepared
 
     data = data or Path(get_app_dir("gofish"))
     if export:
@@ -47,9 +49,6 @@ def serve(
         raise ValueError("give --lan or --host, not both")
     whole_number("--port", port, 0, 65535)
     proxy = None if public_url is None else proxy_address(public_url)
-    require_extra("web", "gofish serve", "limits", "segno", "starlette", "uvicorn", "websockets")
-    from gofish_env.web.server import prepared
-
     logging.basicConfig(format="%(asctime)s %(message)s")
     host = EVERY_INTERFACE if lan else host or LOOPBACK
     opponents = offered_opponents(policy or [])

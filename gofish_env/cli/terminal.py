@@ -1,18 +1,15 @@
 """Talking to people at a terminal, or through a pipe."""
 
+import os
 import sys
 import textwrap
 from collections.abc import Iterable
 
-from rich.cells import cell_len
 from rich.console import Console
-from rich.control import Control
-from rich.segment import ControlType
 
 from gofish_env.core.display.words import printable
 
 _ERASE_SCROLLBACK = "\x1b[3J"
-_ERASE_LINE_ABOVE = Control((ControlType.CURSOR_UP, 1), (ControlType.ERASE_IN_LINE, 2))
 
 
 class Quit(Exception):
@@ -23,14 +20,12 @@ class Terminal:
     def __init__(self) -> None:
         self.console = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
         self.interactive = sys.stdin.isatty() and sys.stdout.isatty()
-        self._rows = 0  # taken up since the last clearing
 
     def say(self, lines: str | Iterable[str] = "", style: str | None = None) -> None:
         width = max(min(self.console.width, 80), 20)
         for line in [lines] if isinstance(lines, str) else lines:
             wrapped = textwrap.fill(printable(line), width, subsequent_indent="      ")
             self.console.print(wrapped, style=style)
-            self._count_rows(wrapped)
 
     def read(self, prompt: str) -> str:
         """The next line. Raises Quit at the end of input."""
@@ -41,7 +36,6 @@ class Terminal:
         line = raw.decode(sys.stdin.encoding or "utf-8", errors="replace").strip()
         if not self.interactive:
             print(printable(line)[: 80 - len(prompt)])
-        self._count_rows(prompt + line)
         return line
 
     def clear(self) -> None:
@@ -50,11 +44,7 @@ class Terminal:
         if not console.is_terminal or console.is_dumb_terminal:
             print("\n" * (console.height if self.interactive else 1))
         elif console.legacy_windows:  # There, Rich can erase a line but not the screen.
-            console.control(*[_ERASE_LINE_ABOVE] * self._rows)
+            os.system("cls")
         else:
             console.clear()
             print(_ERASE_SCROLLBACK, end="", flush=True)
-        self._rows = 0
-
-    def _count_rows(self, text: str) -> None:
-        self._rows += sum(1 + cell_len(line) // self.console.width for line in text.split("\n"))

@@ -31,7 +31,9 @@ class TerminalGame:
             if seat not in self.told:
                 self.table.move()
                 continue
-            self._call_to_screen(seat)
+            if self.at_screen != seat:
+                self.terminal.read(f"{self.names[seat]}, press Enter when only you can see. ")
+                self.at_screen = seat
             self._catch_up(seat)
             self._show_seats(seat)
             self.definition.play_move(self.game, self._read_move(seat))
@@ -41,11 +43,6 @@ class TerminalGame:
                 self.terminal.clear()
                 self.at_screen = None
         self._show_end()
-
-    def _call_to_screen(self, seat: int) -> None:
-        if self.at_screen != seat:
-            self.terminal.read(f"{self.names[seat]}, press Enter when only you can see. ")
-            self.at_screen = seat
 
     def _catch_up(self, seat: int) -> None:
         history = self.game.history(seat)

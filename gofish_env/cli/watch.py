@@ -1,11 +1,13 @@
-"""`gofish watch`."""
+"""`gofish watch` and `gofish replay`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from gofish_env.cli import options
-from gofish_env.core.checks import seed_or_entropy, whole_number
+from gofish_env.cli.play import rules_seating
+from gofish_env.core.checks import real_number, seed_or_entropy, whole_number
 from gofish_env.core.files import check_writable
 
 
@@ -29,16 +31,12 @@ def watch(
     """Watch policies play one game."""
     from gofish_env.arena.evaluation import arena_game
     from gofish_env.cli.playback import export_gif, show_game
-    from gofish_env.cli.seating import rules_seating
     from gofish_env.core.display.wording import wording
     from gofish_env.core.record import save_record
 
-    rules = rules_seating(len(names := options.listed(policies)), preset, players)
+    rules = rules_seating(names := options.listed(policies), preset, players)
     names = names or [wording(rules).usual_opponent, "memory"]
-    if len(names) > rules.num_players:
-        raise ValueError(f"{len(names)} policies cannot share {rules.num_players} seats")
-    if not 0 <= delay <= 3600:
-        raise ValueError(f"--delay must be from 0 to 3600 seconds, not {delay}")
+    real_number("--delay", delay, 0, 3600)
     if viewer is not None:
         whole_number("--seat", viewer, 0, rules.num_players - 1)
     check_writable([save, gif], force)
@@ -52,6 +50,29 @@ def watch(
         save_record(record, save)
     if gif:
         export_gif(record, viewer, gif)
-        print(f"Saved {gif}.")
     else:
         show_game(record, viewer, None, delay)
+
+
+def replay(
+    file: Annotated[Path, Argument(help="A game's record.")],
+    viewer: options.Viewer = None,
+    policy: Annotated[str | None, Option(help="Show what this policy would have played.")] = None,
+    gif: options.Gif = None,
+    force: options.Force = False,
+) -> None:
+    """Step through a saved game."""
+    from gofish_env.cli.playback import export_gif, show_game
+    from gofish_env.core.policies.loading import checked_for, load_policy
+    from gofish_env.core.record import load_record
+
+    record = load_record(file)
+    rules = record.game.rules
+    if viewer is not None:
+        whole_number("--seat", viewer, 0, rules.num_players - 1)
+    adviser = None if policy is None else checked_for(load_policy(policy, argmax=True), rules)
+    check_writable([gif], force)
+    if gif:
+        export_gif(record, viewer, gif)
+    else:
+        show_game(record, viewer, adviser, None)

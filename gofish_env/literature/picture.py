@@ -8,7 +8,7 @@ from PIL import Image
 from gofish_env.core.display.canvas import EDGE, INK, PAPER, WHITE, WIDTH, Box, Canvas
 from gofish_env.core.display.words import counted
 from gofish_env.literature.scene import Scene
-from gofish_env.literature.text.narration import SYMBOLS, narrate, status
+from gofish_env.literature.text.narration import SYMBOLS, headline, holdings, status
 
 _RED, _TEAMS, _CANCELLED = "#c0272d", ("#1d3f66", "#66293a"), "#4a524e"
 _FACES = [*((symbol[:-1], symbol[-1]) for symbol in SYMBOLS[:-2]), ("R", "J"), ("B", "J")]
@@ -34,10 +34,10 @@ def draw_scene(scene: Scene) -> Image.Image:
         canvas.seat(seat, mat, tally, _TEAMS[seat % 2])
         _draw_hand(canvas, mat, scene.hands[seat] or ())
     _draw_sets(canvas, scene)
-    told = " ".join(narrate(event, canvas.names) for event in scene.latest)
-    headline, _, held = told.removesuffix(").").partition(" Shown (")
-    is_good = all(event.hit is not False for event in scene.latest)
-    canvas.talk(headline.partition(" Named (")[0], is_good, [held], status(scene, canvas.names))
+    names, last = canvas.names, scene.latest
+    told = " ".join(headline(event, names) for event in last)
+    shown = [holdings(event.set, event.holders, names) for event in last if event.kind == "claim"]
+    canvas.talk(told, all(event.hit is not False for event in last), shown, status(scene, names))
     return canvas.picture()
 
 

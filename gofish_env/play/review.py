@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -38,19 +38,15 @@ class Step(NamedTuple):
 
 def steps(game: AnyGame, viewer: int | None, policy: Policy | None) -> Iterator[Step]:
     """The deal, and each move. An opinion would give a hand away, so a seat gets only its own."""
-    kind, history, reviewer = (
-        definition(game.rules),
-        game.history(viewer),
-        policy and _Reviewer(policy),
-    )
-    told = heard = 0
+    kind, reviewer = definition(game.rules), policy and _Reviewer(policy)
+    history, new_events = iter(game.history(viewer)), len(next(positions(game)).history())
     for position, move in zip(positions(game), [*kind.moves_of(game), None], strict=True):
-        heard, seat, opinion = heard or len(position.history()), position.current, None
+        seat, opinion = position.current, None
         if reviewer and not position.over and viewer in (None, seat):
             played = kind.actions_of(position.view(seat), move) if move else []
             opinion = reviewer.opinion(position.copy(), played)
-        yield Step(position, history[told:heard], opinion)
-        told, heard = heard, heard + len(kind.play_move(position.copy(), move) if move else ())
+        yield Step(position, list(islice(history, new_events)), opinion)
+        new_events = len(kind.play_move(position.copy(), move)) if move else 0
 
 
 class _Reviewer:
@@ -75,21 +71,13 @@ class _Reviewer:
         meaning = partial(definition(game.rules).meaning, game.rules, seat)
         stated = self._probabilities(game)
         (choice,) = call_policy(policy, turn := self._turn(game)).tolist()
-        probabilities = {meaning(n): p for n, p in enumerate(stated) if p or n in legal}
-        opinion = Opinion(
-            meaning(choice), choice in legal, probabilities or None, seat in self._diverged
-        )
+        probabilities = {meaning(n): p for n, p in enumerate(stated) if p or n in legal} or None
+        opinion = Opinion(meaning(choice), choice in legal, probabilities, seat in self._diverged)
         # A text policy's calls are dear, and its memory ends with each move.
-        if (
-            policy.memory_size
-            and not names_games(policy)
-            and played is not None
-            and played != choice
-        ):
-            if turn_played := self._turn_that_plays(
-                game, played, stated[played] if stated else 0.5
-            ):
-                turn = turn_played
+        remembers = policy.memory_size and not names_games(policy)
+        if remembers and played is not None and played != choice:
+            if again := self._turn_that_plays(game, played, stated[played] if stated else 0.5):
+                turn = again
             else:
                 self._diverged.add(seat)
         self._memories[seat] = turn.memory

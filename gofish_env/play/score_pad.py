@@ -1,6 +1,6 @@
 """Wins and books over a run of games."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -12,7 +12,7 @@ from gofish_env.core.formats import Count, Format, reading
 from gofish_env.core.game import AnyGame, store_of
 
 
-class Score(msgspec.Struct):
+class Score(msgspec.Struct, frozen=True):
     games: Count
     wins: Count
     books: Count  # in Literature, the team's sets
@@ -27,22 +27,33 @@ FORMAT = Format("scores", 2, _Saved)
 _PATIENCE = 60  # seconds to wait while another table writes
 
 
+def scored(before: Mapping[str, Score], game: AnyGame, players: Sequence[str]) -> dict[str, Score]:
+    """The scores, with one more game counted. A shared win counts for each winner."""
+    scores, spellings = dict(before), {composed(name): name for name in before}
+    (points,) = team_scores(store_of(game).games, game.rules.num_teams).tolist()
+    for seat, player in enumerate(players):
+        name = spellings.get(composed(player), player)
+        old = scores.get(name, Score(0, 0, 0))
+        wins, books = old.wins + (seat in game.winners), old.books + points[seat % len(points)]
+        scores[name] = Score(old.games + 1, wins, books)
+    return scores
+
+
 class ScorePad:
-    """Kept in `path`, if there is one. A shared win counts for each winner."""
+    """A terminal's scores, which are kept in `path` if there is one."""
 
     def __init__(self, path: Path | None, points: str = "books") -> None:
         self.path, self.points = path, points
-        self.scores: dict[str, Score] = {}
-        self._read()
+        self.scores = self._saved()
 
     def add(self, game: AnyGame, players: Sequence[str]) -> None:
         if self.path is None:
-            self._count(game, players)
+            self.scores = scored(self.scores, game, players)
             return
         file = self.path.resolve()
         with FileLock(file.with_name(f".{file.name}.lock"), timeout=_PATIENCE):
-            self._read()  # Another table may have written to the file meanwhile.
-            self._count(game, players)
+            # Another table may have written to the file meanwhile.
+            self.scores = scored(self._saved() or self.scores, game, players)
             FORMAT.write(self.path, msgspec.to_builtins(_Saved(self.scores, self.points)))
 
     def lines(self) -> list[str]:
@@ -52,21 +63,13 @@ class ScorePad:
             for name, row in zip(aligned(["Score", *self.scores]), rows, strict=True)
         ]
 
-    def _count(self, game: AnyGame, players: Sequence[str]) -> None:
-        spellings = {composed(name): name for name in self.scores}
-        (points,) = team_scores(store_of(game).games, game.rules.num_teams)
-        for seat, player in enumerate(players):
-            score = self.scores.setdefault(spellings.get(composed(player), player), Score(0, 0, 0))
-            score.games += 1
-            score.wins += seat in game.winners
-            score.books += int(points[seat % len(points)])
-
-    def _read(self) -> None:
-        if self.path and self.path.exists() and self.path.stat().st_size:
-            with reading(self.path, "score pad"):
-                saved = FORMAT.read(self.path)
-            if saved.points != self.points:
-                raise ValueError(
-                    f"{self.path} counts another game's {saved.points}; give each game its own file"
-                )
-            self.scores = saved.players
+    def _saved(self) -> dict[str, Score]:
+        if not (self.path and self.path.exists() and self.path.stat().st_size):
+            return {}
+        with reading(self.path, "score pad"):
+            saved = FORMAT.read(self.path)
+        if saved.points != self.points:
+            raise ValueError(
+                f"{self.path} counts another game's {saved.points}; give each game its own file"
+            )
+        return saved.players

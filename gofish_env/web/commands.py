@@ -1,108 +1,133 @@
-"""All that a browser may say to the server."""
+"""All that a page may say to its table, and who may say it."""
 
-import hashlib
-import re
-from typing import Annotated, Any, Literal, TypeAlias, TypeVar
+import inspect
+import logging
+import operator
+import secrets
+from collections.abc import Callable
+from functools import reduce
+from typing import Any, TypeVar
 
 import msgspec
+from msgspec.structs import astuple, replace
 
-from gofish_env.go_fish.rules import MAX_PLAYERS
+from gofish_env.go_fish.text.hint import hint_for
 from gofish_env.web.limits import Refusal
+from gofish_env.web.live_table import LiveTable, Viewer
+from gofish_env.web.table_state import changed
 
-Pace: TypeAlias = Literal["slow", "steady", "fast", "instant"]
 Message = TypeVar("Message")
+log = logging.getLogger(__name__)
 
 
-class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    hints: bool = False
-    notes: bool = False
-    pace: Pace = "steady"
+class _Commands:
+    """A message's `type` names a public method, and its other fields are the arguments.
+
+    A `turn` is the one that the sender last saw, so a repeated or late command does nothing.
+    """
+
+    def __init__(self, table: LiveTable, viewer: Viewer) -> None:
+        self.table, self.state, self.services = table, table.state, table.services
+        self.device, self.reply = viewer.device, viewer.send
+
+    def ping(self) -> None:
+        self.reply({"type": "pong"})
+
+    def sit(self, name: str) -> None:
+        self.table.commit(self.state.joined(self.device, name))
+
+    def ask(self, turn: int, target: int, rank: int) -> None:
+        self.table.commit(self.state.asked(self.device, target, rank))
+
+    def hint(self) -> None:
+        if not self.state.options.hints:
+            raise Refusal("The host has not allowed hints.")
+        hint = hint_for(self.state.game_waiting_for(self.device))
+        advice = {"target": hint.target, "rank": hint.rank, "text": hint.words(self.state.names)}
+        self.reply({"type": "hint", "turn": self.state.turn} | advice)
+
+    def assign(self, face: int, bot: str | None) -> None:
+        """Have a bot play a seat. None gives it back to its person, or opens it to one."""
+        if bot is not None or self.state.seat_with(face).device != self.device:
+            self._check_host()
+        if bot is not None:
+            self.services.policy(bot, self.state.rules)
+        self.table.forgive_bot()
+        self.table.commit(self.state.assigned(face, bot))
+
+    def vacate(self, face: int) -> None:
+        if (holder := self.state.seat_with(face).device) != self.device:
+            self._check_host()
+            if holder == self.state.opener:
+                raise Refusal("The person who opened this table keeps their seat.")
+        self.table.commit(self.state.vacated(face))
+
+    def claim(self, face: int, key: str | None = None) -> None:
+        """Move a person's seat to this device. With no key, have one made.
+
+        It goes only to those who can see that hand anyway: the seat's pages, and the operator.
+        """
+        state, keys, seat = self.state, self.table.keys, self.state.seat_with(face)
+        if not seat.device or state.has_place_for(self.device):
+            raise Refusal("Only someone with no seat can take over a person's seat.")
+        self.services.rates.spend("claims", state.code)
+        if key is None:
+            key = keys[seat.device] = f"{secrets.randbelow(10**6):06}"
+            log.warning("table %s: the key to %s's seat is %s", state.code, seat.name, key)
+            self.table.announce()
+        elif key == keys.get(seat.device):
+            del keys[seat.device]
+            self.table.commit(state.claimed(face, self.device))
+        else:
+            raise Refusal(f"That is not the key to {seat.name}'s seat.")
+
+    def arrange(self, setup: dict[str, Any]) -> None:
+        self._check_host()
+        self.table.commit(self.state.arranged(setup))
+
+    def allow(self, options: dict[str, Any]) -> None:
+        self._check_host()
+        self.table.commit(replace(self.state, options=changed(self.state.options, options)))
+
+    def deal(self, turn: int) -> None:
+        self._check_host()
+        self.table.commit(self.services.deal(self.state))
+
+    def gather(self, abandon: bool = False) -> None:
+        self._check_host()
+        self.table.commit(self.state.gathered(abandon=abandon))
+
+    def close(self) -> None:
+        if self.device != self.state.opener:
+            raise Refusal("Only the person who opened this table can close it.")
+        self.table.close()
+
+    def _check_host(self) -> None:
+        if self.device != self.table.host:
+            raise Refusal("Only the host can do that.")
 
 
-class Setup(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    players: Annotated[int, msgspec.Meta(ge=2, le=MAX_PLAYERS)] = 2
-    preset: str = "standard"
-    house_rules: dict[str, bool | int | str] = {}
+def _message_type(name: str, method: Callable[..., None]) -> type[msgspec.Struct]:
+    _, *parameters = inspect.signature(method).parameters.values()
+    fields = [
+        (p.name, p.annotation, msgspec.NODEFAULT if p.default is p.empty else p.default)
+        for p in parameters
+    ]
+    return msgspec.defstruct(name, fields, tag=name, forbid_unknown_fields=True)
 
 
-class NewTable(msgspec.Struct, forbid_unknown_fields=True):
-    name: str
-    against: str | None = None  # a bot to play alone, at once
+_TYPES = [_message_type(*each) for each in vars(_Commands).items() if not each[0].startswith("_")]
+_ANY_COMMAND: Any = reduce(operator.or_, _TYPES)
 
 
-class _Command(msgspec.Struct, tag=str.lower, forbid_unknown_fields=True):
-    """A `turn` is the one that the sender last saw, so a repeated or late command does nothing."""
-
-
-class Hello(_Command):
-    token: str
-
-
-class Ping(_Command):
-    pass
-
-
-class Sit(_Command):
-    name: str
-
-
-class Ask(_Command):
-    turn: int
-    target: int
-    rank: int
-
-
-class Hint(_Command):
-    pass
-
-
-class Assign(_Command):
-    """Have a bot play a seat. None gives it back to its person, or opens it to one."""
-
-    face: int
-    bot: str | None
-
-
-class Vacate(_Command):
-    face: int
-
-
-class Claim(_Command):
-    """Move a person's seat to this device. With no key, ask for the key to be shown to them."""
-
-    face: int
-    key: str | None = None
-
-
-class Arrange(_Command):
-    """Change these fields of the `Setup`. House rules add to those in force; a preset ends them."""
-
-    setup: dict[str, Any]
-
-
-class Allow(_Command):
-    """Change these fields of the `Options`."""
-
-    options: dict[str, Any]
-
-
-class Deal(_Command):
-    turn: int
-
-
-class Gather(_Command):
-    """Put the game away, so that the seats and the rules can change."""
-
-    abandon: bool = False  # even if it is not over; it then counts for nobody
-
-
-class Close(_Command):
-    pass
-
-
-Command: TypeAlias = (
-    Ping | Sit | Ask | Hint | Assign | Vacate | Claim | Arrange | Allow | Deal | Gather | Close
-)
+def obey(table: LiveTable, viewer: Viewer, text: str | bytes) -> None:
+    command = decoded(text, _ANY_COMMAND)
+    if viewer not in table.viewers:
+        raise Refusal("This table is closed.")
+    if getattr(command, "turn", table.state.turn) != table.state.turn:
+        viewer.send({"type": "stale"})
+    else:
+        getattr(_Commands(table, viewer), type(command).__name__)(*astuple(command))
 
 
 def decoded(text: str | bytes, kind: type[Message]) -> Message:
@@ -110,14 +135,3 @@ def decoded(text: str | bytes, kind: type[Message]) -> Message:
         return msgspec.json.decode(text, type=kind)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise Refusal(f"The server cannot read that message: {error}") from None
-
-
-def changed(settings: Message, changes: dict[str, Any]) -> Message:
-    return decoded(msgspec.json.encode(msgspec.to_builtins(settings) | changes), type(settings))
-
-
-def device_of(token: str) -> str:
-    """What the server knows a device by. The token itself is never stored or sent on."""
-    if not re.fullmatch("[0-9a-f]{32}", token):
-        raise Refusal("A device's token is 32 random hexadecimal digits.", 401)
-    return hashlib.sha256(token.encode()).hexdigest()

@@ -1,40 +1,47 @@
-"""One page's WebSocket: a greeting, and then commands in and views out."""
+"""The pages' WebSockets: a greeting, and then commands in and views out."""
 
 import asyncio
 from contextlib import suppress
 from time import monotonic
-from typing import cast
 
+import msgspec
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from gofish_env.web.commands import Command, Hello, decoded, device_of
-from gofish_env.web.guard import address_of
+from gofish_env.web.commands import decoded, obey
+from gofish_env.web.guard import address_of, device_of
 from gofish_env.web.limits import Refusal
-from gofish_env.web.live_table import LiveTable
-from gofish_env.web.rate_limit import RateLimit
-from gofish_env.web.registry import TableRegistry
-from gofish_env.web.viewer import Viewer
+from gofish_env.web.live_table import LiveTable, Viewer
+from gofish_env.web.services import Services
+
+
+class _Hello(msgspec.Struct, tag="hello"):
+    token: str  # It comes in a message, because addresses end up in histories and logs.
 
 
 class Connections:
-    def __init__(self, registry: TableRegistry) -> None:
-        self._registry, self._limits = registry, registry.limits
-        self._count = 0
-        self._messages = RateLimit(self._limits.messages, "Too many messages. Slow down a little.")
+    def __init__(self, services: Services) -> None:
+        self.live: dict[str, LiveTable] = {}  # Only the tables in use are kept in memory.
+        self._services, self._count = services, 0
 
     async def serve(self, socket: WebSocket) -> None:
         await socket.accept()
         self._count += 1
         try:
-            with suppress(WebSocketDisconnect):
+            with suppress(WebSocketDisconnect, TimeoutError):
                 await self._visit(socket)
         finally:
             self._count -= 1
 
     async def _visit(self, socket: WebSocket) -> None:
+        limits = self._services.limits
         try:
-            table, viewer = await self._greet(socket)
-        except (Refusal, ValueError) as refusal:
+            if self._count > limits.connections:
+                raise Refusal("This server is full. Try again later.")
+            greeting = await asyncio.wait_for(_receive(socket), limits.greeting_seconds)
+            viewer = Viewer(device_of(decoded(greeting, _Hello).token), limits.backlog)
+            table = self._find(socket.path_params["code"].upper(), viewer, address_of(socket))
+            table.join(viewer)
+        except ValueError as refusal:
             await socket.send_json({"type": "goodbye", "text": str(refusal)})
             await socket.close()
             return
@@ -48,19 +55,17 @@ class Connections:
             reader.cancel()
             table.leave(viewer)
 
-    async def _greet(self, socket: WebSocket) -> tuple[LiveTable, Viewer]:
-        """The token comes in a message, because addresses end up in histories and logs."""
-        if self._count > self._limits.connections:
-            raise Refusal("This server is full. Try again later.")
-        try:
-            async with asyncio.timeout(self._limits.greeting_seconds):
-                hello = decoded(await _receive(socket), Hello)
-        except TimeoutError:
-            raise WebSocketDisconnect from None
-        viewer = Viewer(device_of(hello.token), self._limits.backlog)
-        table = self._registry.find(socket.path_params["code"], viewer.device, address_of(socket))
-        table.join(viewer)
-        return table, viewer
+    def _find(self, code: str, viewer: Viewer, address: str) -> LiveTable:
+        """An address that has been guessing is told of no table, except a device's own."""
+        database, rates = self._services.database, self._services.rates
+        if not database.has_device(code, viewer.device):
+            rates.check("wrong_codes", address)
+        if code not in self.live:
+            if (state := database.load(code)) is None:
+                rates.spend("wrong_codes", address)
+                raise Refusal("There is no table with that code.")
+            self.live[code] = LiveTable(state, self._services, lambda: self.live.pop(code))
+        return self.live[code]
 
     async def _read(self, socket: WebSocket, table: LiveTable, viewer: Viewer) -> None:
         try:
@@ -68,9 +73,9 @@ class Connections:
                 text = await _receive(socket)
                 viewer.heard_at = monotonic()
                 try:
-                    self._messages.spend(viewer.device)
-                    table.obey(viewer, decoded(text, cast(type[Command], Command)))
-                except (Refusal, ValueError) as refusal:
+                    self._services.rates.spend("messages", viewer.device)
+                    obey(table, viewer, text)
+                except ValueError as refusal:
                     viewer.send({"type": "refused", "text": str(refusal)})
         except WebSocketDisconnect:
             pass

@@ -2,8 +2,18 @@
 
 from typing import NamedTuple
 
+from limits import parse, storage, strategies
 
-class Refusal(Exception):
+_TOO_OFTEN = {
+    "messages": "Too many messages. Slow down a little.",
+    "requests": "Too many requests. Slow down a little.",
+    "new_tables": "You have opened many tables. Wait a minute.",
+    "wrong_codes": "Too many wrong codes. Wait a minute, and try again.",
+    "claims": "Too many tries. Wait a minute.",
+}
+
+
+class Refusal(ValueError):
     """A request that changed nothing, with the reason in words for a player."""
 
     def __init__(self, reason: str, status: int = 400) -> None:
@@ -19,6 +29,7 @@ class Limits(NamedTuple):
     connections: int = 2000
     spectators: int = 30  # at one table
     tabs: int = 8  # of one device, at one table
+    reviews: int = 4  # at a time, with one policy
     backlog: int = 256  # messages that wait for one connection
     messages: str = "40 per 2 seconds"  # from one device
     requests: str = "1000 per 20 seconds"  # from one address, as are the next two
@@ -31,3 +42,19 @@ class Limits(NamedTuple):
     idle_seconds: float = 60
     slow_policy_seconds: float = 30
     review_seconds: float = 120
+
+
+class Rates:
+    """How often each client has done each `kind` of thing, which names its rate in the `Limits`."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._rates = {kind: parse(getattr(limits, kind)) for kind in _TOO_OFTEN}
+        self._counts = strategies.FixedWindowRateLimiter(storage.MemoryStorage())
+
+    def check(self, kind: str, client: str) -> None:
+        if not self._counts.test(self._rates[kind], kind, client):
+            raise Refusal(_TOO_OFTEN[kind], 429)
+
+    def spend(self, kind: str, client: str) -> None:
+        self.check(kind, client)
+        self._counts.hit(self._rates[kind], kind, client)

@@ -22,11 +22,10 @@ from gofish_env.play.opponents import LADDER, Opponent
 from gofish_env.play.table import Table
 from gofish_env.web import database
 from gofish_env.web.address import Address, address_to_share, listen
-from gofish_env.web.app import make_app
-from gofish_env.web.limits import Limits
-from gofish_env.web.live_table import Services
-from gofish_env.web.policy_threads import PolicyThreads
-from gofish_env.web.registry import TableRegistry
+from gofish_env.web.app import App
+from gofish_env.web.guard import HEADERS, Guard
+from gofish_env.web.limits import Limits, Rates
+from gofish_env.web.services import Services
 
 _LIMITS = Limits()
 _from_entropy = partial(seed_or_entropy, None)
@@ -34,7 +33,7 @@ _from_entropy = partial(seed_or_entropy, None)
 
 class Server(NamedTuple):
     address: Address  # its own, to which a reverse proxy passes requests
-    registry: TableRegistry
+    app: App
     uvicorn: uvicorn.Server
     listener: socket
 
@@ -58,11 +57,12 @@ def prepared(
     with listen(host, port) as listener:
         address = address_to_share(host, listener.getsockname()[:2])
         with _claimed(folder), database.opened(folder) as tables:
-            policies = PolicyThreads(opponents, limits)
-            _compile(policies)
-            registry = TableRegistry(Services(tables, policies, limits, fresh_seed))
+            _compile(opponents)
+            rates = Rates(limits)
+            app = App(Services(tables, opponents, limits, rates, fresh_seed), proxy or address)
             config = uvicorn.Config(
-                make_app(registry, proxy or address),
+                Guard(app, app.address.url, rates),
+                headers=list(HEADERS.items()),
                 ws="websockets-sansio",
                 ws_max_size=limits.message_bytes,
                 ws_per_message_deflate=False,
@@ -74,7 +74,7 @@ def prepared(
                 log_level="warning",
                 timeout_graceful_shutdown=2,
             )
-            yield Server(address, registry, uvicorn.Server(config), listener)
+            yield Server(address, app, uvicorn.Server(config), listener)
 
 
 def _room_for(connections: int) -> int:
@@ -103,11 +103,11 @@ def _claimed(folder: Path) -> Iterator[None]:
         yield
 
 
-def _compile(policies: PolicyThreads) -> None:
+def _compile(opponents: Mapping[str, Opponent]) -> None:
     """Play each bot, and a small game to its end, so that no table waits for the compiler."""
     for name in LADDER:
-        Table(Game(seed=0), [policies.checked(name, Rules())] * 2, seed=0).move()
+        Table(Game(seed=0), [opponents[name].policy] * 2, seed=0).move()
     game = Game(Rules(num_ranks=3, hand_size=3), seed=0)
     while not game.over:
         game.ask(*hint_for(game)[:2])
-    Scene.of(game, None)
+    Scene(game, None)

@@ -1,20 +1,39 @@
 """All that is saved of one table. A change makes a new state, so a refused one changes nothing."""
 
-import copy
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
 from gofish_env.core.display.names import checked_name, name_key
-from gofish_env.core.display.words import YOU
+from gofish_env.core.display.words import YOU, bot_names
 from gofish_env.go_fish.game import Game
 from gofish_env.go_fish.rules import MAX_PLAYERS, MAX_RANKS, Rules
 from gofish_env.play.opponents import LADDER
-from gofish_env.play.score_pad import Score, ScorePad
-from gofish_env.play.seat_names import bot_names
-from gofish_env.web.commands import Options, Setup, changed
+from gofish_env.play.score_pad import Score, scored
 from gofish_env.web.limits import Refusal
+
+SECONDS_AN_ASK = {"slow": 4.5, "steady": 2.8, "fast": 1.2, "instant": 0}
+Settings = TypeVar("Settings")
+
+
+class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    hints: bool = False
+    notes: bool = False
+    pace: Literal["slow", "steady", "fast", "instant"] = "steady"
+
+
+class Setup(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    players: Annotated[int, msgspec.Meta(ge=2, le=MAX_PLAYERS)] = 2
+    preset: str = "standard"
+    house_rules: dict[str, bool | int | str] = {}
+
+
+def changed(settings: Settings, changes: dict[str, Any]) -> Settings:
+    try:
+        return msgspec.convert(msgspec.to_builtins(settings) | changes, type(settings))
+    except msgspec.ValidationError as error:
+        raise Refusal(f"The server cannot make that change: {error}") from None
 
 
 class Seat(msgspec.Struct, frozen=True):
@@ -79,9 +98,17 @@ class TableState(msgspec.Struct, frozen=True):
                 return seat
         raise Refusal("This table has no such seat.")
 
+    def has_place_for(self, device: str) -> bool:
+        return self.seat_of(device) is not None or device in self.waiting
+
+    def game_waiting_for(self, device: str) -> Game:
+        if not (self.game and self.mover and self.mover.device == device):
+            raise Refusal("It is not your turn.")
+        return self.game
+
     def joined(self, device: str, typed_name: str) -> Self:
         """The table grows if no seat is open. During a game, the person waits for the next."""
-        if self.seat_of(device) is not None or device in self.waiting:
+        if self.has_place_for(device):
             return self
         name = checked_name(typed_name)
         taken = {name_key(seat.name) for seat in self.seats if seat.bot and not seat.device}
@@ -111,6 +138,7 @@ class TableState(msgspec.Struct, frozen=True):
         return self._with(replace(seat, bot=bot, memory=None))._with_bots_named()
 
     def arranged(self, changes: dict[str, Any]) -> Self:
+        """With fields of the `Setup` changed. House rules add up, until a preset ends them."""
         self._check_no_game()
         setup = changed(replace(self.setup, house_rules={}), changes)
         if "preset" not in changes:
@@ -130,16 +158,15 @@ class TableState(msgspec.Struct, frozen=True):
         return replace(self, game_id=game_id)._advanced(game)
 
     def gathered(self, *, abandon: bool = False) -> Self:
+        """With the game put away. One that is abandoned counts for nobody."""
         if self.mover and not abandon:
             raise Refusal("This game is not over yet.")
         return self._cleared() if self.game else self
 
     def asked(self, device: str, target: int, rank: int) -> Self:
-        if not (self.game and self.mover and self.mover.device == device):
-            raise Refusal("It is not your turn.")
-        if self.mover.bot:
+        game = self.game_waiting_for(device).copy()
+        if self.seats[game.current].bot:
             raise Refusal("A bot is playing for you. Take your seat back first.")
-        game = self.game.copy()
         game.ask(target, rank)
         return self._advanced(game)
 
@@ -157,10 +184,8 @@ class TableState(msgspec.Struct, frozen=True):
         for number, seat in enumerate(self.seats):
             if seat.bot and number not in askers:
                 state = state._with(replace(seat, played_by=(seat.bot,)))
-        pad = ScorePad(None)
-        pad.scores = copy.deepcopy(self.scores)
-        pad.add(game, [seat.credited_name(by_label=True) for seat in state.seats])
-        return replace(state, scores=pad.scores)
+        players = [seat.credited_name(by_label=True) for seat in state.seats]
+        return replace(state, scores=scored(self.scores, game, players))
 
     def _cleared(self) -> Self:
         """With the game put away and latecomers seated. The first ask moves to the left."""

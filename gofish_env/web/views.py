@@ -5,27 +5,42 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import Any, TypeAlias
 
-from gofish_env.core.display.words import YOU
+from gofish_env.core.display.scene import cards_in
+from gofish_env.core.display.words import YOU, distinct_names
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.record import Record
 from gofish_env.core.rules import describe_rules
 from gofish_env.go_fish.events import Event
 from gofish_env.go_fish.game import Game
-from gofish_env.go_fish.scene import Scene, cards_in
+from gofish_env.go_fish.scene import Scene
 from gofish_env.go_fish.text.how_to_play import explain, has_pond, why_it_ended
 from gofish_env.go_fish.text.narration import narrate, notes, status
 from gofish_env.play.review import Opinion, steps
-from gofish_env.play.seat_names import distinct_names
-from gofish_env.web.table_state import TableState
+from gofish_env.web.table_state import SECONDS_AN_ASK, TableState
 
 Json: TypeAlias = dict[str, Any]
 
 
-def table_view(state: TableState) -> Json:
-    """The part that is the same for everyone."""
+def table_view(state: TableState, host: str, here: set[str]) -> Json:
+    """The part that is the same for everyone. `here` has the devices that are connected."""
     game = state.game
     rules = game.rules if game else state.rules
+    seats = [
+        {
+            "face": seat.face,
+            "name": seat.name,
+            "bot": seat.bot,
+            "is_person": seat.device is not None,
+            "is_away": seat.device is not None and seat.device not in here,
+            "is_host": seat.device == host,
+            "is_opener": seat.device == state.opener,
+        }
+        for seat in state.seats
+    ]
     return {
+        "type": "table",
+        "seats": seats,
+        "seconds_an_ask": SECONDS_AN_ASK[state.options.pace],
         "code": state.code,
         "turn": state.turn,
         "setup": state.setup,
@@ -51,14 +66,14 @@ def table_summary(state: TableState, device: str) -> Json:
     return {
         "code": state.code,
         "players": [{"face": seat.face, "name": seat.name} for seat in state.seats if seat.name],
-        "status": status(Scene.of(game, None), names) if game else "Waiting to deal.",
+        "status": status(Scene(game, None), names) if game else "Waiting to deal.",
     }
 
 
 def game_view(game: Game, viewer: int | None, names: Sequence[str], told: int) -> Json:
     """The game for one seat, or for a spectator, with the events after the first `told`."""
     names = [YOU if seat == viewer else name for seat, name in enumerate(names)]
-    return _position(game, Scene.of(game, viewer, names)) | {
+    return _position(game, Scene(game, viewer, names)) | {
         "legal": game.legal_asks() if viewer == game.current else [],
         "told": told,
         "events": _events(game.history(viewer)[told:], names),
@@ -78,7 +93,7 @@ def review_view(
         "trained_on": describe_rules(trained_on) if trained_on and trained_on != rules else None,
         "names": names,
         "steps": [
-            _position(game, Scene.of(game, viewer, names, face_up=viewer is None))
+            _position(game, Scene(game, viewer, names, face_up=viewer is None))
             | {
                 "events": _events(events, names),
                 "notes": _notes(game, names),

@@ -1,4 +1,3 @@
-import io
 import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -113,17 +112,12 @@ def test_another_files_end_is_not_taken_for_the_end_of_input(gofish, monkeypatch
     assert "Thanks for playing" not in out
 
 
-@pytest.mark.parametrize(
-    ("legacy", "erasure"), [(False, "\x1b[2J\x1b[H\x1b[3J"), (True, "\x1b[1A\x1b[2K" * 3)]
-)
+@pytest.mark.parametrize(("legacy", "erasure"), [(False, "\x1b[2J\x1b[H\x1b[3J"), (True, "cls\n")])
 def test_clearing_erases_all_that_was_shown(capsys, monkeypatch, legacy, erasure):
     monkeypatch.setenv("TERM", "xterm")
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"7\n")))
+    monkeypatch.setattr("os.system", print)
     terminal = Terminal()
     terminal.console = Console(force_terminal=True, legacy_windows=legacy, width=80)
-    terminal.say(["Ann", "hand: 7 7"])
-    terminal.read("Your ask: ")
-    capsys.readouterr()
     terminal.clear()
     assert capsys.readouterr().out == erasure
 

@@ -219,7 +219,7 @@ def test_no_prompt_chat_or_picture_depends_on_a_partners_hand(rules, kind):
     for learner in seat, partner:
         first, second = (told_to_each_seat(each, learner, kind) for each in (game, twin))
         assert first[seat] == second[seat] != [] and first != second
-    assert draw_scene(Scene.of(game, seat)) == draw_scene(Scene.of(twin, seat))
+    assert draw_scene(Scene(game, seat)) == draw_scene(Scene(twin, seat))
     assert WORDING.hint(game, NAMES * 2) == WORDING.hint(twin, NAMES * 2)
 
 
@@ -247,7 +247,7 @@ def test_a_vector_env_draws_the_last_move_and_the_claimed_sets():
     envs, single = gym.make_vec("Literature-v0", 1, render_mode="rgb_array", seat=3), make(seat=3)
     envs.reset(seed=[0])
     single.reset(seed=0)
-    assert np.array_equal(envs.render()[0], draw_scene(Scene.of(single.unwrapped.game, 3)))
+    assert np.array_equal(envs.render()[0], draw_scene(Scene(single.unwrapped.game, 3)))
 
 
 def test_a_game_is_watched_replayed_with_advice_and_saved_as_a_gif(gofish, tmp_path):

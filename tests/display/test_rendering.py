@@ -37,14 +37,14 @@ def test_human_mode_prints_by_itself(capsys):
 
 def test_in_pairs_a_scene_knows_who_laid_each_book_of_a_rank():
     game = position("A A 2 2 3", "A A K K 4", book_size=2)
-    assert Scene.of(game, 0).books == ((A, TWO), (A, K))
+    assert Scene(game, 0).books == [[A, TWO], [A, K]]
 
 
 @pytest.mark.parametrize(("preset", "players"), TABLES)
 def test_every_table_can_be_drawn_from_deal_to_end(preset, players):
     games = list(positions(played(Rules.preset(preset, players))))
-    face_up = Scene.of(games[0], None, face_up=True)
-    scenes = [Scene.of(games[0], 0), face_up, Scene.of(games[-1], players - 1)]
+    face_up = Scene(games[0], None, face_up=True)
+    scenes = [Scene(games[0], 0), face_up, Scene(games[-1], players - 1)]
     assert len({draw_scene(scene).tobytes() for scene in scenes}) == 3
 
 
@@ -58,7 +58,7 @@ def test_a_vector_env_draws_each_of_its_games():
 
 
 def test_a_gif_shows_each_position_in_turn(tmp_path):
-    scenes = [Scene.of(game, 0) for game in positions(played(Rules(), asks=4))]
+    scenes = [Scene(game, 0) for game in positions(played(Rules(), asks=4))]
     save_gif(scenes, tmp_path / "game.gif")
     with Image.open(tmp_path / "game.gif") as gif:
         assert (gif.n_frames, gif.info["loop"]) == (5, 0)
@@ -70,4 +70,4 @@ def test_a_gif_shows_each_position_in_turn(tmp_path):
 
 
 def test_a_scene_for_no_seat_shows_no_hand():
-    assert Scene.of(played(Rules(3), asks=4), None).hands == (None, None, None)
+    assert Scene(played(Rules(3), asks=4), None).hands == [None, None, None]

@@ -2,7 +2,7 @@ import logging
 
 import pytest
 
-from gofish_env.web import live_table
+from gofish_env.web import services
 from tests.web.browsing import Visitors, chromium
 from tests.web.support import running
 
@@ -37,7 +37,7 @@ def visitors(browser, site):
 @pytest.fixture
 def stacked(monkeypatch):
     def deal(game):
-        monkeypatch.setattr(live_table, "Game", lambda rules, seed: game.copy())
+        monkeypatch.setattr(services, "Game", lambda rules, seed: game.copy())
 
     return deal
 

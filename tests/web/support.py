@@ -51,7 +51,7 @@ def running(folder, policies=None, proxy=None, **limits):
         raise server
     try:
         with ExitStack() as sockets:
-            yield Site(server.listener.getsockname()[1], sockets, server.registry)
+            yield Site(server.listener.getsockname()[1], sockets, server.app)
     finally:
         server.uvicorn.should_exit = True
         thread.join(PATIENCE)
@@ -110,8 +110,9 @@ class Relay:
 
 
 class Site:
-    def __init__(self, port, sockets, registry=None):
-        self.port, self.sockets, self.registry = port, sockets, registry
+    def __init__(self, port, sockets, app=None):
+        self.port, self.sockets, self.app = port, sockets, app
+        self.live = app and app.connections.live
         self.url = f"http://127.0.0.1:{port}"
 
     def request(self, path, body=None, token=None, **headers):

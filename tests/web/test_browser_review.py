@@ -158,5 +158,5 @@ def test_a_slow_policy_is_announced_and_stops_when_it_is_abandoned(site, visitor
     choose(page, "View", "Raj")
     expect(page.locator(".holds")).to_have_count(1)  # By now, the server has seen it go.
     SLOW.may_answer.set()
-    eventually(lambda: not site.registry.services.policies._reviews["slow"])
+    eventually(lambda: not site.app.reviews["slow"])
     assert SLOW.calls == 1

@@ -9,7 +9,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from gofish_env.web.address import proxy_address
-from gofish_env.web.viewer import Viewer
+from gofish_env.web.live_table import Viewer
 from tests.web.support import PATIENCE, ServerProcess, Site, running
 
 TOKEN = secrets.token_hex(16)

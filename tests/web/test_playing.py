@@ -93,7 +93,7 @@ def test_hints_and_notes_wait_for_the_hosts_leave(site):
     assert "not your turn" in raj.refusal("hint")
     ann.send("hint")
     (hint,) = ann.answers()
-    assert (hint["target"], hint["rank"]) == hint_for(site.registry.live[ann.code].state.game)[:2]
+    assert (hint["target"], hint["rank"]) == hint_for(site.live[ann.code].state.game)[:2]
     ann.do("ask", turn=1, target=1, rank=hint["rank"])
     assert hint["rank"] in raj.caught_up().table["notes"]["known"][0]
 

@@ -84,7 +84,7 @@ def test_an_idle_table_leaves_memory_and_its_policy_forgets_nothing(tmp_path):
     with running(tmp_path, {"counting": policy}, idle_seconds=0) as site:
         (ann,) = play(site.table("Ann", "counting"), asks=8)
         ann.until(lambda table: table["game"]["legal"]).link.close()
-        eventually(lambda: not site.registry.live)
+        eventually(lambda: not site.live)
         before = len(policy.counts)
         play([site.visit(ann.code, ann.token)], asks=8)
     assert 0 < before < len(policy.counts)

@@ -4,14 +4,14 @@ import pytest
 
 from gofish_env import Rules
 from gofish_env.go_fish.rules import PRESETS
-from gofish_env.web import live_table
-from gofish_env.web.commands import device_of
+from gofish_env.web import services
+from gofish_env.web.guard import device_of
 from tests.support import played
 
 
 def heard_in(site, monkeypatch, game, seat):
     """Every byte sent up to this position: to the seat, a spectator, and then the others."""
-    monkeypatch.setattr(live_table, "Game", lambda rules, seed: type(game)(rules, deck=game.deck))
+    monkeypatch.setattr(services, "Game", lambda rules, seed: type(game)(rules, deck=game.deck))
     (preset,) = (name for name in PRESETS if Rules.preset(name, 3) == game.rules)
     options = {"hints": True, "notes": True}
     devices = site.table("Ann", "Raj", "Kim", preset=preset, options=options, deal=False)
@@ -64,7 +64,7 @@ def test_a_seats_key_goes_only_to_that_seat_and_works_once(site):
 def test_a_game_in_play_has_no_record(site):
     ann, _ = site.table("Ann", "Raj")
     assert ann.table["record"] is None
-    path = f"/api/games/{site.registry.live[ann.code].state.game_id}"
+    path = f"/api/games/{site.live[ann.code].state.game_id}"
     assert site.request(path)[0] == site.request(f"{path}/review")[0] == 404
 
 
@@ -91,10 +91,10 @@ def test_only_a_seats_holder_can_move_for_it(site):
 )
 def test_only_the_host_can_start_or_change_the_table(site, kind, fields):
     ann, raj = site.table("Ann", "Raj", deal=False)
-    before = site.registry.live[ann.code].state
+    before = site.live[ann.code].state
     for other in raj, site.visit(ann.code):
         assert other.refusal(kind, **fields).startswith("Only the")
-    assert site.registry.live[ann.code].state is before
+    assert site.live[ann.code].state is before
 
 
 @pytest.mark.parametrize("policy", ["random", "tests.support:some_legal", "policy.npz"])

@@ -1,5 +1,6 @@
 """The card table on which every game is drawn, with Pillow."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -74,10 +75,8 @@ class Canvas:
     def talk(self, headline: str, is_good: bool, more: Sequence[str], status: str) -> None:
         """The last move, what came of it, and whose turn it is."""
         self.text(WIDTH / 2, 340, headline, 18, GOLD if is_good else CORAL)
-        told = list(more)
-        while len(" ".join(told)) > 115:
-            told[-2:] = ["..."] if told[-1] == "..." else [*told[-2:-1], "..."]
-        self.text(WIDTH / 2, 365, " ".join(told), 14, WHITE)
+        told = textwrap.shorten(" ".join(more), 115, placeholder=" ...")
+        self.text(WIDTH / 2, 365, told, 14, WHITE)
         self.text(WIDTH / 2, 388, status, 14, PALE)
 
     def back(self, card: Box) -> None:

@@ -19,6 +19,6 @@ def plain(text: str) -> str:
 
 
 def name_pattern(name: str) -> str:
-    """It matches a `plain` name, whatever is typed between its words."""
-    spaced = "".join(char if char.isalnum() or is_mark(char) else " " for char in name)
+    """It matches the name in `plain` text, whatever is typed between its words."""
+    spaced = "".join(char if char.isalnum() or is_mark(char) else " " for char in plain(name))
     return r"[^\w,]*".join(spaced.split())

@@ -19,7 +19,7 @@ class Wording:
     situation: type[Situation]  # prompts and replies, for a language model
 
     # Showing a game.
-    scene: Callable[..., BaseScene]  # (game, viewer, names, face_up=False)
+    scene: type[BaseScene]
     picture: str  # where its `draw_scene` is, so that Pillow loads only when it is needed
     narrate: Callable[[Any, Names], str]  # an event
     seat_lines: Callable[[Any], list[str]]  # a scene

@@ -1,8 +1,11 @@
 """Small pieces of wording that every game and command uses."""
 
-from gofish_env.core.display.names import JOINERS
+from collections.abc import Iterable, Sequence
+
+from gofish_env.core.display.names import JOINERS, name_key
 
 YOU = "You"  # a name that takes the second person
+_BOT_NAMES = ("Bob", "Carol", "Dave", "Erin", "Frank", "Grace", "Heidi", "Ivan")
 
 
 def printable(text: str) -> str:
@@ -26,3 +29,17 @@ def as_object(name: str) -> str:
 
 def turn_of(name: str, verb: str) -> str:
     return "Your turn." if name == YOU else f"{name} to {verb}."
+
+
+def bot_names(people: Iterable[str]) -> list[str]:
+    """Names for the bots at a table, leaving out those of its people."""
+    taken = set(map(name_key, people))
+    return [name for name in _BOT_NAMES if name_key(name) not in taken]
+
+
+def distinct_names(players: Sequence[str]) -> list[str]:
+    """Names for one table: a repeated one gets its seat's number."""
+    return [
+        printable(f"{name} {seat}" if players.count(name) > 1 else name)
+        for seat, name in enumerate(players)
+    ]

@@ -90,17 +90,27 @@ def load_policy(
 
 
 def load_opponents(
-    opponents: Opponents, rules: BaseRules, partners: Opponents = None, **options: Any
+    opponents: Opponents,
+    rules: BaseRules,
+    partners: Opponents = None,
+    people: int = 1,
+    **options: Any,
 ) -> list[Policy]:
-    """One policy for each other seat, from the learner's left. Repeats share one object."""
-    mates = rules.num_players // rules.num_teams - 1
-    if partners is not None and not mates:
-        raise PolicyError(f"there are no partners in {definition(rules).title}")
-    sides = [
-        iter(_one_each(opponents, rules.num_players - 1 - mates, "opponent", rules)),
-        iter(_one_each("memory" if partners is None else partners, mates, "partner", rules)),
-    ]
-    given = [next(sides[place % rules.num_teams == 0]) for place in range(1, rules.num_players)]
+    """One policy for each seat to the left of the learner, or of the `people` who sit first.
+
+    Repeats share one object.
+    """
+    are_mates = [place % rules.num_teams == 0 for place in range(people, rules.num_players)]
+    if partners is not None and not any(are_mates):
+        raise PolicyError(
+            f"there are no partners in {definition(rules).title} for a policy to play"
+        )
+    partners = "memory" if partners is None else partners
+    sides = {
+        False: iter(_one_each(opponents, are_mates.count(False), "opponent", rules)),
+        True: iter(_one_each(partners, are_mates.count(True), "partner", rules)),
+    }
+    given = [next(sides[is_mate]) for is_mate in are_mates]
     keys = [each if isinstance(each, str | Path) else id(each) for each in given]
     distinct = dict(zip(keys, given, strict=True))
     loaded = {

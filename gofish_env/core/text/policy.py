@@ -39,7 +39,7 @@ class _Turn:
     game: str
     at: Situation
     told: int | None = None  # how many events the messages cover
-    messages: list[tuple[str, str]] = field(default_factory=list)  # (role, content)
+    messages: list[dict[str, str]] = field(default_factory=list)
     readings: list[Reading] = field(default_factory=list)
 
     @property
@@ -48,17 +48,15 @@ class _Turn:
 
     def next_call(self, prompter: Prompter) -> Call:
         prompt = prompter.write(self.at, self.told, self.readings[-1] if self.readings else None)
-        self.messages = [*(self.messages if prompter.is_chat else []), ("user", prompt)]
+        earlier = self.messages if prompter.is_chat else []
+        self.messages = [*earlier, {"role": "user", "content": prompt}]
         self.told = len(self.at.history)
         asks = sum(event.kind == "ask" for event in self.at.history)
         return Call(self.game, self.at.seat, asks, len(self.readings) + 1, prompt)
 
-    def context(self) -> TextContext:
-        messages = [{"role": role, "content": content} for role, content in self.messages]
-        return TextContext(self.game, self.at.seat, messages)
-
     def hear(self, reply: str) -> Reading:
-        self.messages.append(("assistant", reply if reply.strip() else _BLANK_REPLY))
+        content = reply if reply.strip() else _BLANK_REPLY
+        self.messages.append({"role": "assistant", "content": content})
         self.readings.append(self.at.read(reply))
         return self.readings[-1]
 
@@ -79,7 +77,7 @@ class TextPolicy(Policy):
         self.prompter, self.transcript, self.answers_at_once = prompter, transcript, model.at_once
         self.settings = {"prompt": prompter.kind, "list_asks": prompter.list_asks, "tries": tries}
         # By game and seat: the events told so far, and the messages.
-        self._chats = OrderedDict[tuple[str, int], tuple[list[Any], list[tuple[str, str]]]]()
+        self._chats = OrderedDict[tuple[str, int], tuple[list[Any], list[dict[str, str]]]]()
 
     def act(self, turns: Turns) -> Array:
         seen = games_seen(turns)
@@ -131,8 +129,9 @@ class TextPolicy(Policy):
             if self.transcript:
                 self.transcript.add(call, reply, read_as=move, verdict=verdict, retries=failures)
 
+        contexts = [TextContext(turn.game, turn.at.seat, turn.messages) for turn, _ in unanswered]
         try:
-            self.model.call([turn.context() for turn, _ in unanswered], hear, stop)
+            self.model.call(contexts, hear, stop)
         except CallFailedError as error:
             row = unanswered[0][0].row if len(unanswered) == 1 else None
             kept = f"; any finished calls are in {self.transcript.path}" if self.transcript else ""

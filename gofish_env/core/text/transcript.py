@@ -43,24 +43,23 @@ class Transcript:
 
     def __init__(self, path: Path, policy: str) -> None:
         self.path, self.policy = path.absolute(), policy
-        self._replies: dict[bytes, str] = {}
-        self._bytes_read, self._lines_read, self._last_line = 0, 0, b""
         self._has_told = False
         check_writable([self.path], force=True)
+        self._forget()
         self.refresh()
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_replies": {}, "_bytes_read": 0, "_lines_read": 0, "_last_line": b""}
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Transcript, (self.path, self.policy)
 
     def refresh(self) -> None:
         """Read what has been added since the last time. If the file was replaced, read it all."""
         if not self.path.exists():
-            vars(self).update(self.__getstate__())
+            self._forget()
             return
         with self._locked(), self.path.open("r+b") as file:
             file.seek(self._bytes_read - len(self._last_line))
             if file.read(len(self._last_line)) != self._last_line:
-                vars(self).update(self.__getstate__())
+                self._forget()
             file.seek(self._bytes_read)
             for line in file:
                 if not line.endswith(b"\n") and _is_torn(line):
@@ -90,6 +89,10 @@ class Transcript:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self._locked(), self.path.open("ab") as file:
             file.write(json.dumps(FORMAT.stamped(fields)).encode() + b"\n")
+
+    def _forget(self) -> None:
+        self._replies: dict[bytes, str] = {}
+        self._bytes_read, self._lines_read, self._last_line = 0, 0, b""
 
     def _take_in(self, text: bytes) -> None:
         if not text.strip():

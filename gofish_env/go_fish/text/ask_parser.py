@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from gofish_env.core.display.names import is_mark
+from gofish_env.core.display.names import name_key
 from gofish_env.core.display.typed import UnclearMoveError, name_pattern, plain
 from gofish_env.go_fish.cards import PLURALS, SINGULARS, SYMBOLS
 
@@ -59,8 +59,11 @@ def parse_seat(line: str, names: Sequence[str]) -> int | None:
 
 
 def _words(line: str, names: Sequence[str]) -> list[_Word]:
-    by_name = {plain(name): seat for seat, name in enumerate(names)}
-    tokens = _tokens(_with_long_names_numbered(plain(line), by_name))
+    by_name = {name_key(name): seat for seat, name in enumerate(names)}
+    # A name is one token, even if it is several words, as "Mr. T" is, or ends in a digit.
+    any_name = "|".join(sorted(map(name_pattern, names), key=len, reverse=True))
+    token_pattern = rf"\b(?:{any_name})s?(?!\w)|p(?=\d)|\d+(?:s\b)?|[^\W\d_]+"
+    tokens = [name_key(token) for token in re.findall(token_pattern, plain(line))]
     words: list[_Word] = []
     for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
         number = int(token[:3]) if token.isdecimal() else _NUMBERS.get(token)
@@ -74,23 +77,6 @@ def _words(line: str, names: Sequence[str]) -> list[_Word]:
                 optional = token in _ALSO_PLAIN_ENGLISH
                 words.append(_Word(RANK_WORDS.get(token), seat, optional))
     return words
-
-
-def _with_long_names_numbered(line: str, seats: dict[str, int]) -> str:
-    """A name that is not one word, such as "Mr. T" or "Sam2", is replaced by "seat 3"."""
-    long_names = [name for name in sorted(seats, key=len, reverse=True) if _tokens(name) != [name]]
-    patterns = {seats[name]: name_pattern(name) for name in long_names}
-    if not patterns:
-        return line
-    choices = "|".join(f"(?P<_{seat}>{pattern})" for seat, pattern in patterns.items())
-    whole_words = rf"(?<!\w)(?:{choices})s?(?!\w)"
-    return re.sub(whole_words, lambda name: f" seat {str(name.lastgroup)[1:]} ", line)
-
-
-def _tokens(line: str) -> list[str]:
-    letter = r"[^\W\d_]"  # It matches no mark, so the line's own marks are added.
-    letter_or_mark = "|".join([letter, *sorted(filter(is_mark, set(line)))])
-    return re.findall(rf"p(?=\d)|\d+(?:s\b)?|{letter}(?:{letter_or_mark})*", line)
 
 
 def _explains(words: Sequence[_Word], seat: int | None, rank: int) -> bool:

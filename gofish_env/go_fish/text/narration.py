@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from gofish_env.core.display.names import aligned
+from gofish_env.core.display.scene import cards_in
 from gofish_env.core.display.words import YOU, as_object, counted, turn_of
 from gofish_env.go_fish.cards import PLURALS, SINGULARS, SYMBOLS
 from gofish_env.go_fish.events import Event
-from gofish_env.go_fish.scene import Scene, cards_in
+from gofish_env.go_fish.scene import Scene
 from gofish_env.go_fish.view import View
 
 
@@ -47,27 +47,28 @@ def status(scene: Scene, names: Sequence[str]) -> str:
 
 
 def seat_lines(scene: Scene) -> list[str]:
-    lines = []
-    for seat, (name, hand) in enumerate(zip(aligned(scene.names), scene.hands, strict=True)):
-        marker, books = ">" if seat == scene.mover else " ", scene.books[seat]
-        tally = f"{counted(scene.hand_sizes[seat], 'card'):9} {counted(len(books), 'book')}"
-        which = f" ({symbols(books)})" if books else ""
-        lines.append(f"{marker} {seat} {name}  {tally}{which}")
-        if hand:
-            lines.append(f"      hand: {symbols(hand)}")
-    return [*lines, f"  Pond: {counted(scene.pond_size, 'card')}"]
+    tallies = [
+        f"{counted(size, 'card'):9} {counted(len(books), 'book')}"
+        + (f" ({symbols(books)})" if books else "")
+        for size, books in zip(scene.hand_sizes, scene.books, strict=True)
+    ]
+    return [*scene.seat_lines(tallies, symbols), f"  Pond: {counted(scene.pond_size, 'card')}"]
+
+
+def heard_of(view: View, row: int) -> tuple[str, str]:
+    """The cards that a hand is known to hold, and the ranks that it is known to lack."""
+    lacks = (view.known[row] == 0) & (view.possible[row] == 0) & (view.in_play > 0)
+    return symbols(cards_in(view.known[row].tolist())), symbols(np.flatnonzero(lacks))
 
 
 def notes(view: View, names: Sequence[str]) -> list[str]:
     """What the table has heard about each hand, the viewer's own included."""
     lines = []
-    for row, (known, possible) in enumerate(zip(view.known, view.possible, strict=True)):
-        name = names[(view.seat + row) % view.rules.num_players]
-        lacks = np.flatnonzero((known == 0) & (possible == 0) & (view.in_play > 0))
-        facts = [f"known {symbols(cards_in(known.tolist()))}"] if known.any() else []
-        facts += [f"no {symbols(lacks)}"] if len(lacks) else []
+    for row, size in enumerate(view.hand_sizes):
+        held, lacked = heard_of(view, row)
+        facts = filter(None, [held and f"known {held}", lacked and f"no {lacked}"])
         summary = "; ".join(facts) or "nothing heard"
-        lines.append(f"{name}: {summary if view.hand_sizes[row] else 'no cards'}")
+        lines.append(f"{names[(view.seat + row) % len(names)]}: {summary if size else 'no cards'}")
     return lines
 
 

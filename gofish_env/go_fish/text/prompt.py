@@ -3,8 +3,7 @@
 import re
 from functools import cache, lru_cache
 
-import numpy as np
-
+from gofish_env.core.display.scene import cards_in
 from gofish_env.core.display.situation import Reading, Situation
 from gofish_env.core.display.words import counted, seat_names
 from gofish_env.core.game import as_game
@@ -13,9 +12,9 @@ from gofish_env.go_fish.actions import to_action
 from gofish_env.go_fish.cards import PLURALS, SYMBOLS
 from gofish_env.go_fish.events import Event
 from gofish_env.go_fish.rules import MAX_PLAYERS, Rules
-from gofish_env.go_fish.scene import cards_in
 from gofish_env.go_fish.text.ask_parser import RANK_WORDS
-from gofish_env.go_fish.text.narration import narrate, symbols
+from gofish_env.go_fish.text.how_to_play import has_pond
+from gofish_env.go_fish.text.narration import heard_of, narrate, symbols
 from gofish_env.go_fish.view import view_of
 
 _ASK = re.compile(r"(?:(?:ask )?player ?(\d)(?: ?[,:] ?| for | ))?(\w+)")
@@ -30,9 +29,7 @@ class GoFishSituation(Situation):
         super().__init__(store, row, seat)
         rules = store.rules
         self.view = view_of(rules, store.games[row], seat)
-        self.dealt = sorted(
-            store.games["deck"][row, seat : rules.cards_dealt : rules.num_players].tolist()
-        )
+        self.dealt = sorted(store.games["deck"][row, seat : rules.cards_dealt : rules.num_players])
         self.asks = as_game(store.rows(row, row + 1)).legal_asks() if self.view.to_move == 0 else []
         self.legal = [_words(*ask) for ask in self.asks]
         self.rows = [(other - seat) % rules.num_players for other in range(rules.num_players)]
@@ -51,11 +48,9 @@ class GoFishSituation(Situation):
     def notes(self) -> list[str]:
         view, lines = self.view, ["What every player can deduce from the game so far:"]
         for name, row in zip(self.names, self.rows, strict=True):
-            known = view.known[row]
-            lacks = np.flatnonzero((known == 0) & (view.possible[row] == 0) & (view.in_play > 0))
-            held = symbols(cards_in(known.tolist()))
+            held, lacked = heard_of(view, row)
             facts = [f"is known to hold these cards: {held}"] if held else []
-            facts += [f"has no card of these ranks: {symbols(lacks)}"] if len(lacks) else []
+            facts += [f"has no card of these ranks: {lacked}"] if lacked else []
             summary = "; and ".join(facts) or "could hold anything"
             lines.append(f"{name} {summary if view.hand_sizes[row] else 'has no cards'}.")
         books = sorted(event.rank for event in self.history if event.kind == "book")
@@ -107,13 +102,13 @@ def _rules(rules: Rules) -> list[str]:
     ranks = ", ".join(f"{SYMBOLS[rank]} ({PLURALS[rank]})" for rank in range(rules.num_ranks))
     dealt = f"Each player is dealt {counted(rules.hand_size, 'card')}."
     given = "every card of that rank" if rules.give == "all" else "one card of that rank"
-    has_pond = rules.cards_dealt < rules.deck_size
+    pond = has_pond(rules)
     lines = [
         f"The deck has four cards of each rank: {ranks}. Suits do not matter.",
         f"{dealt if rules.pond else 'All the cards are dealt.'} A player's cards are their hand, "
         "which nobody else sees.",
         "The pond is the pile of cards that were not dealt. "
-        + ("It lies face down." if has_pond else "It is empty in this game."),
+        + ("It lies face down." if pond else "It is empty in this game."),
         "Player 0 starts, and turns go round in order of the players' numbers.",
         "On your turn you make an ask: you name another player who has cards, and a rank that "
         "you hold. Everyone hears each ask and its answer.",
@@ -121,7 +116,7 @@ def _rules(rules: Rules) -> list[str]:
         'If not, you are told to "go fish": you draw a card if the pond has one, and your turn '
         "ends. Only you see that card.",
     ]
-    if has_pond and rules.lucky_draw:
+    if pond and rules.lucky_draw:
         lines.append(
             "But drawing the rank that you asked for is a catch: you show it and ask again."
         )
@@ -130,7 +125,7 @@ def _rules(rules: Rules) -> list[str]:
         "and its cards leave the game."
     )
     if rules.end == "first_out":
-        lines.append(f"The game ends when a hand is empty{' or the pond runs out' * has_pond}.")
+        lines.append(f"The game ends when a hand is empty{' or the pond runs out' * pond}.")
     else:
         when = "at once" if rules.refill == "immediate" else "on their turn"
         lines += [

@@ -124,7 +124,7 @@ def _tokens(line: str, names: Sequence[str]) -> Iterator[_Token]:
         "joker": "(?:red|black)[ -]joker",
         "set": rf"(?P<half>low|high)(?:er)? ?(?P<of>{_SUIT}|[cdhs])|eights|jokers",
         "me": "me|i|you|myself",
-        **{f"_{seat}": name_pattern(plain(names[seat])) for seat in longest_first},
+        **{f"_{seat}": name_pattern(names[seat]) for seat in longest_first},
         "rank": rf"\d|{_RANK}",
         "claim": "claims?|declare",
         "hand": "hand|handover|pass",

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from gofish_env.core.display.names import aligned
 from gofish_env.core.display.words import YOU, as_object, counted, turn_of
 from gofish_env.literature.cards import CARD_NAMES, SET_NAMES
 from gofish_env.literature.events import Event
@@ -44,19 +43,25 @@ def move_words(move: Sequence[Any], names: Sequence[str]) -> str:
     return f"ask {whom} for {SYMBOLS[more[0]]}" if kind == "ask" else f"hand over to {whom}"
 
 
-def narrate(event: Event, names: Sequence[str]) -> str:
+def headline(event: Event, names: Sequence[str]) -> str:
+    """An event in one sentence, without the cards of a claim."""
     name, s = names[event.seat], "s" * (names[event.seat] != YOU)
     if event.set is not None:
+        verdict = "right" if event.hit else "wrong"
         scorer = "nobody" if event.scorer is None else f"team {event.scorer}"
-        verdict = f"{name} claim{s} {SET_NAMES[event.set]}: {'right' if event.hit else 'wrong'}"
-        named, held = (holdings(event.set, seats, names) for seats in (event.named, event.holders))
-        cards = f"Shown ({held})." if event.hit else f"Named ({named}). Shown ({held})."
-        return f"{verdict}, and {scorer} scores. {cards}"
+        return f"{name} claim{s} {SET_NAMES[event.set]}: {verdict}, and {scorer} scores."
     whom = as_object(names[event.target or 0])
     if event.card is None:
         return f"{name} hand{s} over to {whom}."
     answer = f"get{s} it" if event.hit else f"miss{s and 'es'}"
     return f"{name} ask{s} {whom} for {SYMBOLS[event.card]}, and {answer}."
+
+
+def narrate(event: Event, names: Sequence[str]) -> str:
+    if event.set is None:
+        return headline(event, names)
+    named = "" if event.hit else f" Named ({holdings(event.set, event.named, names)})."
+    return f"{headline(event, names)}{named} Shown ({holdings(event.set, event.holders, names)})."
 
 
 def status(scene: Scene, names: Sequence[str]) -> str:
@@ -70,14 +75,10 @@ def status(scene: Scene, names: Sequence[str]) -> str:
 
 
 def seat_lines(scene: Scene) -> list[str]:
-    lines = []
-    for seat, (name, hand) in enumerate(zip(aligned(scene.names), scene.hands, strict=True)):
-        marker, cards = ">" if seat == scene.mover else " ", counted(scene.hand_sizes[seat], "card")
-        lines.append(f"{marker} {seat} {name}  team {seat % 2}  {cards}")
-        if hand:
-            lines.append(f"      hand: {by_set(hand)}")
+    tallies = [f"team {seat % 2}  {counted(n, 'card')}" for seat, n in enumerate(scene.hand_sizes)]
     left = [each for each in range(scene.rules.num_sets) if each not in scene.claimed]
-    return [*lines, *(f"  {line}" for line in score_lines(scene.scores, left))]
+    scores = [f"  {line}" for line in score_lines(scene.scores, left)]
+    return scene.seat_lines(tallies, by_set) + scores
 
 
 def score_lines(scores: Sequence[int], unclaimed: Iterable[int]) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from gofish_env.core.display.typed import UnclearMoveError
 from gofish_env.core.display.wording import Wording
+from gofish_env.core.policies.loading import load_policy
 from gofish_env.core.policies.single_move import choose
 from gofish_env.literature.bots.registry import SCRIPTED_BOTS
 from gofish_env.literature.game import Game
@@ -26,12 +27,13 @@ def _typed_move(line: str, game: Game, names: Sequence[str], so_far: Any) -> lis
 
 
 def _hint(game: Game, names: Sequence[str]) -> str:
-    return f"{_STRONGEST} would {narration.move_words(choose(_STRONGEST, game, seed=0), names)}."
+    move = choose(load_policy(_STRONGEST, argmax=True), game, seed=0)
+    return f"{_STRONGEST} would {narration.move_words(move, names)}."
 
 
 WORDING = Wording(
     situation=LiteratureSituation,
-    scene=Scene.of,
+    scene=Scene,
     picture="gofish_env.literature.picture:draw_scene",
     narrate=narration.narrate,
     seat_lines=narration.seat_lines,
