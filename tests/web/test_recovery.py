@@ -111,6 +111,20 @@ def test_a_stalled_policy_holds_up_no_other_table_and_its_late_ask_is_dropped(tm
         assert record_of(site, play([ann])[0]).players == ("Ann", "Bob (memory)")
 
 
+def test_a_bots_late_ask_does_not_bring_back_a_closed_table(tmp_path):
+    release = threading.Event()
+    slow = {"slow": lambda observation, mask: release.wait() and some_legal(observation, mask)}
+    with running(tmp_path, slow, slow_policy_seconds=0) as site:
+        (ann,) = site.table("Ann", "slow")
+        until_trouble(ann)
+        table = site.live[ann.code]
+        ann.send("close")
+        eventually(lambda: not site.live)
+        release.set()
+        eventually(lambda: not table._calls)
+        assert "no table" in site.visit(ann.code, ann.token).first["text"]
+
+
 def test_a_failing_policy_tells_only_the_log_why_and_can_be_tried_again(tmp_path, caplog):
     faults = [RuntimeError("I hold three kings")]
 

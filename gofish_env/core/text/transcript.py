@@ -51,6 +51,10 @@ class Transcript:
     def __reduce__(self) -> tuple[Any, ...]:
         return Transcript, (self.path, self.policy)
 
+    def _forget(self) -> None:
+        self._replies: dict[bytes, str] = {}
+        self._bytes_read, self._lines_read, self._last_line = 0, 0, b""
+
     def refresh(self) -> None:
         """Read what has been added since the last time. If the file was replaced, read it all."""
         if not self.path.exists():
@@ -89,10 +93,6 @@ class Transcript:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with self._locked(), self.path.open("ab") as file:
             file.write(json.dumps(FORMAT.stamped(fields)).encode() + b"\n")
-
-    def _forget(self) -> None:
-        self._replies: dict[bytes, str] = {}
-        self._bytes_read, self._lines_read, self._last_line = 0, 0, b""
 
     def _take_in(self, text: bytes) -> None:
         if not text.strip():
