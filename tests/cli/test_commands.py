@@ -101,7 +101,7 @@ def test_replay_exports_a_gif(gofish, tmp_path):
         (f"replay {RECORD} --seat 3", "--seat must be"),
         ("watch memory memory memory --players 2", "cannot share"),
         ("play --names Ann,ann", "name of their own"),
-        ("play --names Ann,Raj,Sam --players 2", "too few"),
+        ("play --names Ann,Raj,Sam --players 2", "cannot share 2 seats"),
     ],
 )
 def test_a_mistake_gets_one_line_and_leaves_nothing_behind(gofish, tmp_path, line, message):
