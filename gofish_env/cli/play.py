@@ -12,17 +12,17 @@ from gofish_env.core.checks import MAX_SEED, seed_or_entropy
 from gofish_env.core.files import check_writable
 from gofish_env.core.rules import describe_rules, resolve_rules
 
-_USUAL = "champion, or in Literature belief"
+USUAL_BOT = "champion"  # Each game has its own.
 
 
 def play(
     opponents: Annotated[
         list[str] | None,
-        Option(help="One policy for all opponents, or one each, as a,b.", show_default=_USUAL),
+        Option(help="One policy for all opponents, or one each, as a,b.", show_default=USUAL_BOT),
     ] = None,
     partners: Annotated[
         list[str] | None,
-        Option(help="The same, for the first person's partners.", show_default=_USUAL),
+        Option(help="The same, for the first person's partners.", show_default=USUAL_BOT),
     ] = None,
     players: options.Players = None,
     preset: options.Preset = None,
@@ -55,9 +55,9 @@ def play(
     kind, words, seats = definition(rules), wording(rules), rules.num_players
     has_bot_partner = any(seat % rules.num_teams == 0 for seat in range(len(people), seats))
     bots = load_opponents(
-        _one_or_all(rivals) or words.usual_opponent,
+        _one_or_all(rivals) or USUAL_BOT,
         rules,
-        _one_or_all(mates) or (words.usual_opponent if has_bot_partner else None),
+        _one_or_all(mates) or (USUAL_BOT if has_bot_partner else None),
         people=len(people),
     )
     called, policies = people + bot_names(people)[: len(bots)], [None] * len(people) + bots

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gofish_env.cli import options
-from gofish_env.cli.play import rules_seating
+from gofish_env.cli.play import USUAL_BOT, rules_seating
 from gofish_env.core.checks import real_number, seed_or_entropy, whole_number
 from gofish_env.core.files import check_writable
 
@@ -31,11 +31,10 @@ def watch(
     """Watch policies play one game."""
     from gofish_env.arena.evaluation import arena_game
     from gofish_env.cli.playback import export_gif, show_game
-    from gofish_env.core.display.wording import wording
     from gofish_env.core.record import save_record
 
     rules = rules_seating(names := options.listed(policies), preset, players)
-    names = names or [wording(rules).usual_opponent, "memory"]
+    names = names or [USUAL_BOT, "memory"]
     real_number("--delay", delay, 0, 3600)
     if viewer is not None:
         whole_number("--seat", viewer, 0, rules.num_players - 1)

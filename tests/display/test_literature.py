@@ -210,6 +210,7 @@ def told_to_each_seat(game, learner, kind):
     return told
 
 
+@pytest.mark.filterwarnings("ignore:champion was trained on")
 @pytest.mark.parametrize(("rules", "kind"), list(zip(TABLES, PROMPTS, strict=True)))
 def test_no_prompt_chat_or_picture_depends_on_a_partners_hand(rules, kind):
     game = list(positions(played(rules)))[40]
@@ -272,3 +273,10 @@ def test_a_person_plays_to_the_end_at_the_terminal(gofish, tmp_path):
     assert code == 0 and game.over and max(map(len, out.splitlines())) <= 80
     assert players[1:3] == ("Bob (memory)", "Carol (random)") and "You claim low clubs" in out
     assert 0 < out.count("hand:") <= out.count("> 0 You") and "games   wins   sets" in out
+
+
+def test_the_champion_is_the_usual_bot_and_gives_the_hints(gofish, tmp_path):
+    code, out, err = gofish("play --rules literature --seed 0", "hint\n")
+    assert (code, err) == (0, "") and out.count("(champion)") == 5 and "The champion would" in out
+    assert gofish("watch --rules literature --seed 0 --save game.json")[0] == 0
+    assert load_record(tmp_path / "game.json").players == ("champion", "memory") * 3

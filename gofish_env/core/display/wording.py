@@ -33,7 +33,6 @@ class Wording:
     question: Callable[[Game], str]  # that a person types a move after
     typed_move: Callable[[str, Game, Names, Any], Any]  # legal, or an `UnclearMoveError`
     hint: Callable[[Game, Names], str]
-    usual_opponent: str
 
     def draw(self, scene: BaseScene) -> Any:
         return pkgutil.resolve_name(self.picture)(scene)

@@ -45,5 +45,4 @@ WORDING = Wording(
     question=lambda game: "Your ask: ",
     typed_move=_typed_ask,
     hint=lambda game, names: hint_for(game).words(names),
-    usual_opponent="champion",
 )

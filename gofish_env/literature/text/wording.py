@@ -7,15 +7,12 @@ from gofish_env.core.display.typed import UnclearMoveError
 from gofish_env.core.display.wording import Wording
 from gofish_env.core.policies.loading import load_policy
 from gofish_env.core.policies.single_move import choose
-from gofish_env.literature.bots.registry import SCRIPTED_BOTS
 from gofish_env.literature.game import Game
 from gofish_env.literature.scene import Scene
 from gofish_env.literature.text import narration
 from gofish_env.literature.text.how_to_play import explain
 from gofish_env.literature.text.move_parser import how_to_type, parse_move, refusal
 from gofish_env.literature.text.prompt import LiteratureSituation
-
-_STRONGEST = SCRIPTED_BOTS[-1]
 
 
 def _typed_move(line: str, game: Game, names: Sequence[str], so_far: Any) -> list[Any]:
@@ -27,8 +24,8 @@ def _typed_move(line: str, game: Game, names: Sequence[str], so_far: Any) -> lis
 
 
 def _hint(game: Game, names: Sequence[str]) -> str:
-    move = choose(load_policy(_STRONGEST, argmax=True), game, seed=0)
-    return f"{_STRONGEST} would {narration.move_words(move, names)}."
+    move = choose(load_policy("champion", argmax=True), game, seed=0)
+    return f"The champion would {narration.move_words(move, names)}."
 
 
 WORDING = Wording(
@@ -45,5 +42,4 @@ WORDING = Wording(
     question=lambda game: "Hand over to whom? " if game.legal_hand_overs() else "Your move: ",
     typed_move=_typed_move,
     hint=_hint,
-    usual_opponent=_STRONGEST,
 )
