@@ -45,6 +45,7 @@ def contest(
 
     from gofish_env.arena.evaluation import count_deals
     from gofish_env.arena.result_files import to_json
+    from gofish_env.arena.tables import Table
     from gofish_env.arena.tournament import FEWEST_DEALS, rated
     from gofish_env.cli.output import progress_bar, show_tables
     from gofish_env.contest import reports
@@ -104,6 +105,7 @@ def contest(
     if json == options.STANDARD_OUTPUT:
         print(text, end="")
         return
-    show_tables([reports.table_of(standings)], [f"Each entry's report is in {out / 'reports'}."])
+    table = Table("Standings", [standing.cells() for standing in standings])
+    show_tables([table], [f"Each entry's report is in {out / 'reports'}."])
     if json:
         write_text(json, text, force)

@@ -1,12 +1,10 @@
 """The standings of a contest, and a report for each entrant."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from gofish_env.arena.results import Tournament
 from gofish_env.arena.statistics import Estimate
-from gofish_env.arena.tables import Table
 from gofish_env.contest.entries import Entry
 from gofish_env.contest.process import Terms
 from gofish_env.core.display.words import printable
@@ -40,10 +38,6 @@ def standing_of(entry: Entry, terms: Terms, tournament: Tournament | None) -> St
     pace = sum(log.seconds for log in entry.logs.values()) / moves if moves else None
     withdrawn, forfeits = entry.is_withdrawn(terms), dict(entry.forfeits())
     return Standing(entry.name, ratings.get(entry.name), withdrawn, forfeits, pace)
-
-
-def table_of(standings: Sequence[Standing]) -> Table:
-    return Table("Standings", [standing.cells() for standing in standings])
 
 
 def report_text(entry: Entry, standing: Standing) -> str:

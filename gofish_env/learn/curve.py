@@ -92,8 +92,9 @@ def plot_folders(
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     if x == "steps":
         axes.xaxis.set_major_formatter(EngFormatter())
-    style = {"loc": "outside lower center", "ncols": 2, "title": "Bands are 95% intervals"}
-    for text in figure.legend([*lines], [*lines.values()], **style).get_texts():
+    legend = figure.legend([*lines], [*lines.values()], loc="outside lower center", ncols=2)
+    legend.set_title("Bands are 95% intervals")
+    for text in legend.get_texts():
         text.set_parse_math(False)  # A folder's name may have dollar signs in it.
     with replacing(path) as file:
         figure.savefig(file, format=path.suffix.removeprefix(".").lower())

@@ -15,6 +15,7 @@ from gofish_env.core.policies.loading import UNFINISHED
 from gofish_env.learn.checkpoint import write_checkpoint
 from gofish_env.learn.curve import plot_folders, write_curve
 from gofish_env.learn.folders import set_up, unless_locked
+from gofish_env.learn.modules import ModuleLearner
 from gofish_env.learn.progress import Watcher
 from gofish_env.learn.run import Run
 from gofish_env.learn.settings import WEIGHTS_FILE, load_settings, save_settings
@@ -79,8 +80,8 @@ class RecordedRun:
         """The log and the curve come after the checkpoint, so a resumed run repeats no step."""
         if not (state := self._unsaved):
             return
-        if self._config.network:
-            state["probe"] = self.trainer.learner.policy(state["weights"], "probe").probe()
+        if isinstance(learner := self.trainer.learner, ModuleLearner):
+            state["probe"] = learner.policy(state["weights"], "probe").probe()
         write_checkpoint(self.folder, state)
         events, self._events, self._unsaved = self._events, [], None
         with unless_locked("TensorBoard's log"):
