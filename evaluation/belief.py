@@ -90,9 +90,8 @@ def errors_in_one_game(rules: Rules, dealt: Array, seed: int) -> list[float]:
     while not game.over:
         truth, heard = store_of(game).games[0], int(store_of(game).games["public"][0]["num_events"])
         same_hand = (worlds["hands"][:, seat] == truth["hands"][seat]).all(1)
-        same_talk = (
-            worlds["public"]["events"][:, :heard] == truth["public"]["events"][:heard]
-        ).all((1, 2))
+        talk = truth["public"]["events"][:heard]
+        same_talk = (worlds["public"]["events"][:, :heard] == talk).all(1)
         worlds = worlds[same_hand & same_talk & (worlds["public"]["num_events"] == heard)]
         turns = turn_in(game, BELIEF, seed)
         legal = np.flatnonzero(turns.action_mask[0])

@@ -15,7 +15,10 @@ def __dir__() -> list[str]:
     return __all__
 
 
-for _game, _text, _given in ("GoFish", "v1", {}), ("Literature", "v0", {"rules": "literature"}):
+for _game, _text, _given in (
+    ("GoFish", "v1", {"game": "go_fish"}),
+    ("Literature", "v0", {"game": "literature", "rules": "literature"}),
+):
     gymnasium.register(
         f"{_game}-v0",
         entry_point="gofish_env.envs.single:GoFishEnv",

@@ -8,12 +8,8 @@ from typing import get_type_hints
 import pytest
 
 from gofish_env import Rules, load_record
-from gofish_env.core.driver.advance import PLAN, Plan
-from gofish_env.core.driver.lineup import CONTROLLER, Controller
 from gofish_env.core.rules import rules_key
-from gofish_env.go_fish import rules, state
-from gofish_env.go_fish.bots.workspace import WORKSPACE, Workspace
-from gofish_env.go_fish.network import features
+from gofish_env.go_fish import rules
 from gofish_env.learn import settings
 from gofish_env.nets import machine, passes, program
 from tests.support import SAMPLES
@@ -58,12 +54,6 @@ def test_a_version_that_this_release_does_not_know_is_refused(version, message):
 @pytest.mark.parametrize(
     ("protocol", "dtype"),
     [
-        (state.PublicRecord, state.PUBLIC),
-        (state.GameRecord, state.GAME),
-        (Workspace, WORKSPACE),
-        (Plan, PLAN),
-        (Controller, CONTROLLER),
-        (features.Reading, features.READING),
         (machine.Instruction, machine.INSTRUCTION),
         (program.Layout, program.LAYOUT),
         (passes.Player, passes.PLAYER),

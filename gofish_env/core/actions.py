@@ -1,8 +1,14 @@
-"""Checking the actions that a caller or a policy hands in."""
+"""Checking the actions that a caller or a policy hands in, and replacing illegal ones."""
 
 import numpy as np
 
 from gofish_env.core.checks import brief, whole_number
+from gofish_env.core.engine import random_action
+from gofish_env.core.episode import may_play
+from gofish_env.core.state import AnyGames
+from gofish_env.core.store import GameStore
+from gofish_env.core.streams import Substream, start_substream
+from gofish_env.jit.compiling import kernel
 from gofish_env.jit.records import Array
 
 
@@ -28,3 +34,20 @@ def checked_actions(actions: object, count: int, num_actions: int) -> Array:
     for row, action in enumerate(actions if isinstance(actions, list | tuple) else array):
         whole_number(f"the action in row {row}", action, 0, num_actions - 1)
     return array.astype(np.int64)
+
+
+def made_legal(store: GameStore, actions: Array) -> tuple[Array, Array]:
+    """The actions with a random legal one for each that is not, and which those are."""
+    actions, replaced = actions.copy(), np.zeros(len(store), bool)
+    _replace(store.games, actions, replaced, np.empty(1, np.uint64))
+    return actions, replaced
+
+
+@kernel
+def _replace(games: AnyGames, actions: Array, replaced: Array, rng: Array) -> None:
+    for row in range(len(games)):
+        game, mover = games[row], games[row].public.current
+        if not game.public.over and not may_play(game, actions[row]):
+            start_substream(rng, game, mover, Substream.FALLBACK)
+            actions[row] = random_action(game, rng)
+            replaced[row] = True

@@ -1,7 +1,7 @@
 """Argument checks whose messages name the value, and what is allowed."""
 
 import reprlib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 from importlib.util import find_spec
 from numbers import Real
@@ -76,3 +76,23 @@ def real_number(name: str, value: object, low: float, high: float) -> float:
     if isinstance(value, Real) and not isinstance(value, bool) and low <= float(value) <= high:
         return float(value)
     raise ValueError(f"{name} must be a number from {low:g} to {high:g}, not {brief(value)}")
+
+
+def checked_deal(name: str, deal: object, kind: str, kinds: int, each: int) -> list[int]:
+    """A `kind` of number, such as a rank or a seat, for every card. Each must have `each` cards."""
+    given = deal.tolist() if isinstance(deal, np.ndarray) else deal
+    if not isinstance(given, Sequence) or isinstance(given, str) or len(given) != kinds * each:
+        raise ValueError(
+            f"{name} must be a list with a {kind} for each of the {kinds * each} cards, "
+            f"not {f'of {len(given)}' if isinstance(given, list | tuple) else brief(deal)}"
+        )
+    numbers = [
+        whole_number(f"the {kind} of card {card}", number, 0, kinds - 1)
+        for card, number in enumerate(given)
+    ]
+    for number in range(kinds):
+        if (count := numbers.count(number)) != each:
+            raise ValueError(
+                f"{name} must give each {kind} {each} cards, but {kind} {number} has {count}"
+            )
+    return numbers

@@ -36,9 +36,10 @@ class GameDefinition:
     most_points: Callable[[Rules], int]  # in one game
 
     # The rules.
-    record: np.dtype[Any]  # from `game_record`
+    record: np.dtype[Any]  # of its extension of `BaseRecord`
     engine: ModuleType  # It has each function that `core.engine` declares.
     most_events: Callable[[Rules], int]  # the length of a game's log
+    hands: Callable[[Store], Any]  # [game, seat, rank or card] counts
     habits: tuple[str, ...]  # the names of what `engine.count_move` counts
 
     # One game from Python. A move is what a person calls one, and may take several actions.
@@ -57,9 +58,9 @@ class GameDefinition:
     # What one seat knows. These read nothing that is hidden from it.
     view: Callable[[Rules, Any, int], Any]  # (rules, one record, seat)
     history: Callable[[Store, int, int | None], list[Any]]  # (store, row, seat)
-    resample: Callable[[Store, int, int, int], Store]  # (store, row, seat, seed)
+    resample: Callable[[Store, int, Store], None]  # (one game, seat, a seeded blank to fill)
     encodings: Mapping[str, Any]  # each `Encoding` by its name
-    critic: ModuleType  # It has `layout`, `full_state` and `hidden_hands`, which show every card.
+    sorted_orders: Callable[[Store, Any], Any]  # [game, place]: what "sorted" shows these seats
 
     wording: str  # where its `Wording` is, which has its words and picture
     scoring: str  # "module:attribute" of its `arena.scoring.Scoring`

@@ -130,6 +130,12 @@ def encoding_of(shape: tuple[int, ...] | None, rules: BaseRules) -> str:
     raise ValueError(f"observations of shape {shape} do not fit {describe_rules(rules)}")
 
 
+def state_layout(rules: BaseRules) -> tuple[Field, ...]:
+    """Of `state()`: every hand by seat, then the rest of seat 0's "tracked" observation."""
+    hand, *rest = find_encoding("tracked", rules).layout(rules)
+    return Field("hands", (rules.num_players, *hand.shape), hand.high), *rest
+
+
 def bounds_of(layout: tuple[Field, ...]) -> Array:
     highs = [np.full(prod(field.shape), field.high, np.float32) for field in layout]
     return np.concatenate(highs)
@@ -169,7 +175,7 @@ def read_observation(
     """
     given, table = tuple(getattr(observation, "shape", ())), resolve_rules(rules)
     if encoding == "state":
-        layout = definition(table).critic.layout(table)
+        layout = state_layout(table)
         shape: tuple[int, ...] = (size_of(layout),)
     else:
         found = find_encoding(encoding, table)

@@ -9,7 +9,14 @@ from gofish_env.core.definition import definition
 from gofish_env.core.engine import write_mask
 from gofish_env.core.episode import MAX_REFUSALS, attempt, lone_win_share, start_game
 from gofish_env.core.errors import IllegalAskError
-from gofish_env.core.rules import BaseRules, RulesLike, describe_rules, game_of, resolve_rules
+from gofish_env.core.rules import (
+    GAMES,
+    BaseRules,
+    RulesLike,
+    describe_rules,
+    game_of,
+    resolve_rules,
+)
 from gofish_env.core.state import NOBODY, AnyGames
 from gofish_env.core.store import GameStore
 from gofish_env.jit.compiling import kernel
@@ -26,10 +33,11 @@ class BaseGame(Generic[Rules, View, Event]):
     def __init__(self, rules: RulesLike, seed: int | None, deal: object) -> None:
         self._store = store = GameStore.blank(resolve_rules(rules), 1)
         if not isinstance(self, store.definition.game):
-            home = f"{game_of(store.rules)}." * (game_of(store.rules) != game_of(None))
+            game = game_of(store.rules)
+            right = "Game" if game == GAMES[0] else f"{game}.Game"
             raise ValueError(
                 f"the rules {describe_rules(store.rules)!r} are for {store.definition.title}; "
-                f"use gofish_env.{home}Game"
+                f"use gofish_env.{right}"
             )
         store.seed(np.array([seed_or_entropy(seed)], np.uint64))
         if deal is not None:
@@ -119,8 +127,7 @@ class BaseGame(Generic[Rules, View, Event]):
         Raises:
             ValueError: If there is no such seat.
         """
-        store, seat = self._store, self._checked_seat(seat)
-        return self._of(store.definition.resample(store, 0, seat, seed_or_entropy(seed)))
+        return self._of(self._store.resampled(0, self._checked_seat(seat), seed_or_entropy(seed)))
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_is_live": False}
@@ -162,6 +169,14 @@ def legal_actions(game: AnyGame) -> list[int]:
     _write_movers_mask(game._store.games, mask)
     actions: list[int] = mask.nonzero()[0].tolist()
     return actions
+
+
+def part_of_move(name: str, value: object, count: int) -> int:
+    """A seat, rank, card or set that a user gave, of which there are `count`."""
+    try:
+        return whole_number(name, value, 0, count - 1)
+    except ValueError as error:
+        raise IllegalAskError(str(error)) from None
 
 
 def check_not_live(game: AnyGame) -> None:

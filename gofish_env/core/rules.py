@@ -82,10 +82,6 @@ def game_of(rules: BaseRules | None) -> str:
     return getattr(rules, "game", GAMES[0])
 
 
-def preset_names() -> list[str]:
-    return [name for game in GAMES for name in _preset_names(game)]
-
-
 def rule_names() -> list[str]:
     """The options of every game."""
     return [name for game in GAMES for name in _types(_rules_class(game))]
@@ -147,14 +143,11 @@ def _parsed(text: object, num_players: int | None) -> BaseRules:
     name, *changes = re.split(r"\s*,\s*", text.strip(" ,")) if isinstance(text, str) else [text]
     if isinstance(name, str) and "=" in name:
         name, changes = _preset_names(GAMES[0])[0], [name, *changes]
-    game = next((game for game in GAMES if name in _preset_names(game)), None)
-    if game is None:
-        one_of("rules", name, preset_names())
-    kind, options = _rules_class(str(game)), dict[str, Any]()
+    games = {preset: game for game in GAMES for preset in _preset_names(game)}
+    kind, options = _rules_class(games[one_of("rules", name, games)]), dict[str, Any]()
     for change in changes:
-        key, equals, value = re.sub(r"^(\d+) players$", r"num_players=\1", str(change)).partition(
-            "="
-        )
+        setting = re.sub(r"^(\d+) players$", r"num_players=\1", str(change))
+        key, equals, value = setting.partition("=")
         key = one_of("rules option", key.strip().replace("-", "_"), _types(kind))
         if not equals or key in options:
             raise ValueError(f"set {key!r} once, with a value, as in {key}={getattr(kind(), key)}")

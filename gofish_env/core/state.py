@@ -1,4 +1,4 @@
-"""A game as one fixed-size record: the game's own fields, and after them the driver's."""
+"""A game as one fixed-size record: the fields that every game has, and the driver's."""
 
 from dataclasses import fields
 from functools import cache
@@ -10,7 +10,7 @@ import numpy as np
 
 from gofish_env.core.rules import BaseRules
 from gofish_env.jit.compiling import compiled
-from gofish_env.jit.records import Array, Records, record_dtype
+from gofish_env.jit.records import Array, Int8, Int32, Records, record_dtype
 
 NOBODY = -1
 
@@ -19,9 +19,9 @@ class BasePublic(Protocol):
     """What every game has among the things that all its players know."""
 
     rules: Any  # see `rules_dtype`
-    num_moves: int  # actions played
-    num_events: int  # entries of the log
-    current: int  # the seat to move
+    num_moves: Int32  # actions played
+    num_events: Int32  # entries of the log
+    current: Int8  # the seat to move
     over: bool
     truncated: bool
 
@@ -32,38 +32,20 @@ class BaseRecord(Protocol):
     @property
     def public(self) -> BasePublic: ...
 
+    deal_rng: Annotated[Array, "u8", 1]  # the stream that shuffles
+    policy_rng: Annotated[Array, "u8", "seats"]  # a stream for each seat's policy
+    paid: Annotated[Array, "f8", "seats"]  # reward handed out so far
+    controllers: Annotated[Array, "i2", "seats"]  # who plays it: a number in the driver's roster
+    fresh_deals: Annotated[int, "i2"]  # deals in a row in which the caller has not had a move yet
     stacked: bool  # the deal was given, so it is not shuffled
-    learner: int  # the seat being trained or scored; places are counted from it, to the left
-    learners_seat: int  # in every deal; NOBODY draws one for each
-    called: int  # a bit for each seat whose policy has been called in this game
-    refusals: int  # illegal moves in a row
-    forfeiter: int
-    fresh_deals: int  # deals in a row in which the caller has not had a move yet
-    controllers: Array  # [seat] who plays it: a number in the driver's roster
-    deal_rng: Array  # [1] the stream that shuffles
-    policy_rng: Array  # [seat] a stream for each seat's policy
-    paid: Array  # [seat] reward handed out so far
+    learner: Int8  # the seat being trained or scored; places are counted from it, to the left
+    learners_seat: Int8  # in every deal; NOBODY draws one for each
+    called: Annotated[int, "u1"]  # a bit for each seat whose policy has been called in this game
+    refusals: Int8  # illegal moves in a row
+    forfeiter: Int8
 
 
 AnyGames: TypeAlias = Records[BaseRecord]
-
-
-def game_record(public: np.dtype[Any], *hidden: tuple[Any, ...], max_seats: int) -> np.dtype[Any]:
-    return record_dtype(
-        ("public", public),
-        *hidden,
-        ("stacked", "?"),
-        ("learner", "i1"),
-        ("learners_seat", "i1"),
-        ("called", "u1"),
-        ("refusals", "i1"),
-        ("forfeiter", "i1"),
-        ("fresh_deals", "i2"),
-        ("controllers", "i2", (max_seats,)),
-        ("deal_rng", "u8", (1,)),
-        ("policy_rng", "u8", (max_seats,)),
-        ("paid", "f8", (max_seats,)),
-    )
 
 
 def rules_dtype(kind: type[BaseRules]) -> np.dtype[Any]:

@@ -1,6 +1,6 @@
 """A batch of game records with their logs: the form in which all code holds games."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
@@ -42,17 +42,6 @@ class GameStore:
         games["public"]["rules"] = compiled_rules(rules)
         return cls(rules, games, blank_logs(rules, count, keep_logs))
 
-    @classmethod
-    def joined(cls, stores: Sequence[Self], keep_logs: bool) -> Self:
-        """A copy of the games of several stores, which have the same rules."""
-        rules = stores[0].rules
-        # NumPy would join records field by field, which is far slower.
-        joined = bytearray().join([each.games.tobytes() for each in stores])
-        games = np.frombuffer(joined, definition(rules).record)
-        if keep_logs:
-            return cls(rules, games, np.concatenate([each.logs for each in stores]))
-        return cls(rules, games, blank_logs(rules, len(games), keep=False))
-
     @property
     def definition(self) -> GameDefinition:
         return definition(self.rules)
@@ -90,6 +79,15 @@ class GameStore:
         """Have the next deal of each game be this one."""
         self.definition.stack(self, deal)
         self.games["stacked"] = True
+
+    def resampled(self, row: int, seat: int, seed: int) -> Self:
+        """One game that `seat` cannot tell from this row's, made from only what it has seen."""
+        if not self.logs.size:
+            raise ValueError("a game cannot be resampled unless its history is kept")
+        world = self.blank(self.rules, 1)
+        world.games["deal_rng"] = np.random.SeedSequence(seed).generate_state(1, np.uint64)
+        self.definition.resample(self.rows(row, row + 1), seat, world)
+        return world
 
     def history(self, row: int, seat: int | None) -> list[Any]:
         """Every event of a game, as `seat` knows it."""

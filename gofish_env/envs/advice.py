@@ -1,10 +1,11 @@
 """What a policy would play for each mover in a batch, without touching the games."""
 
 import copy
-from collections.abc import Hashable
-from typing import Any, Self
+from collections.abc import Hashable, Mapping
+from typing import Any, Self, cast
 
 import numpy as np
+from boltons.cacheutils import LRU
 
 from gofish_env.core.encoding import Encoding
 from gofish_env.core.policies.calling import call_policy, turns_for
@@ -25,8 +26,10 @@ _MOST_ADVISERS = 64  # Beyond this many policies, the one used longest ago is fo
 class Adviser:
     """One policy, with its memory of each seat. Asked twice in a position, it says the same."""
 
-    def __init__(self, policy: Policy, count: int, players: int) -> None:
-        self.policy, self._by_seat = policy, seated_apart([policy] * players)
+    def __init__(self, given: PolicyLike, rules: BaseRules, count: int, encoding: Encoding) -> None:
+        self.policy = policy = checked_for(load_policy(given, observation=encoding.name), rules)
+        self._given, players = given, rules.num_players  # While it is held, its id stays its own.
+        self._by_seat = seated_apart([policy] * players)
         # For each seat, where it was last asked: a game is known by the state of its deals' stream.
         self._deals = np.zeros((count, players), np.uint64)
         self._asks = np.full((count, players), -1)
@@ -75,34 +78,25 @@ class Adviser:
 class Advisers:
     """A batch's advisers, by what the caller gave. They are the caller's, so none is pickled."""
 
-    def __init__(self) -> None:
-        self._held: dict[object, tuple[PolicyLike, Adviser]] = {}
+    def __init__(self, held: Mapping[object, Adviser] | None = None) -> None:
+        self._held = LRU(_MOST_ADVISERS, held)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Advisers, ()
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Advisers":
-        twin = Advisers()
-        twin._held = {
-            key: (given, copy.deepcopy(each)) for key, (given, each) in self._held.items()
-        }
-        return twin
+        return Advisers({key: copy.deepcopy(each) for key, each in self._held.items()})
 
     def forget(self) -> None:
-        for _, adviser in self._held.values():
+        for adviser in self._held.values():
             adviser.forget()
 
     def find(self, policy: PolicyLike, rules: BaseRules, count: int, encoding: Encoding) -> Adviser:
         key = policy if isinstance(policy, Hashable) else id(policy)
-        _, adviser = self._held.pop(key, (None, None))
         # Loading copies a torch network's weights, which may have changed since.
-        if adviser is None or hasattr(policy, "as_policy"):
-            loaded = checked_for(load_policy(policy, observation=encoding.name), rules)
-            adviser = Adviser(loaded, count, rules.num_players)
-        self._held[key] = policy, adviser
-        if len(self._held) > _MOST_ADVISERS:
-            del self._held[next(iter(self._held))]
-        return adviser
+        if key not in self._held or hasattr(policy, "as_policy"):
+            self._held[key] = Adviser(policy, rules, count, encoding)
+        return cast(Adviser, self._held[key])
 
 
 @kernel

@@ -11,7 +11,7 @@ from pettingzoo.utils.conversions import turn_based_aec_to_parallel_wrapper
 from gofish_env.core.actions import checked_action
 from gofish_env.core.checks import one_of, whole_number
 from gofish_env.core.display.renderer import FRAMES_A_SECOND, RENDER_MODES
-from gofish_env.core.encoding import bounds_of
+from gofish_env.core.encoding import bounds_of, state_layout
 from gofish_env.core.episode import lone_win_share
 from gofish_env.core.rules import RulesLike, game_of
 from gofish_env.envs.common import Copyable, EnvCore
@@ -73,7 +73,7 @@ class GoFishAECEnv(Copyable, AECEnv):
             )
             for agent in self.possible_agents
         }
-        high = bounds_of(core.definition.critic.layout(self.rules))
+        high = bounds_of(state_layout(self.rules))
         self.state_space = spaces.Box(np.zeros_like(high), high, dtype=np.float32)
         self._shape = core.encoding.shape(self.rules)
         self._rewards, self._flags = np.zeros(self.rules.num_players), np.zeros(3, bool)
@@ -81,7 +81,7 @@ class GoFishAECEnv(Copyable, AECEnv):
         self._over = True
         cycles = options.get("max_cycles")
         self.max_cycles = None if cycles is None else whole_number("max_cycles", cycles, 1, 2**62)
-        self._steps_left = 0
+        self._steps_left, self._is_parallel = 0, False
 
     @property
     def game(self) -> Any:
@@ -122,7 +122,9 @@ class GoFishAECEnv(Copyable, AECEnv):
         """
         core = self._core
         seat = core.driver.reset_one(core.seeds(seed), core.deal_in(options))
-        self._over, self._steps_left = False, (self.max_cycles or 0) * self._steps_a_cycle()
+        core.warn_of_illegal_asks()
+        cycle = 1 if self._is_parallel else len(self.possible_agents)
+        self._over, self._steps_left = False, (self.max_cycles or 0) * cycle
         self.agents = self.possible_agents.copy()
         self.agent_selection = self.agents[seat]
         self._skip_agent_selection = None
@@ -172,7 +174,8 @@ class GoFishAECEnv(Copyable, AECEnv):
         if illegal or replaced:
             infos[mover]["illegal"] = True
             core.driver.illegal_asks += illegal
-            self._after_illegal_step()
+            if not self._is_parallel:  # `parallel_seed_test` plays a whole game unmasked.
+                core.warn_of_illegal_asks()
         if self.render_mode == "human":
             self.render()
 
@@ -263,12 +266,6 @@ class GoFishAECEnv(Copyable, AECEnv):
     def close(self) -> None:
         """Do nothing, since there is nothing to release."""
 
-    def _steps_a_cycle(self) -> int:
-        return len(self.possible_agents)
-
-    def _after_illegal_step(self) -> None:
-        self._core.warn_of_illegal_asks()
-
     def _end(self, terminated: bool) -> None:
         games = self._core.driver.records.games
         if not terminated:
@@ -280,35 +277,19 @@ class GoFishAECEnv(Copyable, AECEnv):
             info["win_share"] = lone_win_share(games, seat)
 
 
-class _OneStepACycle(GoFishAECEnv):
-    """Under the parallel form, where every agent hands in an action at each step."""
-
-    def _steps_a_cycle(self) -> int:
-        return 1
-
-    def _after_illegal_step(self) -> None:
-        """The warning waits for a reset, as `parallel_seed_test` plays a whole game unmasked."""
-
-    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        super().reset(seed, options)
-        self._core.warn_of_illegal_asks()
-
-
 class GoFishParallelEnv(Copyable, turn_based_aec_to_parallel_wrapper):
     """All agents hand in an action, and only the mover's is played."""
 
     def __init__(self, aec_env: GoFishAECEnv) -> None:
         super().__init__(aec_env)
-        self._dealt = False
+        aec_env._is_parallel = True
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
         observations, infos = super().reset(seed, options)
-        self._dealt = True
         return observations, self._naming_the_mover(infos)
 
     def step(self, actions: dict[str, Any]) -> Any:
-        if not self._dealt:
-            raise ResetNeeded("call reset() first")
+        self.aec_env._core.require_reset()
         if self.agents and self.aec_env.agent_selection not in actions:
             raise ValueError(f"there is no action for {self.aec_env.agent_selection}, the mover")
         *outcome, infos = super().step(actions)
@@ -349,4 +330,4 @@ def parallel_env(
         ValueError: If an option has a value that is not allowed.
         TypeError: If there is no such option.
     """
-    return GoFishParallelEnv(_OneStepACycle(num_players, rules, **options))
+    return GoFishParallelEnv(GoFishAECEnv(num_players, rules, **options))

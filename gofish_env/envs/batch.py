@@ -13,8 +13,9 @@ from gofish_env.core.policies.loading import PolicyLike
 from gofish_env.core.rules import RulesLike, describe_rules
 from gofish_env.core.store import GameStore
 from gofish_env.envs.advice import Advisers
-from gofish_env.envs.common import MAX_GAMES, Copyable, EnvCore
+from gofish_env.envs.common import MAX_GAMES, EnvCore
 from gofish_env.envs.config import GameBatchOptions, with_options
+from gofish_env.envs.per_game import Batched
 from gofish_env.envs.play_out import checked_games
 from gofish_env.envs.resets import Seeds, read_options
 from gofish_env.jit.records import Array
@@ -44,7 +45,7 @@ class Step(NamedTuple):
     illegal: Array
 
 
-class GameBatch(Copyable):
+class GameBatch(Batched):
     """Many games at once for self-play: the caller plays whichever seat is to move in each.
 
     Attributes:
@@ -150,37 +151,6 @@ class GameBatch(Copyable):
             )
         with core.lock:
             return adviser.actions(core.store, core.encoding)
-
-    def hidden_hands(self) -> Array:
-        """Show every hand, as labels to learn from. Never give them to a policy.
-
-        Returns:
-            [game, seat from the mover's own, rank or card] counts, ordered as in the observation.
-        """
-        return self._core.hidden_hands(self._core.store.games["public"]["current"])
-
-    def state(self) -> Array:
-        """Show every card, for a centralised critic.
-
-        Returns:
-            [game, size] float32: every hand by seat, then all that is public, as seat 0 sees it.
-        """
-        return self._core.state()
-
-    def game(self, row: int, previous: bool = False) -> Any:
-        """Copy one game out of the batch.
-
-        Args:
-            row: Which game.
-            previous: Whether to take the last game that ended in that row, not the one in play.
-
-        Returns:
-            The copy, with its whole history.
-
-        Raises:
-            ValueError: Without `keep_games=True`, or if no game has ended in that row yet.
-        """
-        return self._core.kept_game(row, previous)
 
     def _checked_starts(self, options: Mapping[str, Any]) -> list[GameStore]:
         stores = checked_games(options["games"])

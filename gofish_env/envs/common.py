@@ -10,25 +10,24 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
+from gofish_env.core.actions import made_legal
 from gofish_env.core.checks import one_of, true_or_false, whole_number
-from gofish_env.core.definition import GameDefinition, definition
+from gofish_env.core.critic import full_state, hidden_hands
+from gofish_env.core.definition import GameDefinition, definition, definition_named
 from gofish_env.core.display.renderer import Renderer
 from gofish_env.core.driver.advance import ILLEGAL
 from gofish_env.core.driver.driver import Driver, Outcome
 from gofish_env.core.driver.threads import MAX_THREADS
 from gofish_env.core.encoding import find_encoding
-from gofish_env.core.episode import MAX_REFUSALS, learners_scores, lone_win_share, may_play
+from gofish_env.core.episode import MAX_REFUSALS, learners_scores, lone_win_share
 from gofish_env.core.errors import IllegalAskError, IllegalAskWarning
-from gofish_env.core.fallback import made_legal
 from gofish_env.core.game import as_game
 from gofish_env.core.policies.loading import Opponents, load_opponents
 from gofish_env.core.policies.policy import Policy
-from gofish_env.core.rules import resolve_rules
-from gofish_env.core.state import AnyGames
+from gofish_env.core.rules import GAMES, describe_rules, game_of, resolve_rules
 from gofish_env.core.store import GameStore
 from gofish_env.envs.config import DEFAULTS, reward_weights
 from gofish_env.envs.resets import Seeds, checked_seeds, read_options
-from gofish_env.jit.compiling import kernel
 from gofish_env.jit.records import Array
 
 MAX_GAMES = 1_000_000
@@ -66,6 +65,12 @@ class EnvCore:
     ) -> None:
         given = DEFAULTS | dict(options)
         self.rules = rules = resolve_rules(given["rules"], given["num_players"])
+        if given["game"] not in (None, game_of(rules)):
+            wanted = definition_named(one_of("game", given["game"], GAMES)).title
+            raise ValueError(
+                f"this environment plays {wanted}, but the rules {describe_rules(rules)!r} are for "
+                f"{self.definition.title}; give {wanted}'s rules, or use the other game's ID"
+            )
         self.count, self.num_actions = count, rules.num_actions
         self.encoding = find_encoding(given["observation"], rules)
         self.on_illegal = one_of("on_illegal", given["on_illegal"], _ON_ILLEGAL)
@@ -89,7 +94,7 @@ class EnvCore:
             reuse_buffers=true_or_false("reuse_buffers", given["reuse_buffers"]),
             **how,
         )
-        self._has_whole_logs = self.driver.keep_logs
+        self.has_whole_logs = self.driver.keep_logs
         self._warned = not warns
         # Whether the caller's actions can go to the driver as they are.
         self.plays_as_given = (
@@ -157,34 +162,34 @@ class EnvCore:
         """The actions for the driver, and which of them replace illegal ones."""
         store = self.store
         actions = self.encoding.true_actions(store, given)
-        if self.on_illegal == "random":
-            return made_legal(store, actions)
-        if self.on_illegal == "raise" and (row := _first_illegal(store.games, actions)) >= 0:
+        if self.on_illegal in ("refuse", "forfeit"):
+            return actions, False
+        legal, replaced = made_legal(store, actions)
+        if self.on_illegal == "raise" and replaced.any():
+            row = int(replaced.argmax())
             reason = self.definition.objection(self.live_game(row), int(actions[row]))
             where = f" in row {row}" if self.count > 1 else ""
             raise IllegalAskError(f"action {given[row]}{where} is masked out: {reason}")
-        return actions, False
+        return legal, replaced
 
     def warn_of_illegal_asks(self) -> None:
-        if self.driver.illegal_asks >= ILLEGAL_ASKS_BEFORE_WARNING and not self._warned:
-            self._warned = True
-            count, theirs = (
-                self.driver.illegal_asks,
-                self.driver.lineup.counts["illegal_asks", False],
-            )
+        count = self.driver.illegal_asks
+        if count >= ILLEGAL_ASKS_BEFORE_WARNING and not self._warned:
+            self._warned, theirs = True, self.driver.lineup.counts["illegal_asks", False]
             advice = _OPPONENT_IGNORES_MASK if 2 * theirs > count else _AGENT_IGNORES_MASK
             warnings.warn(f"{count} illegal asks so far: {advice}", IllegalAskWarning, stacklevel=2)
 
     def state(self) -> Array:
         with self.lock:
-            return np.asarray(self.definition.critic.full_state(self.store))
+            return full_state(self.store)
 
     def hidden_hands(self, seats: Array | None = None) -> Array:
-        """Every hand, as labels for the observations of these seats, or of the learners."""
+        """Every hand, as labels for the observations of these seats, or for those last shown."""
         with self.lock:
-            store = self.store
-            seats = store.games["learner"] if seats is None else seats
-            return np.asarray(self.definition.critic.hidden_hands(store, seats, self.encoding))
+            games, public = self.store.games, self.store.games["public"]
+            if seats is None:
+                seats = np.where(public["over"], games["learner"], public["current"])
+            return hidden_hands(self.store, seats, self.encoding)
 
     def win_shares(self, over: Array, cut: Array | None = None) -> Array:
         """[game]: the learner's, where a game is `over` or is about to be `cut`; 0 elsewhere."""
@@ -211,18 +216,6 @@ class EnvCore:
     def live_game(self, row: int) -> Any:
         """The game in one row. It follows that row's play until the next reset."""
         return as_game(self.store.rows(row, row + 1), live=True)
-
-    def kept_game(self, row: int, previous: bool) -> Any:
-        """A copy of the game in a row, or of the one that was there before the last deal."""
-        if not (self.keep_games if previous else self._has_whole_logs):
-            raise ValueError("a batch keeps its games only if it is made with keep_games=True")
-        row, store = whole_number("row", row, 0, self.count - 1), self.store
-        if previous:
-            store = self.driver.ended
-            if not store.games["public"]["over"][row]:
-                raise ValueError("no game has ended and been dealt again in this row yet")
-        with self.lock:
-            return as_game(store.take(np.array([row])))
 
     def players(self, opponents: Opponents, partners: Opponents) -> list[Policy | None]:
         """The learner and the others. With no `partners`, it keeps those that it has."""
@@ -257,11 +250,3 @@ class WithOpponents(Copyable):
         players = self._core.players(opponents, partners)
         with self._core.lock:
             self._core.driver.seat(players)
-
-
-@kernel
-def _first_illegal(games: AnyGames, actions: Array) -> int:
-    for row in range(len(games)):
-        if not games[row].public.over and not may_play(games[row], actions[row]):
-            return row
-    return -1

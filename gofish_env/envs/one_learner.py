@@ -1,5 +1,6 @@
 """What the Gymnasium environments for one game share, whether they speak arrays or text."""
 
+from abc import abstractmethod
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -35,10 +36,28 @@ class OneLearnerEnv(WithOpponents, gymnasium.Env[Observation, Any]):
         """
         return self._core.render(0)
 
-    def _deal(self, seed: int | None, options: dict[str, Any] | None) -> Outcome:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """Deal a game, and play on to the learner's first turn.
+
+        Args:
+            seed: The seed of this game and of those after it. None goes on with the last one.
+            options: `{"deck": deck}`, or in Literature `{"owners": owners}`, gives this deal.
+
+        Returns:
+            The observation and the info.
+
+        Raises:
+            ValueError: If the seed or the deal is not valid. The game in play is unchanged.
+        """
         unseeded = seed is None and not self._core.was_reset
         seed = None if seed is None else checked_seed(seed)
         outcome = self._core.reset(first_seed(self) if unseeded else seed, options)
-        gymnasium.Env.reset(self, seed=seed)
+        super().reset(seed=seed)
         self._over = False
-        return outcome
+        return self._start(outcome)
+
+    @abstractmethod
+    def _start(self, outcome: Outcome) -> tuple[Observation, dict[str, Any]]:
+        """The observation and the info of a new game."""

@@ -47,9 +47,8 @@ def play_out(games: Sequence[AnyGame], policy: Opponents = "memory", seed: int |
     players = [checked_for(load_policy(each), rules) for each in given] * (seats // len(given))
     driver = Driver(rules, len(stores), players)
     driver.resume(stores, scattered_seeds(seed_or_entropy(seed), 0, len(stores)))
-    if driver.illegal_asks and (
-        lost := np.count_nonzero(driver.store.games["forfeiter"] != NOBODY)
-    ):
+    lost = np.count_nonzero(driver.store.games["forfeiter"] != NOBODY)
+    if lost and driver.illegal_asks:
         message = f"{lost:,} games were forfeited by illegal asks, so their scores are not final"
         warnings.warn(message, IllegalAskWarning, stacklevel=2)
     return team_scores(driver.store.games, rules.num_teams)

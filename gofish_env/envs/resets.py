@@ -8,7 +8,7 @@ import numpy as np
 
 from gofish_env.core.checks import MAX_SEED, brief, nearest, seed_or_entropy
 from gofish_env.core.rules import rule_names
-from gofish_env.envs.config import OPTIONS
+from gofish_env.envs.config import DEFAULTS
 from gofish_env.jit.records import Array
 
 Seeds: TypeAlias = int | Sequence[int | None] | Array | None
@@ -25,17 +25,14 @@ def is_one_seed(seed: Any) -> bool:
     return not isinstance(seed, list | tuple) and np.ndim(seed) == 0
 
 
-def spread_seed(seed: int, count: int) -> Array:
-    """A seed for each game. The first is `seed`, and the rest owe nothing to any other seed."""
-    seeds = np.full(count, seed, np.uint64)
-    if count > 1:
-        seeds[1:] = np.random.SeedSequence(seed, spawn_key=[1]).generate_state(count - 1, np.uint64)
-    return seeds
-
-
 def checked_seeds(seed: Any, count: int) -> Array:
+    """A seed for each game. One number is the first, and the rest owe nothing to any other seed."""
     if is_one_seed(seed):
-        return spread_seed(checked_seed(seed), count)
+        spread = np.full(count, first := checked_seed(seed), np.uint64)
+        if count > 1:
+            rest = np.random.SeedSequence(first, spawn_key=[1])
+            spread[1:] = rest.generate_state(count - 1, np.uint64)
+        return spread
     seeds = [checked_seed(each) for each in seed]
     if len(seeds) != count:
         raise ValueError(f"give one seed, or a list of {count}, not of {len(seeds)}")
@@ -73,5 +70,5 @@ def _advice(key: object, known: Sequence[str]) -> str:
         return "; only a GameBatch starts from given games"
     if key in ("deck", "owners"):
         return f"; this game takes its deal as {known[0]!r}"
-    fixed = [*OPTIONS, *rule_names()]
+    fixed = [*DEFAULTS, *rule_names()]
     return "; give it when you make the environment" if nearest(key, fixed, _SLIP) else ""

@@ -63,24 +63,6 @@ class GoFishEnv(OneLearnerEnv[Array]):
         """
         return np.asarray(self._core.hidden_hands()[0])
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Array, dict[str, Any]]:
-        """Deal a game, and play on to the learner's first turn.
-
-        Args:
-            seed: The seed of this game and of those after it. None goes on with the last one.
-            options: `{"deck": deck}`, or in Literature `{"owners": owners}`, gives this deal.
-
-        Returns:
-            The observation and the info.
-
-        Raises:
-            ValueError: If the seed or the deal is not valid. The game in play is unchanged.
-        """
-        outcome = self._deal(seed, options)
-        return outcome.observations[0], self._report(outcome, illegal=False)
-
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         """Play the learner's action, and then the other seats', up to its next turn.
 
@@ -103,6 +85,9 @@ class GoFishEnv(OneLearnerEnv[Array]):
         self._over = terminated or truncated
         reward, info = outcome.rewards.item(0), self._report(outcome, illegal)
         return outcome.observations[0], reward, terminated, truncated, info
+
+    def _start(self, outcome: Outcome) -> tuple[Array, dict[str, Any]]:
+        return outcome.observations[0], self._report(outcome, illegal=False)
 
     def _report(self, outcome: Outcome, illegal: bool) -> dict[str, Any]:
         if self.render_mode == "human":

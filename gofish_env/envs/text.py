@@ -73,22 +73,8 @@ class GoFishTextEnv(OneLearnerEnv[str]):
         self.observation_space = _Prompts(longest, charset=_CHARACTERS)
         self.action_space = spaces.Text(_LONGEST_SAMPLED_REPLY, min_length=0, charset=_CHARACTERS)
 
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[str, dict[str, Any]]:
-        """Deal a game, and play on to the learner's first turn.
-
-        Args:
-            seed: The seed of this game and of those after it. None goes on with the last one.
-            options: `{"deck": deck}`, or in Literature `{"owners": owners}`, gives this deal.
-
-        Returns:
-            The prompt and the info.
-
-        Raises:
-            ValueError: If the seed or the deal is not valid. The game in play is unchanged.
-        """
-        self._at = self._situation(self._deal(seed, options))
+    def _start(self, outcome: Outcome) -> tuple[str, dict[str, Any]]:
+        self._at = self._situation(outcome)
         info = self._report("legal")
         return self._prompter.write(self._at), info
 

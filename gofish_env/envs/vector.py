@@ -12,7 +12,7 @@ from gofish_env.core.checks import count_of, one_of, whole_number
 from gofish_env.core.driver.driver import Outcome
 from gofish_env.envs.common import MAX_GAMES, EnvCore, WithOpponents
 from gofish_env.envs.config import VectorOptions, with_options
-from gofish_env.envs.per_game import METHODS, call_each
+from gofish_env.envs.per_game import METHODS, Batched, call_each
 from gofish_env.envs.resets import Seeds, checked_seed, first_seed, is_one_seed
 from gofish_env.envs.single import GoFishEnv
 from gofish_env.jit.records import Array
@@ -21,7 +21,7 @@ _SHARED = ("rules", "observation_space", "action_space", "render_mode", "metadat
 _MODES = {mode.value: mode for mode in (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP)}
 
 
-class GoFishVectorEnv(WithOpponents, VectorEnv[Array, Array, Array]):
+class GoFishVectorEnv(WithOpponents, Batched, VectorEnv[Array, Array, Array]):
     """Many `GoFishEnv` games in one step: `gym.make_vec("gofish_env:GoFish-v0", num_envs, ...)`.
 
     The infos are those of `GoFishEnv`, but `win_share` is 0 until a game has ended or is cut off.
@@ -94,22 +94,6 @@ class GoFishVectorEnv(WithOpponents, VectorEnv[Array, Array, Array]):
         self._core.require_reset()
         return self._masks.copy()
 
-    def state(self) -> Array:
-        """Show every card, for a centralised critic.
-
-        Returns:
-            [game, size] float32: every hand by seat, then all that is public, as seat 0 sees it.
-        """
-        return self._core.state()
-
-    def hidden_hands(self) -> Array:
-        """Show every hand, as labels to learn from. Never give them to a policy.
-
-        Returns:
-            [game, seat from the learner's own, rank or card] counts, ordered as in the observation.
-        """
-        return self._core.hidden_hands()
-
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """Call a method, or read an attribute, as if each game were an environment of its own.
 
@@ -130,9 +114,8 @@ class GoFishVectorEnv(WithOpponents, VectorEnv[Array, Array, Array]):
         if name not in _SHARED:
             offered = ", ".join([*METHODS, *_SHARED])
             raise AttributeError(f"the games offer {offered}, not {name!r}")
-        return (
-            getattr(self, f"single_{name}" if name.endswith("space") else name),
-        ) * self.num_envs
+        shared = getattr(self, f"single_{name}" if name.endswith("space") else name)
+        return (shared,) * self.num_envs
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
         """Read an attribute of each game, as `call` does.
@@ -144,21 +127,6 @@ class GoFishVectorEnv(WithOpponents, VectorEnv[Array, Array, Array]):
             Its value for each game.
         """
         return self.call(name)
-
-    def game(self, row: int, previous: bool = False) -> Any:
-        """Copy one game out of the batch.
-
-        Args:
-            row: Which game.
-            previous: Whether to take the last game that ended in that row and was dealt again.
-
-        Returns:
-            The copy, with its whole history.
-
-        Raises:
-            ValueError: Without `keep_games=True`, or if no game has ended in that row yet.
-        """
-        return self._core.kept_game(row, previous)
 
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None

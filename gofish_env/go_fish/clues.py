@@ -4,36 +4,28 @@ A set of places in the deck is an integer, with a bit for each place. Each thing
 many cards of a rank lie in the places from which some seat has had its cards so far.
 """
 
-from typing import Any, Protocol
+from typing import Annotated, Any, Protocol
 
 from gofish_env.go_fish.log import is_from_the_pond, read_entry
 from gofish_env.go_fish.rules import FULL_DECK, MAX_PLAYERS, MAX_RANKS, SUITS
 from gofish_env.go_fish.state import NO_RANK, EventKind, GameRecord
+from gofish_env.jit.bits import count_bits
 from gofish_env.jit.compiling import compiled
-from gofish_env.jit.records import Array, record_dtype
+from gofish_env.jit.records import Array
 
 EVERYWHERE = 2**FULL_DECK - 1
 
 
 class Clues(Protocol):
     unseen: int  # the places of the cards that the seat has not seen
-    seen: Array  # [rank] the places where it saw the rank
-    barred: Array  # [rank] places where the rank is not
-    at_most: Array  # [rank, seat, n] places that hold no more than n cards of the rank
-    more_than: Array  # [rank, seat, n] places that hold more than n; EVERYWHERE says nothing
-    received: Array  # [seat] the places that its cards came from
-    traded: Array  # [seat, rank] cards gained from other players, less cards given and booked
-
-
-CLUES = record_dtype(
-    ("unseen", "i8"),
-    ("seen", "i8", (MAX_RANKS,)),
-    ("barred", "i8", (MAX_RANKS,)),
-    ("at_most", "i8", (MAX_RANKS, MAX_PLAYERS, SUITS)),
-    ("more_than", "i8", (MAX_RANKS, MAX_PLAYERS, SUITS)),
-    ("received", "i8", (MAX_PLAYERS,)),
-    ("traded", "i8", (MAX_PLAYERS, MAX_RANKS)),
-)
+    seen: Annotated[Array, "i8", MAX_RANKS]  # the places where it saw the rank
+    barred: Annotated[Array, "i8", MAX_RANKS]  # places where the rank is not
+    # At [rank, seat, n]: places that hold no more than n cards of the rank, and places that hold
+    # more than n. There, EVERYWHERE says nothing.
+    at_most: Annotated[Array, "i8", MAX_RANKS, MAX_PLAYERS, SUITS]
+    more_than: Annotated[Array, "i8", MAX_RANKS, MAX_PLAYERS, SUITS]
+    received: Annotated[Array, "i8", MAX_PLAYERS]  # the places that its cards came from
+    traded: Annotated[Array, "i8", MAX_PLAYERS, MAX_RANKS]  # cards taken, less given and booked
 
 
 @compiled
@@ -116,7 +108,7 @@ def room_for(clues: Clues, players: int, rank: int, others: int) -> int:
     for seat in range(players):
         for n in range(SUITS):
             places = clues.more_than[rank, seat, n]
-            room &= places if size(others & places) <= n else EVERYWHERE
+            room &= places if count_bits(others & places) <= n else EVERYWHERE
     return room
 
 
@@ -127,10 +119,10 @@ def some_places_for(clues: Clues, players: int, rank: int) -> int:
     for seat in range(players):
         for n in range(SUITS):
             places = clues.more_than[rank, seat, n]
-            if places != EVERYWHERE and size(chosen & places) <= n:
+            if places != EVERYWHERE and count_bits(chosen & places) <= n:
                 # The latest place counts against the fewest of the upper bounds.
                 chosen |= _latest(places & _spare_room(clues, players, rank, chosen))
-    for _ in range(SUITS - size(chosen)):
+    for _ in range(SUITS - count_bits(chosen)):
         chosen |= _latest(_spare_room(clues, players, rank, chosen))
     return chosen
 
@@ -142,17 +134,8 @@ def _spare_room(clues: Clues, players: int, rank: int, others: int) -> int:
     for seat in range(players):
         for n in range(SUITS):
             places = clues.at_most[rank, seat, n]
-            room &= ~places if size(others & places) >= n else EVERYWHERE
+            room &= ~places if count_bits(others & places) >= n else EVERYWHERE
     return room
-
-
-@compiled
-def size(places: int) -> int:
-    count = 0
-    while places:
-        places &= places - 1
-        count += 1
-    return count
 
 
 @compiled

@@ -2,26 +2,27 @@
 
 from typing import Any
 
-from gofish_env.core.checks import brief
+from gofish_env.core.checks import brief, checked_deal
 from gofish_env.core.definition import GameDefinition
 from gofish_env.core.store import GameStore
 from gofish_env.go_fish import engine
 from gofish_env.go_fish.actions import to_action, to_ask
 from gofish_env.go_fish.bots.registry import BOTS, named_bot
-from gofish_env.go_fish.cards import checked_deck
 from gofish_env.go_fish.events import Event, history_of
 from gofish_env.go_fish.game import Game, objection
 from gofish_env.go_fish.habits import HABITS
 from gofish_env.go_fish.log import most_events
 from gofish_env.go_fish.network.learning import LEARNING
-from gofish_env.go_fish.observations import critic, history, recent, sorted, summary, tracked
-from gofish_env.go_fish.resample import resampled_store
+from gofish_env.go_fish.observations import history, recent, sorted, summary, tracked
+from gofish_env.go_fish.resample import resample
+from gofish_env.go_fish.rules import SUITS
 from gofish_env.go_fish.state import GAME
 from gofish_env.go_fish.view import view_of
 
 
 def _stack(store: GameStore, deck: object) -> None:
-    store.games["deck"][:, : store.rules.deck_size] = checked_deck(deck, store.rules)
+    ranks = checked_deal("the deck", deck, "rank", store.rules.num_ranks, SUITS)
+    store.games["deck"][:, : len(ranks)] = ranks
 
 
 def _play_ask(game: Game, ask: Any) -> list[Event]:
@@ -37,6 +38,7 @@ DEFINITION = GameDefinition(
     record=GAME,
     engine=engine,
     most_events=most_events,
+    hands=lambda store: store.games["hands"][:, : store.rules.num_players, : store.rules.num_ranks],
     habits=HABITS,
     game=Game,
     deal_name="deck",
@@ -51,11 +53,11 @@ DEFINITION = GameDefinition(
     objection=lambda game, action: objection(game, *to_ask(game.rules, game.current, action)),
     view=view_of,
     history=history_of,
-    resample=resampled_store,
+    resample=resample,
     encodings={
         each.ENCODING.name: each.ENCODING for each in (tracked, recent, sorted, history, summary)
     },
-    critic=critic,
+    sorted_orders=sorted.rank_orders,
     wording="gofish_env.go_fish.text.wording:WORDING",
     scoring="gofish_env.go_fish.scoring:SCORING",
     learning=LEARNING,

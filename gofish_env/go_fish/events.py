@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from gofish_env.core.state import NOBODY
 from gofish_env.core.store import GameStore
@@ -10,7 +10,7 @@ from gofish_env.go_fish.log import unpack
 from gofish_env.go_fish.state import NO_RANK, RECENT_EVENTS
 
 Kind = Literal["ask", "catch", "draw", "refill", "book", "pass"]
-_KINDS: tuple[Kind, ...] = ("ask", "catch", "draw", "refill", "book", "pass")  # as in EventKind
+_KINDS: tuple[Kind, ...] = get_args(Kind)  # in the order of EventKind
 FROM_THE_POND = ("catch", "draw", "refill")
 
 
@@ -50,20 +50,17 @@ def history_of(store: GameStore, row: int, seat: int | None) -> list[Event]:
 def events_since(public: Any, first: int) -> list[Event]:
     """A public record's events from number `first` on. One ask never overflows its ring."""
     ring, numbers = public["events"], range(first, public["num_events"])
-    return [_event(*ring[number % RECENT_EVENTS].tolist()) for number in numbers]
+    return [logged_event(ring.item(number % RECENT_EVENTS)) for number in numbers]
 
 
 @cache
 def logged_event(entry: int) -> Event:
-    return _event(*unpack(entry))
+    kind, seat, rank, target, count = unpack(entry)
+    shown = None if rank == NO_RANK else rank
+    return Event(_KINDS[kind], seat, shown, None if target == NOBODY else target, count)
 
 
 @cache
 def as_drawn(event: Event, rank: int) -> Event:
     """A draw, as the seat that made it knows it."""
     return replace(event, rank=rank)
-
-
-def _event(kind: int, seat: int, rank: int, target: int, count: int) -> Event:
-    shown = None if rank == NO_RANK else rank
-    return Event(_KINDS[kind], seat, shown, None if target == NOBODY else target, count)

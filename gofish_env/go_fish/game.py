@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gofish_env.core.checks import whole_number
 from gofish_env.core.errors import IllegalAskError
-from gofish_env.core.game import BaseGame, legal_actions, play_action
+from gofish_env.core.game import BaseGame, legal_actions, part_of_move, play_action
 from gofish_env.core.keywords import suggesting
 from gofish_env.go_fish.actions import to_action, to_ask
 from gofish_env.go_fish.cards import PLURALS
@@ -40,8 +39,7 @@ class Game(BaseGame[Rules, View, Event]):
     @property
     def hands(self) -> Array:
         """[seat, rank]: how many cards of each rank each seat holds."""
-        hands = self._store.games["hands"][0]
-        return np.array(hands[: self.rules.num_players, : self.rules.num_ranks], int)
+        return np.array(self._store.definition.hands(self._store)[0], int)
 
     @property
     def books(self) -> Array:
@@ -80,11 +78,8 @@ class Game(BaseGame[Rules, View, Event]):
         Raises:
             IllegalAskError: If the rules do not allow the ask. The game is unchanged.
         """
-        try:
-            target = whole_number("the target seat", target, 0, self.rules.num_players - 1)
-            rank = whole_number("the rank", rank, 0, self.rules.num_ranks - 1)
-        except ValueError as error:
-            raise IllegalAskError(str(error)) from None
+        target = part_of_move("the target seat", target, self.rules.num_players)
+        rank = part_of_move("the rank", rank, self.rules.num_ranks)
         if (target, rank) not in self.legal_asks():
             raise IllegalAskError(objection(self, target, rank))
         first = int(self._public("num_events"))

@@ -5,7 +5,7 @@ hears them, so a log may be shown to anyone.
 """
 
 from gofish_env.go_fish.rules import FULL_DECK, Rules
-from gofish_env.go_fish.state import EventKind, PublicRecord, ring_slot
+from gofish_env.go_fish.state import RECENT_EVENTS, EventKind, PublicRecord
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array
 
@@ -17,12 +17,25 @@ def most_events(rules: Rules) -> int:
 
 
 @compiled
+def announce(
+    public: PublicRecord, kind: int, seat: int, rank: int, target: int, count: int
+) -> None:
+    entry = kind | seat << 3 | (rank + 1) << 6 | (target + 1) << 10 | count << 13
+    public.events[ring_slot(public.num_events)] = entry
+    public.num_events += 1
+
+
+@compiled
+def ring_slot(number: int) -> int:
+    """An event's place in `events`. The mask is a remainder that needs no test of the sign."""
+    return number & (RECENT_EVENTS - 1)
+
+
+@compiled
 def write_events(log: Array, public: PublicRecord, first: int) -> None:
     """Add the events from number `first` on, which are still in the public record's ring."""
     for number in range(first, public.num_events if len(log) else 0):
-        event = public.events[ring_slot(number)]
-        kind, seat, rank, target, count = event[0], event[1], event[2], event[3], event[4]
-        log[number] = kind | seat << 3 | (rank + 1) << 6 | (target + 1) << 10 | count << 13
+        log[number] = public.events[ring_slot(number)]
 
 
 def unpack(entry: int) -> tuple[int, int, int, int, int]:

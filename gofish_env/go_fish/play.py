@@ -10,15 +10,9 @@ from gofish_env.go_fish.knowledge import (
     hear_secret_draw,
     hear_takes,
 )
+from gofish_env.go_fish.log import announce
 from gofish_env.go_fish.rules import MAX_PLAYERS, SUITS
-from gofish_env.go_fish.state import (
-    NO_RANK,
-    RANK_SLOTS,
-    EventKind,
-    GameRecord,
-    PublicRecord,
-    announce,
-)
+from gofish_env.go_fish.state import NO_RANK, RANK_SLOTS, EventKind, GameRecord, PublicRecord
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array
 

@@ -9,18 +9,19 @@ no deck. They are tuned first, to steer cards away from the places that too many
 keeps the chases short even where very few decks fit.
 """
 
-from typing import Protocol
+from typing import Annotated, Protocol
 
 import numpy as np
 
 from gofish_env.core.store import GameStore
 from gofish_env.core.streams import below, offspring, uniform
-from gofish_env.go_fish.clues import CLUES, Clues, gather_clues, room_for, size, some_places_for
+from gofish_env.go_fish.clues import Clues, gather_clues, room_for, some_places_for
 from gofish_env.go_fish.rules import FULL_DECK, MAX_PLAYERS, MAX_RANKS
 from gofish_env.go_fish.state import NO_RANK, GameRecord, Games
+from gofish_env.jit.bits import count_bits, lowest_bit
 from gofish_env.jit.compiling import compiled, compiled_apart, kernel
 from gofish_env.jit.pointers import copy_record
-from gofish_env.jit.records import Array, Records, record_dtype
+from gofish_env.jit.records import Array, Records, dtype_of
 
 _ROUNDS = 2  # of one chase from each unseen place outside the pond; the first tunes the weights
 _CROWDING = 0.9  # While tuning, a place's weight is multiplied by this whenever a card lands there.
@@ -29,32 +30,19 @@ _LONGEST_CHASE = 1000
 
 class Draft(Protocol):
     clues: Clues
-    lying: Array  # [rank] the places of its four cards
-    lay_before: Array  # [rank] the same, when the chase began
-    weights: Array  # [place]
-    totals: Array  # [place] running sums of the weights that a card may choose from
+    lying: Annotated[Array, "i8", MAX_RANKS]  # the places of its four cards
+    lay_before: Annotated[Array, "i8", MAX_RANKS]  # the same, when the chase began
+    weights: Annotated[Array, "f8", FULL_DECK]  # by place
+    totals: Annotated[Array, "f8", FULL_DECK]  # running sums of those that a card may choose from
 
 
-DRAFT = record_dtype(
-    ("clues", CLUES),
-    ("lying", "i8", (MAX_RANKS,)),
-    ("lay_before", "i8", (MAX_RANKS,)),
-    ("weights", "f8", (FULL_DECK,)),
-    ("totals", "f8", (FULL_DECK,)),
-)
+_DRAFT = dtype_of(Draft)
 
 
-def resampled_store(store: GameStore, row: int, seat: int, seed: int) -> GameStore:
-    """One game that `seat` cannot tell from this row's, made from only what that seat has seen."""
-    source = store.rows(row, row + 1)
+def resample(source: GameStore, seat: int, world: GameStore) -> None:
     events = source.games["public"]["num_events"].item()
-    if events > source.logs.shape[1]:
-        raise ValueError("a game cannot be resampled unless its history is kept")
-    world = GameStore.blank(store.rules, 1)
     world.logs[0, :events] = source.logs[0, :events]
-    world.games["deal_rng"] = np.random.SeedSequence(seed).generate_state(1, np.uint64)
-    _resample(source.games, world.logs, seat, world.games, np.zeros(1, DRAFT), _ROUNDS)
-    return world
+    _resample(source.games, world.logs, seat, world.games, np.zeros(1, _DRAFT), _ROUNDS)
 
 
 @kernel
@@ -78,7 +66,7 @@ def _resample(
         world.deck[place], world.deck[other] = world.deck[other], world.deck[place]
     for seat in range(rules.num_players):
         for rank in range(rules.num_ranks):
-            from_the_deck = size(draft.lying[rank] & clues.received[seat])
+            from_the_deck = count_bits(draft.lying[rank] & clues.received[seat])
             world.hands[seat, rank] = from_the_deck + clues.traded[seat, rank]
     for seat in range(MAX_PLAYERS):
         world.policy_rng[seat] = offspring(world.deal_rng, 0)
@@ -127,7 +115,7 @@ def _choose(draft: Draft, world: GameRecord, room: int) -> int:
     """One of these places, drawn in proportion to their weights."""
     total, count, left = 0.0, 0, room
     while left:
-        total += draft.weights[_earliest(left)]
+        total += draft.weights[lowest_bit(left)]
         draft.totals[count] = total
         left &= left - 1
         count += 1
@@ -136,9 +124,5 @@ def _choose(draft: Draft, world: GameRecord, room: int) -> int:
         if draft.totals[number] > drawn:
             break
         room &= room - 1
-    return _earliest(room)
-
-
-@compiled
-def _earliest(places: int) -> int:
-    return size(~places & (places - 1))
+    place: int = lowest_bit(room)
+    return place

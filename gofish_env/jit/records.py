@@ -1,15 +1,16 @@
 """Fixed-size records, which are how compiled code holds its data.
 
-Each is declared twice: as a NumPy dtype, which Numba compiles against, and as a Protocol, which
-mypy checks against. A test holds each pair to the same fields.
+Each is declared as a Protocol, which mypy checks against. `dtype_of` gives Numba its layout.
 """
 
-from typing import Any, Protocol, TypeAlias, TypeVar
+from typing import Annotated, Any, Protocol, TypeAlias, TypeVar, get_args, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
+Int8: TypeAlias = Annotated[int, "i1"]
+Int32: TypeAlias = Annotated[int, "i4"]
 Row = TypeVar("Row", covariant=True)
 
 
@@ -22,6 +23,23 @@ class Records(Protocol[Row]):
 
 def record_dtype(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
     return np.dtype(list(fields), align=True)
+
+
+def dtype_of(record: type, **sizes: int) -> np.dtype[np.void]:
+    """A field is a number, another record, or `Annotated[Array, dtype, *shape]`.
+
+    A shape may have the name of one of the `sizes` in place of a number.
+    """
+    fields = []
+    for name, hint in get_type_hints(record, include_extras=True).items():
+        if hint in (bool, int, float):
+            fields.append((name, {bool: "?", int: "i8", float: "f8"}[hint], []))
+        elif get_args(hint):
+            _, dtype, *shape = get_args(hint)
+            fields.append((name, dtype, [sizes.get(size, size) for size in shape]))
+        else:
+            fields.append((name, dtype_of(hint, **sizes), []))
+    return record_dtype(*((name, dtype, tuple(shape)) for name, dtype, shape in fields))
 
 
 def clone(records: Array) -> Array:

@@ -14,12 +14,12 @@ from gofish_env.core.checks import count_of
 from gofish_env.core.display.renderer import FRAMES_A_SECOND
 from gofish_env.envs.common import MAX_GAMES, EnvCore, WithOpponents
 from gofish_env.envs.config import VectorOptions, with_options
-from gofish_env.envs.per_game import METHODS, call_each
+from gofish_env.envs.per_game import METHODS, Batched, call_each
 from gofish_env.envs.resets import Seeds, checked_seeds
 from gofish_env.jit.records import Array
 
 
-class GoFishVecEnv(WithOpponents, VecEnv):
+class GoFishVecEnv(WithOpponents, Batched, VecEnv):
     """It reports finished episodes as SB3's Monitor does.
 
     It is not wrapped in a VecMonitor, because SB3's evaluation callbacks refuse a normalised
@@ -84,12 +84,6 @@ class GoFishVecEnv(WithOpponents, VecEnv):
     def action_masks(self) -> Array:
         self._core.require_reset()
         return self._masks.astype(bool)
-
-    def hidden_hands(self) -> Array:
-        return self._core.hidden_hands()
-
-    def game(self, row: int, previous: bool = False) -> Any:
-        return self._core.kept_game(row, previous)
 
     def get_images(self) -> Sequence[Any]:
         return self.env_method("render")

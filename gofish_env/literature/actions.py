@@ -50,10 +50,8 @@ def meaning(rules: Rules, mover: int, action: int) -> tuple[Any, ...]:
 
 def to_action(rules: Rules, mover: int, kind: str, number: int, card: int = 0) -> int:
     """The reverse of `meaning`. The number is a set in a claim, and otherwise a seat."""
-    (claims, holders, hand_overs), places = (
-        action_starts(rules),
-        (number - mover) % rules.num_players,
-    )
+    claims, holders, hand_overs = action_starts(rules)
+    places = (number - mover) % rules.num_players
     return {
         "ask": places // 2 * rules.num_cards + card,
         "claim": claims + number,
@@ -68,6 +66,12 @@ def split_ask(public: PublicRecord, action: int) -> tuple[int, int]:
     cards = public.rules.num_cards
     opponent = (action >= cards) + (action >= 2 * cards) + (action >= 3 * cards)
     return left_of(public, public.current, 2 * opponent + 1), action - opponent * cards
+
+
+@compiled
+def named_by(public: PublicRecord, action: int) -> int:
+    """The holder that the action names."""
+    return left_of(public, public.current, 2 * (action - first_actions(public.rules)[1]))
 
 
 @compiled
@@ -113,9 +117,7 @@ def play(game: GameRecord, action: int, log: Array) -> None:
                 held = has(game.hands[mover], game.claiming * SET_SIZE + place)
                 game.named[place] = mover if held else NOBODY
         else:
-            game.named[card_to_name(game) % SET_SIZE] = left_of(
-                public, mover, 2 * (action - holders)
-            )
+            game.named[card_to_name(game) % SET_SIZE] = named_by(public, action)
         if card_to_name(game) < (game.claiming + 1) * SET_SIZE:
             return
         claim(game, game.claiming, log)

@@ -1,10 +1,7 @@
 """The cards and their sets. Compiled code holds any group of cards as one number, a bit a card."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from gofish_env.core.checks import brief, whole_number
 from gofish_env.core.streams import below
 from gofish_env.jit.bits import bit_writer, count_bits, lowest_bit
 from gofish_env.jit.compiling import compiled
@@ -89,23 +86,3 @@ def write_sets(out: Array, at: int, cards: int, num_sets: int) -> int:
 def as_flags(groups: Array, rules: Rules) -> Array:
     """[..., card]: which cards are in each group."""
     return np.asarray(np.asarray(groups)[..., None] >> np.arange(rules.num_cards) & 1, bool)
-
-
-def checked_owners(owners: object, rules: Rules) -> list[int]:
-    given = owners.tolist() if isinstance(owners, np.ndarray) else owners
-    if not isinstance(given, Sequence) or isinstance(given, str) or len(given) != rules.num_cards:
-        raise ValueError(
-            f"owners must be a list with a seat for each of the {rules.num_cards} cards, "
-            f"not {brief(owners)}"
-        )
-    seats = [
-        whole_number(f"the owner of card {card}", seat, 0, rules.num_players - 1)
-        for card, seat in enumerate(given)
-    ]
-    for seat in range(rules.num_players):
-        if seats.count(seat) != rules.hand_size:
-            raise ValueError(
-                f"owners must deal each seat {rules.hand_size} cards, "
-                f"but seat {seat} has {seats.count(seat)}"
-            )
-    return seats

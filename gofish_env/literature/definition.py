@@ -1,24 +1,26 @@
 """Literature, as the rest of the package sees it."""
 
+from gofish_env.core.checks import checked_deal
 from gofish_env.core.definition import GameDefinition
 from gofish_env.core.store import GameStore
 from gofish_env.literature import engine
 from gofish_env.literature.actions import meaning
 from gofish_env.literature.bots.registry import BOTS, named_bot
-from gofish_env.literature.cards import checked_owners
+from gofish_env.literature.cards import as_flags
 from gofish_env.literature.events import events_since
 from gofish_env.literature.game import Game, objection
 from gofish_env.literature.log import most_events
 from gofish_env.literature.moves import actions_of, moves_of, next_move, play_move
 from gofish_env.literature.network.learning import LEARNING
-from gofish_env.literature.observations import critic, history, sorted, summary, tracked
-from gofish_env.literature.resample import resampled_store
+from gofish_env.literature.observations import history, sorted, summary, tracked
+from gofish_env.literature.resample import resample
 from gofish_env.literature.state import GAME
 from gofish_env.literature.view import view_of
 
 
 def _stack(store: GameStore, owners: object) -> None:
-    store.games["dealt_to"][:, : store.rules.num_cards] = checked_owners(owners, store.rules)
+    seats = checked_deal("owners", owners, "seat", store.rules.num_players, store.rules.hand_size)
+    store.games["dealt_to"][:, : len(seats)] = seats
 
 
 DEFINITION = GameDefinition(
@@ -28,6 +30,7 @@ DEFINITION = GameDefinition(
     engine=engine,
     most_events=most_events,
     most_points=lambda rules: rules.num_sets,
+    hands=lambda store: as_flags(store.games["hands"][:, : store.rules.num_players], store.rules),
     habits=engine.HABITS,
     game=Game,
     deal_name="owners",
@@ -42,9 +45,9 @@ DEFINITION = GameDefinition(
     objection=lambda game, action: objection(game, *meaning(game.rules, game.current, action)),
     view=view_of,
     history=lambda store, row, seat: events_since(store, row),
-    resample=resampled_store,
+    resample=resample,
     encodings={each.ENCODING.name: each.ENCODING for each in (tracked, summary, sorted, history)},
-    critic=critic,
+    sorted_orders=sorted.card_orders,
     wording="gofish_env.literature.text.wording:WORDING",
     scoring="gofish_env.literature.scoring:SCORING",
     learning=LEARNING,

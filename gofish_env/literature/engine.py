@@ -1,9 +1,9 @@
 """Literature behind the functions that `core.engine` declares."""
 
-from gofish_env.core.state import NOBODY, left_of
+from gofish_env.core.state import NOBODY
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array
-from gofish_env.literature.actions import card_to_name, first_actions, split_ask
+from gofish_env.literature.actions import card_to_name, first_actions, named_by, split_ask
 from gofish_env.literature.actions import is_legal as is_legal
 from gofish_env.literature.actions import play as play
 from gofish_env.literature.actions import write_mask as write_mask
@@ -57,9 +57,7 @@ def count_move(game: GameRecord, action: int, habits: Array) -> None:
         habits[_HITS] += has(game.hands[target], card)
     elif holders <= action < hand_overs and ours:  # A claim goes wrong at its first wrong name.
         card, first = card_to_name(game), game.claiming * SET_SIZE
-        goes_wrong = not has(
-            game.hands[left_of(public, public.current, 2 * (action - holders))], card
-        )
+        goes_wrong = not has(game.hands[named_by(public, action)], card)
         for earlier in range(first, card):
             goes_wrong &= has(game.hands[game.named[earlier - first]], earlier)
         habits[_WRONG_CLAIMS] += goes_wrong

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from gofish_env.core.checks import brief, whole_number
+from gofish_env.core.checks import brief
 from gofish_env.core.errors import IllegalAskError
-from gofish_env.core.game import BaseGame, check_not_live, legal_actions, play_action
+from gofish_env.core.game import BaseGame, check_not_live, legal_actions, part_of_move, play_action
 from gofish_env.core.keywords import suggesting
 from gofish_env.core.state import NOBODY
 from gofish_env.jit.compiling import kernel
@@ -101,10 +101,8 @@ class Game(BaseGame[Rules, View, Event]):
         Raises:
             IllegalAskError: If the rules do not allow it. The game is unchanged.
         """
-        ask = self._seat("the seat to ask", seat), _number("the card", card, self.rules.num_cards)
-        if ask not in self.legal_asks():
-            raise IllegalAskError(objection(self, "ask", *ask))
-        return self._play(to_action(self.rules, self.current, "ask", *ask))
+        seat = self._seat("the seat to ask", seat)
+        return self._play("ask", seat, part_of_move("the card", card, self.rules.num_cards))
 
     def claim(self, set_: int, holders: Sequence[int] | Array) -> list[Event]:
         """Claim a set, by naming who holds each of its cards.
@@ -119,7 +117,7 @@ class Game(BaseGame[Rules, View, Event]):
         Raises:
             IllegalAskError: If the rules do not allow it. The game is unchanged.
         """
-        set_ = _number("the set", set_, self.rules.num_sets)
+        set_ = part_of_move("the set", set_, self.rules.num_sets)
         if set_ not in self.legal_claims():
             raise IllegalAskError(objection(self, "claim", set_))
         given = holders.tolist() if isinstance(holders, np.ndarray) else holders
@@ -147,10 +145,7 @@ class Game(BaseGame[Rules, View, Event]):
         Raises:
             IllegalAskError: If the rules do not allow it. The game is unchanged.
         """
-        seat = self._seat("the seat to take the turn", seat)
-        if seat not in self.legal_hand_overs():
-            raise IllegalAskError(objection(self, "hand_over", seat))
-        return self._play(to_action(self.rules, self.current, "hand_over", seat))
+        return self._play("hand_over", self._seat("the seat to take the turn", seat))
 
     def __repr__(self) -> str:
         status = "over" if self.over else f"seat {self.current} to move"
@@ -161,20 +156,15 @@ class Game(BaseGame[Rules, View, Event]):
         moves = (meaning(rules, mover, action) for action in legal_actions(self))
         return [move[1:] for move in moves if move[0] == kind]
 
-    def _play(self, action: int) -> list[Event]:
+    def _play(self, kind: str, *numbers: int) -> list[Event]:
+        if numbers not in self._legal(kind):
+            raise IllegalAskError(objection(self, kind, *numbers))
         first = int(self._public("num_events"))
-        play_action(self, action)
+        play_action(self, to_action(self.rules, self.current, kind, *numbers))
         return events_since(self._store, 0, first)
 
     def _seat(self, name: str, seat: object) -> int:
-        return _number(name, seat, self.rules.num_players)
-
-
-def _number(name: str, value: object, count: int) -> int:
-    try:
-        return whole_number(name, value, 0, count - 1)
-    except ValueError as error:
-        raise IllegalAskError(str(error)) from None
+        return part_of_move(name, seat, self.rules.num_players)
 
 
 def objection(game: Game, kind: str, number: int, card: int = 0) -> str:

@@ -8,12 +8,12 @@ and the hand sizes then say exactly which deals fit the asks and claims so far:
 - `holds_one[seat]`: the sets of which the seat must have a card that has not been shown.
 """
 
-from typing import Protocol
+from typing import Annotated, Protocol
 
 from gofish_env.jit.bits import count_bits
 from gofish_env.jit.compiling import compiled, compiled_apart
 from gofish_env.jit.pointers import local_record
-from gofish_env.jit.records import Array, record_dtype
+from gofish_env.jit.records import Array, dtype_of, record_dtype
 from gofish_env.literature.cards import cards_of, first_set, has, whole_sets
 from gofish_env.literature.rules import MAX_CARDS, MAX_PLAYERS, SET_SIZE
 from gofish_env.literature.state import GameRecord, PublicRecord
@@ -58,14 +58,12 @@ class Slots(Protocol):
     """
 
     count: int
-    seats: Array  # [slot]
-    sizes: Array  # [slot] how many cards it takes
-    takes: Array  # [slot] the cards that may go there
+    seats: Annotated[Array, "i8", MAX_CARDS]  # by slot
+    sizes: Annotated[Array, "i8", MAX_CARDS]  # how many cards it takes
+    takes: Annotated[Array, "i8", MAX_CARDS]  # the cards that may go there
 
 
-SLOTS = record_dtype(
-    ("count", "i8"), *((name, "i8", (MAX_CARDS,)) for name in ("seats", "sizes", "takes"))
-)
+SLOTS = dtype_of(Slots)
 SEATS = record_dtype(("cards", "i8", (MAX_PLAYERS,)))  # for a `local_record`
 _EXCHANGES = record_dtype(("holds", "i8", (MAX_CARDS,)), ("reaches", "i8", (MAX_CARDS,)))
 

@@ -58,8 +58,5 @@ def actions_of(view: View, move: Any) -> list[int]:
         return [to_action(view.rules, view.seat, *move)]
     _, set_, holders = move
     held = view.hand.reshape(-1, SET_SIZE)[set_]
-    steps = [
-        ("claim", set_),
-        *(("name", seat) for seat, own in zip(holders, held, strict=True) if not own),
-    ]
-    return [to_action(view.rules, view.seat, *step) for step in steps]
+    names = [("name", seat) for seat, own in zip(holders, held, strict=True) if not own]
+    return [to_action(view.rules, view.seat, *step) for step in [("claim", set_), *names]]

@@ -23,15 +23,8 @@ from gofish_env.literature.state import NO_SET, GameRecord, Games, PublicRecord
 _TUNING = 0.02  # how far a seat's weight falls for each card too many
 
 
-def resampled_store(store: GameStore, row: int, seat: int, seed: int) -> GameStore:
-    """One game that `seat` cannot tell from this row's, made from only what that seat has seen."""
-    source = store.rows(row, row + 1)
-    if not source.logs.size:
-        raise ValueError("a game cannot be resampled unless its history is kept")
-    world = GameStore.blank(store.rules, 1)
-    world.games["deal_rng"] = np.random.SeedSequence(seed).generate_state(1, np.uint64)
+def resample(source: GameStore, seat: int, world: GameStore) -> None:
     _resample(source.games, source.logs[0], seat, world.games, world.logs[0], np.ones(MAX_PLAYERS))
-    return world
 
 
 @kernel

@@ -1,11 +1,11 @@
 """What OpenSpiel's algorithms may see of a position, as a string and as a tensor."""
 
-from math import prod
 from typing import Any
 
 import numpy as np
 import pyspiel
 
+from gofish_env.core.encoding import Field, size_of, split_fields
 from gofish_env.go_fish.events import FROM_THE_POND, Event
 from gofish_env.go_fish.rules import SUITS, Rules
 from gofish_env.jit.records import Array
@@ -22,13 +22,9 @@ class Observer:
         self._rules, self._public, self._recall = rules, kind.public_info, kind.perfect_recall
         self._own = kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
         self._all = kind.private_info == pyspiel.PrivateInfoType.ALL_PLAYERS
-        shapes = self._shapes()
-        ends = np.cumsum([0, *map(prod, shapes.values())])
-        self.tensor = np.zeros(ends[-1], np.float32)
-        self.dict = {
-            name: self.tensor[start:end].reshape(shape)
-            for (name, shape), start, end in zip(shapes.items(), ends, ends[1:], strict=False)
-        }
+        layout = tuple(Field(name, shape, np.inf) for name, shape in self._shapes().items())
+        self.tensor = np.zeros(size_of(layout), np.float32)
+        self.dict = split_fields(self.tensor, layout)
 
     def set_from(self, state: Any, player: int) -> None:
         self.tensor.fill(0)
@@ -91,7 +87,7 @@ class Observer:
         return facts
 
     def _draws(self, position: Position, events: list[Event], shown: list[int]) -> Array:
-        draws = np.zeros_like(self.dict["drawn"])
+        draws: Array = np.zeros_like(self.dict["drawn"])
         takers = [event.seat for event in events if event.kind in FROM_THE_POND]
         for place, seat in enumerate(takers):
             if seat in shown:

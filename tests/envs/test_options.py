@@ -1,9 +1,12 @@
 import inspect
+from functools import partial
 
 import gymnasium as gym
+import pettingzoo
 import pytest
 
 import gofish_env
+from gofish_env import Rules
 
 MAKERS = [
     gofish_env.env,
@@ -44,3 +47,18 @@ def test_a_seed_or_a_command_lines_reward_gets_the_way_to_give_it():
         gofish_env.env(seed=5)
     with pytest.raises(ValueError, match="give weights as a dict"):
         gofish_env.env(reward="win=0.5,books=0.5")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "rules"), [("GoFish", "v1", "literature"), ("Literature", "v0", Rules())]
+)
+def test_an_id_refuses_the_other_games_rules(name, text, rules):
+    for make in (
+        partial(gym.make, f"{name}-v0"),
+        partial(gym.make_vec, f"{name}-v0", 2),
+        partial(gym.make, f"{name}Text-{text}"),
+        partial(pettingzoo.make, "aec", f"gofish_env/{name.lower()}-v0"),
+        partial(pettingzoo.make, "parallel", f"gofish_env/{name.lower()}-v0"),
+    ):
+        with pytest.raises(ValueError, match="use the other game's ID"):
+            make(rules=rules)

@@ -10,7 +10,6 @@ from gofish_env import Game, IllegalAskError, Rules, text_policy
 from gofish_env.core.game import as_game
 from gofish_env.core.policies.single_move import turn_in
 from gofish_env.core.policies.turns import games_seen
-from gofish_env.go_fish.resample import resampled_store
 from tests.support import TWO, A, any_rules, played, position, seeds
 
 
@@ -87,7 +86,7 @@ def test_a_policys_copy_of_a_game_gives_the_same_world_as_the_game():
     game = played(Rules(3), asks=20)
     seen = games_seen(turn_in(game, text_policy(str), seed=0))
     world, expected = (
-        as_game(resampled_store(seen, 0, game.current, 5)),
+        as_game(seen.resampled(0, game.current, 5)),
         game.resample(game.current, 5),
     )
     assert world.deck == expected.deck and (world.hands == expected.hands).all()

@@ -123,7 +123,7 @@ def test_a_claim_that_was_begun_must_be_finished():
         (lambda: Game("standard"), "are for Go Fish"),
         (lambda: Game(owners=[0] * 47), "each of the 48 cards"),
         (lambda: Game(owners=[0] * 48), "seat 0 has 48"),
-        (lambda: Game(owners=[6] * 48), "owner of card 0"),
+        (lambda: Game(owners=[6] * 48), "the seat of card 0"),
     ],
 )
 def test_what_makes_no_game_is_refused(make, reason):

@@ -61,6 +61,26 @@ def test_an_instance_that_remembers_nothing_is_shared_and_never_copied():
     assert shared.seats == {1, 2, 3}
 
 
+def test_a_pool_makes_a_function_for_each_seat_under_any_observation():
+    made = []
+
+    def make():
+        made.append(seats := set())
+
+        def act(observation, mask):
+            seats.add(env.game.current)
+            return mask.argmax()
+
+        return act
+
+    options = {"num_players": 4, "seat": 0, "observation": "recent"}
+    env = gym.make("GoFish-v0", opponents=Pool([make]), **options).unwrapped
+    _, info = env.reset(seed=0)
+    for _ in range(8):
+        *_, info = env.step(info["action_mask"].argmax())
+    assert [seats for seats in made if seats] == [{1}, {2}, {3}]
+
+
 def last_line(prompt):
     return prompt.splitlines()[-1]
 

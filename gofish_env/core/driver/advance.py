@@ -15,7 +15,7 @@ from gofish_env.core.state import AnyGames, BaseRecord, left_of
 from gofish_env.core.streams import uniform
 from gofish_env.jit.compiling import atomic_kernel, compiled, compiled_apart, kernel
 from gofish_env.jit.pointers import array_at, call_at, copy_record
-from gofish_env.jit.records import Array, Records, record_dtype
+from gofish_env.jit.records import Array, Records, dtype_of
 
 MAX_DEALS = 1000
 NO_ACTION = NO_ANSWER
@@ -39,16 +39,7 @@ class Plan(Protocol):
     num_habits: int
 
 
-PLAN = record_dtype(
-    ("per_win", "f8"),
-    ("per_point", "f8"),
-    ("patience", "i8"),
-    ("ended_at", "i8"),
-    ("has_caller", "?"),
-    ("deal_at_once", "?"),
-    ("habits_at", "i8"),
-    ("num_habits", "i8"),
-)
+PLAN = dtype_of(Plan)
 
 
 @cache

@@ -82,12 +82,15 @@ class Driver:
         )
         if self.keep_logs:
             check_log_size(rules, count)
-        self.plan: Any = np.zeros(1, PLAN)
         num_habits = len(definition(rules).habits)
-        self.habits = np.zeros((count * count_habits, num_habits), np.int64)
-        habits_at = self.habits.ctypes.data if count_habits else 0
-        switches = self.lineup.has_caller, deal_at_once, habits_at, num_habits
-        self.plan[0] = *weights, patience, count * keep_ended, *switches
+        self.habits = np.zeros((count if count_habits else 0, num_habits), np.int64)
+        self.plan: Any = np.zeros(1, PLAN)
+        plan = self.plan[0]
+        plan["per_win"], plan["per_point"] = weights
+        plan["patience"], plan["has_caller"] = patience, self.lineup.has_caller
+        plan["deal_at_once"], plan["ended_at"] = deal_at_once, count if keep_ended else 0
+        if count_habits:
+            plan["habits_at"], plan["num_habits"] = self.habits.ctypes.data, num_habits
         self.illegal_asks = 0  # by every seat, since the driver was made
         # The games in play, and after them any that are kept. It is empty until the first reset.
         self.records = GameStore.blank(rules, 0)
@@ -126,11 +129,15 @@ class Driver:
 
     def resume(self, games: Sequence[GameStore], seeds: Array | None) -> Outcome:
         """As `reset`, but each row first plays on with a copy of one of these games."""
-        records, given = self._undealt(seeds, None), GameStore.joined(games, self.keep_logs)
+        records = self._undealt(seeds, None)
         store = records.rows(0, self.count)
-        for field in "deal_rng", "learners_seat":
-            given.games[field] = store.games[field]
-        store.games.view(np.uint8)[:], store.logs[:] = given.games.view(np.uint8), given.logs
+        deals = store.games["deal_rng"].copy()
+        # NumPy would join records field by field, which is far slower.
+        joined = b"".join([each.games.tobytes() for each in games])
+        store.games.view(np.uint8)[:] = np.frombuffer(joined, np.uint8)
+        store.games["deal_rng"], store.games["learners_seat"] = deals, self._seat
+        if self.keep_logs:
+            np.concatenate([each.logs for each in games], out=store.logs)
         adopt_games(store.games, self.lineup.roster)
         rows = np.flatnonzero(~store.games["public"]["over"])
         outcome = self._play(records, rows, np.full(len(rows), NO_ACTION), self._blank_outcome())

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from enum import IntEnum
 from itertools import count
-from typing import Any, Protocol, TypeAlias
+from typing import Annotated, Any, Protocol, TypeAlias
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from gofish_env.core.policies.pool import mix_of, seated_apart
 from gofish_env.core.policies.turns import counts_of
 from gofish_env.core.rules import MOST_PLAYERS, BaseRules
 from gofish_env.core.store import GameStore
-from gofish_env.jit.records import Array, record_dtype
+from gofish_env.jit.records import Array, dtype_of
 
 # None is the caller. A list is a mix, with each member's weight, that may have the caller in it.
 Player: TypeAlias = Policy | list[tuple[Policy | None, float]] | None
@@ -33,12 +33,11 @@ class Controller(Protocol):
     kind: int
     code: int  # the addresses of its `Move`
     settings: int
-    seated: Array  # [place] the chance that it, or one before it, takes that place at a deal
+    # By place, the chance that it, or one before it, takes that place at a deal.
+    seated: Annotated[Array, "f8", MOST_PLAYERS]
 
 
-CONTROLLER = record_dtype(
-    ("kind", "i8"), ("code", "i8"), ("settings", "i8"), ("seated", "f8", (MOST_PLAYERS,))
-)
+CONTROLLER = dtype_of(Controller)
 
 
 def is_called(policy: Policy) -> bool:
@@ -90,7 +89,8 @@ class Lineup:
         vacant = (number for number in count() if number not in self.members)
         for key, member in wanted.items():
             if key not in numbers and member is not None:
-                numbers[key] = self._admit(next(vacant), member)
+                numbers[key] = next(vacant)
+                self.members[numbers[key]] = member
         chances = np.zeros((max(self.members) + 1, MOST_PLAYERS))
         for place, mix in enumerate(mixes):
             for key, (_, chance) in mix.items():
@@ -102,14 +102,11 @@ class Lineup:
         self._link()
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_moves": list(self._moves)}
+        return vars(self) | {"_moves": {}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Addresses belong to one process, and to one copy of the settings."""
         vars(self).update(state)
-        self._moves = {
-            number: state["members"][number].move(self.rules) for number in state["_moves"]
-        }
         self._link()
 
     def memory_at(self, place: int) -> Array:
@@ -121,21 +118,19 @@ class Lineup:
             each for each in self.members.values() if each is not None and each.action_selection
         ]
 
-    def _admit(self, number: int, policy: Policy) -> int:
-        self.members[number] = policy
-        if self._compile_bots and isinstance(policy, CompiledPolicy):
-            self._moves[number] = policy.move(self.rules)
-        else:
-            self.memories[number] = np.zeros((*self._seats, policy.memory_size), np.float32)
-        return number
-
     def _link(self) -> None:
-        self.roster["kind"][list(self.memories)] = Kind.CALLED
-        for number, move in self._moves.items():
-            entry, is_random = self.roster[number], move.kernel is None
-            entry["kind"] = Kind.RANDOM if is_random else Kind.COMPILED
-            if not is_random:
-                entry["code"], entry["settings"] = move.addresses(definition(self.rules).record)
+        """Give each new member its move or its memory, and write into the roster how each plays."""
+        for number, member in self.members.items():
+            entry = self.roster[number]
+            if self._compile_bots and isinstance(member, CompiledPolicy):
+                move = self._moves[number] = self._moves.get(number) or member.move(self.rules)
+                entry["kind"] = Kind.COMPILED if move.kernel else Kind.RANDOM
+                if move.kernel:
+                    entry["code"], entry["settings"] = move.addresses(definition(self.rules).record)
+            elif member is not None:
+                entry["kind"] = Kind.CALLED
+                if number not in self.memories:
+                    self.memories[number] = np.zeros((*self._seats, member.memory_size), np.float32)
 
     def answer(self, store: GameStore) -> tuple[Array, Array]:
         """One round of moves: the rows that wait for a policy, and its actions."""

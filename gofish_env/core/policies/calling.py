@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from gofish_env.core.actions import checked_actions
+from gofish_env.core.actions import checked_actions, made_legal
 from gofish_env.core.checks import brief
 from gofish_env.core.encoding import find_encoding
 from gofish_env.core.errors import PolicyError
-from gofish_env.core.fallback import made_legal
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.policies.turns import (
     Turns,

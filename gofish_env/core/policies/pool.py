@@ -3,7 +3,7 @@
 import copy
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import repeat
 from numbers import Real
 from typing import Any, Self
@@ -49,18 +49,20 @@ class Pool(Policy):
 
     def __init__(self, members: Sequence[PolicyLike] | Mapping[Any, float]) -> None:
         given = _weighted(members)
-        weighted = [(load_policy(each), weight) for each, weight in given]
-        # Those that take their encoding from where they play: plain functions, and pools.
-        self._unbound = [
-            number
-            for number, ((member, _), (each, _)) in enumerate(zip(weighted, given, strict=True))
-            if isinstance(member, Pool)
-            or (isinstance(member, FunctionPolicy) and member is not each)
+        self.members = tuple(load_policy(each) for each, _ in given)
+        # What `with_observation` loads. A plain function takes its encoding from where it plays.
+        self._sources = [
+            each if isinstance(member, FunctionPolicy) else None
+            for member, (each, _) in zip(self.members, given, strict=True)
         ]
-        self.members = tuple(member for member, _ in weighted)
-        self.chances = np.array([weight for _, weight in weighted], float)
+        self.chances = np.array([weight for _, weight in given], float)
+        is_even = len(set(self.chances)) == 1
+        labels = [
+            member.name if is_even else f"{member.name} x{weight:g}"
+            for member, weight in zip(self.members, self.chances, strict=True)
+        ]
+        self.name = f"pool({', '.join(labels)})"
         self.chances /= self.chances.sum()
-        self.name = f"pool({', '.join(_labels(weighted))})"
         # The first float is the number of the seat's member.
         self.memory_size = 1 + max(member.memory_size for member in self.members)
         self.reads_history = any(map(needs_logs, self.members))
@@ -143,17 +145,16 @@ class Pool(Policy):
         Returns:
             A pool whose plain functions are shown that encoding.
         """
-        changed, members = copy.copy(self), list(self.members)
-        for number in self._unbound:
-            if isinstance(member := members[number], FunctionPolicy):
-                members[number] = FunctionPolicy(member.function, member.name, observation)
-            else:
-                members[number] = load_policy(member, observation=observation)
-        changed.members, changed._unbound = tuple(members), []
-        changed.reads_history = any(map(needs_logs, members))
+        members = [
+            load_policy(member if source is None else source, observation=observation)
+            for member, source in zip(self.members, self._sources, strict=True)
+        ]
+        changed = copy.copy(self._with_members(members))
+        changed._sources = [None] * len(members)
         return changed
 
     def _with_members(self, members: list[Policy]) -> Self:
+        """The same pool if they are its own, and otherwise a copy."""
         if tuple(members) == self.members:
             return self
         changed = copy.copy(self)
@@ -214,8 +215,3 @@ def _weighted(members: object) -> list[tuple[Any, float]]:
     if not any(weight for _, weight in pairs):
         raise PolicyError("a pool needs at least one member with a weight above zero")
     return [(member, weight) for member, weight in pairs if weight]
-
-
-def _labels(weighted: list[tuple[Policy, float]]) -> Iterator[str]:
-    equal = len({weight for _, weight in weighted}) == 1
-    return (member.name if equal else f"{member.name} x{weight:g}" for member, weight in weighted)

@@ -88,7 +88,7 @@ class Turns:
             _draw(self._streams[row : row + 1], number := np.empty(1))
             seed = int(number[0] * 2**53)
         mover = int(seen.games["public"]["current"][row])
-        return as_game(seen.definition.resample(seen, row, mover, seed_or_entropy(seed)))
+        return as_game(seen.resampled(row, mover, seed_or_entropy(seed)))
 
     def random(self) -> Array:
         """Draw a random number for each row from its own game's stream, so that play repeats.

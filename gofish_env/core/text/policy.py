@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from gofish_env.core.actions import made_legal
 from gofish_env.core.checks import true_or_false, whole_number
 from gofish_env.core.display.situation import Reading, Situation
 from gofish_env.core.display.wording import wording
 from gofish_env.core.episode import NO_ASK
 from gofish_env.core.errors import PolicyError
-from gofish_env.core.fallback import made_legal
 from gofish_env.core.files import PathLike, user_path
 from gofish_env.core.keywords import suggesting
 from gofish_env.core.policies.calling import TurnError

@@ -6,14 +6,29 @@ its unseen cards (iterative proportional fitting). Cards are treated as independ
 is read into which ask a player chose, so this is an estimate and not an exact posterior.
 """
 
+from typing import Annotated, Protocol
+
 from gofish_env.core.state import left_of
-from gofish_env.go_fish.bots.workspace import Workspace
+from gofish_env.go_fish.rules import FULL_DECK, MAX_PLAYERS, MAX_RANKS
 from gofish_env.go_fish.state import RANK_SLOTS, Games, PublicRecord
 from gofish_env.jit.compiling import compiled, compiled_apart, kernel
-from gofish_env.jit.records import Array, Records
+from gofish_env.jit.records import Array, Records, dtype_of
 
 _ROUNDS = 8
 _TINY = 1e-9
+
+
+class Workspace(Protocol):
+    """Room for a bot to work in, since compiled code does not allocate."""
+
+    scores: Annotated[Array, "f8", (MAX_PLAYERS - 1) * MAX_RANKS]  # by action
+    unseen: Annotated[Array, "f8", MAX_RANKS]  # cards that the mover cannot place
+    weights: Annotated[Array, "f8", MAX_RANKS]
+    placed: Annotated[Array, "f8", MAX_RANKS]
+    by_age: Annotated[Array, "f8", FULL_DECK + 1]
+
+
+WORKSPACE = dtype_of(Workspace)
 
 
 @compiled

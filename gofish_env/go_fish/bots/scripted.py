@@ -1,15 +1,15 @@
 """The scripted bots as policies."""
 
 from itertools import product
+from typing import Any
 
 import numpy as np
 
 from gofish_env.core.policies.compiled import CompiledPolicy, Move
 from gofish_env.core.policies.turns import Turns, games_seen, streams_of
-from gofish_env.go_fish.bots.belief import estimate_hits
+from gofish_env.go_fish.bots.belief import WORKSPACE, estimate_hits
 from gofish_env.go_fish.bots.style import TIE
 from gofish_env.go_fish.bots.styles import STYLES
-from gofish_env.go_fish.bots.workspace import blank_workspaces
 from gofish_env.go_fish.rules import Rules
 from gofish_env.jit.records import Array
 
@@ -49,14 +49,14 @@ class ScriptedBot(CompiledPolicy):
 
 def hit_chances(turns: Turns) -> Array:
     """[row, action]: `belief`'s estimate of the chance that each legal ask succeeds."""
-    workspaces = blank_workspaces(len(turns))
+    workspaces: Any = np.empty(len(turns), WORKSPACE)
     estimate_hits(games_seen(turns).games, workspaces)
     return np.asarray(workspaces["scores"][:, : turns.rules.num_actions])
 
 
 def _scores(turns: Turns, style: str, recall: float) -> Array:
-    games, workspaces = games_seen(turns).games, blank_workspaces(len(turns))
-    STYLES[style].score_asks(float(recall), games, streams_of(turns), workspaces)
+    workspaces: Any = np.empty(len(turns), WORKSPACE)
+    STYLES[style].score_asks(float(recall), games_seen(turns).games, streams_of(turns), workspaces)
     return np.asarray(workspaces["scores"][:, : turns.rules.num_actions])
 
 

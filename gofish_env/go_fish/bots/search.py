@@ -16,10 +16,15 @@ from gofish_env.core.policies.turns import Turns, games_seen, streams_of
 from gofish_env.core.state import left_of
 from gofish_env.core.streams import below, offspring, uniform
 from gofish_env.go_fish.actions import split_action
-from gofish_env.go_fish.bots.belief import count_unknown, count_unseen, fit_weights
+from gofish_env.go_fish.bots.belief import (
+    WORKSPACE,
+    Workspace,
+    count_unknown,
+    count_unseen,
+    fit_weights,
+)
 from gofish_env.go_fish.bots.style import ILLEGAL, pick_best
 from gofish_env.go_fish.bots.styles import STYLES
-from gofish_env.go_fish.bots.workspace import Workspace, blank_workspaces
 from gofish_env.go_fish.play import ask
 from gofish_env.go_fish.state import GAME, RANK_SLOTS, GameRecord, Games, PublicRecord
 from gofish_env.jit.compiling import compiled, kernel
@@ -47,7 +52,7 @@ class SearchBot(Policy):
 
     def act(self, turns: Turns) -> Array:
         worlds: Any = np.zeros(2, GAME)
-        workspace = blank_workspaces(2)
+        workspace: Any = np.empty(2, WORKSPACE)
         tally = np.empty((2, CANDIDATES))
         games, streams = games_seen(turns).games, streams_of(turns)
         # One call a row, so that Ctrl-C is heard between decisions.

@@ -4,7 +4,7 @@ Small counts go in as thresholds (more than 0, more than 1, ...), which train fa
 values do.
 """
 
-from typing import Any, Protocol
+from typing import Annotated, Any, Protocol
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from gofish_env.go_fish.rules import MAX_PLAYERS
 from gofish_env.go_fish.state import RANK_SLOTS
 from gofish_env.jit.compiling import compiled, kernel
 from gofish_env.jit.pointers import array_at, local_record
-from gofish_env.jit.records import Array, record_dtype
+from gofish_env.jit.records import Array, dtype_of, record_dtype
 
 FITTING_ROUNDS = 4
 _TINY = np.float32(1e-6)
@@ -31,15 +31,10 @@ class Reading(Protocol):
     summary: bool
     belief: bool
     size: int  # of an observation
-    widths: Array  # [asks | ranks | opponents | table] how many features each has
+    widths: Annotated[Array, "i8", 4]  # how many features an ask, rank, opponent and table have
 
 
-READING = record_dtype(
-    *((name, "i8") for name in ("players", "ranks", "book_size")),
-    *((name, "?") for name in ("first_out", "recent", "summary", "belief")),
-    ("size", "i8"),
-    ("widths", "i8", (4,)),
-)
+READING = dtype_of(Reading)
 
 # What is worked out once for a game. Row 0 of `share` is the pond's, and of `hit` the best.
 _DEDUCED = record_dtype(
@@ -254,9 +249,8 @@ def _pond(how: Reading, seen: Array) -> Any:
 @compiled
 def _plane(how: Reading, seen: Array, plane: int, seat: int, rank: int) -> Any:
     """Of the fields by seat and rank, in their order: `known` is 0, and `possible` 1."""
-    return seen[
-        2 * how.ranks + 3 * how.players + 1 + (plane * how.players + seat) * how.ranks + rank
-    ]
+    planes = 2 * how.ranks + 3 * how.players + 1
+    return seen[planes + (plane * how.players + seat) * how.ranks + rank]
 
 
 @compiled

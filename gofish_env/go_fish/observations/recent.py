@@ -2,9 +2,10 @@
 
 from gofish_env.core.encoding import Encoding, Field
 from gofish_env.core.state import left_of
+from gofish_env.go_fish.log import read_entry, ring_slot
 from gofish_env.go_fish.observations.visible import visible_fields, write_visible
 from gofish_env.go_fish.rules import SUITS, Rules
-from gofish_env.go_fish.state import RECENT_EVENTS, EventKind, GameRecord, ring_slot
+from gofish_env.go_fish.state import RECENT_EVENTS, EventKind, GameRecord
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array
 
@@ -25,8 +26,7 @@ def write(game: GameRecord, log: Array, viewer: int, out: Array) -> None:
         asked[index] = 0
     first = max(public.moved_at[viewer], public.num_events - RECENT_EVENTS)
     for number in range(first, public.num_events):
-        event = public.events[ring_slot(number)]
-        kind, seat, rank, target, count = event[0], event[1], event[2], event[3], event[4]
+        kind, seat, rank, target, count = read_entry(public.events[ring_slot(number)])
         mover = left_of(public, seat, seats - viewer) * ranks + rank
         if kind == EventKind.ASK:
             answerer = left_of(public, target, seats - viewer) * ranks + rank
