@@ -1,15 +1,16 @@
 """`gofish benchmark`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
 from gofish_env.cli import options
-from gofish_env.cli.stopping import unwinding_on_sigterm
+from gofish_env.cli.shared import Shared, with_shared_options
 
 
-@unwinding_on_sigterm()
+@with_shared_options
 def benchmark(
+    shared: Shared,
     policies: Annotated[list[str], Argument(metavar="POLICY...", help=options.METHOD_HELP)],
     tracks: Annotated[
         list[str] | None,
@@ -19,40 +20,20 @@ def benchmark(
         ),
     ] = None,
     size: Annotated[str, Option(help="full, or small for a slow policy.")] = "full",
-    preset: options.Preset = None,
-    argmax: options.Argmax = False,
-    observation: options.Observation = "tracked",
-    on_illegal: options.OnIllegal = "refuse",
-    workers: options.Workers = 1,
-    ray: options.Ray = None,
     checkpoint: options.Checkpoint = None,
-    json: options.Json = None,
-    csv: options.Csv = None,
-    markdown: options.Markdown = None,
-    latex: options.Latex = None,
-    html: options.Html = None,
-    force: options.Force = False,
 ) -> None:
     """Score policies on gofish-bench-v1, a frozen suite of tables, opponents and deals.
 
     Each after the first is also compared with the first. Run it again to resume.
     """
     from gofish_env.arena.benchmark import benchmark
-    from gofish_env.arena.methods import load_method
-    from gofish_env.cli.output import Reports, backend, progress_bar, resumable
+    from gofish_env.cli.output import backend, progress_bar, resumable
 
-    reports = Reports(force, json=json, csv=csv, md=markdown, tex=latex, html=html)
-    methods = [load_method(each, argmax=argmax, observation=observation) for each in policies]
-    runs, results = [run for method in methods for run in method.runs], []
-    how: Any = {"tracks": options.listed(tracks) or None, "size": size, "rules": preset}
-    how["on_illegal"] = on_illegal
-    with resumable("benchmark", checkpoint, runs, how, argmax, observation) as folder:
-        with backend(ray, workers):
-            for method in methods:
-                with progress_bar("Benchmark") as progress:
-                    results.append(
-                        benchmark(
-                            method, **how, workers=workers, checkpoint=folder, progress=progress
-                        )
-                    )
+    reports = shared.reports()
+    methods, chosen = shared.methods(policies), options.listed(tracks) or None
+    runs = [run for method in methods for run in method.runs]
+    with resumable("benchmark", checkpoint, runs, chosen, size, shared.terms) as folder:
+        how = shared.keywords | {"tracks": chosen, "size": size, "checkpoint": folder}
+        with backend(shared.ray, shared.workers), progress_bar("Benchmark") as progress:
+            results = [benchmark(each, progress=progress, **how) for each in methods]
         reports.publish(results)

@@ -5,57 +5,37 @@ from typing import Annotated
 from typer import Argument
 
 from gofish_env.cli import options
-from gofish_env.cli.stopping import unwinding_on_sigterm
+from gofish_env.cli.shared import Shared, with_shared_options
 
 
-@unwinding_on_sigterm()
+@with_shared_options
 def tournament(
+    shared: Shared,
     entrants: Annotated[
         list[str] | None, Argument(help=options.POLICY_HELP, show_default="the scripted bots")
     ] = None,
     partners: options.Partners = None,
     players: options.Players = None,
-    preset: options.Preset = None,
     games: options.Games = 10_000,
     seed: options.Seed = 0,
-    argmax: options.Argmax = False,
-    observation: options.Observation = "tracked",
-    on_illegal: options.OnIllegal = "refuse",
-    workers: options.Workers = 1,
-    ray: options.Ray = None,
     checkpoint: options.Checkpoint = None,
-    json: options.Json = None,
-    csv: options.Csv = None,
-    markdown: options.Markdown = None,
-    latex: options.Latex = None,
-    html: options.Html = None,
-    force: options.Force = False,
 ) -> None:
     """Play every entrant against every other, and rate them. Run it again to resume."""
     from gofish_env.arena.evaluation import rules_for
-    from gofish_env.arena.methods import load_method
     from gofish_env.arena.tournament import EntrantError, tournament
     from gofish_env.cli.lineups import scripted_bots, seated
-    from gofish_env.cli.output import Reports, backend, progress_bar, resumable
+    from gofish_env.cli.output import backend, progress_bar, resumable
 
-    reports = Reports(force, json=json, csv=csv, md=markdown, tex=latex, html=html)
-    loaded = (
-        load_method(n, argmax=argmax, observation=observation) for n in options.listed(entrants)
-    )
-    policies = [run for method in loaded for run in method.runs]
-    policies = policies or scripted_bots(rules_for([], preset, players))
-    terms = players, preset, games, seed, argmax, observation, on_illegal, partners
+    reports = shared.reports()
+    policies = [run for each in shared.methods(options.listed(entrants)) for run in each.runs]
+    policies = policies or scripted_bots(rules_for([], shared.preset, players))
+    how = shared.keywords | {"partners": seated(partners, shared.observation)}
+    terms = players, games, seed, partners, shared.terms
     with resumable("tournament", checkpoint, policies, *terms) as folder:
         try:
-            with backend(ray, workers), progress_bar("Games") as progress:
+            with backend(shared.ray, shared.workers), progress_bar("Games") as progress:
                 outcome = tournament(
-                    *(policies, players, games, seed),
-                    rules=preset,
-                    partners=seated(partners, observation),
-                    on_illegal=on_illegal,
-                    workers=workers,
-                    checkpoint=folder,
-                    progress=progress,
+                    policies, players, games, seed, checkpoint=folder, progress=progress, **how
                 )
         except EntrantError as error:
             if error.tournament:
