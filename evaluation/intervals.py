@@ -10,7 +10,7 @@ import numpy as np
 from figures import REPORTING_SEED, markdown, publish
 from scipy.stats import binomtest
 
-from gofish_env import Estimate, compare, evaluate, load_policy, tournament
+from gofish_env import Estimate, compare, crossplay, evaluate, load_policy, tournament
 
 RUNS = 400
 SEEDS = range(REPORTING_SEED + 1, REPORTING_SEED + 1 + RUNS)
@@ -77,6 +77,14 @@ def ratings() -> Iterator[list[object]]:
         yield row(f"`memory`'s rating, of {len(bots)} entrants, `{rules}`", games, truth, found)
 
 
+def gaps() -> Iterator[list[object]]:
+    def gap(games: int, seed: int) -> Estimate:
+        return crossplay(["random", "memory"], "memory", games=games, seed=seed).gap
+
+    truth, found = gap(50_000, REPORTING_SEED).mean, (gap(120, seed) for seed in SEEDS)
+    yield row("The cross-play gap of `random` and `memory`, v `memory`", 120, truth, found)
+
+
 def variance_saved(policy: str, opponent: str, players: int) -> str:
     seeds = range(REPORTING_SEED, REPORTING_SEED + 10)
     results = [evaluate(policy, opponent, players, 6000, seed) for seed in seeds]
@@ -86,6 +94,6 @@ def variance_saved(policy: str, opponent: str, players: int) -> str:
 
 if __name__ == "__main__":
     header = ["Figure", "Games a match", "Intervals that cover it"]
-    publish("arena.md", "coverage", markdown(header, [*shares(), *methods(), *ratings()]))
+    publish("arena.md", "coverage", markdown(header, [*shares(), *methods(), *ratings(), *gaps()]))
     rows = [[f"`{a}` v `{b}`", *(variance_saved(a, b, n) for n in (2, 4, 6))] for a, b in PAIRS]
     publish("arena.md", "variance", markdown(["Match", "2 players", "4", "6"], rows))

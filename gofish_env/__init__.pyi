@@ -45,4 +45,6 @@ from .go_fish.scoring import Habits as Habits
 from .arena.results import Benchmark as Benchmark
 from .arena.results import Track as Track
 from .arena.benchmark import benchmark as benchmark
+from .arena.crossplay import crossplay as crossplay
+from .arena.results import CrossPlay as CrossPlay
 from .datasets import write_dataset as write_dataset

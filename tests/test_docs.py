@@ -16,6 +16,7 @@ SMALLER = {
     "benchmark": "--size small",
     "report": "--games 6",
     "tournament": "--games 30",
+    "crossplay": "--games 30",
     "exploit": "--steps 64 --games 2",
 }
 

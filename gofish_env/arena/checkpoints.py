@@ -1,4 +1,4 @@
-"""Finished matches, saved one to a file, so that a stopped tournament or benchmark goes on."""
+"""Finished matches, saved one to a file, so that a long command that is stopped goes on."""
 
 import hashlib
 import json

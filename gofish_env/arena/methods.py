@@ -1,7 +1,8 @@
 """A method: the policies that one way of training gave, one for each seed."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from os.path import realpath
 from pathlib import Path
@@ -44,6 +45,26 @@ def load_method(given: PolicyLike, with_bots: bool = False, **options: Any) -> M
     if twice := [p.name for n, p in enumerate(policies) if sources[n] in sources[:n]]:
         raise ValueError(f"{twice[0]} is given twice, but a method has one policy for each seed")
     return Method(name or ", ".join(policy.name for policy in policies), policies)
+
+
+def load_entrants(given: object, purpose: str) -> list[Policy]:
+    """Two or more policies with different names. A sweep stands for its runs."""
+    if isinstance(given, Mapping):
+        policies = []
+        for name, each in given.items():
+            runs = list(map(copy, load_method(each).runs))
+            for run in runs:
+                run.name = f"{name} ({run.name})" if runs[1:] else str(name)
+            policies += runs
+    else:
+        listed = given if isinstance(given, list | tuple) else [given]
+        policies = [run for each in listed for run in load_method(each).runs]
+    if len(policies) < 2:
+        raise ValueError(f"{purpose} needs two or more policies, not {brief(given)}")
+    names = [policy.name for policy in policies]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise ValueError(f"two policies are called {twice[0]!r}; each needs a name of its own")
+    return policies
 
 
 def pooled(runs: Sequence[Result], name: str) -> Result:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from textwrap import wrap
-from typing import Any, Optional, cast
+from typing import Any, Optional, cast, get_args
 
 import msgspec
 from tabulate import tabulate
@@ -18,6 +18,7 @@ from gofish_env.arena.results import (
     AnyResult,
     Benchmark,
     Comparison,
+    CrossPlay,
     GameOutcome,
     Result,
     Summary,
@@ -44,9 +45,7 @@ class _Saved(msgspec.Struct):
 
 
 FORMAT = Format("results", 3, _Saved)
-_KINDS: dict[Any, str] = {Result: "match"} | {
-    kind: kind.__name__.lower() for kind in (Comparison, Summary, Tournament, Benchmark)
-}
+_KINDS = {kind: kind.__name__.lower() for kind in get_args(AnyResult)} | {Result: "match"}
 # What is saved for other programs to read, though it follows from the fields.
 _DERIVED = {
     Result: ["hit_rate"],
@@ -66,8 +65,8 @@ def save_results(results: AnyResult | Sequence[AnyResult], path: PathLike) -> No
     """Save what the arena found.
 
     Args:
-        results: What `evaluate`, `compare`, `summarize`, `tournament` or `benchmark` returned, or
-            a list of it.
+        results: What `evaluate`, `compare`, `summarize`, `tournament`, `crossplay` or `benchmark`
+            returned, or a list of it.
         path: The file to write. Its ending picks the type: .json has everything, .csv a row for
             each match, .html a report with plots, and .md and .tex its tables. One that is already
             there is replaced.
@@ -90,7 +89,7 @@ def load_results(path: PathLike) -> list[AnyResult]:
         path: A .json file that `save_results` or a command wrote, in this release or earlier.
 
     Returns:
-        Each `Result`, `Comparison`, `Summary`, `Tournament` or `Benchmark` in the file.
+        Each `Result`, `Comparison`, `Summary`, `Tournament`, `CrossPlay` or `Benchmark` in it.
 
     Raises:
         ValueError: If the file is damaged, holds an impossible figure, or is from a newer release.
@@ -237,6 +236,8 @@ def _rows(whole: AnyResult) -> Iterator[dict[str, Any]]:
             row["training_seeds"], figures["over_seeds"] = len(whole.results), share_of(whole)
         elif isinstance(whole, Tournament):
             figures["rating"] = next(s.rating for s in whole.standings if s.policy == result.policy)
+        elif isinstance(whole, CrossPlay):
+            figures |= {name: each for name, each in vars(whole).items() if name != "results"}
         elif isinstance(whole, Comparison) and result is whole.results[0]:
             row["compared_with"] = whole.results[1].policy
             figures["difference"] = Estimate(whole.difference, *whole.interval)

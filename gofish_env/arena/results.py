@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
-from itertools import permutations
+from itertools import permutations, product
+from math import dist
 from operator import attrgetter
+from statistics import fmean
 from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 
 from msgspec import Meta
@@ -272,6 +274,41 @@ class Tournament:
 
 
 @dataclass(frozen=True)
+class CrossPlay:
+    """Every policy partnered with every other, against one team. Intervals are over deals only.
+
+    Attributes:
+        results: Each policy in one seat, beside copies of each policy in turn.
+        with_itself: The mean win share of the teams of one policy.
+        with_strangers: The mean win share of the mixed teams.
+        gap: The first less the second.
+    """
+
+    results: Annotated[tuple[Result, ...], Meta(min_length=4)]
+    with_itself: Estimate
+    with_strangers: Estimate
+    gap: Estimate
+
+    def __post_init__(self) -> None:
+        names = dict.fromkeys(result.policy for result in self.results)
+        _require(list(self.table) == list(product(names, repeat=2)), "results", "policy")
+        own = fmean(r.win_share for r in self.results if not r.partners)
+        mixed = fmean(r.win_share for r in self.results if r.partners)
+        means = self.with_itself.mean, self.with_strangers.mean, self.gap.mean
+        _require(dist(means, (own, mixed, own - mixed)) < 1e-9, "gap", "results")
+
+    @property
+    def table(self) -> dict[tuple[str, str], Estimate]:
+        """Each win share, by the names of the policy in one seat and of its partners."""
+        return {(r.policy, (r.partners or [r.policy])[0]): share_of(r) for r in self.results}
+
+    def __str__(self) -> str:
+        own, mixed, gap = map(spelt, (self.with_itself, self.with_strangers, self.gap))
+        means = f"with itself {own}; with strangers {mixed}; gap {gap}"
+        return "\n".join([*map(str, self.results), means])
+
+
+@dataclass(frozen=True)
 class Track:
     """A policy, or a method, at one table of the benchmark.
 
@@ -383,7 +420,7 @@ class Benchmark:
         return "\n".join([*lines, "; ".join(said_counts(self.results) + said_terms(self.results))])
 
 
-AnyResult: TypeAlias = Result | Comparison | Summary | Tournament | Benchmark
+AnyResult: TypeAlias = Result | Comparison | Summary | Tournament | CrossPlay | Benchmark
 
 
 def matches_in(results: Sequence[AnyResult]) -> list[Result]:

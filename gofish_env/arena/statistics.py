@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import fsum, hypot, sqrt
+from math import fsum, hypot, isqrt, sqrt
 from statistics import fmean, variance
 from typing import Annotated, Any, NamedTuple
 
@@ -138,6 +138,28 @@ def _over_deals(runs: Sequence[Estimate]) -> Estimate:
     return Estimate(*map(fmean, zip(*runs, strict=True)))
 
 
+def cross_play_means(wins: Array, deals: Array) -> tuple[Estimate, Estimate, Estimate]:
+    """The mean share on the diagonal of a square table of matches, the mean off it, and the gap.
+
+    `wins[match, block]` is how many deals were won, row by row. Matches share deals, and so their
+    luck. Blocks share none, so each block's error, summed over the matches, is one sample.
+    """
+    shares, count = wins.sum(axis=1) / deals, min(int(deals.min()), BLOCKS)
+    errors = (wins - shares[:, None] * _block_sizes(deals[:, None])) / deals[:, None]
+
+    def estimate(weights: Array, least: float) -> Estimate:
+        spread = float(np.square(weights @ errors).sum()) * count**2 / (count - 1)
+        return t_estimate(float(weights @ shares), spread, count, least, 1)
+
+    diagonal = np.eye(isqrt(len(deals))).ravel()
+    own, mixed = (cells / cells.sum() for cells in (diagonal, 1 - diagonal))
+    return estimate(own, 0), estimate(mixed, 0), estimate(own - mixed, -1)
+
+
+def _block_sizes(deals: Array | int) -> Array:
+    return (deals - 1 - np.arange(BLOCKS)) // BLOCKS + 1
+
+
 def rate(wins: Array, deals: int, teams: int, seed: int) -> tuple[list[Estimate], Array]:
     """Bradley-Terry ratings, and which entrants' mean is 0, by a Bayesian bootstrap.
 
@@ -147,8 +169,7 @@ def rate(wins: Array, deals: int, teams: int, seed: int) -> tuple[list[Estimate]
     from scipy.sparse.csgraph import connected_components
 
     blocks, entrants = min(deals, BLOCKS), wins.shape[1]
-    sizes = (deals - 1 - np.arange(blocks)) // BLOCKS + 1
-    each_opponent = (sizes[:, None, None] - wins[:blocks]).clip(0) / (teams - 1)
+    each_opponent = (_block_sizes(deals)[:blocks, None, None] - wins[:blocks]).clip(0) / (teams - 1)
     others = 1 - np.eye(entrants)
     beat = (wins[:blocks] + each_opponent.transpose(0, 2, 1)) * others
     # An entrant that is far from all the rest has no settled rating, so it must not set the zero.

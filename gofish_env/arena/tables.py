@@ -1,7 +1,7 @@
 """Results laid out as tables of plain text, for the terminal and every kind of report alike."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from gofish_env.arena.methods import pooled
@@ -10,6 +10,7 @@ from gofish_env.arena.results import (
     AnyResult,
     Benchmark,
     Comparison,
+    CrossPlay,
     Result,
     Summary,
     Tournament,
@@ -57,7 +58,7 @@ def of_kind(results: Sequence[AnyResult], kind: type[Kind]) -> list[Kind]:
 
 
 def lone_matches(results: Sequence[AnyResult]) -> list[Result]:
-    """Those outside tournaments and benchmarks, each once. A method is one."""
+    """Those that are part of no larger table, each once. A method is one."""
     found: list[Result] = []
     for each in results:
         if isinstance(each, Summary):
@@ -80,6 +81,7 @@ def tables_for(results: Sequence[AnyResult], beside: Sequence[Result] = ()) -> l
     ]
     tables = [*match_tables(matches), Table("Habits (%)", habits)]
     tables += [table for each in of_kind(results, Tournament) for table in _tournament(each)]
+    tables += [table for each in of_kind(results, CrossPlay) for table in _cross_play(each)]
     tables += _benchmarks(of_kind(results, Benchmark))
     tables += [Table("Over training seeds", by_seed), differences(of_kind(results, Comparison))]
     return [table for table in tables if table.rows]
@@ -113,11 +115,14 @@ def footnotes(results: Sequence[AnyResult], with_habits: bool = True) -> list[st
     }
     notes += [how[match.deals_replayed] for match in matches]
     others = [*lone_matches(results), *matches_in(of_kind(results, Benchmark))]
+    others += matches_in(of_kind(results, CrossPlay))
     tournaments = [each.results for each in of_kind(results, Tournament)]
     all_matches = others + [r for pairings in tournaments for r in pairings]
     once = others + [r for pairings in tournaments for r in each_game_once(pairings)]
     has_seeds = any(match.runs for match in all_matches)
     notes.append(f"Intervals are 95%, over deals{' and training seeds' if has_seeds else ''}.")
+    if of_kind(results, CrossPlay):
+        notes.append("The gap is that of these policies. Other training seeds may have another.")
     if has_seeds and (lone := ", ".join({r.policy: 0 for r in all_matches if not r.runs})):
         notes.append(f"For {lone}, they cover deals only, in a row and in a difference alike.")
     notes += [f"{each.capitalize()}." for each in said_counts(all_matches, once)]
@@ -173,12 +178,30 @@ def _tournament(tournament: Tournament) -> Iterator[Table]:
     ]
     yield Table("Standings", rows)
     names = [standing.policy for standing in tournament.standings]
-    cells = {(r.policy, r.opponents[0]): give_or_take(share_of(r)) for r in tournament.results}
-    rows = [{"": a} | {b: cells.get((a, b), "-").replace(" ± ", "±") for b in names} for a in names]
-    yield Table("Win share (%) of each row at a table of each column", rows)
+    shares = {(r.policy, r.opponents[0]): share_of(r) for r in tournament.results}
+    yield _square("Win share (%) of each row at a table of each column", names, shares)
     if tournament.results[0].per_game:
         yield match_tables(tournament.results)[0]
     yield _counts([(_pair(r), [r]) for r in tournament.results])
+
+
+def _cross_play(outcome: CrossPlay) -> Iterator[Table]:
+    names = [result.policy for result in outcome.results if not result.partners]
+    against = outcome.results[0].against
+    title = f"Win share (%) of each row beside copies of each column, against {against}"
+    yield _square(title, names, outcome.table)
+    yield _counts([(_pair(r), [r]) for r in outcome.results])
+    means = [
+        {"": "With itself"} | _spanned("Win share", outcome.with_itself),
+        {"": "With strangers"} | _spanned("Win share", outcome.with_strangers),
+        {"": "Gap"} | _spanned("Win share", outcome.gap, "+.1%"),
+    ]
+    yield Table("Cross-play", means)
+
+
+def _square(title: str, names: Sequence[str], shares: Mapping[tuple[str, str], Estimate]) -> Table:
+    cells = {pair: give_or_take(share).replace(" ± ", "±") for pair, share in shares.items()}
+    return Table(title, [{"": a} | {b: cells.get((a, b), "-") for b in names} for a in names])
 
 
 def _benchmarks(benchmarks: Sequence[Benchmark]) -> Iterator[Table]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from copy import copy
 from dataclasses import replace
 from itertools import permutations
 
@@ -11,16 +10,15 @@ import numpy as np
 from gofish_env.arena.checkpoints import Pairing, resumed, warn_of_unsaved
 from gofish_env.arena.evaluation import arrange, rules_for, with_match_arguments
 from gofish_env.arena.match import UNITS, MatchError, with_fresh_deals
-from gofish_env.arena.methods import load_method
+from gofish_env.arena.methods import load_entrants
 from gofish_env.arena.results import Standing, Tournament, each_game_once, share_of
 from gofish_env.arena.statistics import BLOCKS, rate
 from gofish_env.arena.workers import Progress
-from gofish_env.core.checks import brief, seed_or_entropy
+from gofish_env.core.checks import seed_or_entropy
 from gofish_env.core.errors import PolicyError
 from gofish_env.core.files import PathLike
 from gofish_env.core.keywords import suggesting
 from gofish_env.core.policies.loading import Opponents, PolicyLike
-from gofish_env.core.policies.policy import Policy
 from gofish_env.core.rules import RulesLike
 
 FEWEST_DEALS = 5
@@ -62,7 +60,7 @@ def tournament(
         PolicyError: If a policy cannot be loaded, or fails in play. The others then finish their
             pairings first, and the error's `tournament` is theirs.
     """
-    policies = _load_entrants(entrants)
+    policies = load_entrants(entrants, "a tournament")
     table, seed = rules_for(policies, rules, num_players), seed_or_entropy(seed)
     # Each entrant's team is seated once. A pairing takes its places from two such lineups.
     own = arrange(policies, policies[0], None, games, seed, table, partners, on_illegal)
@@ -117,20 +115,3 @@ def rated(pairings: Sequence[Pairing], seed: int) -> Tournament:
         worst_case = worst.opponents[0], share_of(worst)
         standings.append(Standing(name, rating, *worst_case, forfeits[name], is_anchor))
     return Tournament(tuple(results), tuple(sorted(standings, key=lambda s: -s.rating.mean)))
-
-
-def _load_entrants(entrants: Sequence[PolicyLike] | Mapping[str, PolicyLike]) -> list[Policy]:
-    policies: list[Policy] = []
-    for key in entrants if isinstance(entrants, list | tuple | Mapping) else []:
-        runs = load_method(entrants[key] if isinstance(entrants, Mapping) else key).runs
-        if isinstance(entrants, Mapping):
-            runs = list(map(copy, runs))
-            for run in runs:
-                run.name = f"{key} ({run.name})" if runs[1:] else str(key)
-        policies += runs
-    if len(policies) < 2:
-        raise ValueError(f"a tournament needs two or more entrants, not {brief(entrants)}")
-    names = [policy.name for policy in policies]
-    if twice := [name for name in names if names.count(name) > 1]:
-        raise ValueError(f"two entrants are called {twice[0]!r}; each needs a name of its own")
-    return policies

@@ -12,6 +12,7 @@ import typer
 from gofish_env.cli import options
 from gofish_env.cli.benchmark import benchmark
 from gofish_env.cli.contest import contest
+from gofish_env.cli.crossplay import crossplay
 from gofish_env.cli.dataset import dataset
 from gofish_env.cli.eval import evaluate
 from gofish_env.cli.exploit import exploit
@@ -45,7 +46,7 @@ def _read_counts(command: Callable[..., None]) -> None:
 
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-_SCORING = evaluate, benchmark, tournament, report, exploit
+_SCORING = evaluate, benchmark, tournament, crossplay, report, exploit
 for command in (train, plot, *_SCORING, contest, dataset, play, watch, replay, serve):
     _read_counts(command)
     name = "eval" if command is evaluate else None

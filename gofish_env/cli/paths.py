@@ -8,7 +8,7 @@ from typing import Any
 from gofish_env.cli import options
 from gofish_env.core.files import check_distinct, user_path
 
-_POLICY_ARGUMENTS = ("policy", "policies", "opponents", "partners", "entrants", "start_from")
+_POLICIES = "policy", "policies", "opponents", "against", "partners", "entrants", "start_from"
 
 
 def with_checked_paths(command: Callable[..., None]) -> Callable[..., None]:
@@ -25,7 +25,7 @@ def with_checked_paths(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _policy_files(arguments: dict[str, Any]) -> Iterator[Path]:
-    for given in map(arguments.get, _POLICY_ARGUMENTS):
+    for given in map(arguments.get, _POLICIES):
         for table in options.listed([given] if isinstance(given, str) else given):
             for path in map(user_path, options.split(table, "+")):
                 is_file = path.suffix.lower() in (".npz", ".onnx", ".zip")
