@@ -1,42 +1,105 @@
-"""The bots' scores on every track of the benchmark: for the package, and for the leaderboard.
+"""The bots' scores on every track of a benchmark: for the package, and for the docs.
 
-python evaluation/leaderboard.py
+python evaluation/leaderboard.py go_fish
+python evaluation/leaderboard.py literature
 """
 
 import json
+import sys
+from collections.abc import Sequence
 from typing import Any
 
 from figures import WORKERS, markdown, publish
 
-from gofish_env import Estimate, Track, benchmark
+from gofish_env import Estimate, Policy, Track, Turns, benchmark
+from gofish_env.arena.scoring import Suite
 from gofish_env.arena.tables import give_or_take, habit_cells
+from gofish_env.arena.tracks import row_name
 from gofish_env.core.files import write_text
-from gofish_env.go_fish.bots.registry import STRONGEST
+from gofish_env.core.policies.loading import checked_for, load_policy
 from gofish_env.go_fish.scoring import SCORING, SUITE
+from gofish_env.literature import Rules
+from gofish_env.literature.scoring import SUITE as LITERATURE_SUITE
+
+Measured = dict[str, dict[str, Track]]  # by track, and then by bot
+
+
+def measure(suite: Suite, bots: Sequence[str]) -> Measured:
+    """Play the suite with each bot, and write the package's copy of the figures, a line a track."""
+    reports = [benchmark(bot, tracks="all", suite=suite.name, workers=WORKERS) for bot in bots]
+    tracks = {
+        name: {report.policy: report.tracks[number] for report in reports}
+        for number, name in enumerate(suite.tracks)
+    }
+    lines = ",\n".join(f'"{n}": {json.dumps(shipped(suite, each))}' for n, each in tracks.items())
+    write_text(suite.file, f'{{"suite": "{suite.name}", "tracks": {{\n{lines}\n}}}}\n')
+    return tracks
 
 
 def rounded(estimate: Estimate | None) -> list[float] | None:
     return None if estimate is None else [round(each, 6) for each in estimate]
 
 
-def shipped(played: dict[str, Track]) -> dict[str, Any]:
-    return {
+def shipped(suite: Suite, played: dict[str, Track]) -> dict[str, Any]:
+    figures: dict[str, Any] = {
         "scores": {bot: rounded(track.score) for bot, track in played.items()},
         "win_shares": {
-            bot: {result.against: round(result.win_share, 6) for result in track.results}
+            bot: {row_name(result): round(result.win_share, 6) for result in track.results}
             for bot, track in played.items()
         },
-        "champion_habits": list(map(rounded, vars(played[STRONGEST].habits).values())),
     }
+    if habits := played[suite.beside[-1]].habits:
+        figures["champion_habits"] = list(map(rounded, vars(habits).values()))
+    return figures
 
 
-def save(tracks: dict[str, dict[str, Track]]) -> None:
-    """A line for each track."""
-    lines = ",\n".join(f'"{name}": {json.dumps(shipped(each))}' for name, each in tracks.items())
-    write_text(SUITE.file, f'{{"suite": "{SUITE.name}", "tracks": {{\n{lines}\n}}}}\n')
+def shares(played: dict[str, Track]) -> str:
+    """A row for each bot, and a column for each match of the track."""
+    rows = [
+        [f"`{bot}`", *(f"{100 * result.win_share:.1f}" for result in track.results)]
+        for bot, track in played.items()
+    ]
+    header = [f"`{row_name(result)}`" for result in next(iter(played.values())).results]
+    reach = max(r.interval[1] - r.win_share for track in played.values() for r in track.results)
+    return f"{markdown(['', *header], rows)}\n\nNo interval is wider than ±{100 * reach:.1f}."
 
 
-def show(tracks: dict[str, dict[str, Track]]) -> None:
+class CountingMoves(Policy):
+    """A bot, seated as a text policy is. That makes one call for a move, even for a whole claim."""
+
+    remembers_games, moves = True, 0
+
+    def __init__(self, bot: str) -> None:
+        self.bot = checked_for(load_policy(bot), Rules())
+
+    def act(self, turns: Turns) -> Any:
+        self.moves += sum(view.claiming is None for view in turns.views)
+        return self.bot.act(turns)
+
+
+def calls() -> None:
+    rows = []
+    for bot in "random", "memory", "belief":
+        report = benchmark(policy := CountingMoves(bot), rules="literature", tracks="small")
+        rows.append([f"`{bot}`", f"{policy.moves:,}", give_or_take(report.scores["small"])])
+    publish("benchmark.md", "calls", markdown(["A model that plays like", "Calls", "Score"], rows))
+
+
+def literature() -> None:
+    tracks = measure(LITERATURE_SUITE, LITERATURE_SUITE.beside)
+    rows = [
+        [f"`{bot}`", *(give_or_take(played[bot].score) for played in tracks.values())]
+        for bot in LITERATURE_SUITE.beside
+    ]
+    parts = [markdown(["Score", *(f"`{name}`" for name in tracks)], rows)]
+    parts += ["On `team`, each row against each column:", shares(tracks["team"])]
+    parts += ["On `stranger`, each row beside two of each column:", shares(tracks["stranger"])]
+    publish("benchmark.md", "literature", "\n\n".join(parts))
+    calls()
+
+
+def go_fish() -> None:
+    tracks = measure(SUITE, SUITE.opponents)
     bots = [f"`{bot}`" for bot in SUITE.opponents]
     rows = [
         [
@@ -47,28 +110,16 @@ def show(tracks: dict[str, dict[str, Track]]) -> None:
         for name, played in tracks.items()
     ]
     publish("results/leaderboard.md", "scores", markdown(["Track", "Games", *bots], rows))
-    duels = tracks[SUITE.default_tracks[0]].values()
-    shares = [
-        [bot, *(f"{100 * result.win_share:.1f}" for result in track.results)]
-        for bot, track in zip(bots, duels, strict=True)
-    ]
-    reach = max(r.interval[1] - r.win_share for track in duels for r in track.results)
-    note = f"\n\nNo interval is wider than ±{100 * reach:.1f}."
-    publish("results/leaderboard.md", "duels", markdown(["", *bots], shares) + note)
-    habits = [
-        [bot, *habit_cells(track.habits).values()] for bot, track in zip(bots, duels, strict=True)
-    ]
+    duels = tracks[SUITE.default_tracks[0]]
+    publish("results/leaderboard.md", "duels", shares(duels))
+    habits = [[f"`{bot}`", *habit_cells(track.habits).values()] for bot, track in duels.items()]
     publish("results/leaderboard.md", "habits", markdown(["", *SCORING.habit_counts], habits))
-
-
-if __name__ == "__main__":
-    reports = {bot: benchmark(bot, tracks="all", workers=WORKERS) for bot in SUITE.opponents}
-    measured = {
-        name: {bot: report.tracks[number] for bot, report in reports.items()}
-        for number, name in enumerate(SUITE.tracks)
-    }
-    save(measured)
-    show(measured)
     small = benchmark("search", size="small", workers=WORKERS)
     row = ["`search`", *map(give_or_take, small.scores.values())]
     publish("results/leaderboard.md", "search", markdown(["", *small.scores], [row]))
+
+
+if __name__ == "__main__":
+    games = {"go_fish": go_fish, "literature": literature}
+    for game in sys.argv[1:] or games:
+        games[game]()

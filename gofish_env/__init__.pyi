@@ -42,8 +42,8 @@ from .version import __version__ as __version__
 from .core.text.function import TextContext as TextContext
 from .arena.results import GameOutcome as GameOutcome
 from .go_fish.scoring import Habits as Habits
-from .arena.results import Benchmark as Benchmark
-from .arena.results import Track as Track
+from .arena.tracks import Benchmark as Benchmark
+from .arena.tracks import Track as Track
 from .arena.benchmark import benchmark as benchmark
 from .arena.crossplay import crossplay as crossplay
 from .arena.results import CrossPlay as CrossPlay

@@ -1,13 +1,14 @@
 """`benchmark`: one policy on a fixed suite of tables, opponents and deals."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from gofish_env.arena.checkpoints import resumed, warn_of_unsaved
 from gofish_env.arena.evaluation import arrange, rules_for, with_match_arguments
 from gofish_env.arena.match import Match
 from gofish_env.arena.methods import load_method, pooled
-from gofish_env.arena.results import Benchmark, Track
 from gofish_env.arena.scoring import Suite, scoring
+from gofish_env.arena.tracks import Benchmark, Track
 from gofish_env.arena.workers import Progress
 from gofish_env.core.checks import brief, one_of
 from gofish_env.core.definition import definition
@@ -15,7 +16,7 @@ from gofish_env.core.files import PathLike
 from gofish_env.core.keywords import suggesting
 from gofish_env.core.policies.loading import PolicyLike
 from gofish_env.core.policies.policy import Policy
-from gofish_env.core.rules import RulesLike, describe_rules
+from gofish_env.core.rules import GAMES, BaseRules, RulesLike, describe_rules, resolve_rules
 
 
 @suggesting
@@ -36,14 +37,16 @@ def benchmark(
 
     Args:
         policy: A policy or a method, as `evaluate` takes.
-        tracks: The tables to play, each named as in "standard-2" or "pairs-4", or "all". None
-            takes that of `rules` or of a trained policy, or else standard with 2, 4 and 6.
-        size: "full", or "small" for a slow policy, which is 30 games against each opponent.
-        suite: The suite's name. There is one so far, "gofish-bench-v1", and it stays the default.
+        tracks: What to play: in Go Fish, tables such as "standard-2" or "pairs-4"; in Literature,
+            "team", "stranger" or "small"; or "all". None takes those of `rules` or of a trained
+            policy, or else standard with 2, 4 and 6.
+        size: "full", or "small" for a slow policy, which is 30 games a match. In Literature, it
+            plays the track "small" unless others are named.
+        suite: "gofish-bench-v1" or "literature-bench-v1". None takes that of the game.
         ...
 
     Returns:
-        A score with a 95% interval for each track, and the result against each opponent.
+        A score with a 95% interval for each track, and the result of each match.
 
     Raises:
         ValueError: If there is no such track, size or suite, or none for the policy's own table.
@@ -51,41 +54,49 @@ def benchmark(
     """
     name, runs = load_method(policy)
     table = rules_for(runs, rules, None)
-    if not (plan := scoring(table).suite):
-        raise ValueError(
-            f"{definition(table).title} has no benchmark yet; use evaluate or gofish eval"
-        )
-    one_of("suite", suite or plan.name, [plan.name])
-    if tracks is None and (rules is not None or runs[0].training_rules):
-        tracks = [track for track, each in plan.tracks.items() if each.rules == table]
-        if not tracks:
-            raise ValueError(
-                f"{name} plays {describe_rules(table)}, which the benchmark has no track for; "
-                f"name the tracks to play, such as {plan.default_tracks[0]}"
-            )
-    chosen = _named(plan.default_tracks if tracks is None else tracks, plan)
+    plan = _suite_named(suite) if suite else scoring(table).suite
+    if not plan:
+        raise ValueError(f"{definition(table).title} has no benchmark; use evaluate or gofish eval")
+    if tracks is None:
+        is_asked_for = rules is not None or runs[0].training_rules
+        tracks = _usual_tracks(plan, table if is_asked_for else None, size, name)
+    chosen = _named(tracks, plan)
     warn_of_unsaved(runs, checkpoint)
     matches = [match for each in chosen for match in matches_of(runs, plan, each, size, on_illegal)]
     played = resumed(matches, workers, progress, checkpoint)
     results = (pooled([next(played).result for _ in runs], name) for _ in matches)
-    scored = [Track(each, tuple(next(results) for _ in plan.opponents)) for each in chosen]
+    scored = [Track(t, tuple(islice(results, len(plan.tracks[t].lineups)))) for t in chosen]
     return Benchmark(plan.name, size, tuple(scored))
 
 
 def matches_of(
     runs: Sequence[Policy], suite: Suite, track: str, size: str, on_illegal: str = "refuse"
 ) -> list[Match]:
-    rules, sizes, first_seed = suite.tracks[track]
-    games, bots = (
-        sizes[one_of("size", size, sizes)],
-        map(definition(rules).named_bot, suite.opponents),
-    )
-    return [
-        match
-        for seed, opponent in enumerate(bots, start=first_seed)
-        for run in runs
-        for match in arrange([run], opponent, None, games, seed, rules, None, on_illegal)
-    ]
+    rules, lineups, sizes, first_seed = suite.tracks[track]
+    games, matches = sizes[one_of("size", size, sizes)], []
+    for seed, names in enumerate(lineups, start=first_seed):
+        # These are loaded as the game's own bots, so no run's folder can take the place of one.
+        opponent, partner = (name and definition(rules).named_bot(name) for name in names)
+        for run in runs:
+            matches += arrange([run], opponent, None, games, seed, rules, partner, on_illegal)
+    return matches
+
+
+def _suite_named(name: str) -> Suite:
+    suites = (scoring(resolve_rules({"game": game})).suite for game in GAMES)
+    by_name = {suite.name: suite for suite in suites if suite}
+    return by_name[one_of("suite", name, by_name)]
+
+
+def _usual_tracks(suite: Suite, table: BaseRules | None, size: str, policy: str) -> Sequence[str]:
+    own = [name for name, track in suite.tracks.items() if track.rules == table]
+    if table and not own:
+        raise ValueError(
+            f"{policy} plays {describe_rules(table)}, which the benchmark has no track for; "
+            f"name the tracks to play, such as {suite.default_tracks[0]}"
+        )
+    # Whoever asks for the small size has a slow policy, and must not be given larger tracks too.
+    return [size] if size in suite.tracks else own or suite.default_tracks
 
 
 def _named(tracks: str | Sequence[str], suite: Suite) -> list[str]:

@@ -14,16 +14,17 @@ from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from gofish_env.arena.results import (
-    AnyResult,
-    Benchmark,
-    CrossPlay,
-    Tournament,
-    matches_in,
-    share_of,
-)
+from gofish_env.arena.results import CrossPlay, Tournament, share_of
 from gofish_env.arena.statistics import Estimate
-from gofish_env.arena.tables import Table, lone_matches, match_tables, of_kind
+from gofish_env.arena.tables import (
+    AnyResult,
+    Table,
+    lone_matches,
+    match_tables,
+    matches_in,
+    of_kind,
+)
+from gofish_env.arena.tracks import Benchmark
 from gofish_env.core.definition import definition
 from gofish_env.core.display.words import printable
 from gofish_env.core.files import replacing

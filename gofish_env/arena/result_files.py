@@ -15,21 +15,18 @@ from tabulate import tabulate
 
 from gofish_env.arena.results import (
     COUNTS,
-    AnyResult,
-    Benchmark,
     Comparison,
     CrossPlay,
     GameOutcome,
     Result,
     Summary,
     Tournament,
-    Track,
-    matches_in,
     share_of,
 )
 from gofish_env.arena.scoring import scoring
 from gofish_env.arena.statistics import Estimate
-from gofish_env.arena.tables import Table, footnotes, tables_for
+from gofish_env.arena.tables import AnyResult, Table, footnotes, matches_in, tables_for
+from gofish_env.arena.tracks import Benchmark, Track
 from gofish_env.core.checks import brief, one_of, require_extra
 from gofish_env.core.display.words import printable
 from gofish_env.core.files import PathLike, write_text

@@ -1,7 +1,7 @@
 """What the arena finds. Every interval is at 95%."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from itertools import permutations, product
 from math import dist
 from operator import attrgetter
@@ -10,9 +10,7 @@ from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 
 from msgspec import Meta
 
-from gofish_env.arena.scoring import Suite, scoring
-from gofish_env.arena.statistics import Estimate, between_methods, mean_of, over_seeds
-from gofish_env.core.checks import one_of
+from gofish_env.arena.statistics import Estimate
 from gofish_env.core.formats import Count
 from gofish_env.core.rules import describe_rules
 
@@ -134,13 +132,13 @@ class Result:
     runs: "tuple[Result, ...]" = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
-        _require(self.interval[0] <= self.win_share <= self.interval[1], "win_share", "interval")
-        _require(
+        require(self.interval[0] <= self.win_share <= self.interval[1], "win_share", "interval")
+        require(
             len(self.by_seat) in (self.rules.num_teams, self.rules.num_players), "by_seat", "rules"
         )
-        _require(len(self.outcomes or ()) in (0, self.games), "outcomes", "games")
+        require(len(self.outcomes or ()) in (0, self.games), "outcomes", "games")
         for part, whole in ("hits", "asks"), ("cut_off", "games"), ("forfeits", "games"):
-            _require(vars(self)[part] <= vars(self)[whole], part, whole)
+            require(vars(self)[part] <= vars(self)[whole], part, whole)
 
     @property
     def hit_rate(self) -> float:
@@ -150,7 +148,7 @@ class Result:
     @property
     def against(self) -> str:
         """The opponents in one name, such as "memory" or "random + belief"."""
-        return _joined(self.opponents)
+        return joined(self.opponents)
 
     def __str__(self) -> str:
         means = "".join(f", {n.replace('_', ' ')} {e.mean:.2f}" for n, e in self.per_game.items())
@@ -177,7 +175,7 @@ class Comparison:
 
     def __post_init__(self) -> None:
         gap = self.results[0].win_share - self.results[1].win_share
-        _require(abs(gap - self.difference) < 1e-9, "difference", "results")
+        require(abs(gap - self.difference) < 1e-9, "difference", "results")
 
     def __str__(self) -> str:
         first, second = (result.policy for result in self.results)
@@ -243,7 +241,7 @@ class Tournament:
 
     def __post_init__(self) -> None:
         pairs = sorted(permutations([standing.policy for standing in self.standings], 2))
-        _require(
+        require(
             sorted((r.policy, r.opponents[0]) for r in self.results) == pairs,
             "results",
             "standings",
@@ -291,11 +289,11 @@ class CrossPlay:
 
     def __post_init__(self) -> None:
         names = dict.fromkeys(result.policy for result in self.results)
-        _require(list(self.table) == list(product(names, repeat=2)), "results", "policy")
+        require(list(self.table) == list(product(names, repeat=2)), "results", "policy")
         own = fmean(r.win_share for r in self.results if not r.partners)
         mixed = fmean(r.win_share for r in self.results if r.partners)
         means = self.with_itself.mean, self.with_strangers.mean, self.gap.mean
-        _require(dist(means, (own, mixed, own - mixed)) < 1e-9, "gap", "results")
+        require(dist(means, (own, mixed, own - mixed)) < 1e-9, "gap", "results")
 
     @property
     def table(self) -> dict[tuple[str, str], Estimate]:
@@ -306,125 +304,6 @@ class CrossPlay:
         own, mixed, gap = map(spelt, (self.with_itself, self.with_strangers, self.gap))
         means = f"with itself {own}; with strangers {mixed}; gap {gap}"
         return "\n".join([*map(str, self.results), means])
-
-
-@dataclass(frozen=True)
-class Track:
-    """A policy, or a method, at one table of the benchmark.
-
-    Attributes:
-        name: The table, such as "standard-2".
-        results: The result against each opponent.
-    """
-
-    name: str
-    results: tuple[Result, ...]
-
-    @property
-    def score(self) -> Estimate:
-        """The mean of the win shares, with its interval."""
-        return over_seeds(_by_run(self.results))
-
-    @property
-    def held_out(self) -> Estimate:
-        """The mean win share against the opponents that nobody may train against."""
-        names = suite_of(self).held_out
-        return over_seeds(_by_run([result for result in self.results if result.against in names]))
-
-    @property
-    def worst(self) -> Result:
-        """The result with the lowest win share."""
-        return min(self.results, key=lambda result: result.win_share)
-
-    @property
-    def habits(self) -> Any:
-        """The mean of each habit over the opponents, as `Habits`."""
-        kind = type(self.results[0].habits)
-        means = (_by_run(self.results, attrgetter(f"habits.{each.name}")) for each in fields(kind))
-        return kind(*(over_seeds(runs) if runs else None for runs in means))
-
-    @property
-    def shipped(self) -> dict[str, Estimate]:
-        """By name, the score of each of the package's bots on this track, at full size."""
-        scores = suite_of(self).shipped[self.name]["scores"]
-        return {bot: Estimate(*score) for bot, score in scores.items()}
-
-    @property
-    def champion_habits(self) -> Any:
-        """Those of `champion-v1` on this track, at full size."""
-        habits = suite_of(self).shipped[self.name]["champion_habits"]
-        return type(self.results[0].habits)(*(share and Estimate(*share) for share in habits))
-
-    def minus(self, other: "Track") -> Estimate:
-        """Compare two policies, or two methods.
-
-        Args:
-            other: The same track of another benchmark.
-
-        Returns:
-            This score less the other, with a 95% interval over deals and any training seeds.
-        """
-        one_of("track", other.name, [self.name])
-        return between_methods(_by_run(self.results), _by_run(other.results))
-
-
-@dataclass(frozen=True)
-class Benchmark:
-    """A policy on a frozen suite of tables, opponents and deals.
-
-    Attributes:
-        suite: The name to cite, such as "gofish-bench-v1".
-        size: "full" or "small".
-        tracks: One for each table that was played.
-    """
-
-    suite: str
-    size: str
-    tracks: Annotated[tuple[Track, ...], Meta(min_length=1)]
-
-    def __post_init__(self) -> None:
-        for track in self.tracks:
-            suite = suite_of(track)
-            rules, games, _ = suite.tracks[one_of("track", track.name, suite.tracks)]
-            deals = -(-games[one_of("size", self.size, games)] // rules.num_teams)
-            wanted = [(rules, deals * rules.num_teams, name) for name in suite.opponents]
-            found = [
-                (r.rules, (r.runs or [r])[0].games, r.against) for r in track.results if r.habits
-            ]
-            _require((self.suite, found) == (suite.name, wanted), "results", "suite' or 'size")
-
-    @property
-    def policy(self) -> str:
-        """The name of the policy that was scored."""
-        return self.results[0].policy
-
-    @property
-    def scores(self) -> dict[str, Estimate]:
-        """The score on each track, by its name."""
-        return {track.name: track.score for track in self.tracks}
-
-    @property
-    def results(self) -> tuple[Result, ...]:
-        """Every match, one track after another."""
-        return tuple(result for track in self.tracks for result in track.results)
-
-    def __str__(self) -> str:
-        lines = [f"{self.policy} on {self.suite}, {self.size} size"]
-        for track in self.tracks:
-            best, theirs = max(track.shipped.items(), key=lambda bot: bot[1])
-            lines.append(
-                f"{track.name}: score {spelt(track.score)}; held out {spelt(track.held_out)}; "
-                f"worst {track.worst.win_share:.1%}, against {track.worst.against}; "
-                f"the best bot, {best}, scores {theirs.mean:.1%}"
-            )
-        return "\n".join([*lines, "; ".join(said_counts(self.results) + said_terms(self.results))])
-
-
-AnyResult: TypeAlias = Result | Comparison | Summary | Tournament | CrossPlay | Benchmark
-
-
-def matches_in(results: Sequence[AnyResult]) -> list[Result]:
-    return [r for each in results for r in ([each] if isinstance(each, Result) else each.results)]
 
 
 def each_game_once(pairings: Sequence[Result]) -> list[Result]:
@@ -442,12 +321,6 @@ def share_of(result: Result | Summary) -> Estimate:
     return Estimate(result.win_share, *result.interval)
 
 
-def suite_of(track: Track) -> Suite:
-    if not track.results or not (suite := scoring(track.results[0].rules).suite):
-        raise ValueError(f"track {track.name!r} is of no benchmark")
-    return suite
-
-
 def total(results: Sequence[Result], count: str) -> int | None:
     counts = [getattr(result, count) for result in results]
     return None if None in counts else sum(counts)
@@ -462,7 +335,7 @@ def spelt(share: Estimate) -> str:
 
 
 def who(result: Result) -> str:
-    return f"{result.policy} with {_joined(result.partners)}" if result.partners else result.policy
+    return f"{result.policy} with {joined(result.partners)}" if result.partners else result.policy
 
 
 def worth_showing(results: Sequence[Result]) -> list[str]:
@@ -491,19 +364,10 @@ def said_terms(results: Sequence[Result]) -> list[str]:
     return list(dict.fromkeys(said))
 
 
-def _by_run(
-    results: Sequence[Result], figure: Callable[[Result], Any] = share_of
-) -> list[Estimate]:
-    """Each run's mean over the matches. A strong seed is strong in all, so seeds come last."""
-    runs = zip(*(result.runs or [result] for result in results), strict=True)
-    measured = ([each for each in map(figure, run) if each] for run in runs)
-    return [mean_of(each) for each in measured if each]
-
-
-def _joined(names: Sequence[str]) -> str:
+def joined(names: Sequence[str]) -> str:
     return names[0] if len(set(names)) == 1 else " + ".join(names)
 
 
-def _require(agrees: bool, name: str, other: str) -> None:
+def require(agrees: bool, name: str, other: str) -> None:
     if not agrees:
         raise ValueError(f"field '{name}' does not agree with field '{other}'")

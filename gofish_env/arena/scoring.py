@@ -14,8 +14,10 @@ from gofish_env.core.rules import BaseRules
 
 class TrackPlan(NamedTuple):
     rules: BaseRules
-    games: Mapping[str, int]  # against each opponent, by the benchmark's size
-    first_seed: int  # Each opponent has the next, so that their matches are independent.
+    # For each match, the bot in the opposing seats, and the one beside the policy or else None.
+    lineups: tuple[tuple[str, str | None], ...]
+    games: Mapping[str, int]  # in each match, by the benchmark's size
+    first_seed: int  # Each match has the next, so that they are independent.
 
 
 @dataclass(frozen=True)
@@ -23,14 +25,14 @@ class Suite:
     name: str
     tracks: Mapping[str, TrackPlan]
     default_tracks: tuple[str, ...]
-    opponents: tuple[str, ...]
-    held_out: tuple[str, ...]  # opponents that nobody may train against
+    opponents: tuple[str, ...]  # whom a policy meets with no partners but its own copies
+    held_out: tuple[str, ...]  # bots that nobody may train with or against
     beside: tuple[str, ...]  # bots whose figures are printed beside a policy's, the strongest last
     file: Path  # from evaluation/leaderboard.py
 
     @cached_property
     def shipped(self) -> Any:
-        """By track: each bot's `scores` and `win_shares`, and the `champion_habits`."""
+        """By track: each bot's `scores` and `win_shares`, and any `champion_habits`."""
         return json.loads(self.file.read_bytes())["tracks"]
 
 

@@ -2,13 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from gofish_env.arena.methods import pooled
 from gofish_env.arena.results import (
     REMARKS,
-    AnyResult,
-    Benchmark,
     Comparison,
     CrossPlay,
     Result,
@@ -16,20 +14,20 @@ from gofish_env.arena.results import (
     Tournament,
     counted,
     each_game_once,
-    matches_in,
     said_counts,
     said_terms,
     share_of,
-    suite_of,
     total,
     who,
     worth_showing,
 )
 from gofish_env.arena.scoring import scoring
 from gofish_env.arena.statistics import Estimate
+from gofish_env.arena.tracks import Benchmark, Track, row_name, suite_of, worst_row
 from gofish_env.core.definition import definition
 from gofish_env.core.rules import describe_rules
 
+AnyResult: TypeAlias = Result | Comparison | Summary | Tournament | CrossPlay | Benchmark
 Kind = TypeVar("Kind")
 _INTERVAL = "95% interval"
 
@@ -51,6 +49,10 @@ def give_or_take(share: Estimate) -> str:
         return f"{mean:.1f} ({low:.1f} to {high:.1f})"
     reach = max(high - mean, mean - low)
     return f"{mean:.1f} ± {max(reach, 0.1) if reach else 0:.1f}"
+
+
+def matches_in(results: Sequence[AnyResult]) -> list[Result]:
+    return [r for each in results for r in ([each] if isinstance(each, Result) else each.results)]
 
 
 def of_kind(results: Sequence[AnyResult], kind: type[Kind]) -> list[Kind]:
@@ -82,7 +84,8 @@ def tables_for(results: Sequence[AnyResult], beside: Sequence[Result] = ()) -> l
     tables = [*match_tables(matches), Table("Habits (%)", habits)]
     tables += [table for each in of_kind(results, Tournament) for table in _tournament(each)]
     tables += [table for each in of_kind(results, CrossPlay) for table in _cross_play(each)]
-    tables += _benchmarks(of_kind(results, Benchmark))
+    if benchmarks := of_kind(results, Benchmark):
+        tables += _benchmarks(benchmarks)
     tables += [Table("Over training seeds", by_seed), differences(of_kind(results, Comparison))]
     return [table for table in tables if table.rows]
 
@@ -99,9 +102,9 @@ def footnotes(results: Sequence[AnyResult], with_habits: bool = True) -> list[st
     ]
     for each in of_kind(results, Benchmark):
         notes += [
-            f"{each.suite}, {each.size} size. A score is the mean win share over the opponents, "
-            "and habits are means too. A bot's figures are what it gets at full size.",
-            f"No network of the package has trained against the held-out opponents: "
+            f"{each.suite}, {each.size} size. A track's figures are means over its matches. "
+            "A bot's figures are what it gets at full size.",
+            "No other network of the package has trained with or against the held-out bots: "
             f"{', '.join(suite_of(each.tracks[0]).held_out)}.",
         ]
     for standings in (each.standings for each in of_kind(results, Tournament)):
@@ -134,7 +137,7 @@ def match_tables(results: Sequence[Result]) -> list[Table]:
     shares = [
         _pair(r)
         | _spanned("Win share", share_of(r))
-        | {_heading(name): f"{each.mean:.2f}" for name, each in r.per_game.items()}
+        | _per_game(r)
         | {_heading(f"{definition(r.rules).points[:-1]} margin"): f"{r.book_margin.mean:+.2f}"}
         | {"Hit rate": f"{r.hit_rate:.1%}"}
         for r in results
@@ -205,43 +208,57 @@ def _square(title: str, names: Sequence[str], shares: Mapping[tuple[str, str], E
 
 
 def _benchmarks(benchmarks: Sequence[Benchmark]) -> Iterator[Table]:
-    tracks = [(each, track) for each in benchmarks for track in each.tracks]
-    habits, scores, gaps = [], [], []
-    bots, firsts = defaultdict[str, dict[str, str]](dict), dict[str, Any]()
-    for benchmark, track in tracks:
-        suite, label = suite_of(track), {"Track": track.name, "Policy": benchmark.policy}
-        theirs, rules = suite.shipped[track.name]["win_shares"], track.worst.rules
-        rows = [
-            {"Against": r.against}
-            | _spanned("Win share", share_of(r))
-            | {bot: f"{theirs[bot][r.against]:.1%}" for bot in suite.beside}
-            for r in track.results
-        ]
-        games = f"{track.results[0].games:,} games each"
-        yield Table(f"Win shares of {benchmark.policy} on {track.name}, in {games}", rows)
-        habits.append(label | habit_cells(track.habits, rules))
-        habits.append(
-            label | {"Policy": suite.beside[-1]} | habit_cells(track.champion_habits, rules)
-        )
-        for bot, score in track.shipped.items():
-            bots[bot][track.name] = give_or_take(score)
+    tracks = [track for each in benchmarks for track in each.tracks]
+    yield from map(_track, tracks)
+    habits, scores, gaps, firsts = [], [], [], dict[str, Track]()
+    for track in tracks:
+        label, rules = _label(track), track.worst.rules
+        if track.habits:
+            best = {"Policy": suite_of(track).beside[-1]}
+            habits.append(label | habit_cells(track.habits, rules))
+            habits.append(label | best | habit_cells(track.champion_habits, rules))
         seeds = {"Seeds": str(len(track.worst.runs))} if track.worst.runs else {}
-        worst = f"{track.worst.win_share:.1%} v {track.worst.against}"
-        held_out = {"Held out (%)": give_or_take(track.held_out), "Worst row": worst}
-        scores.append(label | seeds | _spanned("Score", track.score) | held_out)
+        held_out = {"Held out (%)": give_or_take(track.held_out) if track.held_out else "-"}
+        worst = {"Worst row": worst_row(track)}
+        scores.append(label | seeds | _spanned("Score", track.score) | held_out | worst)
         if (first := firsts.setdefault(track.name, track)) is not track:
             minus = {"Minus": first.worst.policy}
             gaps.append(label | minus | _spanned("Difference", track.minus(first), "+.1%"))
     yield Table("Habits (%)", [row for n, row in enumerate(habits) if row not in habits[n + 1 :]])
-    yield _counts([({"Track": t.name, "Policy": each.policy}, t.results) for each, t in tracks])
-    by_bot = [{"Bot": bot} | cells for bot, cells in bots.items()]
-    by_track = [{"Track": name} | {bot: bots[bot][name] for bot in bots} for name in firsts]
-    yield Table(
-        "Scores (%) of the bots", max(by_bot, by_track, key=len)
-    )  # The longer side goes down.
+    yield _counts([(_label(track), track.results) for track in tracks])
+    by_track = [
+        {"Track": name} | {bot: give_or_take(score) for bot, score in track.shipped.items()}
+        for name, track in firsts.items()
+    ]
+    bots = Table("Scores (%) of the bots", by_track)
+    yield max(bots, _transposed(bots, "Bot"), key=lambda table: len(table.rows))  # the narrower
     suites = dict.fromkeys(f"{each.suite}, {each.size} size" for each in benchmarks)
     yield Table(f"Scores on {' and '.join(suites)}", scores)
     yield Table("Differences in score", gaps)
+
+
+def _track(track: Track) -> Table:
+    suite, first = suite_of(track), track.results[0]
+    shipped = suite.shipped[track.name]["win_shares"]
+    rows = [
+        ({"Partners": r.partners[0]} if r.partners else {})
+        | {"Against": r.against}
+        | _spanned("Win share", share_of(r))
+        | _per_game(r)
+        | {bot: f"{own[row_name(r)]:.1%}" for bot, own in shipped.items() if bot in suite.beside}
+        for r in track.results
+    ]
+    title = f"Win shares of {first.policy} on {track.name}, in {first.games:,} games each"
+    return Table(title, rows)
+
+
+def _label(track: Track) -> dict[str, str]:
+    return {"Track": track.name, "Policy": track.results[0].policy}
+
+
+def _transposed(table: Table, corner: str) -> Table:
+    (_, *header), *rows = zip(*table.grid(), strict=True)
+    return Table(table.title, [dict(zip([corner, *header], row, strict=True)) for row in rows])
 
 
 def _counts(rows: Sequence[tuple[dict[str, str], Sequence[Result]]]) -> Table:
@@ -257,6 +274,10 @@ def _counts(rows: Sequence[tuple[dict[str, str], Sequence[Result]]]) -> Table:
 
 def _pair(result: Result) -> dict[str, str]:
     return {"Policy": who(result), "Against": result.against}
+
+
+def _per_game(result: Result) -> dict[str, str]:
+    return {_heading(name): f"{each.mean:.2f}" for name, each in result.per_game.items()}
 
 
 def _spanned(heading: str, figure: Estimate, style: str = ".1%") -> dict[str, str]:

@@ -15,15 +15,16 @@ def benchmark(
     tracks: Annotated[
         list[str] | None,
         Option(
-            help="Tables to play, as in standard-2,pairs-4; or all.",
+            help="As in standard-2,pairs-4; in Literature, team, stranger or small; or all.",
             show_default="the policy's own, or standard with 2, 4 and 6",
         ),
     ] = None,
     size: Annotated[str, Option(help="full, or small for a slow policy.")] = "full",
     checkpoint: options.Checkpoint = None,
 ) -> None:
-    """Score policies on gofish-bench-v1, a frozen suite of tables, opponents and deals.
+    """Score policies on a frozen suite of tables, bots and deals.
 
+    It is gofish-bench-v1, or with --rules literature, literature-bench-v1.
     Each after the first is also compared with the first. Run it again to resume.
     """
     from gofish_env.arena.benchmark import benchmark

@@ -18,8 +18,8 @@ from rich.text import Text
 from gofish_env.arena import workers as arena_workers
 from gofish_env.arena.checkpoints import unsaved
 from gofish_env.arena.result_files import export
-from gofish_env.arena.results import AnyResult, Result
-from gofish_env.arena.tables import Table, footnotes, tables_for
+from gofish_env.arena.results import Result
+from gofish_env.arena.tables import AnyResult, Table, footnotes, tables_for
 from gofish_env.arena.workers import LOCAL, ray_cluster
 from gofish_env.cli import options
 from gofish_env.core.checks import require_extra, whole_number

@@ -45,8 +45,8 @@ def report(
     from gofish_env.arena.comparison import less_the_last
     from gofish_env.arena.evaluation import arrange, evaluate
     from gofish_env.arena.methods import load_method
-    from gofish_env.arena.results import AnyResult, Comparison
-    from gofish_env.arena.tables import differences, footnotes, lone_matches, of_kind
+    from gofish_env.arena.results import Comparison
+    from gofish_env.arena.tables import AnyResult, differences, footnotes, lone_matches, of_kind
     from gofish_env.cli.lineups import seated, tables_of
     from gofish_env.cli.output import backend, progress_bar, show_tables
     from gofish_env.learn.curve import plot_folders

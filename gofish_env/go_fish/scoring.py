@@ -44,15 +44,20 @@ _MAIN_GAMES = {"standard-2": 12_000, "standard-4": 5000, "standard-6": 3000}
 _OTHER_GAMES = {2: 4000, 3: 2400, 4: 1600, 5: 1200, 6: 1200}
 _SMALL_GAMES = 30
 _FIRST_SEED, _SEEDS_A_TRACK = 7_100_000_000, 1000
+_OPPONENTS = (
+    *("random", "greedy", "forgetful", "memory", "belief", "discreet"),
+    *("champion", "champion-v1", *HELD_OUT_BOTS),
+)
 
 
 def _tracks() -> dict[str, TrackPlan]:
     plans: dict[str, TrackPlan] = {}
+    lineups = tuple((bot, None) for bot in _OPPONENTS)
     for preset, sizes in _SIZES_OF_TABLE.items():
         for players in sizes:
             name, seed = f"{preset}-{players}", _FIRST_SEED + _SEEDS_A_TRACK * len(plans)
             games = {"full": _MAIN_GAMES.get(name, _OTHER_GAMES[players]), "small": _SMALL_GAMES}
-            plans[name] = TrackPlan(Rules.preset(preset, players), games, seed)
+            plans[name] = TrackPlan(Rules.preset(preset, players), lineups, games, seed)
     return plans
 
 
@@ -60,10 +65,7 @@ SUITE = Suite(
     name="gofish-bench-v1",
     tracks=_tracks(),
     default_tracks=tuple(_MAIN_GAMES),
-    opponents=(
-        *("random", "greedy", "forgetful", "memory", "belief", "discreet"),
-        *("champion", "champion-v1", *HELD_OUT_BOTS),
-    ),
+    opponents=_OPPONENTS,
     held_out=HELD_OUT_BOTS,
     beside=("memory", "belief", "champion", STRONGEST),
     file=Path(__file__).with_name("gofish-bench-v1.json"),

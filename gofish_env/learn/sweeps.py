@@ -144,9 +144,10 @@ def final_results(
     plan, named_bot = scoring(config.rules), definition(config.rules).named_bot
     score: Any = summarize if policies[1:] else evaluate
     results = [
-        score(Method(str(folder), [*policies]), named_bot(bot), games=games, rules=rules)
+        score(Method(str(folder), [*policies]), bot, games=games, rules=rules)
         for rules in dict.fromkeys(table.rules for table in config.tables)
-        for bot in (plan.suite.opponents if plan.suite else plan.bots)
+        for bot in map(named_bot, plan.suite.opponents if plan.suite else plan.bots)
+        if bot.training_rules in (None, rules)
     ]
     if policies[1:] or not (folder / "results.json").exists():  # A new agent deletes its run's.
         save_results(results, folder / "results.json")

@@ -164,8 +164,3 @@ def test_a_stopped_benchmark_goes_on_from_the_matches_that_it_finished(
     assert "The same command resumes" in gofish(line)[2]
     assert gofish(line)[0] == 0 and tuple(played[5:]) == SUITE.opponents[4:]
     assert load_results("r.json") == [small("memory")] and not (tmp_path / "runs").exists()
-
-
-def test_literature_has_no_benchmark_and_says_so():
-    with pytest.raises(ValueError, match="Literature has no benchmark"):
-        benchmark("memory", rules="literature")

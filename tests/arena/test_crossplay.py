@@ -2,6 +2,7 @@
 
 import csv
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from PIL import Image
 
 from gofish_env import Policy, crossplay, evaluate, load_results
 from gofish_env.arena.statistics import BLOCKS, cross_play_means
-from tests.support import SAMPLES
+from tests.support import ROOT, SAMPLES
 
 
 def test_each_cell_is_a_match_and_the_gap_is_the_diagonal_less_the_rest():
@@ -57,6 +58,14 @@ def test_a_policy_that_remembers_games_meets_no_deal_twice():
 
     seeds = [result.seed for result in crossplay([Keeper(), "memory"], games=30).results]
     assert len(set(seeds[:3])) == 3
+
+
+def test_a_sweep_stands_for_its_runs(tmp_path):
+    for seed in 0, 1:
+        (run := tmp_path / f"seed-{seed}").mkdir()
+        (run / "settings.json").write_text(json.dumps({"seed": seed}))
+        shutil.copy(ROOT / "gofish_env/literature/network/novice.npz", run / "policy.npz")
+    assert list(crossplay(tmp_path, games=30).table)[1] == (str(tmp_path / "seed-0"), str(run))
 
 
 def test_the_command_prints_saves_and_draws_what_the_function_returns(gofish, tmp_path):

@@ -17,7 +17,7 @@ from gofish_env import (
     summarize,
     tournament,
 )
-from gofish_env.arena.results import matches_in
+from gofish_env.arena.tables import matches_in
 from gofish_env.cli.output import show
 from gofish_env.core.policies.turns import counts_of
 from tests.support import SAMPLES, any_rules, illegal

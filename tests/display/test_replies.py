@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gofish_env import Game, load_results, text_policy
-from gofish_env.arena.results import matches_in
+from gofish_env.arena.tables import matches_in
 from gofish_env.core.game import store_of
 from gofish_env.core.policies.single_move import turn_in
 from gofish_env.core.policies.turns import counts_of

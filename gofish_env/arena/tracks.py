@@ -1,0 +1,170 @@
+"""What a benchmark finds."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from heapq import nlargest
+from operator import attrgetter
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from gofish_env.arena.results import (
+    Result,
+    joined,
+    require,
+    said_counts,
+    said_terms,
+    share_of,
+    spelt,
+)
+from gofish_env.arena.scoring import Suite, scoring
+from gofish_env.arena.statistics import Estimate, between_methods, mean_of, over_seeds
+from gofish_env.core.checks import one_of
+
+
+@dataclass(frozen=True)
+class Track:
+    """A policy, or a method, on one track of a benchmark.
+
+    Attributes:
+        name: Such as "standard-2" or "stranger".
+        results: The result of each match.
+    """
+
+    name: str
+    results: tuple[Result, ...]
+
+    @property
+    def score(self) -> Estimate:
+        """The mean of the win shares, with its interval."""
+        return over_seeds(_by_run(self.results))
+
+    @property
+    def held_out(self) -> Estimate | None:
+        """The mean win share in the matches with bots that nobody may train with, if it has any."""
+        names = suite_of(self).held_out
+        return _mean([result for result in self.results if row_name(result) in names])
+
+    @property
+    def worst(self) -> Result:
+        """The result with the lowest win share."""
+        return min(self.results, key=lambda result: result.win_share)
+
+    @property
+    def habits(self) -> Any:
+        """In Go Fish, the mean of each habit over the opponents, as `Habits`."""
+        if not (own := self.results[0].habits):
+            return None
+        return type(own)(*(_mean(self.results, attrgetter(f"habits.{n}")) for n in vars(own)))
+
+    @property
+    def shipped(self) -> dict[str, Estimate]:
+        """By name, the score of each of the package's bots on this track, at full size."""
+        scores = suite_of(self).shipped[self.name]["scores"]
+        return {bot: Estimate(*score) for bot, score in scores.items()}
+
+    @property
+    def champion_habits(self) -> Any:
+        """In Go Fish, those of `champion-v1` on this track, at full size."""
+        if not (habits := suite_of(self).shipped[self.name].get("champion_habits")):
+            return None
+        return type(self.results[0].habits)(*(share and Estimate(*share) for share in habits))
+
+    def minus(self, other: "Track") -> Estimate:
+        """Compare two policies, or two methods.
+
+        Args:
+            other: The same track of another benchmark.
+
+        Returns:
+            This score less the other, with a 95% interval over deals and any training seeds.
+        """
+        one_of("track", other.name, [self.name])
+        return between_methods(_by_run(self.results), _by_run(other.results))
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """A policy on a frozen suite of tables, opponents and deals.
+
+    Attributes:
+        suite: The name to cite, such as "gofish-bench-v1".
+        size: "full" or "small".
+        tracks: Those that were played.
+    """
+
+    suite: str
+    size: str
+    tracks: Annotated[tuple[Track, ...], Meta(min_length=1)]
+
+    def __post_init__(self) -> None:
+        for track in self.tracks:
+            suite = suite_of(track)
+            rules, lineups, sizes, _ = suite.tracks[one_of("track", track.name, suite.tracks)]
+            games, has_habits = sizes[one_of("size", self.size, sizes)], bool(scoring(rules).habits)
+            wanted = [(rules, *lineup, has_habits, True) for lineup in lineups]
+            found = [
+                (r.rules, r.against, joined(r.partners) or None, bool(r.habits), _has(r, games))
+                for r in track.results
+            ]
+            require((self.suite, found) == (suite.name, wanted), "results", "suite' or 'size")
+
+    @property
+    def policy(self) -> str:
+        """The name of the policy that was scored."""
+        return self.results[0].policy
+
+    @property
+    def scores(self) -> dict[str, Estimate]:
+        """The score on each track, by its name."""
+        return {track.name: track.score for track in self.tracks}
+
+    @property
+    def results(self) -> tuple[Result, ...]:
+        """Every match, one track after another."""
+        return tuple(result for track in self.tracks for result in track.results)
+
+    def __str__(self) -> str:
+        lines = [f"{self.policy} on {self.suite}, {self.size} size"]
+        for track in self.tracks:
+            said = [f"{track.name}: score {spelt(track.score)}"]
+            said += [f"held out {spelt(track.held_out)}"] if track.held_out else []
+            said.append(f"worst {worst_row(track)}")
+            for best, theirs in nlargest(1, track.shipped.items(), key=lambda bot: bot[1]):
+                said.append(f"the best bot, {best}, scores {theirs.mean:.1%}")
+            lines.append("; ".join(said))
+        return "\n".join([*lines, "; ".join(said_counts(self.results) + said_terms(self.results))])
+
+
+def suite_of(track: Track) -> Suite:
+    if not track.results or not (suite := scoring(track.results[0].rules).suite):
+        raise ValueError(f"track {track.name!r} is of no benchmark")
+    return suite
+
+
+def row_name(result: Result) -> str:
+    """The bot that tells a match from the others of its track."""
+    return joined(result.partners or result.opponents)
+
+
+def worst_row(track: Track) -> str:
+    worst = track.worst
+    return f"{worst.win_share:.1%} {'with' if worst.partners else 'v'} {row_name(worst)}"
+
+
+def _by_run(
+    results: Sequence[Result], figure: Callable[[Result], Any] = share_of
+) -> list[Estimate]:
+    """Each run's mean over the matches. A strong seed is strong in all, so seeds come last."""
+    runs = zip(*(result.runs or [result] for result in results), strict=True)
+    measured = ([each for each in map(figure, run) if each] for run in runs)
+    return [mean_of(each) for each in measured if each]
+
+
+def _mean(results: Sequence[Result], figure: Callable[[Result], Any] = share_of) -> Estimate | None:
+    return over_seeds(runs) if (runs := _by_run(results, figure)) else None
+
+
+def _has(result: Result, games: int) -> bool:
+    """Whether each run played that many games, rounded up to whole deals."""
+    return 0 <= (result.runs or [result])[0].games - games < len(result.by_seat)

@@ -1,0 +1,80 @@
+"""Literature's benchmark is frozen, and each track seats the policy as the docs say."""
+
+import csv
+
+import pytest
+
+from gofish_env import benchmark, evaluate, load_policy, load_results, save_results
+from gofish_env.arena.benchmark import matches_of
+from gofish_env.literature import Rules
+from gofish_env.literature.scoring import SUITE
+from tests.arena.test_benchmark import digest
+from tests.support import ROOT, SAMPLES
+
+
+def test_the_suites_tables_bots_and_deals_never_change():
+    def planned(track):
+        matches = matches_of([load_policy("random")], SUITE, track, "full")
+        assert {match.rules for match in matches} == {Rules(6)}
+        assert [match.seed - matches[0].seed for match in matches] == list(range(len(matches)))
+        seated = [" ".join(each.name for each in match.lineup[1:3]) for match in matches]
+        return matches[0].seed, {(match.deals, match.seats) for match in matches}, seated
+
+    teams = "random", "memory", "belief", "novice", "adept", "champion"
+    strangers = "gambler", "miser", "outsider", "recluse"
+    assert {track: planned(track) for track in SUITE.tracks} == {
+        "team": (7_200_000_000, {(1500, 2)}, [f"{bot} random" for bot in teams]),
+        "stranger": (7_200_001_000, {(500, 6)}, [f"adept {bot}" for bot in strangers]),
+        "small": (7_200_002_000, {(20, 6)}, ["memory memory", "belief belief"]),
+    }
+
+
+def test_the_scripted_bots_play_never_changes():
+    bots = "random", "memory", "belief", "gambler", "miser"
+    results = [evaluate(bot, "belief", games=40, rules="literature") for bot in bots]
+    assert digest([(r.win_share, r.hits, r.table_asks) for r in results]) == "1fda05863bb406a9"
+
+
+def test_the_small_size_is_the_small_track_and_gives_the_shipped_score():
+    (track,) = benchmark("memory", suite="literature-bench-v1", size="small").tracks
+    assert (track.name, track.held_out, track.habits) == ("small", None, None)
+    assert track.score == pytest.approx(track.shipped["memory"], abs=1e-6)
+
+
+def test_a_policy_that_was_trained_on_literature_picks_the_suite_by_itself():
+    policy = load_policy("miser")
+    policy.training_rules = Rules()
+    assert [benchmark(policy, size="small")] == load_results(
+        SAMPLES / "results-v3-literature-benchmark.json"
+    )
+    policy.training_rules = Rules(4)
+    with pytest.raises(ValueError, match="4 players, which the benchmark has no track for"):
+        benchmark(policy)
+
+
+def test_the_command_seats_the_policy_as_a_team_and_beside_strangers(gofish, tmp_path):
+    line = "benchmark champion --rules literature --tracks team,stranger --size small"
+    code, out, _ = gofish(f"{line} --json r.json --csv r.csv")
+    (report,) = load_results("r.json")
+    team, stranger = report.tracks
+    assert code == 0 and "Scores on literature-bench-v1, small size" in out
+    assert {result.rules for result in report.results} == {Rules()} and not team.held_out
+    assert stranger.held_out == stranger.score and f"with {stranger.worst.partners[0]}" in out
+    with (tmp_path / "r.csv").open() as file:
+        rows = [(row["track"], row["opponents"], row["partners"]) for row in csv.DictReader(file)]
+    assert rows[5:7] == [("team", "champion", ""), ("stranger", "adept", "gambler + gambler")]
+    pytest.importorskip("matplotlib")
+    save_results(report, tmp_path / "r.html")
+    assert "Score on stranger" in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_a_stored_report_with_other_partners_is_refused(tmp_path):
+    text = (SAMPLES / "results-v3-literature-benchmark.json").read_text()
+    (tmp_path / "r.json").write_text(text.replace('"memory"', '"gambler"', 4))
+    with pytest.raises(ValueError, match="'results' does not agree with field 'suite'"):
+        load_results(tmp_path / "r.json")
+
+
+def test_no_recipe_trains_with_the_scripted_strangers():
+    recipes = "".join(file.read_text() for file in (ROOT / "training").glob("*.py"))
+    assert "gambler" not in recipes and "miser" not in recipes
