@@ -61,6 +61,10 @@ class Match:
         return self.rules.num_players if self.has_partners else self.rules.num_teams
 
     @property
+    def games(self) -> int:
+        return self.deals * self.seats
+
+    @property
     def deals_replayed(self) -> bool:
         """A replay would show a policy that remembers games the hand that it now plays against."""
         return not any(policy.remembers_games for policy in self.lineup)
@@ -119,7 +123,7 @@ class Match:
                 if not self.deals_replayed:
                     name, seat = self.lineup[0].name, learners[error.row]
                     where += f", of the deals for {name!r} in seat {seat}"
-            again = f"seed={self.seed}, games={self.deals * self.seats}"
+            again = f"seed={self.seed}, games={self.games}"
             failure = MatchError(f"{error} ({where}; reproduce with {again})")
             running = driver.lineup.running
             names = {each.name for each in ([running] if running else driver.lineup.networks())}

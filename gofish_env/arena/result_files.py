@@ -113,9 +113,9 @@ def export(
         from gofish_env.arena.report import html_report
 
         return html_report(results, tables, notes)
-    return (
-        markdown_text(tables, notes) if form == "md" else latex_text(tables, notes, f"tab:{name}")
-    )
+    if form == "md":
+        return markdown_text(tables, notes)
+    return latex_text(tables, notes, f"tab:{name}")
 
 
 def to_json(value: Any) -> Any:
@@ -212,14 +212,11 @@ def _as_fields(saved: Any) -> Any:
 def _rows(whole: AnyResult) -> Iterator[dict[str, Any]]:
     """One for each match, with the figures of the whole that it is part of."""
     for result in matches_in([whole]):
-        names = {
-            "policy": result.policy,
-            "opponents": result.against,
-            "partners": " + ".join(result.partners),
-        }
-        row: dict[str, Any] = names | {"mode": result.networks.get(result.policy, "")}
-        row |= {"rules": describe_rules(result.rules), "win_share": result.win_share}
-        row |= {"low": result.interval[0], "high": result.interval[1]}
+        row: dict[str, Any] = {"policy": result.policy, "opponents": result.against}
+        row["partners"] = " + ".join(result.partners)
+        row["mode"] = result.networks.get(result.policy, "")
+        row["rules"] = describe_rules(result.rules)
+        row |= zip(("win_share", "low", "high"), share_of(result), strict=True)
         row |= {"book_margin": result.book_margin.mean, "training_seeds": len(result.runs) or None}
         plain = "hit_rate", "seed", *COUNTS, "deals_replayed", "on_illegal"
         row |= {name: getattr(result, name) for name in plain}
@@ -239,8 +236,6 @@ def _rows(whole: AnyResult) -> Iterator[dict[str, Any]]:
             row["compared_with"] = whole.results[1].policy
             figures["difference"] = Estimate(whole.difference, *whole.interval)
         for name, figure in figures.items():
-            row |= dict(
-                zip((name, f"{name}_low", f"{name}_high"), figure or [None] * 3, strict=True)
-            )
+            row |= zip((name, f"{name}_low", f"{name}_high"), figure or [None] * 3, strict=True)
         row["settings"] = json.dumps(result.settings) if result.settings else ""
         yield row | {"format_version": FORMAT.version, "package_version": __version__}

@@ -133,9 +133,8 @@ class Result:
 
     def __post_init__(self) -> None:
         require(self.interval[0] <= self.win_share <= self.interval[1], "win_share", "interval")
-        require(
-            len(self.by_seat) in (self.rules.num_teams, self.rules.num_players), "by_seat", "rules"
-        )
+        sides = self.rules.num_teams, self.rules.num_players
+        require(len(self.by_seat) in sides, "by_seat", "rules")
         require(len(self.outcomes or ()) in (0, self.games), "outcomes", "games")
         for part, whole in ("hits", "asks"), ("cut_off", "games"), ("forfeits", "games"):
             require(vars(self)[part] <= vars(self)[whole], part, whole)
@@ -240,12 +239,9 @@ class Tournament:
     standings: tuple[Standing, ...]
 
     def __post_init__(self) -> None:
-        pairs = sorted(permutations([standing.policy for standing in self.standings], 2))
-        require(
-            sorted((r.policy, r.opponents[0]) for r in self.results) == pairs,
-            "results",
-            "standings",
-        )
+        pairs = permutations([standing.policy for standing in self.standings], 2)
+        played = [(result.policy, result.opponents[0]) for result in self.results]
+        require(sorted(played) == sorted(pairs), "results", "standings")
 
     def __str__(self) -> str:
         line = "{}: rating {:+.0f} ({:+.0f} to {:+.0f}); forfeits: {}"

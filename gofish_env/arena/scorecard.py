@@ -65,7 +65,7 @@ class Scorecard:
             settings={name: settings for name, (_, settings) in players.items() if settings},
             rules=match.rules,
             seed=match.seed,
-            games=match.deals * match.seats,
+            games=match.games,
             win_share=share.mean,
             interval=(share.low, share.high),
             book_margin=self.lead.estimate(),

@@ -29,7 +29,10 @@ from gofish_env.core.rules import describe_rules
 
 AnyResult: TypeAlias = Result | Comparison | Summary | Tournament | CrossPlay | Benchmark
 Kind = TypeVar("Kind")
-_INTERVAL = "95% interval"
+_HOW_DEALT = {
+    True: "Each deal is played from every seat or side.",
+    False: "Where a policy remembers games, each seat has deals of its own.",
+}
 
 
 class Table(NamedTuple):
@@ -92,14 +95,7 @@ def tables_for(results: Sequence[AnyResult], beside: Sequence[Result] = ()) -> l
 
 def footnotes(results: Sequence[AnyResult], with_habits: bool = True) -> list[str]:
     """The method, all that decided the results, and anything that went amiss."""
-    matches, seeds = matches_in(results), defaultdict[str, set[int]](set)
-    for match in matches_in([each for each in results if not isinstance(each, Benchmark)]):
-        for run in match.runs or [match]:
-            seeds[f"{describe_rules(run.rules)}; {run.games:,} games a match"].add(run.seed)
-    notes = [
-        f"{table}; {'seeds' if len(used) > 1 else 'seed'} {', '.join(map(str, sorted(used)))}."
-        for table, used in seeds.items()
-    ]
+    notes, tournaments = _tables_and_seeds(results), of_kind(results, Tournament)
     for each in of_kind(results, Benchmark):
         notes += [
             f"{each.suite}, {each.size} size. A track's figures are means over its matches. "
@@ -107,30 +103,36 @@ def footnotes(results: Sequence[AnyResult], with_habits: bool = True) -> list[st
             "No other network of the package has trained with or against the held-out bots: "
             f"{', '.join(suite_of(each.tracks[0]).held_out)}.",
         ]
-    for standings in (each.standings for each in of_kind(results, Tournament)):
-        if far := ", ".join(each.policy for each in standings if not each.is_anchor):
+    for tournament in tournaments:
+        if far := ", ".join(each.policy for each in tournament.standings if not each.is_anchor):
             notes.append(f"Ratings average 0 without {far}: their pairings are too one-sided.")
-    shown = matches_in([each for each in results if not isinstance(each, Tournament)])
-    notes += [scoring(r.rules).habits_note for r in shown if r.habits and with_habits]
-    how = {
-        True: "Each deal is played from every seat or side.",
-        False: "Where a policy remembers games, each seat has deals of its own.",
-    }
-    notes += [how[match.deals_replayed] for match in matches]
-    others = [*lone_matches(results), *matches_in(of_kind(results, Benchmark))]
-    others += matches_in(of_kind(results, CrossPlay))
-    tournaments = [each.results for each in of_kind(results, Tournament)]
-    all_matches = others + [r for pairings in tournaments for r in pairings]
-    once = others + [r for pairings in tournaments for r in each_game_once(pairings)]
-    has_seeds = any(match.runs for match in all_matches)
+    wholes = [each for each in results if isinstance(each, Benchmark | CrossPlay)]
+    others = lone_matches(results) + matches_in(wholes)
+    matches = others + matches_in(tournaments)
+    notes += [scoring(r.rules).habits_note for r in others if r.habits and with_habits]
+    notes += [_HOW_DEALT[match.deals_replayed] for match in matches]
+    has_seeds = any(match.runs for match in matches)
     notes.append(f"Intervals are 95%, over deals{' and training seeds' if has_seeds else ''}.")
+    if has_seeds and (lone := ", ".join({r.policy: 0 for r in matches if not r.runs})):
+        notes.append(f"For {lone}, they cover deals only, in a row and in a difference alike.")
     if of_kind(results, CrossPlay):
         notes.append("The gap is that of these policies. Other training seeds may have another.")
-    if has_seeds and (lone := ", ".join({r.policy: 0 for r in all_matches if not r.runs})):
-        notes.append(f"For {lone}, they cover deals only, in a row and in a difference alike.")
-    notes += [f"{each.capitalize()}." for each in said_counts(all_matches, once)]
-    notes += [f"{each}." for each in said_terms(all_matches)]
+    once = others + [r for each in tournaments for r in each_game_once(each.results)]
+    notes += [f"{each.capitalize()}." for each in said_counts(matches, once)]
+    notes += [f"{each}." for each in said_terms(matches)]
     return list(dict.fromkeys(notes))
+
+
+def _tables_and_seeds(results: Sequence[AnyResult]) -> list[str]:
+    """A benchmark's are fixed by its name."""
+    seeds = defaultdict[str, set[int]](set)
+    for match in matches_in([each for each in results if not isinstance(each, Benchmark)]):
+        for run in match.runs or [match]:
+            seeds[f"{describe_rules(run.rules)}; {run.games:,} games a match"].add(run.seed)
+    return [
+        f"{table}; {'seeds' if len(used) > 1 else 'seed'} {', '.join(map(str, sorted(used)))}."
+        for table, used in seeds.items()
+    ]
 
 
 def match_tables(results: Sequence[Result]) -> list[Table]:
@@ -282,7 +284,7 @@ def _per_game(result: Result) -> dict[str, str]:
 
 def _spanned(heading: str, figure: Estimate, style: str = ".1%") -> dict[str, str]:
     mean, low, high = (format(each, style) for each in figure)
-    return {heading: mean, _INTERVAL: f"{low} to {high}"}
+    return {heading: mean, "95% interval": f"{low} to {high}"}
 
 
 def _heading(name: str) -> str:

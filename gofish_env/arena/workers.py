@@ -46,7 +46,7 @@ def score(
     played = (matches[number].play(first) for number, first in jobs)
     if whole_number("workers", workers, 1, MAX_WORKERS) > 1:
         played = _on_workers(matches, jobs, int(workers))
-    done, total = 0, sum(match.deals * match.seats for match in matches)
+    done, total = 0, sum(match.games for match in matches)
     with closing(played):
         for match in matches:
             card = Scorecard(match, keep)

@@ -65,19 +65,16 @@ def report(
     for name in _FILES[:2]:
         plot_folders(out / name, list(map(user_path, policies)), names, x)
     results: list[AnyResult] = []
+    how: Any = {"rules": preset, "partners": mates, "workers": workers}
     with backend(ray, workers), progress_bar("Games") as progress:
         for table in tables:
             if others:
                 matches = arrange(runs, table, players, games, seed, preset, mates)
                 results += less_the_last([*others, first], matches, workers, progress)
             else:
-                how: Any = {
-                    "rules": preset,
-                    "partners": mates,
-                    "workers": workers,
-                    "progress": progress,
-                }
-                results.append(evaluate(first, table, players, games, seed, **how))
+                results.append(
+                    evaluate(first, table, players, games, seed, progress=progress, **how)
+                )
     shares = _shares(sorted(lone_matches(results), key=lambda result: names.index(result.policy)))
     shown = [each for each in (shares, differences(of_kind(results, Comparison))) if each.rows]
     notes = footnotes(results, with_habits=False)
