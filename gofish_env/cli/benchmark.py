@@ -1,6 +1,6 @@
 """`gofish benchmark`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -34,7 +34,7 @@ def benchmark(
     methods, chosen = shared.methods(policies), options.listed(tracks) or None
     runs = [run for method in methods for run in method.runs]
     with resumable("benchmark", checkpoint, runs, chosen, size, shared.terms) as folder:
-        how = shared.keywords | {"tracks": chosen, "size": size, "checkpoint": folder}
+        how: Any = shared.keywords | {"tracks": chosen, "size": size, "checkpoint": folder}
         with backend(shared.ray, shared.workers), progress_bar("Benchmark") as progress:
             results = [benchmark(each, progress=progress, **how) for each in methods]
         reports.publish(results)
