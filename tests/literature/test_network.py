@@ -61,7 +61,7 @@ def test_a_holder_is_rated_for_the_card_that_is_to_be_named():
     seen = observe(game, 0, "summary")[0]
     holders = features_of(SetShared(), game.rules, seen[None])[6].reshape(3, -1)
     assert holders[:, 0].tolist() == [0, 1, 1]  # Its own hand lacks the card.
-    assert holders[1, 3] == pytest.approx(2 / 5, abs=1e-3)
+    assert holders[1, 3] == pytest.approx(1 / 5, abs=1e-3)
 
 
 @pytest.mark.parametrize("rules", TABLES, ids=str)

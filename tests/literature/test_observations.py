@@ -9,6 +9,7 @@ from gofish_env.core.game import legal_actions, play_action, store_of
 from gofish_env.literature import Game, Rules
 from gofish_env.literature.actions import meaning
 from gofish_env.literature.moves import actions_of, move_of, play_move
+from gofish_env.literature.observations.summary import BY_SET
 from tests.literature.support import TABLES, dealt, observe, playing
 
 
@@ -123,11 +124,14 @@ def test_summary_is_tracked_with_chances_that_fit_it_and_counts_of_the_asks(rule
         if not seen["claiming"].any():
             assert np.array_equal(seen["chances"] > 0, [seen["hand"], *seen["possible"][1:]])
             assert np.allclose(seen["chances"].sum(axis=0), seen["in_play"].repeat(6), atol=1e-4)
-        counts = np.zeros((3, rules.num_players, rules.num_sets))
-        for ask in (event for event in game.history() if move_of(event)[0] == "ask"):
+        counts, taken = np.zeros((4, rules.num_players, rules.num_sets)), {}
+        for ask in (event for event in game.history() if event.kind == "ask"):
             row, set_ = (ask.seat - seat) % rules.num_players, ask.card // 6
-            counts[1:, row] += not ask.hit
+            if ask.hit:
+                taken[ask.card] = ask.seat % 2
+            else:
+                counts[1, row, [card // 6 for card in taken if taken[card] != ask.seat % 2]] += 1
+                counts[2:, row] += 1
             counts[0, row, set_] += 1
-            counts[1, row, set_] = counts[2, :, set_] = 0
-        found = [seen[name] for name in ("asks", "turns_since_own_ask", "turns_since_any_ask")]
-        assert np.array_equal(found, counts.clip(max=32))
+            counts[1:3, row, set_] = counts[3, :, set_] = 0
+        assert np.array_equal([seen[name] for name in BY_SET], counts.clip(max=32))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from gofish_env.core.checks import one_of
 from gofish_env.jit.records import Array
-from gofish_env.literature.network import features
+from gofish_env.literature.network import features, study
 from gofish_env.literature.rules import SET_SIZE, Rules
 from gofish_env.nets.design import Design, Operations, Tensor
 
@@ -43,7 +43,7 @@ class SetShared(Design):
         ]
 
     def reading(self, rules: Rules) -> Array:
-        return features.reading(rules)
+        return study.reading(rules)
 
     def layers(self) -> dict[str, tuple[int, int]]:
         # The more tokens that a layer has, the fewer channels it gets.

@@ -1,7 +1,7 @@
 """`"summary"`: `"tracked"`, with what the others know, where the cards are likely, and past asks.
 
-A *turn* is counted when it ends in a miss. A player who lets turns go by without asking for a card
-whose place is known probably has none of its set.
+A *turn* is counted when it ends in a miss. A player *passes over* a set by ending a turn while the
+other team holds a shown card of it, which is there for the taking.
 """
 
 from gofish_env.core.encoding import Encoding, Field
@@ -10,7 +10,7 @@ from gofish_env.jit.compiling import compiled
 from gofish_env.jit.pointers import local_record
 from gofish_env.jit.records import Array, record_dtype
 from gofish_env.literature.bots.probabilities import ESTIMATE, estimate_for
-from gofish_env.literature.cards import write_cards
+from gofish_env.literature.cards import has, whole_sets, write_cards
 from gofish_env.literature.knowledge import SEATS
 from gofish_env.literature.log import ASK, read_entry
 from gofish_env.literature.observations import tracked
@@ -18,12 +18,10 @@ from gofish_env.literature.rules import MAX_PLAYERS, MAX_SETS, SET_SIZE, Rules
 from gofish_env.literature.state import GameRecord
 
 MOST = 32  # Counts stop here.
-BY_SET = "asks", "turns_since_own_ask", "turns_since_any_ask"
-_ASKS, _SINCE_OWN, _SINCE_ANY = range(len(BY_SET))
+BY_SET = "asks", "passed_over", "turns_since_own_ask", "turns_since_any_ask"
+_ASKS, _PASSED_OVER, _SINCE_OWN, _SINCE_ANY = range(len(BY_SET))
 _NUM_PLANES = len(BY_SET)
-_TALLY = record_dtype(
-    ("planes", "i4", (_NUM_PLANES, MAX_SETS, MAX_PLAYERS)), ("turns", "i4", (MAX_PLAYERS,))
-)
+_TALLY = record_dtype(("planes", "i4", (MAX_PLAYERS, _NUM_PLANES, MAX_SETS)))
 
 
 def layout(rules: Rules) -> tuple[Field, ...]:
@@ -50,36 +48,42 @@ def write(game: GameRecord, log: Array, viewer: int, out: Array) -> None:
         for card in range(rules.num_cards):
             out[at + card] = held[seat, card] if held[seat, card] < 1 else 1.0
         at += rules.num_cards
-    tally = local_record(_TALLY)
-    _count(log[: public.num_events], tally.planes, tally.turns)
+    planes = local_record(_TALLY).planes
+    _count(log[: public.num_events], planes)
     for plane in range(_NUM_PLANES):
         for places in range(rules.num_players):
-            seat = left_of(public, viewer, places)
+            counts = planes[left_of(public, viewer, places), plane]
             for set_ in range(rules.num_sets):
-                count = tally.planes[plane, set_, seat]
-                count = count if plane == _ASKS else tally.turns[seat] - count
-                out[at + set_] = count if count < MOST else MOST
+                out[at + set_] = counts[set_] if counts[set_] < MOST else MOST
             at += rules.num_sets
     out[at] = public.idle_asks if public.idle_asks < MOST else MOST
 
 
 @compiled
-def _count(log: Array, planes: Array, turns: Array) -> None:
-    """Each seat's asks and turns, and how many turns it had had at the last ask in each set."""
+def _count(log: Array, planes: Array) -> None:
     for seat in range(MAX_PLAYERS):
-        turns[seat] = 0
-        for set_ in range(MAX_SETS):
-            for plane in range(_NUM_PLANES):
-                planes[plane, set_, seat] = 0
+        for plane in range(_NUM_PLANES):
+            for set_ in range(MAX_SETS):
+                planes[seat, plane, set_] = 0
+    shown = at_odd_seats = 0
     for entry in log:
         kind, asker, _, card, hit = read_entry(entry)
-        if kind == ASK:
-            set_ = card // SET_SIZE
-            turns[asker] += not hit
-            planes[_ASKS, set_, asker] += 1
-            planes[_SINCE_OWN, set_, asker] = turns[asker]
-            for seat in range(MAX_PLAYERS):
-                planes[_SINCE_ANY, set_, seat] = turns[seat]
+        if kind != ASK:
+            continue
+        own, asked = planes[asker], card // SET_SIZE
+        if hit:
+            shown |= 1 << card
+            at_odd_seats = at_odd_seats & ~(1 << card) | asker % 2 << card
+        else:
+            takeable = whole_sets(shown & ~at_odd_seats if asker % 2 else at_odd_seats)
+            for set_ in range(MAX_SETS):
+                own[_PASSED_OVER, set_] += has(takeable, set_ * SET_SIZE)
+                own[_SINCE_OWN, set_] += 1
+                own[_SINCE_ANY, set_] += 1
+        own[_ASKS, asked] += 1
+        own[_PASSED_OVER, asked] = own[_SINCE_OWN, asked] = 0
+        for seat in range(MAX_PLAYERS):
+            planes[seat, _SINCE_ANY, asked] = 0
 
 
 class _Summary(Encoding):
