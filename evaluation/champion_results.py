@@ -53,7 +53,7 @@ def best_scripted_bot(rules: BaseRules) -> str:
 
 def tables() -> str:
     rows = []
-    for name, (rules, _, _) in SUITE.tracks.items():
+    for name, (rules, *_) in SUITE.tracks.items():
         bot, even = best_scripted_bot(rules), f"{100 / rules.num_players:.1f}"
         shares = [against(STRONGEST, other, rules) for other in ("champion", bot)]
         rows.append([name, even, *shares, f"`{bot}`"])

@@ -49,6 +49,12 @@ def test_the_champions_recipe_runs(tmp_path):
     assert "against memory" in printed and (tmp_path / "round-3" / "policy.npz").is_file()
 
 
+@slow
+def test_the_recipe_of_literatures_bots_runs(tmp_path):
+    printed = python("training/literature_champion.py", "--scale", 1e-5, "--out", tmp_path)
+    assert printed.count("against belief") == 5 and (tmp_path / "champion/policy.npz").is_file()
+
+
 @extras
 def test_openenvs_own_client_plays_the_served_text_environment():
     executable = ROOT / ".venv-openenv/bin/python"

@@ -30,7 +30,7 @@ def dtype_of(record: type, **sizes: int) -> np.dtype[np.void]:
 
     A shape may have the name of one of the `sizes` in place of a number.
     """
-    fields = []
+    fields: list[tuple[str, Any, list[int]]] = []
     for name, hint in get_type_hints(record, include_extras=True).items():
         if hint in (bool, int, float):
             fields.append((name, {bool: "?", int: "i8", float: "f8"}[hint], []))

@@ -93,7 +93,7 @@ def best_response(
 def styles_for(rules: BaseRules, given: Mapping[str, Any]) -> list[dict[str, Any]]:
     """The game's styles with another `start_from`. A `network` takes the trainer's defaults."""
     own = {name: value for name, value in given.items() if value is not None}
-    inherited = inherited_settings(own["start_from"]) if "start_from" in own else {}
+    inherited = inherited_settings(own["start_from"], rules) if "start_from" in own else {}
     if "network" in inherited | own:
         return [inherited | own]
     own.pop("observation", None)

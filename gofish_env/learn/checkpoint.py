@@ -12,7 +12,7 @@ from gofish_env.core.files import replacing
 from gofish_env.core.formats import Format, reading
 from gofish_env.core.policies.loading import load_policy
 from gofish_env.core.rules import describe_rules
-from gofish_env.learn.config import Config, difference
+from gofish_env.learn.config import Config, difference, filled_in
 from gofish_env.learn.settings import WEIGHTS_FILE
 
 FILE_NAME = "checkpoint.pt"
@@ -42,7 +42,7 @@ def read_checkpoint(folder: Path, config: Config) -> dict[str, Any] | None:
         except Exception as error:
             raise ValueError(f"it is damaged ({type(error).__name__})") from None
         saved = _upgraded(_converted(FORMAT.convert(saved), torch.Tensor, torch.Tensor.numpy))
-        recorded, steps = saved["config"] and Config(**saved["config"]), saved["steps"]
+        recorded, steps = saved["config"] and filled_in(Config(**saved["config"])), saved["steps"]
     if steps > config.steps:
         raise ValueError(f"{folder} has made {steps:,} steps, so it cannot stop sooner")
     if not recorded:  # Version 1 has no config, but a finished run's agent knows its rules.

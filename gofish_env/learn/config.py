@@ -59,6 +59,8 @@ class TableConfig:
 class Config:
     """Every setting of a training run. `settings.json` holds it.
 
+    A setting that is left as None takes a default that depends on the game and on the network.
+
     Args:
         tables: Where to train: a list of `Rules`, or of dicts with `rules` and `num_players`. A
             dict may add the table's `weight`, `entropy_scale`, `opponents` and `partners`.
@@ -73,25 +75,29 @@ class Config:
             "transformer". By default, the game's own network, which the next four settings shape.
         width: The size of each embedding.
         depth: How many blocks the network has.
-        attention: Whether each block also attends across ranks. It trains more slowly.
-        belief: Whether the inputs include an estimate of where the unseen cards are.
+        attention: In Go Fish, whether each block also attends across ranks. That is slower.
+        belief: In Go Fish, whether the inputs include an estimate of where the unseen cards are.
         observation: The encoding that the network reads. By default "tracked", or the one that an
-            example is made for, or "summary" for a general player with the game's own network.
+            example is made for, or "summary" for a general player and for Literature's network.
         start_from: A champion's name, a run's folder, a policy.npz or a weights.pt, to take
             weights from. Its network and observation take the place of the defaults.
-        reward: "win", the game's points (such as "books"), or a weight for each. By default 0.5.
+        reward: "win", the game's points (such as "books"), or a weight for each. In Go Fish,
+            0.5 of each by default.
         optimizer: "adam", or "muon", which moves the matrices by Muon and the rest by Adam.
         learning_rate: Adam's rate at the start. Muon's is five times that. Both fall to zero.
-        entropy: The weight of the entropy bonus at the start. By default 0.1, or less for a
-            general player or a network of your own.
+        entropy: The weight of the entropy bonus at the start. By default 0.1 in Go Fish, or less
+            for a general player or a network of your own.
         final_entropy: Its weight at the end.
-        gae_lambda: The lambda of generalised advantage estimation. There is no discount.
+        gae_lambda: The lambda of generalised advantage estimation, 0.5 by default in Go Fish.
+            There is no discount.
         clip: How far PPO lets the probability of an action move, as a ratio.
-        num_games: How many games are played side by side.
-        horizon: How many moves the learner makes in each of them, in one rollout.
+        num_games: How many games are played side by side, 512 by default in Go Fish.
+        horizon: How many moves the learner makes in each of them in one rollout, 16 by default in
+            Go Fish.
         minibatches: How many updates one pass over a rollout is split into.
         epochs: How many passes are made over each rollout.
-        curve_opponent: The policy that the learning curve is measured against.
+        curve_opponent: The policy that the learning curve is measured against, "memory" by default
+            in Go Fish.
         curve_games: The games for each of the curve's points.
 
     Raises:
@@ -115,13 +121,13 @@ class Config:
     learning_rate: float = 4e-3
     entropy: float = _UNSAID
     final_entropy: float = 0.0
-    gae_lambda: float = 0.5
+    gae_lambda: float = _UNSAID
     clip: float = 0.2
-    num_games: int = 512
-    horizon: int = 16
+    num_games: int = _UNSAID
+    horizon: int = _UNSAID
     minibatches: int = 8
     epochs: int = 1
-    curve_opponent: str = "memory"
+    curve_opponent: str = _UNSAID
     curve_games: int = 500
 
     def __post_init__(self) -> None:
@@ -131,19 +137,20 @@ class Config:
                 check = real_number if isinstance(low, float) else count_of
                 own[name] = check(name, own[name], low, high)
         own.update(tables=_tables(self.tables), partners=_named_mix(self.partners))
-        own["curve_opponent"] = _name(self.curve_opponent)
         for name, read in [
             ("opponents", _named_mix),
             ("network", _name),
             ("start_from", _name),
+            ("curve_opponent", _name),
             ("reward", self._checked_reward),
         ]:
             own[name] = None if own[name] is None else read(own[name])
         one_of("optimizer", self.optimizer, ("muon", "adam"))
-        if self.num_games * self.horizon > MOST_STEPS_A_ROLLOUT:
+        if (self.num_games or 1) * (self.horizon or 1) > MOST_STEPS_A_ROLLOUT:
             raise ValueError(f"num_games times horizon must be at most {MOST_STEPS_A_ROLLOUT:,}")
         game = definition(self.rules)
-        if self.partners != {SELF: 1} and self.rules.num_teams == self.rules.num_players:
+        has_partners = self.partners != {SELF: 1} or any(table.partners for table in self.tables)
+        if has_partners and self.rules.num_teams == self.rules.num_players:
             raise ValueError(f"there are no partners in {game.title}")
         if self.network is None:
             own.update({name: getattr(design_of(self), name) for name in SIZES})
@@ -176,6 +183,10 @@ def filled_in(config: Config) -> Config:
         "observation": made_for if made_for.partition(":")[0] in game.encodings else "tracked",
         "reward": {"win": 0.5, game.points: 0.5},
         "entropy": 0.03,
+        "gae_lambda": 0.5,
+        "num_games": 512,
+        "horizon": 16,
+        "curve_opponent": "memory",
     }
     if config.network is None:
         defaults |= game.learning.own

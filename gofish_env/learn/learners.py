@@ -109,11 +109,11 @@ class DesignLearner(Learner):
         places = design.unflatten(np.arange(design.size)).values()
         self.matrices = [[x for x in places if x.ndim == 2 and 1 < min(x.shape) <= design.width]]
         rules = {table.rules for table in config.tables}
-        self._rules = rules.pop() if len(rules) == 1 else None
+        self._first_rules, self._rules = config.rules, rules.pop() if len(rules) == 1 else None
 
     def start_from(self, source: Path | str) -> None:
         """A network of "tracked" may go on to read "summary". The new inputs get no weight."""
-        saved = saved_network(source)
+        saved = saved_network(source, self._first_rules)
         for name in "game", "encoding", *SIZES:
             theirs, ours = getattr(saved.design, name), getattr(self.design, name)
             if theirs != ours and (theirs, ours) != ("tracked", "summary"):

@@ -200,8 +200,11 @@ class _Operations:
         # Unlike mean(), this does not make torch divide every element again on the way back.
         return tensor.sum(axis, keepdim=True) * (scale or 1 / count)
 
+    def total(self, tensor: Tensor) -> Tensor:
+        return tensor.sum(-1, keepdim=True)
+
     def dot(self, first: Tensor, second: Tensor) -> Tensor:
-        return (first * second).sum(-1, keepdim=True)
+        return self.total(first * second)
 
     def attend(self, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
         return torch.softmax(queries @ keys.mT / queries.shape[-1] ** 0.5, -1) @ values

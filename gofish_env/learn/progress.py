@@ -40,7 +40,7 @@ def watching(label: str, quiet: bool = False, bar: bool = True) -> Iterator[Watc
         steps, total, rate, share, against = status
         news = f"{rate:,.0f} steps/s, {share:.1%} v {printable(against.strip('<>'))}"
         progress.update(task, completed=steps, total=total, news=news)
-        if not bar and not quiet and steps * LINES // total > lines_printed:
+        if rate and not (bar or quiet) and steps * LINES // total > lines_printed:
             lines_printed = steps * LINES // total
             print(f"{label}: {steps:,} of {total:,} steps, {news}", file=sys.stderr)
 

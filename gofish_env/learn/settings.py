@@ -16,6 +16,7 @@ from gofish_env.core.formats import Format, reading
 from gofish_env.core.keywords import suggesting
 from gofish_env.core.migrations import run_settings
 from gofish_env.core.policies.loading import load_policy
+from gofish_env.core.rules import BaseRules
 from gofish_env.learn.config import (
     SETTINGS,
     SIZES,
@@ -76,7 +77,8 @@ def configured(
     base, (changes, given) = config or saved or Config(), _by_name(settings, saved)
     start = changes.get("start_from", base.start_from)
     if isinstance(start, str | os.PathLike) and base is not saved:
-        inherited = vars(saved) if saved else inherited_settings(start)
+        rules = Config(tables=changes.get("tables", base.tables)).rules
+        inherited = vars(saved) if saved else inherited_settings(start, rules)
         if inherited and changes.get("network", base.network) and not inherited.get("network"):
             raise ValueError(f"{start} has a game's own network, so it cannot start another kind")
         for name in inherited.keys() & {*SIZES, "network", "observation"}:
@@ -91,7 +93,7 @@ def configured(
     return config, given
 
 
-def inherited_settings(start_from: Any) -> dict[str, Any]:
+def inherited_settings(start_from: Any, rules: BaseRules) -> dict[str, Any]:
     """The settings that a run takes from its start, unless it is given others."""
     path = user_path(start_from)
     if path.suffix == ".pt":
@@ -103,7 +105,7 @@ def inherited_settings(start_from: Any) -> dict[str, Any]:
     if (path / WEIGHTS_FILE).is_file():
         saved = load_settings(path)
         return {"network": saved.network, "observation": saved.observation}
-    design = asdict(saved_network(start_from).design)
+    design = asdict(saved_network(start_from, rules).design)
     return {"observation": design.pop("encoding"), **design}
 
 

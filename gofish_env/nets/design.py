@@ -29,6 +29,9 @@ class Operations(Protocol):
     def pool(self, tensor: Tensor, axis: int, scale: float | None = None) -> Tensor:
         """The sum over an axis, times the scale. With None, the mean."""
 
+    def total(self, tensor: Tensor) -> Tensor:
+        """The sum over the channels."""
+
     def dot(self, first: Tensor, second: Tensor) -> Tensor:
         """Over the channels. The second is broadcast."""
 

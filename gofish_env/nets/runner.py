@@ -12,7 +12,7 @@ from gofish_env.core.encoding import find_encoding
 from gofish_env.core.errors import PolicyError
 from gofish_env.core.files import PathLike
 from gofish_env.core.policies.compiled import CompiledPolicy, Move
-from gofish_env.core.policies.loading import PolicyLike, load_policy
+from gofish_env.core.policies.loading import PolicyLike, for_game, load_policy
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.policies.turns import Turns, replaces_illegal
 from gofish_env.core.rules import BaseRules, describe_rules, game_of
@@ -133,8 +133,9 @@ def load_network(path: PathLike, name: str) -> SavedNetwork:
     return SavedNetwork(name, *read_policy(path))
 
 
-def saved_network(policy: PolicyLike) -> SavedNetwork:
-    loaded = load_policy(policy)
+def saved_network(policy: PolicyLike, rules: BaseRules | None = None) -> SavedNetwork:
+    """With `rules`, a bot's name stands for that game's bot."""
+    loaded = for_game(load_policy(policy), rules) if rules else load_policy(policy)
     inner = getattr(getattr(loaded, "module", None), "network", None)  # of a `RankSharedPolicy`
     found = inner.as_policy(loaded.name) if hasattr(inner, "as_policy") else loaded  # type: ignore[union-attr]
     if not isinstance(found, SavedNetwork):

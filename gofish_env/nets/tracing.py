@@ -83,12 +83,14 @@ class Tracer:
             return tensor
         return Node(tokens, tensor.channels, (Term(Op.POOL, (tensor,), scale or 1 / count),))
 
+    def total(self, tensor: Node) -> Node:
+        ones = np.full((1, tensor.channels), ONE)
+        return Node(tensor.tokens, 1, (Term(Op.PRODUCT, (tensor,), matrix=ones),))
+
     def dot(self, first: Node, second: Node) -> Node:
         if second.tokens != first.tokens:
             second = Node(first.tokens, second.channels, (Term(Op.SPREAD, (second,)),))
-        both = Node(first.tokens, first.channels, (Term(Op.MULTIPLY, (first, second)),))
-        ones = np.full((1, first.channels), ONE)
-        return Node(first.tokens, 1, (Term(Op.PRODUCT, (both,), matrix=ones),))
+        return self.total(Node(first.tokens, first.channels, (Term(Op.MULTIPLY, (first, second)),)))
 
     def attend(self, queries: Node, keys: Node, values: Node) -> Node:
         term = Term(Op.ATTEND, (queries, keys, values), queries.channels**-0.5)

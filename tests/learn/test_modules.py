@@ -123,7 +123,7 @@ def test_each_example_is_exported(network, tmp_path):
 @pytest.mark.parametrize(("partners", "learning"), [("self", {0, 2, 4}), ("belief", {0})])
 def test_a_learner_plays_its_whole_team_unless_it_is_given_partners(partners, learning):
     settings = {"network": Linear, "rules": "literature", "partners": partners, "num_games": 8}
-    ((_, rollout),) = Trainer(*configured(None, settings)).play()
+    ((_, rollout),) = Trainer(*configured(None, settings | {"opponents": "memory"})).play()
     assert set(rollout.places[rollout.real].tolist()) == learning
 
 

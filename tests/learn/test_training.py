@@ -9,7 +9,17 @@ import pytest
 import torch
 from sb3_contrib import MaskablePPO
 
-from gofish_env import IllegalAskWarning, Pool, Rules, choose, evaluate, load_policy, load_results
+from gofish_env import (
+    IllegalAskWarning,
+    PolicyError,
+    Pool,
+    Rules,
+    choose,
+    evaluate,
+    load_policy,
+    load_results,
+)
+from gofish_env.core.policies.loading import for_game
 from gofish_env.core.policies.single_move import turn_in
 from gofish_env.go_fish.bots.registry import HELD_OUT_BOTS
 from gofish_env.go_fish.text.hint import hint_for
@@ -18,6 +28,7 @@ from gofish_env.learn.config import filled_in
 from gofish_env.learn.learners import DesignLearner
 from gofish_env.learn.ppo import Trainer
 from gofish_env.learn.rollouts import Rollouts
+from gofish_env.learn.settings import configured
 from tests.support import illegal, played, some_legal
 
 TINY = {
@@ -281,3 +292,44 @@ def test_a_stopped_exploit_goes_on_from_what_it_had_finished(gofish, monkeypatch
     assert gofish(f"{line} cut.npz")[0] == 0 and updates == [0, 1, 1]
     gofish(f"{line} whole.npz")
     np.testing.assert_equal(*(load_policy(tmp_path / f"{x}.npz").weights for x in ("cut", "whole")))
+
+
+def test_literature_trains_its_own_network_with_no_other_flag(gofish, tmp_path):
+    code, out, _ = gofish("train --rules literature --steps 64 --games 2 --out a")
+    assert code == 0 and "champion" in out
+    saved = load_policy(tmp_path / "a")
+    assert (saved.design.game, saved.encoding) == ("literature", "summary")
+    as_model = evaluate(tmp_path / "a/model.zip", "memory", games=2, rules="literature")
+    assert as_model.hits == evaluate(saved, "memory", games=2).hits
+
+
+@pytest.mark.slow
+def test_a_short_run_of_literature_beats_memory_and_makes_its_own_claims():
+    policy = train(rules="literature", steps=400_000, num_games=64, curve_games=1, quiet=True)
+    result = evaluate(policy, "memory", games=200)
+    assert result.interval[0] > 0.5 and result.per_game["wrong_claims"].mean < 1
+
+
+def test_a_bots_name_stands_for_the_bot_of_the_game_that_is_trained():
+    trainer = Trainer(*configured(None, {"rules": "literature", "start_from": "champion"}))
+    champion = for_game(load_policy("champion"), trainer.config.rules)
+    np.testing.assert_equal(trainer.policy().weights, champion.weights)
+    with pytest.raises(PolicyError, match="Go Fish has no bot 'adept'"):
+        train(start_from="adept")
+
+
+def test_a_table_may_have_partners_of_its_own():
+    tables = [{"rules": "literature"}, {"rules": "literature", "partners": "memory"}]
+    settings = {"tables": tables, "opponents": "random", "num_games": 16}
+    collected = Trainer(*configured(None, settings)).play()
+    assert [set(each.places[each.real].tolist()) for _, each in collected] == [{0, 2, 4}, {0}]
+    with pytest.raises(ValueError, match="no partners in Go Fish"):
+        Config(tables=[{"partners": "memory"}])
+
+
+def test_exploit_trains_a_whole_team_of_literature(gofish, tmp_path):
+    line = "exploit belief --rules literature --steps 64 --seeds 1 --games 200 --json a.json"
+    assert gofish(line)[0] == 0
+    (result,) = load_results(tmp_path / "a.json")
+    assert result.partners == () and result.interval[0] > 0.5
+    assert result.settings["best response"]["start_from"] == "champion"

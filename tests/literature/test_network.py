@@ -52,7 +52,7 @@ def test_every_feature_is_written_and_is_of_a_modest_size(rules):
     for each in seen:
         out = np.full(starts[-1], np.nan, np.float32)
         design.write_features(reading.ctypes.data, each, out, starts, 0)
-        assert abs(out).max() < 12
+        assert abs(out[: starts[-2]]).max() < 12 and set(out[starts[-2] :]) <= {0, -1000}
 
 
 def test_a_holder_is_rated_for_the_card_that_is_to_be_named():
@@ -79,3 +79,17 @@ def test_one_network_plays_every_table_the_same_inside_the_step_as_when_it_is_ca
 def test_it_refuses_what_shapes_only_go_fishs_network(option):
     with pytest.raises(ValueError, match=r"only Go Fish's|summary"):
         SetShared(**option)
+
+
+def test_after_eight_idle_asks_in_a_row_it_makes_no_other():
+    policy, game = scrambled(), dealt("000002", "111113")
+
+    def chance_of_asking_again():
+        return policy.probabilities(turn_in(game, policy, 0))[0, 5]
+
+    for _ in range(4):  # The first round of these is news, and the next three are not.
+        game.ask(1, 5), game.ask(0, 11)
+    assert chance_of_asking_again() > 0
+    game.ask(1, 5), game.ask(0, 11)
+    assert chance_of_asking_again() == 0
+    assert policy.probabilities(turn_in(game, policy, 0))[0, 48 + 5] > 0  # Seat 3 was not asked.

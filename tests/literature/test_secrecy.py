@@ -28,7 +28,7 @@ def all_that_is_given(game, seat):
         turns = turn_in(game, Reader(), 0)
         arrays += [games_seen(turns).games, games_seen(turns).logs, turns.observation]
         given += [turns.views, turns.resample(0, 0).deal]
-        given += [bots_action(bot, game, 0) for bot in ("random", "memory", "belief")]
+        given += [bots_action(bot, game, 0) for bot in ("random", "memory", "belief", "champion")]
     return [*given, *(array.tobytes() for array in arrays)]
 
 

@@ -40,6 +40,7 @@ class SetShared(Design):
             (1, 1, 1, features.TABLE),
             (team, 1, 1, features.HOLDER),
             (rules.num_players - 1, 1, 1, features.TAKER),
+            (team, sets, SET_SIZE, 1),
         ]
 
     def reading(self, rules: Rules) -> Array:
@@ -75,7 +76,8 @@ class SetShared(Design):
         return layers
 
     def forward(self, ops: Operations, *inputs: Tensor) -> tuple[list[Tensor], Tensor]:
-        by_ask, by_card, by_opponent, by_partner, by_set, by_table, by_holder, by_taker = inputs
+        by_ask, by_card, by_opponent, by_partner, by_set, by_table, *rest = inputs
+        by_holder, by_taker, stalling = rest
         dense, relu, pool = ops.dense, ops.relu, ops.pool
         asks = relu(dense("ask", by_ask) + dense("ask_from_card", by_card))
         opponents = relu(dense("opponent", by_opponent, pool(asks, CARD)))
@@ -90,7 +92,7 @@ class SetShared(Design):
         aims = dense("aim", opponents) + dense("aim_from_set", sets)
         aims = relu(aims + dense("aim_from_threat", threats))
         logits = [
-            ops.dot(asks, dense("ask_query", aims)),
+            ops.dot(asks, dense("ask_query", aims)) + ops.total(stalling),
             dense("claim_query", sets),
             dense("holder_query", relu(dense("holder", by_holder))),
             dense("taker_query", relu(dense("taker", by_taker))),

@@ -28,7 +28,10 @@ from gofish_env.literature.rules import SET_SIZE
 
 # How many features each kind of token has. A holder is named in a claim; a taker is given the turn.
 ASK, CARD, SEAT, SET, TABLE, HOLDER, TAKER = 7, 11, NUM_FACTS, NUM_FACTS + 18, 14, 10, 7
-_ASKS, _CARDS, _OPPONENTS, _PARTNERS, _SETS, _TABLE, _HOLDERS, _TAKERS = range(8)
+_ASKS, _CARDS, _OPPONENTS, _PARTNERS, _SETS, _TABLE, _HOLDERS, _TAKERS, _STALLING = range(9)
+# Two seats can pass the turn to and fro for ever, to keep it from others, and self-play learns to.
+# So after this many idle asks in a row, another gets a logit that no training can make up for.
+MOST_IDLE_ASKS, _NEVER = 8, -1000.0
 
 
 @kernel
@@ -41,6 +44,7 @@ def write_features(reading: int, seen: Array, out: Array, starts: Array, game: i
     for place in range(team):
         opponent, token = 2 * place + 1, game * team + place
         _write_asks(how, seen, study, opponent, out[starts[_ASKS] + token * cards * ASK :])
+        _write_stalling(how, seen, opponent, out[starts[_STALLING] + token * cards :])
         _write_seat(how, study, opponent, out[starts[_OPPONENTS] + token * sets * SEAT :])
         _write_holder(how, seen, study, 2 * place, out[starts[_HOLDERS] + token * HOLDER :])
         if place:
@@ -66,6 +70,14 @@ def _write_asks(how: Any, seen: Array, study: Any, seat: int, out: Array) -> Non
         row[4] = may_hold[card]
         row[5] = study.open[card] - may_hold[card] - seen[how.may_hold + card] == ONE
         row[6] = study.ours[card] / larger(ONE - hunch, ONE - SURE)
+
+
+@compiled
+def _write_stalling(how: Any, seen: Array, seat: int, out: Array) -> None:
+    own, theirs = seen[how.may_hold :], seen[how.may_hold + seat * how.cards :]
+    logit = _NEVER if seen[how.idle_asks] >= MOST_IDLE_ASKS else 0.0
+    for card in range(how.cards):
+        out[card] = logit if own[card] + theirs[card] == 0 else 0.0
 
 
 @compiled

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from gofish_env.core.definition import Learning
 from gofish_env.literature.rules import Rules
 
+_RESPONSE = {"start_from": "champion", "learning_rate": 5e-4, "entropy": 0.005, "num_games": 384}
+
 
 def _tables_with(actions: int) -> Iterator[tuple[Rules, bool]]:
     usual = *map(Rules, (4, 6, 8)), Rules.preset("canadian_fish")  # type: ignore[arg-type]
@@ -13,9 +15,12 @@ def _tables_with(actions: int) -> Iterator[tuple[Rules, bool]]:
 
 LEARNING = Learning(
     design="gofish_env.literature.network.design:SetShared",
-    own={"observation": "summary", "entropy": 0.02, "reward": {"win": 0.3, "sets": 0.3}},
-    general={"opponents": {"self": 3, "belief": 1}, "steps": 5_000_000},
-    responses=({"start_from": "champion", "learning_rate": 1e-3, "entropy": 0.01},),
+    # A seat's moves are far apart, and so is an ask from its set, so rollouts are long.
+    own={"observation": "summary", "reward": {"win": 0.1, "sets": 0.3}, "entropy": 0.04}
+    | {"gae_lambda": 0.85, "num_games": 128, "horizon": 64, "curve_opponent": "belief"},
+    # Each seat draws its own, so the learner also sits beside `belief` on the other team.
+    general={"opponents": {"self": 1, "belief": 1}, "steps": 3_000_000},
+    responses=(_RESPONSE,),
     tables_with=_tables_with,
     cut_off_is_final=True,
 )

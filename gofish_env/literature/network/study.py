@@ -36,7 +36,7 @@ NUM_FACTS = 19
     ALL_SURE_TAKES,
     ALL_GUESSES,
 ) = range(NUM_FACTS)
-ZERO, HALF, ONE, SURE, _TINY = np.float32([0, 0.5, 1, 0.999, 1e-9])
+ZERO, HALF, ONE, SURE, _TINY = map(np.float32, [0, 0.5, 1, 0.999, 1e-9])
 # How a seat's odds of a card rise with each ask in its set, up to a limit, and fall with each pass.
 _PER_ASK, _MOST_ASKS, _PER_PASS = 0.7, 4, 20
 _ROUNDS = 2
@@ -149,9 +149,9 @@ def _sum_over_seats(how: Any, seen: Array, study: Any) -> None:
 @compiled
 def _add_card(how: Any, seen: Array, study: Any, card: int, facts: Array) -> None:
     for seat in range(MAX_PLAYERS):
-        row = seat if seat < how.seats else 0
-        study.hunch[seat] = study.hunches[row, card]
-        study.may_hold[seat] = seen[how.may_hold + row * how.cards + card]
+        seated = seat if seat < how.seats else 0
+        study.hunch[seat] = study.hunches[seated, card]
+        study.may_hold[seat] = seen[how.may_hold + seated * how.cards + card]
     ours, open_ = study.ours[card], study.open[card]
     for seat in range(MAX_PLAYERS):
         row, hunch, elsewhere = facts[:, seat], study.hunch[seat], open_ - study.may_hold[seat]
@@ -194,5 +194,5 @@ def eased(count: float, half: float) -> float:
 
 
 @compiled
-def larger(first: float, second: float) -> float:
+def larger(first: Any, second: Any) -> Any:
     return first if first > second else second

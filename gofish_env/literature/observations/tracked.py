@@ -66,7 +66,7 @@ def write_fields(game: GameRecord, seat: int, possible: Array, out: Array) -> in
     at += 2 * seats
     out[at], out[at + 1] = public.scores[seat % 2], public.scores[1 - seat % 2]
     out[at + 2] = ASK_STEPS * public.num_asks // rules.max_asks
-    return at + 3
+    return int(at + 3)
 
 
 ENCODING = Encoding("literature", "tracked", layout, write)

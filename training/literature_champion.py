@@ -1,0 +1,83 @@
+"""Literature's trained bots: `champion`, the ladder below it, and the two held-out partners.
+
+python training/literature_champion.py --out runs/literature
+
+Run the same command again to go on after a stop. Each bot is the `policy.npz` in its own folder.
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from champion import finished
+
+from gofish_env import evaluate
+from gofish_env.learn import Config
+
+
+def tables(self_play: float, against_bots: float, beside_bots: float) -> Any:
+    """Whole teams of the learner, and then tables where it cannot count on its partners' ways."""
+    mixed = {"belief": 5, "self": 4, "memory": 1}
+    return [
+        {"rules": "literature", "weight": self_play, "opponents": "self"},
+        {"rules": "literature", "weight": against_bots, "opponents": "belief"},
+        {"rules": "literature", "weight": beside_bots, "partners": mixed, "opponents": mixed},
+    ]
+
+
+FIRST_STAGE = Config(
+    tables=tables(self_play=40, against_bots=45, beside_bots=15),
+    opponents={"self": 1},
+    steps=30_000_000,
+    width=48,
+    depth=2,
+    learning_rate=1.5e-3,
+    entropy=0.04,
+    final_entropy=0.012,
+    num_games=384,
+)
+OTHER_TABLES = [
+    {"rules": rules, "weight": 2, "opponents": {"self": 1, "belief": 2}}
+    for rules in ("literature,num_players=4", "literature,num_players=8", "canadian_fish")
+]
+SECOND_STAGE = replace(
+    FIRST_STAGE,
+    tables=tables(self_play=32, against_bots=52, beside_bots=10) + OTHER_TABLES,
+    steps=52_000_000,
+    seed=1,
+    reward={"win": 0.3, "sets": 0.3},
+    learning_rate=1e-3,
+    entropy=0.018,
+    final_entropy=0.002,
+    num_games=512,
+)
+
+PLAIN: Any = [{"rules": "literature"}]
+# The ladder's lower rungs are `gofish train --rules literature`, for a shorter or a longer time.
+# The held-out partners never met `belief`, and no other bot trains beside them.
+OTHERS = {
+    "novice": Config(tables=PLAIN, steps=720_000, seed=101),
+    "adept": Config(tables=PLAIN, steps=7_200_000, seed=102),
+    "outsider": Config(tables=PLAIN, steps=3_000_000, seed=103, opponents={"self": 1}),
+    "recluse": Config(tables=PLAIN, steps=2_000_000, seed=104, opponents={"memory": 1}, width=16),
+}
+
+
+def trained_bots(out: Path, scale: float, threads: int) -> list[str]:
+    first = finished(FIRST_STAGE, out / "first", scale, threads)
+    configs = {"champion": replace(SECOND_STAGE, start_from=first), **OTHERS}
+    return [finished(config, out / name, scale, threads) for name, config in configs.items()]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, required=True, help="a folder for its runs")
+    parser.add_argument("--scale", type=float, default=1.0, help="multiplies each run's steps")
+    parser.add_argument("--threads", type=int, default=1)
+    try:
+        bots = trained_bots(**vars(parser.parse_args()))
+    except ValueError as error:
+        raise SystemExit(f"error: {error}") from None
+    for bot in bots:
+        print(evaluate(bot, "belief", games=500, seed=2026, rules="literature"))
