@@ -103,5 +103,6 @@ def _named(tracks: str | Sequence[str], suite: Suite) -> list[str]:
     names = [tracks] if isinstance(tracks, str) else tracks
     if not isinstance(names, list | tuple) or not names:
         raise ValueError(f"tracks must be a name or a list of names, not {brief(tracks)}")
-    chosen = [one_of("track", name, (*suite.tracks, "all")) for name in names]
+    title = definition(suite.tracks[suite.default_tracks[0]].rules).title
+    chosen = [one_of(f"{title} track", name, (*suite.tracks, "all")) for name in names]
     return list(suite.tracks if "all" in chosen else dict.fromkeys(chosen))

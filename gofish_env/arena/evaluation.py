@@ -22,10 +22,11 @@ from gofish_env.core.policies.loading import (
     checked_for,
     load_opponents,
     load_policy,
+    own_game,
 )
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.record import Record
-from gofish_env.core.rules import BaseRules, RulesLike, game_of, resolve_rules
+from gofish_env.core.rules import GAMES, BaseRules, RulesLike, resolve_rules
 from gofish_env.core.store import GameStore
 
 MAX_GAMES, MAX_OUTCOMES = 10**10, 10**6
@@ -153,8 +154,10 @@ def arrange(
 ) -> list[Match]:
     """One match for each policy, against the same opponents, and if it may be the same deals."""
     if num_players is None and rules is None and isinstance(opponents, list | tuple):
-        trained = policies[0].training_rules
-        num_players = trained.num_players if trained else max(len(opponents), 1) + 1
+        if trained := policies[0].training_rules:
+            num_players = trained.num_players
+        elif own_game(policies) in (None, GAMES[0]):
+            num_players = max(len(opponents), 1) + 1
     table, has_partners = rules_for(policies, rules, num_players), partners is not None
     others = load_opponents(opponents, table, partners)
     deals, seed = count_deals(games, table, has_partners), seed_or_entropy(seed)
@@ -170,8 +173,9 @@ def rules_for(policies: Sequence[Policy], rules: RulesLike | None, num_players: 
     """The rules asked for. What was left unsaid comes from the first trained policy, if any."""
     trained = next((policy.training_rules for policy in policies if policy.training_rules), None)
     if rules is None:
+        game = own_game(policies) or GAMES[0]
         own = trained and num_players in (None, trained.num_players)
-        return trained if own else resolve_rules({"game": game_of(trained)}, num_players)
+        return trained if own else resolve_rules({"game": game}, num_players)
     if trained and num_players is None and isinstance(rules, str) and "players" not in rules:
         with suppress(ValueError):  # The rules may be another game's, which has other tables.
             return resolve_rules(rules, trained.num_players)

@@ -117,6 +117,7 @@ def footnotes(results: Sequence[AnyResult], with_habits: bool = True) -> list[st
         notes.append(f"For {lone}, they cover deals only, in a row and in a difference alike.")
     if of_kind(results, CrossPlay):
         notes.append("The gap is that of these policies. Other training seeds may have another.")
+        notes.append("A much weaker policy widens the gap, even if there are no conventions.")
     once = others + [r for each in tournaments for r in each_game_once(each.results)]
     notes += [f"{each.capitalize()}." for each in said_counts(matches, once)]
     notes += [f"{each}." for each in said_terms(matches)]

@@ -28,6 +28,7 @@ def benchmark(
     Each after the first is also compared with the first. Run it again to resume.
     """
     from gofish_env.arena.benchmark import benchmark
+    from gofish_env.cli.lineups import rules_among
     from gofish_env.cli.output import backend, progress_bar, resumable
 
     reports = shared.reports()
@@ -36,5 +37,8 @@ def benchmark(
     with resumable("benchmark", checkpoint, runs, chosen, size, shared.terms) as folder:
         how: Any = shared.keywords | {"tracks": chosen, "size": size, "checkpoint": folder}
         with backend(shared.ray, shared.workers), progress_bar("Benchmark") as progress:
-            results = [benchmark(each, progress=progress, **how) for each in methods]
+            results = []
+            for method in methods:
+                how["rules"] = rules_among(runs, method.runs, shared.preset)
+                results.append(benchmark(method, progress=progress, **how))
         reports.publish(results)

@@ -31,7 +31,7 @@ def evaluate(
     from gofish_env.arena.comparison import compare, summarize
     from gofish_env.arena.evaluation import evaluate
     from gofish_env.arena.tables import lone_matches
-    from gofish_env.cli.lineups import seated, seed_after, strongest_beside, tables_of
+    from gofish_env.cli import lineups
     from gofish_env.cli.output import backend, progress_bar
 
     if paired and (over_seeds or len(policies) != 2):
@@ -39,18 +39,20 @@ def evaluate(
     reports = shared.reports()
     methods = shared.methods([policies] if over_seeds else policies, over_seeds)
     runs = [run for each in methods for run in each.runs]
-    mates = seated(partners, shared.observation)
-    tables = tables_of(opponents, runs, shared.preset, players, shared.observation)
+    mates = lineups.seated(partners, shared.observation)
+    tables = lineups.tables_of(opponents, runs, shared.preset, players, shared.observation)
     score: Any = compare if paired else summarize if over_seeds else evaluate
-    how = shared.keywords | {"partners": mates}
+    how, named = shared.keywords | {"partners": mates}, lineups.everyone(runs, mates, *tables)
     results, played = [], 0
     with backend(shared.ray, shared.workers):
         for number, others in enumerate(tables, start=1):
             for scored in [methods] if paired else [[each] for each in methods]:
-                fresh = seed_after(seed, played, runs, mates, *tables)
+                own = [run for each in scored for run in each.runs]
+                how["rules"] = lineups.rules_among(named, own, shared.preset)
+                fresh = lineups.seed_after(seed, played, named)
                 with progress_bar(f"Table {number} of {len(tables)}") as progress:
                     results.append(
                         score(*scored, others, players, games, fresh, progress=progress, **how)
                     )
-                played += sum(len(each.runs) for each in scored)
-    reports.publish(results, strongest_beside(lone_matches(results)))
+                played += len(own)
+    reports.publish(results, lineups.strongest_beside(lone_matches(results)))

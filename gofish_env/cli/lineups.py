@@ -9,8 +9,9 @@ from gofish_env.arena.results import Result
 from gofish_env.arena.scoring import scoring
 from gofish_env.cli import options
 from gofish_env.core.definition import definition
-from gofish_env.core.policies.loading import load_policy
+from gofish_env.core.policies.loading import load_policy, own_game
 from gofish_env.core.policies.policy import Policy
+from gofish_env.core.rules import GAMES
 
 _GAMES_BESIDE = 240
 
@@ -39,12 +40,21 @@ def tables_of(
     return given or scripted_bots(rules_for(scored, preset, players))
 
 
-def seed_after(seed: int, matches: int, *seated: Any) -> int:
+def everyone(*seated: Any) -> list[Policy]:
+    """Each is a policy, a list of them, or None."""
+    return [p for each in seated if each for p in (each if isinstance(each, list) else [each])]
+
+
+def rules_among(named: Sequence[Policy], scored: Sequence[Policy], preset: str | None) -> Any:
+    """A command is about one game, so a policy that could play any follows the others named."""
+    if preset is None and (game := own_game(named)) not in (GAMES[0], own_game(scored)):
+        return {"game": game}
+    return preset
+
+
+def seed_after(seed: int, matches: int, named: Sequence[Policy]) -> int:
     """A policy that remembers games must not meet the deals of these earlier matches again."""
-    everyone = (p for each in seated if each for p in (each if isinstance(each, list) else [each]))
-    return (
-        later_seed(seed, matches) if matches and any(p.remembers_games for p in everyone) else seed
-    )
+    return later_seed(seed, matches) if matches and any(p.remembers_games for p in named) else seed
 
 
 def strongest_beside(results: Sequence[Result]) -> list[Result]:

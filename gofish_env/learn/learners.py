@@ -114,7 +114,7 @@ class DesignLearner(Learner):
     def start_from(self, source: Path | str) -> None:
         """A network of "tracked" may go on to read "summary". The new inputs get no weight."""
         saved = saved_network(source, self._first_rules)
-        for name in "game", "encoding", *SIZES:
+        for name in "encoding", *SIZES:
             theirs, ours = getattr(saved.design, name), getattr(self.design, name)
             if theirs != ours and (theirs, ours) != ("tracked", "summary"):
                 raise ValueError(

@@ -2,17 +2,20 @@
 
 import shlex
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from rich.console import Console
 from rich.progress import Progress, TextColumn
 
+from gofish_env.arena.scoring import scoring
 from gofish_env.core.display.words import printable
 from gofish_env.core.rules import describe_rules
-from gofish_env.learn.config import Config
+from gofish_env.learn.config import SELF, Config
 
 LINES = 10  # in a run, where there is no terminal
 
@@ -53,9 +56,15 @@ def watching(label: str, quiet: bool = False, bar: bool = True) -> Iterator[Watc
 def announced(folder: Path, config: Config, quiet: bool = False) -> Iterator[None]:
     """Say where the training is, and if it is stopped, how to go on."""
     where = f"{len(config.tables)} tables" if config.tables[1:] else describe_rules(config.rules)
+    beside = f", beside {', '.join(config.partners)}" * (set(config.partners) != {SELF})
     if not quiet:
         against = ", ".join(config.opponents)
-        print(f"Training in {folder}: {where}, against {against}.", file=sys.stderr)
+        print(f"Training in {folder}: {where}{beside}, against {against}.", file=sys.stderr)
+    mixes = (x or () for each in (config, *config.tables) for x in (each.opponents, each.partners))
+    suite = scoring(config.rules).suite
+    if met := sorted(set(suite.held_out if suite else ()) & set(chain(*mixes))):
+        message = f"the benchmark holds out {', '.join(met)}; do not report a held-out score"
+        warnings.warn(f"{message} for this agent", stacklevel=1)
     try:
         yield
     except (KeyboardInterrupt, OSError) as error:

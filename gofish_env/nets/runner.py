@@ -98,7 +98,9 @@ class SavedNetwork(Network, CompiledPolicy):
     def check_rules(self, rules: BaseRules) -> None:
         if game_of(rules) != self.design.game:
             title = definition_named(self.design.game).title
-            raise PolicyError(f"{self.name} plays {title}, and not {describe_rules(rules)}")
+            raise PolicyError(
+                f"{self.name} plays {title}, and not {describe_rules(rules)}; give its game's rules"
+            )
 
     def move(self, rules: BaseRules) -> Move:
         program = program_for(self.design, rules, 1)
@@ -134,10 +136,12 @@ def load_network(path: PathLike, name: str) -> SavedNetwork:
 
 
 def saved_network(policy: PolicyLike, rules: BaseRules | None = None) -> SavedNetwork:
-    """With `rules`, a bot's name stands for that game's bot."""
+    """With `rules`, it must be for that game, and a bot's name stands for that game's bot."""
     loaded = for_game(load_policy(policy), rules) if rules else load_policy(policy)
     inner = getattr(getattr(loaded, "module", None), "network", None)  # of a `RankSharedPolicy`
     found = inner.as_policy(loaded.name) if hasattr(inner, "as_policy") else loaded  # type: ignore[union-attr]
     if not isinstance(found, SavedNetwork):
         raise PolicyError(f"{loaded.name} is no rank-shared network; give champion or a policy.npz")
+    if rules:
+        found.check_rules(rules)
     return found

@@ -78,3 +78,28 @@ def test_a_stored_report_with_other_partners_is_refused(tmp_path):
 def test_no_recipe_trains_with_the_scripted_strangers():
     recipes = "".join(file.read_text() for file in (ROOT / "training").glob("*.py"))
     assert "gambler" not in recipes and "miser" not in recipes
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "eval champion adept --opponents memory --games 2",
+        "eval belief --opponents miser --games 2",
+        "eval miser --opponents memory+belief+random --games 2",
+        "eval any.npz --opponents memory --games 2",
+        "benchmark belief any.npz --size small",
+    ],
+)
+def test_a_policy_that_plays_only_literature_sets_the_game_of_a_whole_command(gofish, line):
+    for_any_table = load_policy("novice")
+    for_any_table.training_rules = None
+    for_any_table.save("any.npz")
+    assert gofish(f"{line} --json r.json")[0] == 0
+    results = [r for each in load_results("r.json") for r in getattr(each, "results", [each])]
+    assert {result.rules for result in results} == {Rules()}
+
+
+def test_policies_of_two_games_are_not_scored_in_one_table(gofish):
+    load_policy("champion").save("fish.npz")
+    code, _, err = gofish("eval fish.npz adept --opponents memory")
+    assert code and "fish.npz plays Go Fish and adept plays Literature" in err

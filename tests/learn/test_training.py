@@ -333,3 +333,22 @@ def test_exploit_trains_a_whole_team_of_literature(gofish, tmp_path):
     (result,) = load_results(tmp_path / "a.json")
     assert result.partners == () and result.interval[0] > 0.5
     assert result.settings["best response"]["start_from"] == "champion"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("train --start-from fish.npz", "fish.npz plays Go Fish, and not literature"),
+        ("exploit champion --exact", "only Go Fish"),
+    ],
+)
+def test_what_is_only_for_go_fish_is_refused_by_name_in_literature(gofish, line, message):
+    load_policy("champion").save("fish.npz")
+    code, _, err = gofish(f"{line} --rules literature")
+    assert code and message in err
+
+
+def test_a_run_names_its_partners_and_warns_of_held_out_ones(gofish):
+    line = "train --rules literature --partners miser --steps 64 --games 2"
+    _, _, err = gofish(line)
+    assert "beside miser, against" in err and "the benchmark holds out miser" in err

@@ -6,7 +6,7 @@ import pkgutil
 import re
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial, singledispatch
 from pathlib import Path
@@ -143,6 +143,23 @@ def for_game(policy: Policy, rules: BaseRules) -> Policy:
         )
     bot.name = policy.name
     return load_policy(bot, argmax=policy.action_selection == "argmax")
+
+
+def own_game(policies: Iterable[Policy]) -> str | None:
+    """The only game that some of these can play. None if none is known to be tied to one."""
+    bound = {game: policy.name for policy in policies if (game := _only_game(policy))}
+    if len(bound) > 1:
+        each = (f"{name} plays {definition_named(game).title}" for game, name in bound.items())
+        raise PolicyError(f"{' and '.join(each)}, so they cannot be scored together")
+    return next(iter(bound), None)
+
+
+def _only_game(policy: Any) -> str | None:
+    if policy.training_rules:
+        return game_of(policy.training_rules)
+    if hasattr(policy, "_bot"):  # A name of the first game's may be another's too.
+        return None if policy._bot[0] == GAMES[0] else str(policy._bot[0])
+    return getattr(getattr(policy, "design", None), "game", None)
 
 
 def checked_for(policy: Policy, rules: BaseRules) -> Policy:
