@@ -133,9 +133,10 @@ class ModulePolicy(SizedNetwork):
         exported: bytes = model.SerializeToString()
         played = onnx_policy.OnnxPolicy(exported, self.name)
         for _ in range(2):  # The second turn reads the state that the first one left.
-            (ours, _, *state), (theirs, *_) = self._run(*inputs.values()), played.run(inputs)
-            if not np.allclose(ours[masks > 0], theirs[masks > 0], rtol=1e-3, atol=1e-3):
-                raise ValueError("the exported model gives other logits than the module")
+            (ours, _, *state), (theirs, *kept) = self._run(*inputs.values()), played.run(inputs)
+            pairs = zip((ours[masks > 0], *state), (theirs[masks > 0], *kept), strict=True)
+            if not all(np.allclose(*pair, rtol=1e-3, atol=1e-3) for pair in pairs):
+                raise ValueError("the exported model gives other logits or state than the module")
             inputs["state"] = state[0] if state else memory
         return exported
 

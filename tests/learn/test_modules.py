@@ -161,6 +161,18 @@ def test_a_module_that_cannot_be_exported_is_told_so_first_and_keeps_its_weights
 
 
 @pytest.mark.slow
+def test_an_export_that_would_remember_otherwise_is_refused(tmp_path):
+    class Forgetful(Lstm):
+        def forward(self, *inputs):
+            logits, value, (hidden, cell) = super().forward(*inputs)
+            return logits, value, (hidden, cell * (not torch.compiler.is_exporting()))
+
+    with pytest.warns(match="other logits or state"):
+        train(network=Forgetful, out=tmp_path, **TINY | {"steps": 64})
+    assert not (tmp_path / "policy.onnx").exists()
+
+
+@pytest.mark.slow
 def test_a_module_named_in_a_command_trains_on_workers_and_responds_in_exploit(gofish, tmp_path):
     flags = "--network tests.learn.test_modules:Linear --observation sorted --steps 64 --games 4"
     assert gofish(f"train --out s --seeds 0,1 --workers 2 --opponents self {flags}")[0] == 0
