@@ -60,7 +60,8 @@ def announced(folder: Path, config: Config, quiet: bool = False) -> Iterator[Non
     if not quiet:
         against = ", ".join(config.opponents)
         print(f"Training in {folder}: {where}{beside}, against {against}.", file=sys.stderr)
-    mixes = (x or () for each in (config, *config.tables) for x in (each.opponents, each.partners))
+    mixes = [config.opponents, config.partners]
+    mixes += (mix or {} for table in config.tables for mix in (table.opponents, table.partners))
     suite = scoring(config.rules).suite
     if met := sorted(set(suite.held_out if suite else ()) & set(chain(*mixes))):
         message = f"the benchmark holds out {', '.join(met)}; do not report a held-out score"
