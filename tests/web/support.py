@@ -245,7 +245,7 @@ def check_command_serves(gofish, folder):
             path = f"/static/{file.relative_to(STATIC).as_posix()}"
             assert site.request(path) == (200, file.read_text("utf-8"))
         (ann,) = site.table("Ann", "mine", preset="quick", house_rules={"num_ranks": 5})
-        assert play([ann], pause=0.2)[0].game["winners"]
+        assert play([ann], pause=0.3)[0].game["winners"]
         process.send_signal(signal.SIGINT)
         assert (process.wait(PATIENCE), process.stderr.read()) == (0, "")
 
