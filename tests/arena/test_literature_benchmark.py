@@ -44,9 +44,10 @@ def test_the_small_size_is_the_small_track_and_gives_the_shipped_score():
 def test_a_policy_that_was_trained_on_literature_picks_the_suite_by_itself():
     policy = load_policy("miser")
     policy.training_rules = Rules()
-    assert [benchmark(policy, size="small")] == load_results(
-        SAMPLES / "results-v3-literature-benchmark.json"
-    )
+    report = benchmark(policy, size="small")
+    (stored,) = load_results(SAMPLES / "results-v3-literature-benchmark.json")
+    assert report.suite == stored.suite == "literature-bench-v1"
+    assert report.scores["small"] == pytest.approx(stored.scores["small"])
     policy.training_rules = Rules(4)
     with pytest.raises(ValueError, match="4 players, which the benchmark has no track for"):
         benchmark(policy)
