@@ -44,7 +44,7 @@ OTHER_TABLES = [
 SECOND_STAGE = replace(
     FIRST_STAGE,
     tables=tables(self_play=32, against_bots=52, beside_bots=10) + OTHER_TABLES,
-    steps=52_000_000,
+    steps=100_000_000,
     seed=1,
     reward={"win": 0.3, "sets": 0.3},
     learning_rate=1e-3,

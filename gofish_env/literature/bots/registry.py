@@ -8,7 +8,7 @@ from gofish_env.literature.bots.scripted import STYLES, ScriptedBot
 from gofish_env.nets.runner import load_network
 
 SCRIPTED_BOTS = tuple(STYLES)
-LADDER = ("novice", "adept", "champion")  # Each has trained about ten times as long as the last.
+LADDER = ("novice", "adept", "champion")  # Each has trained over ten times as long as the last.
 _MANNERS = {
     "gambler": Manner(per_card_at_risk=0.0, showing_a_set=0.3, claims_above=0.5),
     "miser": Manner(per_card_at_risk=-0.3, telling=-0.3, showing_a_set=-0.6),
