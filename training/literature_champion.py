@@ -54,6 +54,22 @@ SECOND_STAGE = replace(
 )
 
 PLAIN: Any = [{"rules": "literature"}]
+# Networks play otherwise than `belief`, so the last stage meets two that are in no benchmark.
+RIVALS = {f"rival-{seed}": Config(tables=PLAIN, steps=3_000_000, seed=seed) for seed in (105, 106)}
+
+
+def third_stage(rivals: list[str]) -> Config:
+    own = tables(self_play=10, against_bots=19, beside_bots=7) + OTHER_TABLES
+    return replace(
+        SECOND_STAGE,
+        tables=[*own, {"rules": "literature", "weight": 58, "opponents": rivals}],
+        steps=28_000_000,
+        seed=2,
+        learning_rate=7e-4,
+        entropy=0.008,
+    )
+
+
 # The ladder's lower rungs are `gofish train --rules literature`, for a shorter or a longer time.
 # The held-out partners never met `belief`, and no other bot trains beside them.
 OTHERS = {
@@ -65,9 +81,14 @@ OTHERS = {
 
 
 def trained_bots(out: Path, scale: float, threads: int) -> list[str]:
-    first = finished(FIRST_STAGE, out / "first", scale, threads)
-    configs = {"champion": replace(SECOND_STAGE, start_from=first), **OTHERS}
-    return [finished(config, out / name, scale, threads) for name, config in configs.items()]
+    def run(name: str, config: Config) -> str:
+        return finished(config, out / name, scale, threads)
+
+    second = run("second", replace(SECOND_STAGE, start_from=run("first", FIRST_STAGE)))
+    third = third_stage([run(*each) for each in RIVALS.items()])
+    return [
+        run(*each) for each in {"champion": replace(third, start_from=second), **OTHERS}.items()
+    ]
 
 
 if __name__ == "__main__":
