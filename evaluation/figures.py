@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 DOCS = ROOT / "docs"
 WORKERS = cpu_count()  # Figures do not depend on it.
 REPORTING_SEED = 2026  # Nothing was tuned on this seed.
-# The champion's later rounds were planned from figures on the reporting seed, so it has its own.
+# The champions' last stages were planned from figures on that seed, so they have their own.
 CHAMPIONS_SEED = 3026
 
 

@@ -7,6 +7,7 @@ import pytest
 from gofish_env import benchmark, evaluate, load_policy, load_results, save_results
 from gofish_env.arena.benchmark import matches_of
 from gofish_env.literature import Rules
+from gofish_env.literature.bots.registry import named_bot
 from gofish_env.literature.scoring import SUITE
 from tests.arena.test_benchmark import digest
 from tests.support import ROOT, SAMPLES
@@ -33,6 +34,17 @@ def test_the_scripted_bots_play_never_changes():
     bots = "random", "memory", "belief", "gambler", "miser"
     results = [evaluate(bot, "belief", games=40, rules="literature") for bot in bots]
     assert digest([(r.win_share, r.hits, r.table_asks) for r in results]) == "1fda05863bb406a9"
+
+
+def test_the_networks_weights_never_change():
+    bots = "novice", "adept", "champion", "outsider", "recluse"
+    weights = [each.tobytes() for bot in bots for each in named_bot(bot).weights.values()]
+    assert digest(weights) == "e9fa43dff30ee528"
+
+
+def test_every_track_ships_a_score_for_each_bot():
+    assert list(SUITE.shipped) == list(SUITE.tracks)
+    assert {tuple(each["scores"]) for each in SUITE.shipped.values()} == {SUITE.beside}
 
 
 def test_the_small_size_is_the_small_track_and_gives_the_shipped_score():

@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
-from gofish_env.literature import Rules
+from gofish_env import load_record
+from gofish_env.core.record import positions
+from gofish_env.literature import CARD_NAMES, Rules
 from tests.literature.referee import deals_that_fit
 from tests.literature.support import EVERY_KIND, TABLES, dealt, playing, unseen_cards
+from tests.support import ROOT
 
 
 def holders(game, viewer, card):
@@ -71,3 +74,11 @@ def test_resample_draws_each_deal_that_fits_equally_often(seed):
     drawn = Counter(tuple(game.resample(0, each).deal) for each in range(25 * len(fitting)))
     assert len(fitting) > 1 and set(drawn) == fitting
     assert chisquare(list(drawn.values())).pvalue > 0.001
+
+
+def test_a_partners_ask_decides_the_claim_in_the_manuals_game():
+    game = load_record(ROOT / "docs" / "literature-game.json").game
+    after, queen = list(positions(game)), CARD_NAMES.index("Q♥")
+    seats = [holders(after[move], 4, queen) for move in (73, 74, 87, 89, 90)]
+    assert seats == [[0, 1, 2, 3, 5], [0, 2, 3, 5], [2, 3, 5], [2, 3, 5], [2]]
+    assert game.history()[91].named == game.history()[91].holders == (4, 4, 4, 2, 4, 4)
