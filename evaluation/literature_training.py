@@ -3,7 +3,7 @@
 python evaluation/literature_training.py RUNS [champion time minute partners response speed]
 
 RUNS is a folder for the runs that it trains, which a later call uses again. All the parts take
-under an hour on one core.
+about an hour on one core.
 """
 
 import sys
