@@ -60,9 +60,10 @@ RIVALS = {f"rival-{seed}": Config(tables=PLAIN, steps=3_000_000, seed=seed) for 
 
 def third_stage(rivals: list[str]) -> Config:
     own = tables(self_play=10, against_bots=19, beside_bots=7) + OTHER_TABLES
+    against_rivals = [{"rules": "literature", "weight": 58, "opponents": rivals}]
     return replace(
         SECOND_STAGE,
-        tables=[*own, {"rules": "literature", "weight": 58, "opponents": rivals}],
+        tables=own + against_rivals,
         steps=28_000_000,
         seed=2,
         learning_rate=7e-4,
@@ -85,10 +86,8 @@ def trained_bots(out: Path, scale: float, threads: int) -> list[str]:
         return finished(config, out / name, scale, threads)
 
     second = run("second", replace(SECOND_STAGE, start_from=run("first", FIRST_STAGE)))
-    third = third_stage([run(*each) for each in RIVALS.items()])
-    return [
-        run(*each) for each in {"champion": replace(third, start_from=second), **OTHERS}.items()
-    ]
+    third = replace(third_stage([run(*each) for each in RIVALS.items()]), start_from=second)
+    return [run(*each) for each in {"champion": third, **OTHERS}.items()]
 
 
 if __name__ == "__main__":
