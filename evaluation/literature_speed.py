@@ -16,7 +16,8 @@ from figures import REPORTING_SEED, markdown, median_interval, publish
 
 import gofish_env
 from gofish_env.core.driver.driver import Driver
-from gofish_env.core.policies.loading import checked_for, load_policy
+from gofish_env.core.policies.fitting import checked_for
+from gofish_env.core.policies.loading import load_policy
 from gofish_env.core.streams import scattered_seeds
 from gofish_env.literature import Rules
 

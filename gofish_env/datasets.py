@@ -14,14 +14,14 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from gofish_env.arena.evaluation import rules_for
 from gofish_env.core.checks import brief, require_extra, seed_or_entropy, whole_number
 from gofish_env.core.encoding import Encoding, find_encoding
 from gofish_env.core.errors import PolicyError
 from gofish_env.core.files import PathLike, user_path
 from gofish_env.core.keywords import suggesting
 from gofish_env.core.policies.calling import call_policy, guarded, needs_logs, turns_for
-from gofish_env.core.policies.loading import PolicyLike, checked_for, load_policy
+from gofish_env.core.policies.fitting import checked_for, rules_for
+from gofish_env.core.policies.loading import PolicyLike, load_policy
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.policies.turns import Turns, games_seen, some_turns
 from gofish_env.core.rules import RulesLike, describe_rules

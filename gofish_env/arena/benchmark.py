@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from gofish_env.arena.checkpoints import resumed, warn_of_unsaved
-from gofish_env.arena.evaluation import arrange, rules_for, with_match_arguments
+from gofish_env.arena.evaluation import arrange, with_match_arguments
 from gofish_env.arena.match import Match
 from gofish_env.arena.methods import load_method, pooled
 from gofish_env.arena.scoring import Suite, scoring
@@ -14,6 +14,7 @@ from gofish_env.core.checks import brief, one_of
 from gofish_env.core.definition import definition
 from gofish_env.core.files import PathLike
 from gofish_env.core.keywords import suggesting
+from gofish_env.core.policies.fitting import rules_for
 from gofish_env.core.policies.loading import PolicyLike
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.rules import GAMES, BaseRules, RulesLike, describe_rules, resolve_rules

@@ -12,7 +12,8 @@ from gofish_env.arena.results import Comparison, Summary, share_of
 from gofish_env.arena.statistics import t_estimate, widened
 from gofish_env.arena.workers import Progress, score
 from gofish_env.core.keywords import suggesting
-from gofish_env.core.policies.loading import Opponents, PolicyLike
+from gofish_env.core.policies.fitting import Opponents
+from gofish_env.core.policies.loading import PolicyLike
 from gofish_env.core.rules import RulesLike
 
 

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from gofish_env.arena.checkpoints import resumed, warn_of_unsaved
-from gofish_env.arena.evaluation import arrange, count_deals, rules_for, with_match_arguments
+from gofish_env.arena.evaluation import arrange, count_deals, with_match_arguments
 from gofish_env.arena.match import UNITS, with_fresh_deals
 from gofish_env.arena.methods import load_entrants
 from gofish_env.arena.results import CrossPlay
@@ -16,7 +16,8 @@ from gofish_env.arena.workers import Progress
 from gofish_env.core.checks import seed_or_entropy
 from gofish_env.core.files import PathLike
 from gofish_env.core.keywords import suggesting
-from gofish_env.core.policies.loading import Opponents, PolicyLike
+from gofish_env.core.policies.fitting import Opponents, rules_for
+from gofish_env.core.policies.loading import PolicyLike
 from gofish_env.core.rules import RulesLike
 
 

@@ -1,9 +1,7 @@
 """`evaluate`: one policy against one table of opponents. `arena_game`: one game of that."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -16,17 +14,17 @@ from gofish_env.core.docstrings import sharing
 from gofish_env.core.errors import PolicyError
 from gofish_env.core.game import as_game
 from gofish_env.core.keywords import suggesting
-from gofish_env.core.policies.loading import (
+from gofish_env.core.policies.fitting import (
     Opponents,
-    PolicyLike,
     checked_for,
     load_opponents,
-    load_policy,
-    own_game,
+    load_seated,
+    rules_for,
 )
+from gofish_env.core.policies.loading import PolicyLike, load_policy
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.record import Record
-from gofish_env.core.rules import GAMES, BaseRules, RulesLike, resolve_rules
+from gofish_env.core.rules import BaseRules, RulesLike
 from gofish_env.core.store import GameStore
 
 MAX_GAMES, MAX_OUTCOMES = 10**10, 10**6
@@ -153,13 +151,9 @@ def arrange(
     on_illegal: str = "refuse",
 ) -> list[Match]:
     """One match for each policy, against the same opponents, and if it may be the same deals."""
-    if num_players is None and rules is None and isinstance(opponents, list | tuple):
-        if trained := policies[0].training_rules:
-            num_players = trained.num_players
-        elif own_game(policies) in (None, GAMES[0]):
-            num_players = max(len(opponents), 1) + 1
-    table, has_partners = rules_for(policies, rules, num_players), partners is not None
-    others = load_opponents(opponents, table, partners)
+    opponents, partners = load_seated(opponents, partners)
+    table = rules_for(policies, rules, num_players, opponents, partners)
+    others, has_partners = load_opponents(opponents, table, partners), partners is not None
     deals, seed = count_deals(games, table, has_partners), seed_or_entropy(seed)
     terms = one_of("on_illegal", on_illegal, ("refuse", "random")), has_partners
     lineups = [
@@ -167,19 +161,6 @@ def arrange(
         for own in (checked_for(policy, table) for policy in policies)
     ]
     return list(with_fresh_deals(Match(table, each, deals, seed, *terms) for each in lineups))
-
-
-def rules_for(policies: Sequence[Policy], rules: RulesLike | None, num_players: int | None) -> Any:
-    """The rules asked for. What was left unsaid comes from the first trained policy, if any."""
-    trained = next((policy.training_rules for policy in policies if policy.training_rules), None)
-    if rules is None:
-        game = own_game(policies) or GAMES[0]
-        own = trained and num_players in (None, trained.num_players)
-        return trained if own else resolve_rules({"game": game}, num_players)
-    if trained and num_players is None and isinstance(rules, str) and "players" not in rules:
-        with suppress(ValueError):  # The rules may be another game's, which has other tables.
-            return resolve_rules(rules, trained.num_players)
-    return resolve_rules(rules, num_players)
 
 
 def count_deals(games: int, rules: BaseRules, has_partners: bool = False) -> int:

@@ -8,7 +8,7 @@ from itertools import permutations
 import numpy as np
 
 from gofish_env.arena.checkpoints import Pairing, resumed, warn_of_unsaved
-from gofish_env.arena.evaluation import arrange, rules_for, with_match_arguments
+from gofish_env.arena.evaluation import arrange, with_match_arguments
 from gofish_env.arena.match import UNITS, MatchError, with_fresh_deals
 from gofish_env.arena.methods import load_entrants
 from gofish_env.arena.results import Standing, Tournament, each_game_once, share_of
@@ -18,7 +18,8 @@ from gofish_env.core.checks import seed_or_entropy
 from gofish_env.core.errors import PolicyError
 from gofish_env.core.files import PathLike
 from gofish_env.core.keywords import suggesting
-from gofish_env.core.policies.loading import Opponents, PolicyLike
+from gofish_env.core.policies.fitting import Opponents, load_seated, rules_for
+from gofish_env.core.policies.loading import PolicyLike
 from gofish_env.core.rules import RulesLike
 
 FEWEST_DEALS = 5
@@ -60,8 +61,8 @@ def tournament(
         PolicyError: If a policy cannot be loaded, or fails in play. The others then finish their
             pairings first, and the error's `tournament` is theirs.
     """
-    policies = load_entrants(entrants, "a tournament")
-    table, seed = rules_for(policies, rules, num_players), seed_or_entropy(seed)
+    policies, (partners,) = load_entrants(entrants, "a tournament"), load_seated(partners)
+    table, seed = rules_for(policies, rules, num_players, None, partners), seed_or_entropy(seed)
     # Each entrant's team is seated once. A pairing takes its places from two such lineups.
     own = arrange(policies, policies[0], None, games, seed, table, partners, on_illegal)
     if own[0].deals < FEWEST_DEALS:

@@ -28,17 +28,17 @@ def benchmark(
     Each after the first is also compared with the first. Run it again to resume.
     """
     from gofish_env.arena.benchmark import benchmark
-    from gofish_env.cli.lineups import rules_among
+    from gofish_env.arena.scoring import scoring
     from gofish_env.cli.output import backend, progress_bar, resumable
+    from gofish_env.core.policies.fitting import rules_for
 
     reports = shared.reports()
     methods, chosen = shared.methods(policies), options.listed(tracks) or None
     runs = [run for method in methods for run in method.runs]
     with resumable("benchmark", checkpoint, runs, chosen, size, shared.terms) as folder:
         how: Any = shared.keywords | {"tracks": chosen, "size": size, "checkpoint": folder}
+        if not shared.preset and (suite := scoring(rules_for(runs, None, None)).suite):
+            how["suite"] = suite.name  # A policy that could play any game follows the others.
         with backend(shared.ray, shared.workers), progress_bar("Benchmark") as progress:
-            results = []
-            for method in methods:
-                how["rules"] = rules_among(runs, method.runs, shared.preset)
-                results.append(benchmark(method, progress=progress, **how))
+            results = [benchmark(method, progress=progress, **how) for method in methods]
         reports.publish(results)

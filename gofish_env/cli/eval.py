@@ -33,6 +33,7 @@ def evaluate(
     from gofish_env.arena.tables import lone_matches
     from gofish_env.cli import lineups
     from gofish_env.cli.output import backend, progress_bar
+    from gofish_env.core.policies.fitting import everyone, rules_for
 
     if paired and (over_seeds or len(policies) != 2):
         raise ValueError("--compare takes exactly two policies, and cannot go with --summarize")
@@ -40,15 +41,15 @@ def evaluate(
     methods = shared.methods([policies] if over_seeds else policies, over_seeds)
     runs = [run for each in methods for run in each.runs]
     mates = lineups.seated(partners, shared.observation)
-    tables = lineups.tables_of(opponents, runs, shared.preset, players, shared.observation)
+    tables = lineups.tables_of(opponents, runs, shared.preset, players, shared.observation, mates)
     score: Any = compare if paired else summarize if over_seeds else evaluate
-    how, named = shared.keywords | {"partners": mates}, lineups.everyone(runs, mates, *tables)
+    how, named = shared.keywords | {"partners": mates}, everyone(runs, mates, *tables)
     results, played = [], 0
     with backend(shared.ray, shared.workers):
         for number, others in enumerate(tables, start=1):
             for scored in [methods] if paired else [[each] for each in methods]:
                 own = [run for each in scored for run in each.runs]
-                how["rules"] = lineups.rules_among(named, own, shared.preset)
+                how["rules"] = rules_for(own, shared.preset, players, others, named)
                 fresh = lineups.seed_after(seed, played, named)
                 with progress_bar(f"Table {number} of {len(tables)}") as progress:
                     results.append(

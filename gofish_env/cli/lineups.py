@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gofish_env.arena.evaluation import evaluate, rules_for
+from gofish_env.arena.evaluation import evaluate
 from gofish_env.arena.match import later_seed
 from gofish_env.arena.results import Result
 from gofish_env.arena.scoring import scoring
 from gofish_env.cli import options
 from gofish_env.core.definition import definition
-from gofish_env.core.policies.loading import load_policy, own_game
+from gofish_env.core.policies.fitting import Seated, rules_for
+from gofish_env.core.policies.loading import load_policy
 from gofish_env.core.policies.policy import Policy
-from gofish_env.core.rules import GAMES
 
 _GAMES_BESIDE = 240
 
@@ -20,7 +20,7 @@ def scripted_bots(rules: Any) -> list[Policy]:
     return list(map(definition(rules).named_bot, scoring(rules).bots))
 
 
-def seated(text: str | None, observation: str) -> Any:
+def seated(text: str | None, observation: str) -> Seated:
     """The policy, or for "a+b" the list. They are not scored, so --argmax is not for them."""
     if text is None:
         return None
@@ -34,22 +34,11 @@ def tables_of(
     preset: str | None,
     players: int | None,
     observation: str,
-) -> list[Any]:
+    partners: Seated,
+) -> list[Seated]:
     """The opponents of each match."""
     given = [seated(text, observation) for text in options.listed(texts)]
-    return given or scripted_bots(rules_for(scored, preset, players))
-
-
-def everyone(*seated: Any) -> list[Policy]:
-    """Each is a policy, a list of them, or None."""
-    return [p for each in seated if each for p in (each if isinstance(each, list) else [each])]
-
-
-def rules_among(named: Sequence[Policy], scored: Sequence[Policy], preset: str | None) -> Any:
-    """A command is about one game, so a policy that could play any follows the others named."""
-    if preset is None and (game := own_game(named)) not in (GAMES[0], own_game(scored)):
-        return {"game": game}
-    return preset
+    return given or scripted_bots(rules_for(scored, preset, players, None, partners))
 
 
 def seed_after(seed: int, matches: int, named: Sequence[Policy]) -> int:

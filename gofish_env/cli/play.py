@@ -10,7 +10,7 @@ from typer import Option
 from gofish_env.cli import options
 from gofish_env.core.checks import MAX_SEED, seed_or_entropy
 from gofish_env.core.files import check_writable
-from gofish_env.core.rules import describe_rules, resolve_rules
+from gofish_env.core.rules import describe_rules
 
 USUAL_BOT = "champion"  # Each game has its own.
 
@@ -44,14 +44,14 @@ def play(
     from gofish_env.core.display.names import checked_names
     from gofish_env.core.display.wording import wording
     from gofish_env.core.display.words import YOU, bot_names
-    from gofish_env.core.policies.loading import load_opponents
+    from gofish_env.core.policies.fitting import load_opponents, load_seated
     from gofish_env.core.record import save_record
     from gofish_env.play.score_pad import ScorePad
     from gofish_env.play.table import Table
 
     people = checked_names(options.listed(names) or [YOU])
-    mates, rivals = options.listed(partners), options.listed(opponents)
-    rules = rules_seating(people + mates + rivals, preset, players)
+    mates, rivals = load_seated(options.listed(partners), options.listed(opponents))
+    rules = rules_seating(people, mates + rivals, preset, players)
     kind, words, seats = definition(rules), wording(rules), rules.num_players
     has_bot_partner = any(seat % rules.num_teams == 0 for seat in range(len(people), seats))
     bots = load_opponents(
@@ -96,18 +96,23 @@ def play(
     terminal.say("Thanks for playing.")
 
 
-def rules_seating(names: list[str], preset: str | None, players: int | None) -> Any:
+def rules_seating(
+    people: list[str], policies: list[Any], preset: str | None, players: int | None
+) -> Any:
     """The rules for --players, or else for the game's usual table, enlarged to seat these."""
+    from gofish_env.core.policies.fitting import rules_for
+
+    names = people + [policy.name for policy in policies]
     if players is None and len(names) > 2:
         with suppress(ValueError):  # Some rules make no game at the usual table.
-            if (usual := resolve_rules(preset or "standard")).num_players >= len(names):
+            if (usual := rules_for([], preset, None, None, policies)).num_players >= len(names):
                 return usual
         players = len(names)
-    rules = resolve_rules(preset or "standard", players)
+    rules = rules_for([], preset, players, None, policies)
     if rules.num_players < len(names):
         raise ValueError(f"{', '.join(names)} cannot share {rules.num_players} seats")
     return rules
 
 
-def _one_or_all(names: list[str]) -> str | list[str]:
-    return names[0] if len(names) == 1 else names
+def _one_or_all(policies: list[Any]) -> Any:
+    return policies[0] if len(policies) == 1 else policies

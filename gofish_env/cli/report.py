@@ -61,7 +61,7 @@ def report(
     pairs = zip(policies, names, strict=True)
     first, *others = (load_method(each, argmax=argmax)._replace(name=name) for each, name in pairs)
     runs, mates = [r for each in (*others, first) for r in each.runs], seated(partners, "tracked")
-    tables = tables_of(opponents, runs, preset, players, "tracked")
+    tables = tables_of(opponents, runs, preset, players, "tracked", mates)
     for name in _FILES[:2]:
         plot_folders(out / name, list(map(user_path, policies)), names, x)
     results: list[AnyResult] = []

@@ -31,20 +31,21 @@ def watch(
     """Watch policies play one game."""
     from gofish_env.arena.evaluation import arena_game
     from gofish_env.cli.playback import export_gif, show_game
+    from gofish_env.core.policies.fitting import load_seated
     from gofish_env.core.record import save_record
 
-    rules = rules_seating(names := options.listed(policies), preset, players)
-    names = names or [USUAL_BOT, "memory"]
+    (seated,) = load_seated(options.listed(policies) or [USUAL_BOT, "memory"])
+    rules = rules_seating([], seated, preset, players)
     real_number("--delay", delay, 0, 3600)
     if viewer is not None:
         whole_number("--seat", viewer, 0, rules.num_players - 1)
     check_writable([save, gif], force)
-    for seat in range(len(names), rules.num_players):
-        names.append(names[-1 if seat < rules.num_teams else -rules.num_teams])
-    first, *partners = names[:: rules.num_teams]
-    del names[:: rules.num_teams]
+    for seat in range(len(seated), rules.num_players):
+        seated.append(seated[-1 if seat < rules.num_teams else -rules.num_teams])
+    first, *partners = seated[:: rules.num_teams]
+    del seated[:: rules.num_teams]
     seed = seed_or_entropy(seed)
-    record = arena_game(first, names, games=1, seed=seed, rules=rules, partners=partners or None)
+    record = arena_game(first, seated, games=1, seed=seed, rules=rules, partners=partners or None)
     if save:
         save_record(record, save)
     if gif:
@@ -62,7 +63,8 @@ def replay(
 ) -> None:
     """Step through a saved game."""
     from gofish_env.cli.playback import export_gif, show_game
-    from gofish_env.core.policies.loading import checked_for, load_policy
+    from gofish_env.core.policies.fitting import checked_for
+    from gofish_env.core.policies.loading import load_policy
     from gofish_env.core.record import load_record
 
     record = load_record(file)

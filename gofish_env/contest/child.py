@@ -48,8 +48,9 @@ def _replies(path: Path, rules: Any, observation: str, requests: Any, shared: An
     policy, facts = None, {"encoding": observation, "is_function": True}
     # A plain function needs none of the compiled code, whose import takes most of a start.
     if not inspect.isfunction(agent) or agent.__code__.co_argcount != 2:
+        from gofish_env.core.policies.fitting import checked_for
         from gofish_env.core.policies.function import FunctionPolicy
-        from gofish_env.core.policies.loading import checked_for, load_policy
+        from gofish_env.core.policies.loading import load_policy
         from gofish_env.core.policies.turns import counts_of, unpacked
         from gofish_env.core.rules import resolve_rules
 

@@ -9,7 +9,8 @@ from boltons.cacheutils import LRU
 
 from gofish_env.core.encoding import Encoding
 from gofish_env.core.policies.calling import call_policy, turns_for
-from gofish_env.core.policies.loading import PolicyLike, checked_for, load_policy
+from gofish_env.core.policies.fitting import checked_for
+from gofish_env.core.policies.loading import PolicyLike, load_policy
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.policies.pool import seated_apart
 from gofish_env.core.policies.turns import games_seen

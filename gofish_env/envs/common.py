@@ -22,7 +22,7 @@ from gofish_env.core.encoding import find_encoding
 from gofish_env.core.episode import MAX_REFUSALS, learners_scores, lone_win_share
 from gofish_env.core.errors import IllegalAskError, IllegalAskWarning
 from gofish_env.core.game import as_game
-from gofish_env.core.policies.loading import Opponents, load_opponents
+from gofish_env.core.policies.fitting import Opponents, load_opponents
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.rules import GAMES, describe_rules, game_of, resolve_rules
 from gofish_env.core.store import GameStore

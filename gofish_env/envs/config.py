@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeAlias, TypedDict, get_args
 from gofish_env.core.checks import brief, one_of
 from gofish_env.core.docstrings import Function, sharing
 from gofish_env.core.keywords import suggesting, unknown_keyword
-from gofish_env.core.policies.loading import Opponents
+from gofish_env.core.policies.fitting import Opponents
 from gofish_env.core.rules import RulesLike, rule_names
 from gofish_env.core.text.prompt import DEFAULT_PROMPT
 

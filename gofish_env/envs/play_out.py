@@ -11,7 +11,8 @@ from gofish_env.core.episode import team_scores
 from gofish_env.core.errors import IllegalAskWarning, PolicyError
 from gofish_env.core.game import AnyGame, store_of
 from gofish_env.core.keywords import suggesting
-from gofish_env.core.policies.loading import Opponents, checked_for, load_policy
+from gofish_env.core.policies.fitting import Opponents, checked_for
+from gofish_env.core.policies.loading import load_policy
 from gofish_env.core.rules import describe_rules
 from gofish_env.core.state import NOBODY
 from gofish_env.core.store import GameStore

@@ -12,7 +12,8 @@ from gofish_env.core.encoding import find_encoding
 from gofish_env.core.errors import PolicyError
 from gofish_env.core.files import PathLike
 from gofish_env.core.policies.compiled import CompiledPolicy, Move
-from gofish_env.core.policies.loading import PolicyLike, for_game, load_policy
+from gofish_env.core.policies.fitting import for_game
+from gofish_env.core.policies.loading import PolicyLike, load_policy
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.policies.turns import Turns, replaces_illegal
 from gofish_env.core.rules import BaseRules, describe_rules, game_of

@@ -14,7 +14,8 @@ from gofish_env.core.policies.calling import (
     stated_probabilities,
     turns_for,
 )
-from gofish_env.core.policies.loading import PolicyLike, checked_for, load_policy
+from gofish_env.core.policies.fitting import checked_for
+from gofish_env.core.policies.loading import PolicyLike, load_policy
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.rules import describe_rules
 from gofish_env.core.store import GameStore, blank_logs

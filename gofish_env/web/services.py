@@ -10,7 +10,7 @@ from typing import TypeVar
 from anyio import CapacityLimiter, to_thread
 
 from gofish_env.core.checks import brief
-from gofish_env.core.policies.loading import checked_for
+from gofish_env.core.policies.fitting import checked_for
 from gofish_env.core.policies.policy import Policy
 from gofish_env.go_fish.game import Game
 from gofish_env.go_fish.rules import Rules

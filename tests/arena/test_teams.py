@@ -65,3 +65,19 @@ def test_commands_show_sets_and_wrong_claims_and_take_the_games_own_table(gofish
 def test_a_failure_names_the_games_own_class():
     with pytest.raises(ValueError, match=r"which is literature\.Game\(seed="):
         evaluate(lambda observation, mask: 1 / 0, rules="literature", games=2)
+
+
+def test_any_policy_at_the_table_settles_the_game():
+    for seated in {"opponents": "novice"}, {"opponents": "memory", "partners": "novice"}:
+        told = evaluate("belief", games=6, **seated, **LITERATURE)
+        assert evaluate("belief", games=6, **seated) == told
+    assert evaluate("belief", ["novice", "memory", "random"], games=2).rules.num_teams == 2
+    assert evaluate("belief", ["greedy", "memory", "random"], games=2).rules.num_teams == 4
+    outcome = tournament(["random", "memory"], games=30, partners="novice")
+    assert outcome.results[0].partners == ("novice",) * 2
+
+
+@pytest.mark.parametrize("command", ["watch belief novice --delay 0", "play --opponents novice"])
+def test_play_and_watch_take_the_game_from_their_policies(gofish, command):
+    code, out, _ = gofish(f"{command} --seed 1")
+    assert code == 0 and "Unclaimed: low clubs" in out

@@ -19,7 +19,7 @@ from gofish_env import (
     load_policy,
     load_results,
 )
-from gofish_env.core.policies.loading import for_game
+from gofish_env.core.policies.fitting import for_game
 from gofish_env.core.policies.single_move import turn_in
 from gofish_env.go_fish.bots.registry import HELD_OUT_BOTS
 from gofish_env.go_fish.text.hint import hint_for

@@ -6,14 +6,14 @@ import pkgutil
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
-from functools import partial, singledispatch
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias, cast
 
 from gofish_env.core.checks import brief, nearest, require_extra, true_or_false, whole_number
-from gofish_env.core.definition import definition, definition_named
+from gofish_env.core.definition import definition_named
 from gofish_env.core.encoding import find_encoding
 from gofish_env.core.errors import PolicyError
 from gofish_env.core.files import PathLike, user_path
@@ -21,10 +21,9 @@ from gofish_env.core.keywords import suggesting
 from gofish_env.core.policies.function import FunctionPolicy
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.policies.seats import made_by
-from gofish_env.core.rules import GAMES, BaseRules, describe_rules, game_of
+from gofish_env.core.rules import GAMES
 
 PolicyLike: TypeAlias = Policy | PathLike | Callable[..., Any] | object
-Opponents: TypeAlias = PolicyLike | Sequence[PolicyLike]
 
 UNFINISHED = ".unfinished"  # is in a run's folder until its agent is saved
 # By a file's suffix, the function from (path, name) to its policy. Each is imported on first use.
@@ -89,99 +88,6 @@ def load_policy(
     return loaded
 
 
-def load_opponents(
-    opponents: Opponents,
-    rules: BaseRules,
-    partners: Opponents = None,
-    people: int = 1,
-    **options: Any,
-) -> list[Policy]:
-    """One policy for each seat to the left of the learner, or of the `people` who sit first.
-
-    Repeats share one object.
-    """
-    are_mates = [place % rules.num_teams == 0 for place in range(people, rules.num_players)]
-    if partners is not None and not any(are_mates):
-        raise PolicyError(
-            f"there are no partners in {definition(rules).title} for a policy to play"
-        )
-    partners = "memory" if partners is None else partners
-    sides = {
-        False: iter(_one_each(opponents, are_mates.count(False), "opponent", rules)),
-        True: iter(_one_each(partners, are_mates.count(True), "partner", rules)),
-    }
-    given = [next(sides[is_mate]) for is_mate in are_mates]
-    keys = [each if isinstance(each, str | Path) else id(each) for each in given]
-    distinct = dict(zip(keys, given, strict=True))
-    loaded = {
-        key: checked_for(load_policy(each, **options), rules) for key, each in distinct.items()
-    }
-    return [loaded[key] for key in keys]
-
-
-def _one_each(policies: Opponents, count: int, role: str, rules: BaseRules) -> list[Any]:
-    given = list(policies) if isinstance(policies, list | tuple) else [policies] * count
-    if len(given) != count:
-        raise PolicyError(
-            f"{rules.num_players} players need one {role}, or a list of {count}, "
-            f"not a list of {len(given)}"
-        )
-    return given
-
-
-@singledispatch
-def for_game(policy: Policy, rules: BaseRules) -> Policy:
-    """The policy, or if it is another game's bot, this game's bot of that name."""
-    game, name = getattr(policy, "_bot", (game_of(rules), ""))
-    if game == game_of(rules):
-        return policy
-    if (bot := _bot(name, game_of(rules))) is None:
-        here, home = definition(rules), definition_named(game)
-        raise PolicyError(
-            f"{here.title} has no bot {name!r}, which plays {home.title}; give that game's rules, "
-            f"or choose from {', '.join(here.bots)}"
-        )
-    bot.name = policy.name
-    return load_policy(bot, argmax=policy.action_selection == "argmax")
-
-
-def own_game(policies: Iterable[Policy]) -> str | None:
-    """The only game that some of these can play. None if none is known to be tied to one."""
-    bound = {game: policy.name for policy in policies if (game := _only_game(policy))}
-    if len(bound) > 1:
-        each = (f"{name} plays {definition_named(game).title}" for game, name in bound.items())
-        raise PolicyError(f"{' and '.join(each)}, so they cannot be scored together")
-    return next(iter(bound), None)
-
-
-def _only_game(policy: Any) -> str | None:
-    if policy.training_rules:
-        return game_of(policy.training_rules)
-    if hasattr(policy, "_bot"):  # A name of the first game's may be another's too.
-        return None if policy._bot[0] == GAMES[0] else str(policy._bot[0])
-    return getattr(getattr(policy, "design", None), "game", None)
-
-
-def checked_for(policy: Policy, rules: BaseRules) -> Policy:
-    """The policy that is to play at this table, once it has been checked against it."""
-    policy = for_game(policy, rules)
-    trained_on = policy.training_rules
-    if trained_on is not None and game_of(trained_on) != game_of(rules):
-        games = definition(trained_on).title, definition(rules).title
-        raise PolicyError(f"{policy.name} was trained on {games[0]}, so it cannot play {games[1]}")
-    find_encoding(policy.encoding, rules, "encoding")
-    policy.check_rules(rules)
-    # A model whose rules are a guess from its spaces has just warned of what those do tell.
-    guessed = getattr(policy, "rules_are_guessed", False)
-    if trained_on not in (None, rules) and not guessed:
-        warnings.warn(
-            f"{policy.name} was trained on {describe_rules(trained_on)}, "
-            f"and is playing {describe_rules(rules)}",
-            stacklevel=3,
-        )
-    return policy
-
-
 def _load(thing: object, name: str | None, encoding: str, vec_normalize: object) -> Policy:
     is_saved_model = isinstance(thing, Path) and thing.suffix.lower() == ".zip"
     is_live_model = hasattr(thing, "predict") and hasattr(thing, "policy")
@@ -200,13 +106,13 @@ def _load(thing: object, name: str | None, encoding: str, vec_normalize: object)
 
 def named_bot(name: str) -> Policy | None:
     """The first game's bot of this name. If another game has one too, `for_game` swaps them."""
-    return next(filter(None, (_bot(name, game) for game in GAMES)), None)
+    return next(filter(None, (bot_of(game, name) for game in GAMES)), None)
 
 
-def _bot(name: str, game: str) -> Policy | None:
+def bot_of(game: str, name: str) -> Policy | None:
     bot: Policy | None = definition_named(game).named_bot(name)
     if bot is not None:
-        vars(bot)["_bot"] = game, name
+        vars(bot)["loaded_as"] = game, name
     return bot
 
 

@@ -19,8 +19,9 @@ from gofish_env.core.policies.calling import (
     names_games,
     needs_logs,
 )
+from gofish_env.core.policies.fitting import checked_for, for_game
 from gofish_env.core.policies.function import FunctionPolicy
-from gofish_env.core.policies.loading import PolicyLike, checked_for, for_game, load_policy
+from gofish_env.core.policies.loading import PolicyLike, load_policy
 from gofish_env.core.policies.policy import Policy, proof_of
 from gofish_env.core.policies.seats import instance, keeps_state
 from gofish_env.core.policies.turns import Turns, counts_of, some_turns

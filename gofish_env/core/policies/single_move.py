@@ -9,7 +9,8 @@ from gofish_env.core.errors import IllegalAskError
 from gofish_env.core.game import AnyGame, store_of
 from gofish_env.core.keywords import suggesting
 from gofish_env.core.policies.calling import call_policy, turns_for
-from gofish_env.core.policies.loading import PolicyLike, checked_for, load_policy
+from gofish_env.core.policies.fitting import checked_for
+from gofish_env.core.policies.loading import PolicyLike, load_policy
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.policies.turns import Turns
 
