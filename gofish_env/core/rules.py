@@ -92,7 +92,8 @@ def resolve_rules(rules: RulesLike, num_players: int | None = None) -> Any:
     if isinstance(rules, Mapping):  # as rules come back from the JSON of a Gymnasium spec
         rules = _made(({"num_players": num_players} if num_players else {}) | dict(rules))
     if not isinstance(rules, BaseRules):
-        rules = _parsed(rules, num_players)
+        kind, preset, changes = parse_rules(rules)
+        rules = kind.preset(preset, **{"num_players": num_players} | changes)
     if num_players not in (None, rules.num_players):
         raise ValueError(
             f"num_players={brief(num_players)} contradicts rules for {rules.num_players} players; "
@@ -138,8 +139,8 @@ def describe_rules(rules: BaseRules) -> str:
     return ", ".join([name, f"{rules.num_players} players", *changes[name]])
 
 
-def _parsed(text: object, num_players: int | None) -> BaseRules:
-    """A preset's name, and after it any changes, as in "standard,give=one"."""
+def parse_rules(text: object) -> tuple[type[BaseRules], str, dict[str, Any]]:
+    """The game's `Rules`, the preset and the changes that "standard,give=one" spells."""
     name, *changes = re.split(r"\s*,\s*", text.strip(" ,")) if isinstance(text, str) else [text]
     if isinstance(name, str) and "=" in name:
         name, changes = _preset_names(GAMES[0])[0], [name, *changes]
@@ -152,7 +153,7 @@ def _parsed(text: object, num_players: int | None) -> BaseRules:
         if not equals or key in options:
             raise ValueError(f"set {key!r} once, with a value, as in {key}={getattr(kind(), key)}")
         options[key] = _typed(value.strip(), type(getattr(kind(), key)))
-    return kind.preset(str(name), **{"num_players": num_players} | options)
+    return kind, str(name), options
 
 
 def _typed(text: str, kind: type) -> object:

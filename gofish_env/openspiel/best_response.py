@@ -21,6 +21,7 @@ from gofish_env.core.rules import describe_rules
 from gofish_env.core.store import GameStore, blank_logs
 from gofish_env.go_fish.rules import Rules
 from gofish_env.jit.records import Array
+from gofish_env.openspiel.bridge import go_fish_rules
 from gofish_env.openspiel.tree import expand
 
 MAX_RANKS, MAX_POND = 3, 6  # Each two more cards in the pond multiply the tree by five or more.
@@ -43,7 +44,7 @@ class Exploitability(NamedTuple):
 
 
 @suggesting
-def exploitability(policy: PolicyLike, rules: Rules = SMALL_DECK) -> Exploitability:
+def exploitability(policy: PolicyLike, rules: Rules | str = SMALL_DECK) -> Exploitability:
     """Solve for the best response to a policy, on a small deck.
 
     Args:
@@ -57,6 +58,7 @@ def exploitability(policy: PolicyLike, rules: Rules = SMALL_DECK) -> Exploitabil
         ValueError: If the game is too large.
         PolicyError: If the policy keeps a memory, or makes illegal asks.
     """
+    rules = go_fish_rules(rules)
     small = rules.num_ranks <= MAX_RANKS and rules.deck_size - rules.cards_dealt <= MAX_POND
     if rules.num_players != 2 or rules.give != "all" or not small:
         raise ValueError(

@@ -7,7 +7,7 @@ from typing import Any
 import pyspiel
 
 from gofish_env.core.keywords import suggesting
-from gofish_env.core.rules import resolve_rules
+from gofish_env.core.rules import describe_rules, resolve_rules
 from gofish_env.go_fish.actions import to_ask
 from gofish_env.go_fish.cards import PLURALS, SINGULARS
 from gofish_env.go_fish.game import Game, actions_of
@@ -148,12 +148,17 @@ def load_game(rules: Rules | str = "standard", num_players: int | None = None) -
         A `pyspiel.Game`, with the environments' actions and their "win" reward.
 
     Raises:
-        ValueError: If the rules are unknown, or contradict `num_players`.
+        ValueError: If the rules are not Go Fish's, or contradict `num_players`.
     """
-    game: GoFishGame = pyspiel.load_game(
-        _TYPE.short_name, asdict(resolve_rules(rules, num_players))
-    )
+    parameters = asdict(go_fish_rules(rules, num_players))
+    game: GoFishGame = pyspiel.load_game(_TYPE.short_name, parameters)
     return game
+
+
+def go_fish_rules(given: Rules | str, num_players: int | None = None) -> Rules:
+    if not isinstance(rules := resolve_rules(given, num_players), Rules):
+        raise ValueError(f"the OpenSpiel bridge plays only Go Fish, not {describe_rules(rules)}")
+    return rules
 
 
 pyspiel.register_game(_TYPE, GoFishGame)

@@ -8,6 +8,7 @@ import pytest
 from open_spiel.python.algorithms import ismcts, mcts
 
 from gofish_env import Game, PolicyError, Pool, Rules, evaluate, text_policy
+from gofish_env.core.rules import describe_rules
 from gofish_env.openspiel.best_response import exploitability
 from gofish_env.openspiel.bridge import load_game
 from tests.support import illegal
@@ -129,3 +130,10 @@ def test_what_cannot_be_solved_is_refused():
     ):
         with pytest.raises(PolicyError, match=reason):
             exploitability(policy, TINY)
+
+
+def test_rules_can_be_spelt_out_and_another_games_are_refused_by_name():
+    assert exploitability("memory", describe_rules(TINY)) == exploitability("memory", TINY)
+    for refused in lambda: load_game("literature"), lambda: exploitability("memory", "literature"):
+        with pytest.raises(ValueError, match="only Go Fish, not literature"):
+            refused()
