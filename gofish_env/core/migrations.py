@@ -1,7 +1,9 @@
-"""Saved JSON documents of earlier versions, in the form of the current ones."""
+"""Saved documents of earlier versions, in the form of the current ones."""
 
 from collections import Counter
 from typing import Any
+
+import numpy as np
 
 
 def current_match(saved: dict[str, Any]) -> dict[str, Any]:
@@ -26,8 +28,8 @@ def table_from_v1(saved: dict[str, Any]) -> dict[str, Any]:
     return saved | {"scores": {names.get(name, name): row for name, row in saved["scores"].items()}}
 
 
-def run_settings(saved: dict[str, Any]) -> dict[str, Any]:
-    """The settings that version 3 added have defaults that mean what version 2 did."""
+def current_settings(saved: dict[str, Any]) -> dict[str, Any]:
+    """A run's. Those that version 3 added have defaults that mean what version 2 did."""
     if saved["version"] > 1:
         return saved
     # There, "self" meant the latest snapshot and an older one, with a share each.
@@ -43,3 +45,25 @@ def run_settings(saved: dict[str, Any]) -> dict[str, Any]:
         "horizon": 32,
         "minibatches": 16,
     }
+
+
+def current_checkpoint(saved: dict[str, Any]) -> dict[str, Any]:
+    """With arrays in place of its tensors."""
+
+    def flat(arrays: Any) -> Any:
+        return np.concatenate([np.ravel(each) for each in arrays])
+
+    if saved["version"] == 1:  # It has each layer by itself, in the order of the flat vector.
+        states = [state for _, state in sorted(saved["optimizer"]["state"].items())]
+        moments = ("exp_avg", "exp_avg_sq") if states else ()
+        optimizer = {name: flat(state[name] for state in states) for name in moments}
+        saved |= {
+            "config": None,
+            "weights": flat(saved["policy"].values()),
+            "optimizer": optimizer | ({"step": states[0]["step"]} if states else {}),
+            "snapshots": [flat(snapshot.values()) for snapshot in saved["snapshots"]],
+        }
+    if saved["version"] <= 2:
+        snapshots = [{"flat": each} for each in saved["snapshots"]]
+        saved |= {"weights": {"flat": saved["weights"]}, "snapshots": snapshots, "seconds": np.nan}
+    return saved

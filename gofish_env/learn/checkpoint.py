@@ -10,6 +10,7 @@ from boltons.iterutils import remap
 
 from gofish_env.core.files import replacing
 from gofish_env.core.formats import Format, reading
+from gofish_env.core.migrations import current_checkpoint
 from gofish_env.core.policies.loading import load_policy
 from gofish_env.core.rules import describe_rules
 from gofish_env.learn.config import Config, difference, filled_in
@@ -41,7 +42,9 @@ def read_checkpoint(folder: Path, config: Config) -> dict[str, Any] | None:
             saved = torch.load(path, weights_only=True)
         except Exception as error:
             raise ValueError(f"it is damaged ({type(error).__name__})") from None
-        saved = _upgraded(_converted(FORMAT.convert(saved), torch.Tensor, torch.Tensor.numpy))
+        saved = current_checkpoint(
+            _converted(FORMAT.convert(saved), torch.Tensor, torch.Tensor.numpy)
+        )
         recorded, steps = saved["config"] and filled_in(Config(**saved["config"])), saved["steps"]
     if steps > config.steps:
         raise ValueError(f"{folder} has made {steps:,} steps, so it cannot stop sooner")
@@ -65,23 +68,3 @@ def _converted(tree: Any, kind: type, convert: Any) -> Any:
     return remap(
         tree, lambda _, key, leaf: (key, convert(leaf) if isinstance(leaf, kind) else leaf)
     )
-
-
-def _upgraded(saved: dict[str, Any]) -> dict[str, Any]:
-    def flat(arrays: Any) -> Any:
-        return np.concatenate([np.ravel(each) for each in arrays])
-
-    if saved["version"] == 1:  # It has each layer by itself, in the order of the flat vector.
-        states = [state for _, state in sorted(saved["optimizer"]["state"].items())]
-        moments = ("exp_avg", "exp_avg_sq") if states else ()
-        optimizer = {name: flat(state[name] for state in states) for name in moments}
-        saved |= {
-            "config": None,
-            "weights": flat(saved["policy"].values()),
-            "optimizer": optimizer | ({"step": states[0]["step"]} if states else {}),
-            "snapshots": [flat(snapshot.values()) for snapshot in saved["snapshots"]],
-        }
-    if saved["version"] <= 2:
-        snapshots = [{"flat": each} for each in saved["snapshots"]]
-        saved |= {"weights": {"flat": saved["weights"]}, "snapshots": snapshots, "seconds": np.nan}
-    return saved

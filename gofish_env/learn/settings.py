@@ -14,7 +14,7 @@ from gofish_env.core.checks import brief, one_of
 from gofish_env.core.files import user_path
 from gofish_env.core.formats import Format, reading
 from gofish_env.core.keywords import suggesting
-from gofish_env.core.migrations import run_settings
+from gofish_env.core.migrations import current_settings
 from gofish_env.core.policies.loading import load_policy
 from gofish_env.core.rules import BaseRules
 from gofish_env.learn.config import (
@@ -45,7 +45,7 @@ def load_settings(folder: Path) -> Config:
     if not path.is_file():
         raise ValueError(f"there is no run in {folder}: it has no {FILE_NAME}")
     with reading(path, "run settings"):
-        saved = run_settings(FORMAT.read(path))
+        saved = current_settings(FORMAT.read(path))
         for name in "format", "version", "package_version":
             saved.pop(name, None)
         return filled_in(Config(**{one_of("setting", k, SETTINGS): v for k, v in saved.items()}))
