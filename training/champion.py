@@ -6,12 +6,17 @@ Run the same command again to go on after a stop. The champion is `round-3/polic
 """
 
 import argparse
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias, TypeVar
 
 from gofish_env import evaluate
 from gofish_env.learn import Config, train
+
+# It trains one stage, or what is left of it, under a name. It returns the stage's folder.
+Run: TypeAlias = Callable[[str, Config], str]
+Made = TypeVar("Made")
 
 # Self-play keeps the network hard to exploit, but alone it barely beats `memory`. A game of
 # self-play gives the learner an ask from every seat, so it has most of the steps in these mixes.
@@ -142,18 +147,7 @@ def league_round(previous: str, responses: list[str]) -> Config:
     )
 
 
-def finished(config: Config, folder: Path, scale: float, threads: int) -> str:
-    """Train one stage, or what is left of it. Returns its folder."""
-    if not (folder / "policy.npz").exists():
-        steps, begun = max(round(config.steps * scale), 64), (folder / "settings.json").exists()
-        train(config, steps=steps, out=folder, resume=begun, threads=threads)
-    return str(folder)
-
-
-def champion(out: Path, scale: float, threads: int) -> str:
-    def run(name: str, config: Config) -> str:
-        return finished(config, out / name, scale, threads)
-
+def champion(run: Run) -> str:
     network = run("first", FIRST_STAGE)
     response = run("response", response_to(network, 4_000_000, 0))
     network = run("second", second_stage(network, response))
@@ -165,14 +159,27 @@ def champion(out: Path, scale: float, threads: int) -> str:
     return network
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
+def from_command_line(recipe: Callable[[Run], Made], description: str | None) -> Made:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--out", type=Path, required=True, help="a folder for its runs")
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies each stage's steps")
     parser.add_argument("--threads", type=int, default=1)
+    given = parser.parse_args()
+
+    def run(name: str, config: Config) -> str:
+        folder, steps = given.out / name, max(round(config.steps * given.scale), 64)
+        if not (folder / "policy.npz").exists():
+            begun = (folder / "settings.json").exists()
+            train(config, steps=steps, out=folder, resume=begun, threads=given.threads)
+        return str(folder)
+
     try:
-        trained = champion(**vars(parser.parse_args()))
+        return recipe(run)
     except ValueError as error:
         raise SystemExit(f"error: {error}") from None
+
+
+if __name__ == "__main__":
+    trained = from_command_line(champion, __doc__)
     for opponent, players in ("memory", 2), ("champion", 2), ("belief", 4), ("champion", 4):
         print(evaluate(trained, opponent, players, games=4000, seed=2026))

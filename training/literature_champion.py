@@ -5,12 +5,10 @@ python training/literature_champion.py --out runs/literature
 Run the same command again to go on after a stop. Each bot is the `policy.npz` in its own folder.
 """
 
-import argparse
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from champion import finished
+from champion import Run, from_command_line
 
 from gofish_env import evaluate
 from gofish_env.learn import Config
@@ -81,23 +79,12 @@ OTHERS = {
 }
 
 
-def trained_bots(out: Path, scale: float, threads: int) -> list[str]:
-    def run(name: str, config: Config) -> str:
-        return finished(config, out / name, scale, threads)
-
+def trained_bots(run: Run) -> list[str]:
     second = run("second", replace(SECOND_STAGE, start_from=run("first", FIRST_STAGE)))
     third = replace(third_stage([run(*each) for each in RIVALS.items()]), start_from=second)
     return [run(*each) for each in {"champion": third, **OTHERS}.items()]
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, required=True, help="a folder for its runs")
-    parser.add_argument("--scale", type=float, default=1.0, help="multiplies each run's steps")
-    parser.add_argument("--threads", type=int, default=1)
-    try:
-        bots = trained_bots(**vars(parser.parse_args()))
-    except ValueError as error:
-        raise SystemExit(f"error: {error}") from None
-    for bot in bots:
+    for bot in from_command_line(trained_bots, __doc__):
         print(evaluate(bot, "belief", games=500, seed=2026, rules="literature"))
