@@ -42,9 +42,8 @@ def read_checkpoint(folder: Path, config: Config) -> dict[str, Any] | None:
             saved = torch.load(path, weights_only=True)
         except Exception as error:
             raise ValueError(f"it is damaged ({type(error).__name__})") from None
-        saved = current_checkpoint(
-            _converted(FORMAT.convert(saved), torch.Tensor, torch.Tensor.numpy)
-        )
+        saved = _converted(FORMAT.convert(saved), torch.Tensor, torch.Tensor.numpy)
+        saved = current_checkpoint(saved)
         recorded, steps = saved["config"] and filled_in(Config(**saved["config"])), saved["steps"]
     if steps > config.steps:
         raise ValueError(f"{folder} has made {steps:,} steps, so it cannot stop sooner")

@@ -7,12 +7,12 @@ in a fixed order, so a game's result does not depend on the other games beside i
 import math
 from collections.abc import Callable
 from enum import IntEnum
-from typing import Protocol, TypeAlias
+from typing import Annotated, Protocol, TypeAlias
 
 from gofish_env.jit.compiling import compiled, compiled_apart
 from gofish_env.jit.lanes import LANES, filled, load, multiply_add, store, where_positive
 from gofish_env.jit.pointers import local_record
-from gofish_env.jit.records import Array, Records, record_dtype
+from gofish_env.jit.records import Array, Records, dtype_of, record_dtype
 
 
 class Space(IntEnum):
@@ -36,24 +36,17 @@ class Op(IntEnum):
 class Instruction(Protocol):
     op: int
     keep: bool  # whether the result is added to `out`, or else replaces it
-    spaces: Array  # [out | a | b | c]
-    starts: Array
+    spaces: Annotated[Array, "i8", 4]  # [out | a | b | c]
+    starts: Annotated[Array, "i8", 4]
     rows: int
     count: int
     width: int
     row_stride: int  # these two are of `a`
     column_stride: int
-    scale: float
+    scale: Annotated[float, "f4"]
 
 
-INSTRUCTION = record_dtype(
-    ("op", "i8"),
-    ("keep", "?"),
-    ("spaces", "i8", (4,)),
-    ("starts", "i8", (4,)),
-    *((name, "i8") for name in ("rows", "count", "width", "row_stride", "column_stride")),
-    ("scale", "f4"),
-)
+INSTRUCTION = dtype_of(Instruction)
 Operands: TypeAlias = tuple[Array, Array, Array, Array]
 Tiles: TypeAlias = Callable[[Instruction, Operands, int, int], None]
 

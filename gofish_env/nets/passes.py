@@ -15,7 +15,7 @@ from gofish_env.core.streams import offspring, uniform
 from gofish_env.jit.compiling import compiled, kernel
 from gofish_env.jit.lanes import LANES
 from gofish_env.jit.pointers import allocate, array_at, call_at, local_record, release
-from gofish_env.jit.records import Array, Records, record_dtype
+from gofish_env.jit.records import Array, Records, dtype_of, record_dtype
 from gofish_env.nets.design import Design
 from gofish_env.nets.machine import INSTRUCTION, Instruction, run
 from gofish_env.nets.program import LAYOUT, Layout, Program, features_address
@@ -103,11 +103,7 @@ class Player(Protocol):
     tie: float  # as in `Network`, or SAMPLED
 
 
-PLAYER = record_dtype(
-    *((name, "i8") for name in ("layout", "instructions", "num_instructions")),
-    *((name, "i8") for name in ("weights", "num_weights")),
-    ("tie", "f8"),
-)
+PLAYER = dtype_of(Player)
 _MOST_ACTIONS = 512
 _CHOICE = record_dtype(
     ("mask", "i1", (_MOST_ACTIONS,)),

@@ -15,7 +15,7 @@ from gofish_env.core.encoding import find_encoding
 from gofish_env.core.rules import BaseRules
 from gofish_env.jit.lanes import LANES, padded
 from gofish_env.jit.pointers import address_of
-from gofish_env.jit.records import Array, record_dtype
+from gofish_env.jit.records import Array, dtype_of
 from gofish_env.nets.design import Design
 from gofish_env.nets.machine import INSTRUCTION, Op, Space
 from gofish_env.nets.tracing import ZERO, Node, Term, Tracer, in_order
@@ -38,7 +38,7 @@ class Layout(Protocol):
     values: int
 
 
-LAYOUT = record_dtype(*((name, "i8") for name in Layout.__annotations__))
+LAYOUT = dtype_of(Layout)
 
 
 class Program(NamedTuple):

@@ -14,6 +14,7 @@ from gofish_env.go_fish.state import RANK_SLOTS
 from gofish_env.jit.compiling import compiled, kernel
 from gofish_env.jit.pointers import array_at, local_record
 from gofish_env.jit.records import Array, dtype_of, record_dtype
+from gofish_env.nets.design import larger, put
 
 FITTING_ROUNDS = 4
 _TINY = np.float32(1e-6)
@@ -73,10 +74,10 @@ def _write_ask(how: Reading, seen: Array, deduced: Any, seat: int, rank: int, ro
     possible = _plane(how, seen, 1, seat, rank)
     at = _put_above(row, 0, _plane(how, seen, 0, seat, rank), (0, 1, 2))
     at = _put_above(row, at, possible, (0, 1))
-    at = _put(row, at, (possible / _at_least(deduced.unknown[seat], 1.0), possible / 8))
+    at = put(row, at, (possible / larger(deduced.unknown[seat], 1.0), possible / 8))
     if how.belief:
         hit, expected = deduced.hit[seat, rank], deduced.share[seat, rank] * deduced.unseen[rank]
-        at = _put(row, at, (hit, expected, hit - deduced.hit[0, rank], hit * (seen[rank] > 0)))
+        at = put(row, at, (hit, expected, hit - deduced.hit[0, rank], hit * (seen[rank] > 0)))
     if how.summary:
         _put_asking(how, seen, seat, rank, row, at)
 
@@ -92,14 +93,14 @@ def _write_rank(how: Reading, seen: Array, deduced: Any, rank: int, row: Array) 
         return
     known, possible = _plane(how, seen, 0, 0, rank), _plane(how, seen, 1, 0, rank)
     at = _put_above(row, at, known, (0, 1, 2))
-    at = _put(row, at, (1.0 * (held > known), possible / _at_least(deduced.unknown[0], 1.0)))
+    at = put(row, at, (1.0 * (held > known), possible / larger(deduced.unknown[0], 1.0)))
     at = _put_above(row, at, possible, (0, 1, 3))
     at = _put_above(row, at, deduced.unseen[rank], (0, 1, 2))
     at = _put_above(row, at, deduced.elsewhere[rank], (0, 1, 2))
     if how.belief:
         in_pond = deduced.share[0, rank] * deduced.unseen[rank]
         row[at] = deduced.hit[0, rank]
-        at = _put(row, at + 1, (in_pond / 2, 4 * in_pond / _at_least(_pond(how, seen), 1.0)))
+        at = put(row, at + 1, (in_pond / 2, 4 * in_pond / larger(_pond(how, seen), 1.0)))
     if how.summary:
         _put_asking(how, seen, 0, rank, row, at)
 
@@ -110,9 +111,9 @@ def _write_opponent(how: Reading, seen: Array, deduced: Any, seat: int, row: Arr
     row[0] = size / 8
     at = _put_above(row, 1, size, (0, 1, 2))
     lead = _books(how, seen, seat) - _books(how, seen, 0)
-    at = _put(row, at, (lead / 4, 1.0 * (seat == 1), 1.0 * (seat == how.players - 1), seat / 5))
+    at = put(row, at, (lead / 4, 1.0 * (seat == 1), 1.0 * (seat == how.players - 1), seat / 5))
     if not how.recent:
-        at = _put(row, at, (deduced.unknown[seat] / 8, 1.0 * (deduced.unknown[seat] > 0)))
+        at = put(row, at, (deduced.unknown[seat] / 8, 1.0 * (deduced.unknown[seat] > 0)))
     if how.summary:
         _put_habits(how, seen, seat, row, at)
 
@@ -123,23 +124,23 @@ def _write_table(how: Reading, seen: Array, deduced: Any, row: Array) -> None:
     left, most, unknown, best = 0.0, 0.0, 0.0, 0.0
     for rank in range(how.ranks):
         left += seen[how.ranks + rank]
-        best = _at_least(deduced.hit[0, rank] * (seen[rank] > 0), best) if how.belief else 0.0
+        best = larger(deduced.hit[0, rank] * (seen[rank] > 0), best) if how.belief else 0.0
     for seat in range(1, how.players):
-        most = _at_least(_books(how, seen, seat), most)
+        most = larger(_books(how, seen, seat), most)
         unknown += 0.0 if how.recent else deduced.unknown[seat]
     left, lead, at = left / how.book_size, books - most, 0
     # Who is to move when the pond runs dry often takes all the books that are left.
     for remainder in range(2):
         lap = 1.0 * (np.int64(pond) % how.players == remainder)
-        at = _put(row, at, (lap * (pond <= 6), lap * (pond <= 14), lap, pond / 32)) - 1
+        at = put(row, at, (lap * (pond <= 6), lap * (pond <= 14), lap, pond / 32)) - 1
     at = _put_above(row, at + 1, pond, (0, 1, 2, 3, 5, 7, 11, 15, 23))
     row[at] = size / 8
     at = _put_above(row, at + 1, size, (1, 2))
-    at = _put(row, at, (left / 13, lead / 4, lead / (left + 1), books / 8))
+    at = put(row, at, (left / 13, lead / 4, lead / (left + 1), books / 8))
     duel, pairs = 1.0 * (how.players == 2), 1.0 * (how.book_size == 2)
-    at = _put(row, at, (1 / (how.players - 1), duel, pairs, 1.0 * how.first_out))
+    at = put(row, at, (1 / (how.players - 1), duel, pairs, 1.0 * how.first_out))
     if not how.recent:
-        at = _put(row, at, (deduced.unknown[0] / 8, unknown / 16))
+        at = put(row, at, (deduced.unknown[0] / 8, unknown / 16))
     if how.belief:
         row[at] = best
     if how.summary:
@@ -157,7 +158,7 @@ def _put_asking(how: Reading, seen: Array, seat: int, rank: int, row: Array, at:
     for plane in range(2, 6, 2):  # asked, and passed over
         at = _put_above(row, at, _plane(how, seen, plane, seat, rank), (0, 1))
         since = _plane(how, seen, plane + 1, seat, rank)
-        at = _put(row, at, (1.0 * (since == 1), (since > 0) * 4 / (since + 3)))
+        at = put(row, at, (1.0 * (since == 1), (since > 0) * 4 / (since + 3)))
 
 
 @compiled
@@ -214,9 +215,9 @@ def _place_unseen_cards(how: Reading, seen: Array, deduced: Any) -> None:
             share[0, rank] -= share[seat, rank]
             miss, each = 1.0 * (_plane(how, seen, 0, seat, rank) == 0), 1 - share[seat, rank]
             for card in range(4):
-                miss *= _at_least(each, 0.0) if card < deduced.unseen[rank] else 1.0
+                miss *= larger(each, 0.0) if card < deduced.unseen[rank] else 1.0
             deduced.hit[seat, rank] = 1 - miss
-            deduced.hit[0, rank] = _at_least(deduced.hit[0, rank], 1 - miss)
+            deduced.hit[0, rank] = larger(deduced.hit[0, rank], 1 - miss)
 
 
 @compiled
@@ -254,19 +255,7 @@ def _plane(how: Reading, seen: Array, plane: int, seat: int, rank: int) -> Any:
 
 
 @compiled
-def _put(row: Array, at: int, values: tuple[Any, ...]) -> int:
-    for place in range(len(values)):
-        row[at + place] = values[place]
-    return at + len(values)
-
-
-@compiled
 def _put_above(row: Array, at: int, count: float, levels: tuple[int, ...]) -> int:
     for place in range(len(levels)):
         row[at + place] = count > levels[place]
     return at + len(levels)
-
-
-@compiled
-def _at_least(value: float, floor: float) -> float:
-    return value if value > floor else floor

@@ -12,6 +12,7 @@ from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array, record_dtype
 from gofish_env.literature.observations import summary
 from gofish_env.literature.rules import MAX_CARDS, MAX_PLAYERS, MAX_SETS, SET_SIZE, Rules
+from gofish_env.nets.design import larger, put
 
 # The facts about one seat and one set. A sum over cards counts each as a half.
 NUM_FACTS = 19
@@ -181,18 +182,6 @@ def _add_asking(how: Any, seen: Array, at: int, row: Array) -> None:
 
 
 @compiled
-def put(row: Array, at: int, values: tuple[Any, ...]) -> int:
-    for place in range(len(values)):
-        row[at + place] = values[place]
-    return at + len(values)
-
-
-@compiled
 def eased(count: float, half: float) -> float:
     """From 0 towards 1, and halfway at `half`."""
     return count / (count + half)
-
-
-@compiled
-def larger(first: Any, second: Any) -> Any:
-    return first if first > second else second
