@@ -38,12 +38,12 @@ class GameDefinition:
     # The rules.
     record: np.dtype[Any]  # of its extension of `BaseRecord`
     engine: ModuleType  # It has each function that `core.engine` declares.
-    most_events: Callable[[Rules], int]  # the length of a game's log
+    most_events: Callable[[Rules], int]  # the length of a game's log, whose entries are uint16
     hands: Callable[[Store], Any]  # [game, seat, rank or card] counts
-    habits: tuple[str, ...]  # the names of what `engine.count_move` counts
+    habits: tuple[str, ...]  # what `engine.count_move` counts, "asks" and "hits" among them
 
     # One game from Python. A move is what a person calls one, and may take several actions.
-    game: type[Game]
+    game: type[Game]  # made from (rules, seed, deal), and exported by the game's folder
     deal_name: str  # the keyword of `Game`, `reset` and a record that gives the deal
     moves_name: str  # the field of a record that lists the moves
     stack: Callable[[Store, object], None]  # Check a deal, and write it into every game.
@@ -59,7 +59,7 @@ class GameDefinition:
     view: Callable[[Rules, Any, int], Any]  # (rules, one record, seat)
     history: Callable[[Store, int, int | None], list[Any]]  # (store, row, seat)
     resample: Callable[[Store, int, Store], None]  # (one game, seat, a seeded blank to fill)
-    encodings: Mapping[str, Any]  # each `Encoding` by its name
+    encodings: Mapping[str, Any]  # each `Encoding` by name; "tracked" starts with the hand
     sorted_orders: Callable[[Store, Any], Any]  # [game, place]: what "sorted" shows these seats
 
     wording: str  # where its `Wording` is, which has its words and picture

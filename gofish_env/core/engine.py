@@ -34,7 +34,7 @@ def is_legal(game: BaseRecord, action: int) -> bool:
 
 @_provided
 def play(game: BaseRecord, action: int, log: Array) -> None:
-    """Play a legal action, and go on to the next decision."""
+    """Play a legal action, add 1 to `num_moves`, and keep the rest of `BasePublic` true."""
 
 
 @_provided

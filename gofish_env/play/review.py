@@ -43,10 +43,10 @@ def steps(game: AnyGame, viewer: int | None, policy: Policy | None) -> Iterator[
     for position, move in zip(positions(game), [*kind.moves_of(game), None], strict=True):
         seat, opinion = position.current, None
         if reviewer and not position.over and viewer in (None, seat):
-            played = kind.actions_of(position.view(seat), move) if move else []
+            played = [] if move is None else kind.actions_of(position.view(seat), move)
             opinion = reviewer.opinion(position.copy(), played)
         yield Step(position, list(islice(history, new_events)), opinion)
-        new_events = len(kind.play_move(position.copy(), move)) if move else 0
+        new_events = 0 if move is None else len(kind.play_move(position.copy(), move))
 
 
 class _Reviewer:

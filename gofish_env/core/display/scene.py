@@ -4,8 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from gofish_env.core.definition import definition
 from gofish_env.core.display.names import aligned
 from gofish_env.core.display.words import seat_names
+from gofish_env.core.game import store_of
 
 
 class BaseScene(ABC):
@@ -19,7 +21,7 @@ class BaseScene(ABC):
         self.rules, self.viewer, self.winners = game.rules, viewer, game.winners
         self.names = names or seat_names(game.rules.num_players)
         self.mover: int | None = None if game.over else game.current
-        counts = game.hands.tolist()
+        counts = definition(game.rules).hands(store_of(game))[0].tolist()
         self.hand_sizes: list[int] = [sum(hand) for hand in counts]
         self.hands = [  # None is face down.
             cards_in(hand) if face_up or seat == viewer else None
