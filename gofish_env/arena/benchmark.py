@@ -62,6 +62,13 @@ def benchmark(
         is_asked_for = rules is not None or runs[0].training_rules
         tracks = _usual_tracks(plan, table if is_asked_for else None, size, name)
     chosen = _named(tracks, plan)
+    for track in chosen if rules is not None else ():
+        own = plan.tracks[track].rules
+        if resolve_rules(rules, own.num_players) != own:
+            raise ValueError(
+                f"the track {track} plays {describe_rules(own)}, and no other rules; leave out "
+                "the rules, or score the policy on them with evaluate or gofish eval"
+            )
     warn_of_unsaved(runs, checkpoint)
     matches = [match for each in chosen for match in matches_of(runs, plan, each, size, on_illegal)]
     played = resumed(matches, workers, progress, checkpoint)
@@ -94,7 +101,7 @@ def _usual_tracks(suite: Suite, table: BaseRules | None, size: str, policy: str)
     if table and not own:
         raise ValueError(
             f"{policy} plays {describe_rules(table)}, which the benchmark has no track for; "
-            f"name the tracks to play, such as {suite.default_tracks[0]}"
+            f"evaluate it there, or name other tracks to play, such as {suite.default_tracks[0]}"
         )
     # Whoever asks for the small size has a slow policy, and must not be given larger tracks too.
     return [size] if size in suite.tracks else own or suite.default_tracks

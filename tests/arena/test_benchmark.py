@@ -164,3 +164,12 @@ def test_a_stopped_benchmark_goes_on_from_the_matches_that_it_finished(
     assert "The same command resumes" in gofish(line)[2]
     assert gofish(line)[0] == 0 and tuple(played[5:]) == SUITE.opponents[4:]
     assert load_results("r.json") == [small("memory")] and not (tmp_path / "runs").exists()
+
+
+@pytest.mark.parametrize("rules", ["standard,give=one", "pairs"])
+def test_rules_that_a_named_track_does_not_play_are_refused(rules):
+    with pytest.raises(
+        ValueError, match="track standard-2 plays standard, 2 players, and no other"
+    ):
+        benchmark("memory", rules=rules, tracks="standard-2", size="small")
+    assert benchmark("memory", rules="pairs", tracks="pairs-3", size="small").scores["pairs-3"]
