@@ -30,6 +30,8 @@ def test_a_preset_takes_changes_after_commas(text, rules):
     [
         ("standard,giv=one", "did you mean 'give'"),
         ("standard,give=two", "choose from all, one"),
+        ("give=one,pairs", "'pairs' is no option of the rules 'standard'; start with one preset"),
+        ("auto_claim=true", "as in pairs,give=one or literature,auto_claim=true"),
         ("standard,give", "set 'give' once, with a value, as in give=all"),
         ("standard,pond=true,pond=false", "set 'pond' once"),
         ("standard,pond=maybe", "pond must be True or False, not 'maybe'"),

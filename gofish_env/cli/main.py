@@ -72,6 +72,8 @@ def main(arguments: list[str] | None = None) -> None:
     with warnings.catch_warnings():
         warnings.showwarning = _show_warning
         try:
+            if [word.partition("=")[0] for word in arguments or sys.argv].count("--rules") > 1:
+                raise ValueError("give --rules once, with commas, as in pairs,give=one")
             with _standard_output():
                 app(arguments, "gofish")
         except (ValueError, MissingExtraError, OSError) as error:

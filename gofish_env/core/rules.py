@@ -149,7 +149,13 @@ def parse_rules(text: object) -> tuple[type[BaseRules], str, dict[str, Any]]:
     for change in changes:
         setting = re.sub(r"^(\d+) players$", r"num_players=\1", str(change))
         key, equals, value = setting.partition("=")
-        key = one_of("rules option", key.strip().replace("-", "_"), _types(kind))
+        key = key.strip().replace("-", "_")
+        if key in (*games, *rule_names()) and key not in _types(kind):
+            raise ValueError(
+                f"{key!r} is no option of the rules {name!r}; start with one preset, and then "
+                "change that game's options, as in pairs,give=one or literature,auto_claim=true"
+            )
+        one_of("rules option", key, _types(kind))
         if not equals or key in options:
             raise ValueError(f"set {key!r} once, with a value, as in {key}={getattr(kind(), key)}")
         options[key] = _typed(value.strip(), type(getattr(kind(), key)))

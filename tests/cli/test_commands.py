@@ -83,6 +83,7 @@ def test_replay_exports_a_gif(gofish, tmp_path):
         ("eval memory --rules stadard", "unknown rules 'stadard'"),
         ("eval memory --rules authors", "no game"),
         ("eval memory --players 9", "from 2 to 6"),
+        ("eval memory --rules pairs --rules=give=one", "give --rules once"),
         ("eval memory --compare", "exactly two"),
         ("eval memory --json . --force", "not a plain file"),
         ("eval memory --json a --csv a", "a file of its own"),
