@@ -20,7 +20,7 @@ from gofish_env.core.errors import PolicyError
 from gofish_env.core.files import PathLike, user_path
 from gofish_env.core.keywords import suggesting
 from gofish_env.core.policies.calling import call_policy, guarded, needs_logs, turns_for
-from gofish_env.core.policies.fitting import checked_for, rules_for
+from gofish_env.core.policies.fitting import checked_for, load_seated, rules_for
 from gofish_env.core.policies.loading import PolicyLike, load_policy
 from gofish_env.core.policies.policy import Policy
 from gofish_env.core.policies.turns import Turns, games_seen, some_turns
@@ -88,13 +88,15 @@ def write_dataset(
     if folder.exists() and not force:
         raise ValueError(f"{folder} already exists; choose another id, or add --force")
     player = load_policy(policy, observation=observation)
-    table = rules_for([player], rules, num_players)
-    player = checked_for(player, table)
     options = {"opponents": _names(opponents), "partners": partners and _names(partners)}
+    rivals, mates = load_seated(*options.values(), observation=observation)
+    table = rules_for([player], rules, num_players, rivals, mates)
+    player = checked_for(player, table)
     options |= {"rules": describe_rules(table), "observation": observation, "reward": reward}
     floats = prod(find_encoding(observation, table).shape(table))
     size = min(max(_FLOATS_AT_ONCE // floats, 1), _MOST_GAMES_AT_ONCE, games)
-    core = EnvCore(size, options, self_play=False, keep_logs=needs_logs(player))
+    seated = options | {"opponents": rivals, "partners": mates}
+    core = EnvCore(size, seated, self_play=False, keep_logs=needs_logs(player))
     env_id = f"{core.definition.title.replace(' ', '')}-v0"
     spec = replace(gymnasium.spec(env_id), kwargs=options)
     spaces = core.observation_space(), gymnasium.spaces.Discrete(table.num_actions)

@@ -127,3 +127,8 @@ def test_the_command_saves_an_opponents_file_so_that_any_folder_finds_it(
     env = minari.load_dataset("gofish/memory-v0").recover_environment()
     assert env.reset(seed=0)[0] in env.observation_space
     assert list(minari.list_local_datasets()) == ["gofish/memory-v0"]
+
+
+def test_an_opponent_that_plays_only_literature_settles_the_game(gofish):
+    assert gofish("dataset belief --opponents novice --games 1")[0] == 0
+    assert minari.load_dataset("gofish/belief-v0").env_spec.id == "Literature-v0"

@@ -31,6 +31,7 @@ def play(
         Option(help="The people at this terminal, as Ann,Raj.", show_default="You"),
     ] = None,
     seed: options.FreshSeed = None,
+    observation: options.Observation = "tracked",
     scores: Annotated[Path | None, Option(metavar="FILE", help="Keep the score pad here.")] = None,
     save: Annotated[
         Path | None, Option(metavar="FILE", help="Save the last game's record.")
@@ -50,7 +51,8 @@ def play(
     from gofish_env.play.table import Table
 
     people = checked_names(options.listed(names) or [YOU])
-    mates, rivals = load_seated(options.listed(partners), options.listed(opponents))
+    named = options.listed(partners), options.listed(opponents)
+    mates, rivals = load_seated(*named, observation=observation)
     rules = rules_seating(people, mates + rivals, preset, players)
     kind, words, seats = definition(rules), wording(rules), rules.num_players
     has_bot_partner = any(seat % rules.num_teams == 0 for seat in range(len(people), seats))

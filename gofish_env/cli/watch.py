@@ -22,6 +22,7 @@ def watch(
     players: options.Players = None,
     preset: options.Preset = None,
     seed: options.FreshSeed = None,
+    observation: options.Observation = "tracked",
     viewer: options.Viewer = None,
     delay: Annotated[float, Option(help="Seconds between moves.")] = 1.0,
     save: options.SaveRecord = None,
@@ -34,7 +35,8 @@ def watch(
     from gofish_env.core.policies.fitting import load_seated
     from gofish_env.core.record import save_record
 
-    (seated,) = load_seated(options.listed(policies) or [USUAL_BOT, "memory"])
+    names = options.listed(policies) or [USUAL_BOT, "memory"]
+    (seated,) = load_seated(names, observation=observation)
     rules = rules_seating([], seated, preset, players)
     real_number("--delay", delay, 0, 3600)
     if viewer is not None:
@@ -58,20 +60,21 @@ def replay(
     file: Annotated[Path, Argument(help="A game's record.")],
     viewer: options.Viewer = None,
     policy: Annotated[str | None, Option(help="Show what this policy would have played.")] = None,
+    observation: options.Observation = "tracked",
     gif: options.Gif = None,
     force: options.Force = False,
 ) -> None:
     """Step through a saved game."""
     from gofish_env.cli.playback import export_gif, show_game
-    from gofish_env.core.policies.fitting import checked_for
-    from gofish_env.core.policies.loading import load_policy
+    from gofish_env.core.policies.fitting import checked_for, load_seated
     from gofish_env.core.record import load_record
 
     record = load_record(file)
     rules = record.game.rules
     if viewer is not None:
         whole_number("--seat", viewer, 0, rules.num_players - 1)
-    adviser = None if policy is None else checked_for(load_policy(policy, argmax=True), rules)
+    (adviser,) = load_seated(policy, argmax=True, observation=observation)
+    adviser = adviser and checked_for(adviser, rules)
     check_writable([gif], force)
     if gif:
         export_gif(record, viewer, gif)

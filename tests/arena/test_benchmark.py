@@ -168,8 +168,6 @@ def test_a_stopped_benchmark_goes_on_from_the_matches_that_it_finished(
 
 @pytest.mark.parametrize("rules", ["standard,give=one", "pairs"])
 def test_rules_that_a_named_track_does_not_play_are_refused(rules):
-    with pytest.raises(
-        ValueError, match="track standard-2 plays standard, 2 players, and no other"
-    ):
+    with pytest.raises(ValueError, match="standard-2 plays standard, 2 players, and no other"):
         benchmark("memory", rules=rules, tracks="standard-2", size="small")
     assert benchmark("memory", rules="pairs", tracks="pairs-3", size="small").scores["pairs-3"]

@@ -115,3 +115,19 @@ def test_a_mistake_gets_one_line_and_leaves_nothing_behind(gofish, tmp_path, lin
 def test_train_without_its_extra_says_what_to_install(gofish, monkeypatch):
     monkeypatch.setitem(sys.modules, "sb3_contrib", None)
     assert 'pip install ".[train]"' in gofish("train")[2]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "watch shy:agent memory --delay 0",
+        "play --opponents shy:agent --seed 1",
+        "replay game.json --policy shy:agent",
+    ],
+)
+def test_a_plain_function_takes_observation_wherever_it_plays(gofish, tmp_path, monkeypatch, line):
+    (tmp_path / "shy.py").write_text("def agent(seen, mask):\n    raise KeyError(seen.shape)\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert gofish("watch --delay 0 --save game.json")[0] == 0
+    asks = "".join(f"{rank}\n" for rank in range(2, 11)) * 9
+    assert "KeyError: (20, 6)" in gofish(f"{line} --observation history:20", typed=asks)[2]
