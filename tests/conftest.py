@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ["MINARI_DATASETS_PATH"] = "minari"  # in a test's scratch folder, not the home folder
 
+pytest.register_assert_rewrite("tests.support")  # so that a changed golden game shows its diff
+
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 import msgspec
@@ -13,7 +12,7 @@ from gofish_env.core.files import PathLike, write_text
 from gofish_env.core.formats import Format, reading
 from gofish_env.core.game import AnyGame, forfeiter, store_of
 from gofish_env.core.keywords import suggesting
-from gofish_env.core.rules import rules_from_json
+from gofish_env.core.rules import rules_from_json, rules_key
 
 MAX_BYTES = 2**23
 MAX_NAME_LENGTH = 1000
@@ -66,7 +65,7 @@ def record_text(game: AnyGame | Record, players: Sequence[str] | None = None) ->
         seats = [f"Player {seat}" for seat in range(rules.num_players)]
         players = game.players if isinstance(game, Record) else seats
     fields = {
-        "rules": asdict(rules),
+        "rules": rules_key(rules),
         "players": _checked_players(players, rules.num_players),
         kind.deal_name: kind.deal_of(played),
         kind.moves_name: kind.moves_of(played),

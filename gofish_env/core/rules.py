@@ -31,7 +31,7 @@ class BaseRules:
     num_players: int = 2
 
     # How many fields the game was first released with. A later one may be missing from a file, and
-    # enters a hash only if it is changed. So a new rule leaves all that users have saved valid.
+    # enters a hash or a record only if it is changed. So a new rule leaves all saved files valid.
     _first_fields: ClassVar[int] = 0
 
     def __post_init__(self) -> None:
@@ -118,7 +118,7 @@ def _made(options: Mapping[str, Any]) -> BaseRules:
 
 
 def rules_key(rules: BaseRules) -> dict[str, Any]:
-    """The fields that name these rules in a hash."""
+    """The fields that name these rules in a hash or a record."""
     return {
         field.name: getattr(rules, field.name)
         for place, field in enumerate(fields(rules))
