@@ -62,9 +62,9 @@ def benchmark(
         is_asked_for = rules is not None or runs[0].training_rules
         tracks = _usual_tracks(plan, table if is_asked_for else None, size, name)
     chosen = _named(tracks, plan)
-    for track in chosen if rules is not None else ():
+    for track in chosen:
         own = plan.tracks[track].rules
-        if resolve_rules(rules, own.num_players) != own:
+        if rules is not None and resolve_rules(rules, own.num_players) != own:
             raise ValueError(
                 f"the track {track} plays {describe_rules(own)}, and no other rules; leave out "
                 "the rules, or score the policy on them with evaluate or gofish eval"
