@@ -111,7 +111,7 @@ def draw(points: list[tuple[float, str, list[Result]]]) -> None:
         axes.errorbar(minutes, shares, reach, marker="o", label=f"v {against[0].opponents[0]}")
     for x, name, (first, _) in zip(minutes, names, results, strict=True):
         axes.annotate(name, (x, 100 * first.win_share + 4), ha="center")
-    axes.set_xlim(0.3, 1000)
+    axes.set_xlim(0.15, 400)
     axes.xaxis.set_major_formatter("{x:g}")
     axes.grid(alpha=0.3)
     axes.legend(loc="lower right", title="Bars are 95% intervals")
