@@ -35,6 +35,7 @@ def report(
     games: options.Games = 10_000,
     seed: options.Seed = 0,
     argmax: options.Argmax = False,
+    observation: options.Observation = "tracked",
     workers: options.Workers = 1,
     ray: options.Ray = None,
     force: options.Force = False,
@@ -60,8 +61,8 @@ def report(
     check_writable([out / name for name in _FILES], force)
     pairs = zip(policies, names, strict=True)
     first, *others = (load_method(each, argmax=argmax)._replace(name=name) for each, name in pairs)
-    runs, mates = [r for each in (*others, first) for r in each.runs], seated(partners, "tracked")
-    tables = tables_of(opponents, runs, preset, players, "tracked", mates)
+    runs, mates = [r for each in (*others, first) for r in each.runs], seated(partners, observation)
+    tables = tables_of(opponents, runs, preset, players, observation, mates)
     for name in _FILES[:2]:
         plot_folders(out / name, list(map(user_path, policies)), names, x)
     results: list[AnyResult] = []

@@ -148,3 +148,11 @@ def test_report_writes_the_papers_table_and_figure(sweeps, gofish, tmp_path):
     ).read_text("utf-8")
     assert len((tmp_path / "report/table.csv").read_text("utf-8").splitlines()) == 3
     assert (tmp_path / "report/curves.pdf").stat().st_size and "already exists" in gofish(line)[2]
+
+
+def test_report_shows_a_plain_opponent_the_observation(sweeps, gofish, tmp_path, monkeypatch):
+    pytest.importorskip("matplotlib")
+    (tmp_path / "coy.py").write_text("def agent(seen, mask):\n    raise KeyError(seen.shape)\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    _, _, err = gofish("report a --opponents coy:agent --observation history:20")
+    assert "KeyError: (20, 6)" in err
