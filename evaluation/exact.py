@@ -9,7 +9,7 @@ from time import perf_counter
 import pyspiel
 from figures import markdown, publish
 
-from gofish_env.go_fish.bots.registry import BOTS
+from gofish_env.go_fish.bots.registry import BOTS, STRONGEST
 from gofish_env.openspiel.best_response import SMALL_DECK, exploitability
 from gofish_env.openspiel.tree import expand
 
@@ -20,7 +20,7 @@ def bots() -> str:
     rows, started = [], perf_counter()
     expand(SMALL_DECK)
     seconds = perf_counter() - started
-    for bot in BOTS:
+    for bot in (bot for bot in BOTS if bot != STRONGEST):  # It reads the history.
         found = exploitability(bot, SMALL_DECK)
         shares = [f"{share:.2%}" for share in (found.win_share, *found.by_seat)]
         rows.append([f"`{bot}`", *shares, "exact" if found.exact else "sampled policy"])
