@@ -41,18 +41,14 @@ def anchors(page):
 
 
 def pages_with(language):
-    """The README's samples run every day, and the other pages' with the slow tests."""
-    pages = [
-        pytest.param(page, id=name_of(page), marks=[pytest.mark.slow] * (page != PAGES[0]))
-        for page in PAGES
-        if samples(page, language)
-    ]
-    return pytest.mark.parametrize("page", pages)
+    pages = [page for page in PAGES if samples(page, language)]
+    return pytest.mark.parametrize("page", pages, ids=name_of)
 
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=name_of)
 
 
+@pytest.mark.slow
 @pages_with("python")
 def test_python_samples_run_in_order(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -62,6 +58,7 @@ def test_python_samples_run_in_order(page, tmp_path, monkeypatch):
     assert "gofish_env" in names
 
 
+@pytest.mark.slow
 @pages_with("sh")
 def test_commands_run_in_order(page, gofish):
     for line in "".join(samples(page, "sh")).replace("\\\n", "").splitlines():
