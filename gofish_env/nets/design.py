@@ -11,7 +11,6 @@ import numpy as np
 
 from gofish_env.core.checks import true_or_false, whole_number
 from gofish_env.core.definition import definition_named
-from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array
 
 # [game, the design's own axes, channel], with a length of 1 where it does not vary over an axis.
@@ -114,16 +113,3 @@ class Design(ABC):
 def design_for(game: str, *size: Any) -> Design:
     design: Design = pkgutil.resolve_name(definition_named(game).learning.design)(*size)
     return design
-
-
-@compiled
-def put(row: Array, at: int, values: tuple[Any, ...]) -> int:
-    """Write some features from `at` on, and return where they end."""
-    for place in range(len(values)):
-        row[at + place] = values[place]
-    return at + len(values)
-
-
-@compiled
-def larger(first: Any, second: Any) -> Any:
-    return first if first > second else second

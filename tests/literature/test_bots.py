@@ -137,7 +137,7 @@ def test_a_bot_of_one_game_alone_plays_wherever_a_policy_is_named_and_is_refused
     seated = {"opponents": Pool(["miser-v0", "memory"]), "partners": "gambler"}
     assert evaluate("miser", **seated, games=6, rules="literature").partners == ("gambler",) * 2
     with pytest.raises(PolicyError, match="Go Fish has no bot 'miser', which plays Literature"):
-        evaluate("memory", "miser")
+        evaluate("memory", "miser", rules="standard")
     with pytest.raises(PolicyError, match="Literature has no bot 'greedy', which plays Go Fish"):
         evaluate("greedy", rules="literature")
     with pytest.raises(PolicyError, match="did you mean 'gambler'"):

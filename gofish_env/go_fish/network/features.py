@@ -14,7 +14,7 @@ from gofish_env.go_fish.state import RANK_SLOTS
 from gofish_env.jit.compiling import compiled, kernel
 from gofish_env.jit.pointers import array_at, local_record
 from gofish_env.jit.records import Array, dtype_of, record_dtype
-from gofish_env.nets.design import larger, put
+from gofish_env.nets.features import larger, put
 
 FITTING_ROUNDS = 4
 _TINY = np.float32(1e-6)

@@ -23,7 +23,7 @@ from gofish_env.literature.network.study import (
     work_out,
 )
 from gofish_env.literature.rules import SET_SIZE
-from gofish_env.nets.design import larger, put
+from gofish_env.nets.features import larger, put
 
 # How many features each kind of token has. A holder is named in a claim; a taker is given the turn.
 ASK, CARD, SEAT, SET, TABLE, HOLDER, TAKER = 7, 11, NUM_FACTS, NUM_FACTS + 18, 14, 10, 7

@@ -12,7 +12,7 @@ from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array, record_dtype
 from gofish_env.literature.observations import summary
 from gofish_env.literature.rules import MAX_CARDS, MAX_PLAYERS, MAX_SETS, SET_SIZE, Rules
-from gofish_env.nets.design import larger, put
+from gofish_env.nets.features import larger, put
 
 # The facts about one seat and one set. A sum over cards counts each as a half.
 NUM_FACTS = 19
