@@ -24,6 +24,7 @@ def serve(
         list[str] | None,
         Option(metavar="NAME=SPEC", help="Offer a policy as an opponent. May be repeated."),
     ] = None,
+    observation: options.Observation = "tracked",
     data: Annotated[
         Path | None,
         Option(metavar="FOLDER", help="Keep the tables here.", show_default="your app folder"),
@@ -51,7 +52,7 @@ def serve(
     proxy = None if public_url is None else proxy_address(public_url)
     logging.basicConfig(format="%(asctime)s %(message)s")
     host = EVERY_INTERFACE if lan else host or LOOPBACK
-    opponents = offered_opponents(policy or [])
+    opponents = offered_opponents(policy or [], observation)
     with suppress(KeyboardInterrupt), prepared(data, host, port, opponents, proxy=proxy) as server:
         print(f"Go Fish is at {(proxy or server.address).url}")
         if proxy:

@@ -27,7 +27,9 @@ class Opponent(NamedTuple):
     is_for_review: bool = False  # whether it is offered only there
 
 
-def offered_opponents(listed: Sequence[str] = ()) -> dict[str, Opponent]:
+def offered_opponents(
+    listed: Sequence[str] = (), observation: str = "tracked"
+) -> dict[str, Opponent]:
     """The ladder of bots, each policy that is listed as "NAME=SPEC", and the first champion."""
     offered = {
         name: Opponent(label, about, level, load_policy(name))
@@ -42,7 +44,8 @@ def offered_opponents(listed: Sequence[str] = ()) -> dict[str, Opponent]:
         name, spec = match.groups()
         if name in offered or name.lower() in (each.label.lower() for each in offered.values()):
             raise ValueError(f"there is already an opponent called {name}; choose another name")
-        offered[name] = Opponent(name, "Added on this server", None, load_policy(spec))
+        policy = load_policy(spec, observation=observation)
+        offered[name] = Opponent(name, "Added on this server", None, policy)
     first = Opponent("champion-v0", "The first champion", None, load_policy("champion-v0"), True)
     offered.setdefault(first.label, first)
     return offered

@@ -60,6 +60,12 @@ def test_it_listens_on_loopback_unless_told(gofish, network, flags, listened_on,
     assert network.create_server.call_args.args == ((listened_on, 8000),)
 
 
+def test_a_listed_function_is_given_the_observation_that_was_named(gofish, monkeypatch):
+    monkeypatch.setattr(server, "prepared", prepared := MagicMock())
+    assert gofish(f"{SERVE} --policy mine=operator:add --observation sorted")[0] == 0
+    assert prepared.call_args.args[3]["mine"].policy.encoding == "sorted"
+
+
 def test_finding_the_lan_address_sends_nothing(network):
     assert address_to_share("0.0.0.0", ("0.0.0.0", 80)) == Address("http://192.0.2.7:80", True)
     probe = network.socket.return_value.__enter__.return_value
