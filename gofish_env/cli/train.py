@@ -13,7 +13,7 @@ from typer import Option
 from gofish_env.cli import options
 from gofish_env.cli.stopping import unwinding_on_sigterm
 from gofish_env.core.checks import require_extra
-from gofish_env.core.rules import rule_names
+from gofish_env.core.rules import games_by_preset
 from gofish_env.learn.config import Config
 
 _MIXES = "opponents", "partners", "reward"
@@ -93,8 +93,8 @@ def _settings(flags: dict[str, Any], rules: str | None, players: str | None) -> 
     if rules is not None:  # A change, such as give=one, belongs to the preset before it.
         tables: list[tuple[str, float]] = []
         for entry in options.listed([rules]):
-            name = entry.partition("=")[0].strip().replace("-", "_")
-            if name in rule_names() or not name[:1].isalpha():
+            name, equals, _ = entry.partition("=")
+            if (equals and name.strip() not in games_by_preset()) or not name[:1].isalpha():
                 preset, weight = tables.pop() if tables else ("", 1.0)
                 tables.append((f"{preset},{entry}", weight))
             else:

@@ -87,6 +87,12 @@ def rule_names() -> list[str]:
     return [name for game in GAMES for name in _types(_rules_class(game))]
 
 
+def games_by_preset() -> dict[str, str]:
+    """The first preset is the default."""
+    usual = {game: _rules_class(game)() for game in GAMES}
+    return {name: game for game, each in usual.items() for name in each._presets(each.num_players)}
+
+
 def resolve_rules(rules: RulesLike, num_players: int | None = None) -> Any:
     """What the arguments `rules` and `num_players` mean together. It is some game's `Rules`."""
     if isinstance(rules, Mapping):  # as rules come back from the JSON of a Gymnasium spec
@@ -142,9 +148,9 @@ def describe_rules(rules: BaseRules) -> str:
 def parse_rules(text: object) -> tuple[type[BaseRules], str, dict[str, Any]]:
     """The game's `Rules`, the preset and the changes that "standard,give=one" spells."""
     name, *changes = re.split(r"\s*,\s*", text.strip(" ,")) if isinstance(text, str) else [text]
+    games = games_by_preset()
     if isinstance(name, str) and "=" in name:
-        name, changes = _preset_names(GAMES[0])[0], [name, *changes]
-    games = {preset: game for game in GAMES for preset in _preset_names(game)}
+        name, changes = next(iter(games)), [name, *changes]
     kind, options = _rules_class(games[one_of("rules", name, games)]), dict[str, Any]()
     for change in changes:
         setting = re.sub(r"^(\d+) players$", r"num_players=\1", str(change))
@@ -196,8 +202,3 @@ def _known(kind: type[BaseRules], options: Mapping[str, Any]) -> Mapping[str, An
 def _rules_class(game: str) -> type[BaseRules]:
     kind: type[BaseRules] = pkgutil.resolve_name(f"gofish_env.{game}.rules:Rules")
     return kind
-
-
-def _preset_names(game: str) -> list[str]:
-    kind = _rules_class(game)
-    return list(kind._presets(kind().num_players))

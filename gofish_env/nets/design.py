@@ -2,14 +2,14 @@
 
 import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from math import prod
 from typing import Any, ClassVar, Protocol, TypeAlias
 
 import numpy as np
 
-from gofish_env.core.checks import true_or_false, whole_number
+from gofish_env.core.checks import brief, true_or_false, whole_number
 from gofish_env.core.definition import definition_named
 from gofish_env.jit.records import Array
 
@@ -44,6 +44,7 @@ class Design(ABC):
     """A game's own network, at one size. Its weights fit every table of that game."""
 
     game: ClassVar[str]
+    encodings: ClassVar[Collection[str]]  # those that it can read
     group: ClassVar[int]  # Enough games at once to fill the machine's tiles, and to stay in cache.
     # A kernel: (the address of `reading`, an observation, out, starts, n). It writes the n-th game
     # of each input, which is at `starts[input]` in `out`, and returns 0.
@@ -56,6 +57,11 @@ class Design(ABC):
     belief: bool = True
 
     def __post_init__(self) -> None:
+        if self.encoding not in self.encodings:
+            raise ValueError(
+                f"the game's own network reads the observation {' or '.join(self.encodings)}, not "
+                f"{brief(self.encoding)}; for any other, name a network, such as mlp"
+            )
         vars(self).update(
             width=whole_number("width", self.width, 2, 1024),
             depth=whole_number("depth", self.depth, 1, 16),

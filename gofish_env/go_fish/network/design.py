@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gofish_env.core.checks import one_of
 from gofish_env.core.encoding import find_encoding
 from gofish_env.go_fish.network.features import READING, write_features
 from gofish_env.go_fish.rules import Rules
@@ -23,12 +22,8 @@ _BELIEF = 4, 3, 0, 1
 
 @dataclass(frozen=True)
 class RankShared(Design):
-    game, group = "go_fish", 12
+    game, encodings, group = "go_fish", tuple(_CHANNELS), 12
     write_features = staticmethod(write_features)  # type: ignore[assignment]
-
-    def __post_init__(self) -> None:
-        one_of("observation for the rank-shared network", self.encoding, _CHANNELS)
-        super().__post_init__()
 
     @property
     def _has_belief(self) -> bool:

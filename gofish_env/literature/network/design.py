@@ -7,7 +7,6 @@ agree on a code that rests on the names of cards, such as "ask for your lowest f
 
 from dataclasses import dataclass
 
-from gofish_env.core.checks import one_of
 from gofish_env.jit.records import Array
 from gofish_env.literature.network import features, study
 from gofish_env.literature.rules import SET_SIZE, Rules
@@ -18,13 +17,12 @@ SEAT, SET, CARD = 1, 2, 3  # the axes of a tensor, between the game and the chan
 
 @dataclass(frozen=True)
 class SetShared(Design):
-    game, group = "literature", 6
+    game, encodings, group = "literature", ("summary",), 6
     write_features = staticmethod(features.write_features)  # type: ignore[assignment]
 
     encoding: str = "summary"
 
     def __post_init__(self) -> None:
-        one_of("observation for Literature's own network", self.encoding, ["summary"])
         super().__post_init__()
         if self.attention or not self.belief:
             raise ValueError("attention and belief shape only Go Fish's network, so leave them out")
