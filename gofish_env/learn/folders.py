@@ -9,9 +9,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from gofish_env.core.definition import definition_named
+from gofish_env.core.definition import definition
 from gofish_env.core.files import check_writable, replacing, user_path
-from gofish_env.core.rules import GAMES
+from gofish_env.core.policies.loading import named_bot
 from gofish_env.learn.config import PAST, SELF, Config
 from gofish_env.learn.settings import WEIGHTS_FILE, save_settings
 
@@ -30,7 +30,7 @@ def next_folder() -> Path:
 
 
 def _check_unused(folder: Path) -> None:
-    if any(str(folder) in definition_named(game).bots for game in GAMES):
+    if named_bot(str(folder)):
         raise ValueError(f"{folder} is a bot's name; give the run another, such as runs/{folder}")
     if folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*"))):
         raise ValueError(
@@ -70,7 +70,7 @@ def set_up(folder: Path, config: Config, sibling: Path | None = None) -> None:
     wanted = [(name, PLAYED) for name in policy_names(config)]
     wanted += [(config.start_from, STARTED_FROM)] if config.start_from else []
     for name, files in wanted:
-        source = source_of(name, files, folder, sibling)
+        source = source_of(name, files, config, folder, sibling)
         if isinstance(source, Path):
             for ending in "_vecnormalize.pkl", source.suffix:
                 file = source.with_name(source.stem + ending)
@@ -87,13 +87,17 @@ def policy_names(config: Config) -> list[str]:
     return list(dict.fromkeys([*names, config.curve_opponent]))
 
 
-def source_of(name: str, files: tuple[str, ...], *runs: Path | None) -> Path | str:
+def source_of(name: str, files: tuple[str, ...], config: Config, *runs: Path | None) -> Path | str:
     """A run's copy of the file that a name stands for, or else that file, or else the name."""
+    if definition(config.rules).named_bot(name):  # `load_policy` refuses it if a run has it too.
+        return name
     copies = [copy for run in runs if run for copy in run.glob(f"inputs/{_key(name, files)}.*")]
     with suppress(OSError, ValueError):  # It may be no path at all.
         path = user_path(name)
         own = [path] if path.suffix.lower() in (".npz", ".onnx", ".zip", ".pt") else []
-        copies += filter(Path.is_file, [*own, *(path / file for file in files)])
+        # Saved settings of version 2 or less may say "agent" for agent.zip. A new run may not.
+        zipped = [Path(f"{path}.zip")] if any(runs) else []
+        copies += filter(Path.is_file, [*own, *(path / file for file in files), *zipped])
     return copies[0] if copies else name
 
 

@@ -20,7 +20,7 @@ class Opponents:
         for name in policy_names(config):
             if name not in given and name.startswith("<"):
                 raise ValueError(f"this run's policy {name} was a Python object: give it again")
-            source = given[name] if name in given else source_of(name, PLAYED, folder)
+            source = given[name] if name in given else source_of(name, PLAYED, config, folder)
             self.fixed[name] = load_policy(source, observation=config.observation)
         mixes = [(table, mix) for table in config.tables for mix in self._mixes(table)]
         for rules, name in dict.fromkeys(

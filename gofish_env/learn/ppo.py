@@ -63,7 +63,7 @@ class Trainer:
         else:
             self.learner = CompiledLearner(config, self._seed(), hardware.threads)
         if config.start_from and not saved:
-            self.learner.start_from(source_of(config.start_from, STARTED_FROM, folder))
+            self.learner.start_from(source_of(config.start_from, STARTED_FROM, config, folder))
         matrices = self.learner.matrices if config.optimizer == "muon" else []
         self.optimizer = Optimizer(self.learner.weights, matrices)
         # A run that is shorter than one rollout makes a smaller one.

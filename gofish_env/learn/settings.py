@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from gofish_env.core.checks import brief, one_of
+from gofish_env.core.definition import definition
 from gofish_env.core.files import user_path
 from gofish_env.core.formats import Format, reading
 from gofish_env.core.keywords import suggesting
@@ -102,7 +103,7 @@ def inherited_settings(start_from: Any, rules: BaseRules) -> dict[str, Any]:
         raise ValueError(
             f"{start_from} can only be played; to start from it, give its run's folder"
         )
-    if (path / WEIGHTS_FILE).is_file():
+    if (path / WEIGHTS_FILE).is_file() and not definition(rules).named_bot(str(start_from)):
         saved = load_settings(path)
         return {"network": saved.network, "observation": saved.observation}
     design = asdict(saved_network(start_from, rules).design)

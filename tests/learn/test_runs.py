@@ -194,6 +194,29 @@ def test_the_stored_runs_of_later_versions_resume(version, tmp_path):
     assert read_curve(folder)[-1].steps == 256
 
 
+@pytest.mark.parametrize(
+    "flags",
+    ["", "--opponents champion", "--curve-opponent champion", "--start-from champion --seeds 0,1"],
+)
+def test_a_run_with_a_bots_name_never_takes_the_bots_place(flags, gofish, tmp_path):
+    (shutil.copytree(SAMPLES / "release-0.2.0", tmp_path / "champion") / "weights.pt").touch()
+    assert "both a bot and a run" in gofish(f"train --out run --steps 64 --games 2 {flags}")[2]
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(("rival", "copy"), [("adept", ".npz"), ("adept/model", ".zip")])
+def test_a_run_of_release_0_2_finds_the_opponent_that_its_name_meant(rival, copy, gofish, tmp_path):
+    shutil.copytree(SAMPLES / "release-0.2.0", tmp_path / "adept")  # It was no bot's name then.
+    run = shutil.copytree(SAMPLES / "release-0.2.0", tmp_path / "run")
+    edit_settings(run, lambda saved: saved.update(opponents={rival: 1.0}))
+    saved = torch.load(run / "checkpoint.pt")
+    saved["config"]["opponents"] = {rival: 1.0}
+    torch.save(saved, run / "checkpoint.pt")
+    assert "after 256 steps" in gofish("train --out run --resume --steps 256 --games 2")[1]
+    assert [file.suffix for file in (run / "inputs").iterdir()] == [copy]
+    assert "give its whole name" in gofish("train --opponents adept/model --seeds 0,1")[2]
+
+
 def test_an_agent_with_no_checkpoint_is_not_trained_over(gofish, tmp_path):
     gofish(f"train --out run --steps 128 {FLAGS}")
     (tmp_path / "run" / "checkpoint.pt").unlink()
