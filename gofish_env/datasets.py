@@ -82,7 +82,10 @@ def write_dataset(
     from minari.storage import get_dataset_path
 
     if not _ID.fullmatch(str(dataset_id)):
-        raise ValueError(f"a data set's id looks like gofish/memory-v0, not {brief(dataset_id)}")
+        raise ValueError(
+            "a data set's id looks like gofish/memory-v0, with two characters or more before any "
+            f"slash, not {brief(dataset_id)}"
+        )
     games, seed = whole_number("games", games, 1, 10**9), seed_or_entropy(seed)
     folder = get_dataset_path(dataset_id).absolute()  # Minari cannot write to a relative path.
     if folder.exists() and not force:

@@ -1,6 +1,7 @@
 """`benchmark`: one policy on a fixed suite of tables, opponents and deals."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
 
 from gofish_env.arena.checkpoints import resumed, warn_of_unsaved
@@ -60,11 +61,11 @@ def benchmark(
         raise ValueError(f"{definition(table).title} has no benchmark; use evaluate or gofish eval")
     if tracks is None:
         is_asked_for = rules is not None or runs[0].training_rules
-        tracks = _usual_tracks(plan, table if is_asked_for else None, size, name)
+        tracks = _usual_tracks(plan, table if is_asked_for else None, size)
     chosen = _named(tracks, plan)
     for track in chosen:
         own = plan.tracks[track].rules
-        if rules is not None and resolve_rules(rules, own.num_players) != own:
+        if rules is not None and not _fit(rules, own):
             raise ValueError(
                 f"the track {track} plays {describe_rules(own)}, and no other rules; leave out "
                 "the rules, or score the policy on them with evaluate or gofish eval"
@@ -90,18 +91,25 @@ def matches_of(
     return matches
 
 
+def _fit(rules: RulesLike, table: BaseRules) -> bool:
+    with suppress(ValueError):  # They may name another number of players.
+        return bool(resolve_rules(rules, table.num_players) == table)
+    return False
+
+
 def _suite_named(name: str) -> Suite:
     suites = (scoring(resolve_rules({"game": game})).suite for game in GAMES)
     by_name = {suite.name: suite for suite in suites if suite}
     return by_name[one_of("suite", name, by_name)]
 
 
-def _usual_tracks(suite: Suite, table: BaseRules | None, size: str, policy: str) -> Sequence[str]:
+def _usual_tracks(suite: Suite, table: BaseRules | None, size: str) -> Sequence[str]:
     own = [name for name, track in suite.tracks.items() if track.rules == table]
     if table and not own:
         raise ValueError(
-            f"{policy} plays {describe_rules(table)}, which the benchmark has no track for; "
-            f"evaluate it there, or name other tracks to play, such as {suite.default_tracks[0]}"
+            f"the benchmark has no track for {describe_rules(table)}; score the policy there with "
+            "evaluate or gofish eval, or give no rules and name a track, such as "
+            f"{suite.default_tracks[0]}"
         )
     # Whoever asks for the small size has a slow policy, and must not be given larger tracks too.
     return [size] if size in suite.tracks else own or suite.default_tracks

@@ -162,8 +162,10 @@ def parse_rules(text: object) -> tuple[type[BaseRules], str, dict[str, Any]]:
                 "change that game's options, as in pairs,give=one or literature,auto_claim=true"
             )
         one_of("rules option", key, _types(kind))
-        if not equals or key in options:
-            raise ValueError(f"set {key!r} once, with a value, as in {key}={getattr(kind(), key)}")
+        if not equals:
+            raise ValueError(f"set {key!r} to a value, as in {key}={getattr(kind(), key)}")
+        if key in options:
+            raise ValueError(f"{key} is set twice, to {options[key]} and to {value.strip()}")
         options[key] = _typed(value.strip(), type(getattr(kind(), key)))
     return kind, str(name), options
 

@@ -77,7 +77,7 @@ def test_a_policy_made_for_one_table_is_scored_on_that_track(table):
 def test_a_table_with_no_track_is_refused_and_not_swapped_for_another():
     policy = load_policy("greedy")
     policy.training_rules = Rules(give="one")
-    with pytest.raises(ValueError, match="give=one, which the benchmark has no track for"):
+    with pytest.raises(ValueError, match="no track for standard, 2 players, give=one"):
         benchmark(policy)
 
 

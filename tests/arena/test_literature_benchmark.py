@@ -61,7 +61,7 @@ def test_a_policy_that_was_trained_on_literature_picks_the_suite_by_itself():
     assert report.suite == stored.suite == "literature-bench-v1"
     assert report.scores["small"] == pytest.approx(stored.scores["small"])
     policy.training_rules = Rules(4)
-    with pytest.raises(ValueError, match="4 players, which the benchmark has no track for"):
+    with pytest.raises(ValueError, match="no track for literature, 4 players"):
         benchmark(policy)
 
 
