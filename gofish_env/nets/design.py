@@ -60,7 +60,7 @@ class Design(ABC):
         if self.encoding not in self.encodings:
             raise ValueError(
                 f"the game's own network reads the observation {' or '.join(self.encodings)}, not "
-                f"{brief(self.encoding)}; for any other, name a network, such as mlp"
+                f"{brief(self.encoding)}; other observations need another network, such as mlp"
             )
         vars(self).update(
             width=whole_number("width", self.width, 2, 1024),

@@ -182,7 +182,7 @@ def test_every_setting_is_an_explained_flag_and_is_saved(gofish, tmp_path, monke
         ("--rules authors", "no game"),
         ("--rules standard,players=4", "did you mean 'num_players'"),
         ("--rules pairs=3,stadard", "did you mean 'standard'"),
-        ("--observation history", "recent or summary, not 'history'; for any other, name a net"),
+        ("--observation history", "recent or summary, not 'history'; other observations need"),
         ("--observation sorted --rules literature", "reads the observation summary, not 'sorted'"),
         ("--network mpl", "did you mean 'mlp'"),
         ("--network mlp --start-from champion", "cannot start another kind"),

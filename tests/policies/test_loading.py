@@ -124,7 +124,7 @@ def restamped(arrays, **changes):
     ("damage", "message"),
     [
         (lambda arrays: restamped(arrays, version=99), "needs a newer gofish_env"),
-        (lambda arrays: restamped(arrays, encoding="raw"), "unknown observation .*raw"),
+        (lambda arrays: restamped(arrays, encoding="raw"), "reads the observation .*not 'raw'"),
         (lambda arrays: restamped(arrays, width=10**9), "width must be"),
         (lambda arrays: arrays.pop("about"), "'about' is missing"),
         (lambda arrays: arrays.pop("value.bias"), "'value.bias' is missing"),
