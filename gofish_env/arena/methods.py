@@ -13,6 +13,7 @@ from gofish_env.arena.statistics import Estimate, over_seeds
 from gofish_env.core.checks import brief
 from gofish_env.core.files import user_path
 from gofish_env.core.formats import reading
+from gofish_env.core.migrations import current_settings
 from gofish_env.core.policies.loading import PolicyLike, load_policy, named_bot, runs_in
 from gofish_env.core.policies.policy import Policy
 
@@ -118,7 +119,7 @@ def _check_alike(policies: Sequence[Policy]) -> None:
     seeds: dict[object, str] = {}
     for name, settings in known:
         first, shared = known[0]
-        for key in sorted((settings.keys() | shared.keys()) - {"seed", "package_version"}):
+        for key in sorted({*settings, *shared} - {"seed", "version", "package_version"}):
             if (theirs := shared.get(key)) != (own := settings.get(key)):
                 raise ValueError(
                     f"{first} has {key} {brief(theirs)} and {name} has {brief(own)}, so they are "
@@ -136,4 +137,6 @@ def _settings_of(policy: Policy) -> dict[str, Any]:
     if len(policy.name) > 255 or not (path := user_path(path)).is_file():
         return dict(policy.settings)
     with reading(path, "run settings"):
-        return dict(json.loads(path.read_bytes())) | dict(policy.settings)
+        saved = dict(json.loads(path.read_bytes()))
+        saved = current_settings(saved) if saved.get("format") == "gofish-run" else saved
+    return saved | dict(policy.settings)

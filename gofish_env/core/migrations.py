@@ -16,35 +16,31 @@ def current_match(saved: dict[str, Any]) -> dict[str, Any]:
 
 
 def table_from_v1(saved: dict[str, Any]) -> dict[str, Any]:
-    """A browser table. A bot's score was under its bare name, which a person could take."""
-    labels = {
-        "forgetful:0.1": "Tiddler",
-        "forgetful": "Minnow",
-        "memory": "Pike",
-        "champion-v1": "Champion",
-    }
-    bots = {seat["name"]: seat["bot"] for seat in saved["seats"] if not seat["device"]}
-    names = {name: f"{name} ({labels.get(bot, bot)})" for name, bot in bots.items()}
-    return saved | {"scores": {names.get(name, name): row for name, row in saved["scores"].items()}}
+    """A browser table. A person could take the bare name under which a seat's bots were scored."""
+    bots = [seat["name"] for seat in saved["seats"] if not seat["device"]]
+    rows = saved["scores"].items()
+    return saved | {"scores": {f"{n} (any bot)" if n in bots else n: row for n, row in rows}}
 
 
 def current_settings(saved: dict[str, Any]) -> dict[str, Any]:
-    """A run's. Those that version 3 added have defaults that mean what version 2 did."""
-    if saved["version"] > 1:
-        return saved
-    # There, "self" meant the latest snapshot and an older one, with a share each.
-    opponents = dict(Counter(saved["opponents"]))
-    opponents |= {"past": 2} if opponents.pop("self", 0) else {}
-    return {name: value for name, value in saved.items() if name != "rules"} | {
-        "tables": [{"rules": saved["rules"]}],
-        "opponents": opponents,
-        # These were fixed.
-        "reward": {"win": 0.5, "books": 0.1},
-        "optimizer": "adam",
-        "entropy": 0.11,
-        "horizon": 32,
-        "minibatches": 16,
-    }
+    """A run's, with the values that its version fixed, so that any two can be compared."""
+    if saved["version"] == 1:  # "self" meant the latest snapshot and an older one, a share each.
+        opponents = dict(Counter(saved["opponents"]))
+        opponents |= {"past": 2} if opponents.pop("self", 0) else {}
+        table = {"rules": saved["rules"], "weight": 1.0, "opponents": None, "entropy_scale": 1.0}
+        saved = {name: value for name, value in saved.items() if name != "rules"} | (
+            {"tables": [table], "opponents": opponents, "reward": {"win": 0.5, "books": 0.1}}
+            | {"start_from": None, "width": 32, "depth": 1, "attention": False, "belief": True}
+            | {"optimizer": "adam", "learning_rate": 4e-3, "gae_lambda": 0.5, "clip": 0.2}
+            | {"entropy": 0.11, "final_entropy": 0.0}
+            | {"num_games": 512, "horizon": 32, "minibatches": 16, "epochs": 1}
+        )
+    if saved["version"] <= 2:
+        saved = saved | (
+            {"tables": [table | {"partners": None} for table in saved["tables"]], "network": None}
+            | {"partners": {"self": 1.0}, "curve_opponent": "memory", "curve_games": 500}
+        )
+    return saved
 
 
 def current_checkpoint(saved: dict[str, Any]) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,6 +20,7 @@ from gofish_env import (
 )
 from gofish_env.arena.statistics import between_methods, over_seeds, t_estimate
 from gofish_env.arena.tables import footnotes
+from gofish_env.learn.settings import load_settings, save_settings
 from tests.support import SAMPLES, some_legal
 
 
@@ -60,6 +63,13 @@ def test_a_sweep_is_taken_wherever_a_policy_is_scored(sweeps):
 )
 def test_runs_that_are_not_seeds_of_one_method_are_not_pooled(sweeps, gofish, runs, message):
     assert message in gofish(f"eval {runs} --summarize --games 2")[2]
+
+
+@pytest.mark.parametrize("sample", ["run-v1", "run-v2"])
+def test_a_seed_that_was_added_to_an_earlier_releases_sweep_is_one_of_its_runs(sweeps, sample):
+    shutil.copy(SAMPLES / sample / "settings.json", "a/seed-0")
+    save_settings(Path("a/seed-1"), replace(load_settings(Path("a/seed-0")), seed=1))
+    assert len(evaluate("a", games=2).runs) == 2
 
 
 def test_a_single_run_beside_a_sweep_is_said_to_cover_deals_only(sweeps):

@@ -30,7 +30,7 @@ def test_version_1_keeps_its_tables_scores_and_games(tmp_path):
         assert finished.table["scores"] == {
             "Ann": {"games": 2, "wins": 0, "books": 0},
             "Kim": {"games": 2, "wins": 1, "books": 6},
-            "Bob (Pike)": {"games": 2, "wins": 1, "books": 6},
+            "Bob (any bot)": {"games": 2, "wins": 1, "books": 6},
         }
         _, mine = site.request("/api/mine", token=ANN)
         assert (len(mine["tables"]), len(mine["results"])) == (3, 2)
