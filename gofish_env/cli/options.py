@@ -80,7 +80,14 @@ def count(text: str | int) -> int:
 
 def split(text: str, separator: str) -> list[str]:
     """The names in a list such as "memory,greedy". A file's path is never split."""
-    return [text] if _is_path(text) else [name.strip() for name in text.split(separator)]
+    names = [name.strip() for name in text.split(separator)]
+    if not _is_path(text):
+        return names
+    from gofish_env.core.policies.loading import named_bot
+
+    if names[1:] and all(_is_path(name) or named_bot(name) for name in names):
+        raise ValueError(f"{text!r} is both a list and the name of a file or folder; rename that")
+    return [text]
 
 
 def listed(texts: list[str] | None) -> list[str]:

@@ -1,4 +1,5 @@
 import json
+import shutil
 import sys
 
 import pytest
@@ -134,3 +135,10 @@ def test_a_plain_function_takes_observation_wherever_it_plays(gofish, tmp_path, 
     assert gofish("watch --delay 0 --save game.json")[0] == 0
     asks = "".join(f"{rank}\n" for rank in range(2, 11)) * 9
     assert "KeyError: (20, 6)" in gofish(f"{line} --observation history:20", typed=asks)[2]
+
+
+@pytest.mark.parametrize("text", ["random+belief", "random,belief"])
+def test_a_folder_is_not_played_in_place_of_the_list_that_its_name_spells(gofish, tmp_path, text):
+    shutil.copytree(SAMPLES / "release-0.2.0", tmp_path / text)
+    assert "both a list and" in gofish(f"eval greedy --opponents {text} --games 2")[2]
+    assert gofish(f"eval greedy --opponents ./{text} --games 2")[0] == 0
