@@ -28,8 +28,9 @@ def tournament(
 
     reports = shared.reports()
     policies = [run for each in shared.methods(options.listed(entrants)) for run in each.runs]
-    policies = policies or scripted_bots(rules_for([], shared.preset, players))
-    how = shared.keywords | {"partners": seated(partners, shared.observation)}
+    mates = seated(partners, shared.observation)
+    policies = policies or scripted_bots(rules_for([], shared.preset, players, None, mates))
+    how = shared.keywords | {"partners": mates}
     terms = players, games, seed, partners, shared.terms
     with resumable("tournament", checkpoint, policies, *terms) as folder:
         try:

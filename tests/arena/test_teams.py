@@ -77,6 +77,12 @@ def test_any_policy_at_the_table_settles_the_game():
     assert outcome.results[0].partners == ("novice",) * 2
 
 
+def test_a_tournaments_default_entrants_are_of_its_partners_game(gofish):
+    line = "tournament --partners novice --games 30 --json -"
+    told = gofish(f"{line} --rules literature")
+    assert told[0] == 0 and gofish(line)[1] == told[1]
+
+
 @pytest.mark.parametrize("command", ["watch belief novice --delay 0", "play --opponents novice"])
 def test_play_and_watch_take_the_game_from_their_policies(gofish, command):
     code, out, _ = gofish(f"{command} --seed 1")
