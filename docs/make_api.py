@@ -11,10 +11,10 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from gofish_env.core.files import write_text
 from gofish_env.envs.single import GoFishEnv
 from gofish_env.envs.text import GoFishTextEnv
 from gofish_env.envs.vector import GoFishVectorEnv
+from gofish_env.storage.files import write_text
 
 PAGE = Path(__file__).with_name("api.md")
 MODULES = ("gofish_env", "gofish_env.literature", "gofish_env.learn", "gofish_env.openspiel")

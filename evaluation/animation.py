@@ -6,10 +6,10 @@ python evaluation/animation.py
 from figures import DOCS
 
 from gofish_env import arena_game
-from gofish_env.core.display.animation import save_gif
-from gofish_env.core.display.wording import wording
-from gofish_env.core.files import replacing
-from gofish_env.core.record import positions
+from gofish_env.engine.record import positions
+from gofish_env.storage.files import replacing
+from gofish_env.text.animation import save_gif
+from gofish_env.text.wording import wording
 
 if __name__ == "__main__":
     game, players = arena_game("champion", ["memory", "discreet", "greedy"], games=1, seed=3)

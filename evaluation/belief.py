@@ -11,17 +11,18 @@ import numpy as np
 from figures import REPORTING_SEED, markdown, publish
 
 from gofish_env import Game, Rules, load_policy
-from gofish_env.core.driver.driver import Driver
-from gofish_env.core.engine import is_legal
-from gofish_env.core.game import play_action, store_of
-from gofish_env.core.policies.calling import turns_for
-from gofish_env.core.policies.single_move import turn_in
-from gofish_env.core.store import GameStore
+from gofish_env.engine.driver import Driver
+from gofish_env.engine.game import play_action, store_of
+from gofish_env.engine.interface import is_legal
+from gofish_env.engine.store import GameStore
 from gofish_env.go_fish.actions import split_action
 from gofish_env.go_fish.bots.scripted import hit_chances
 from gofish_env.go_fish.play import ask, deal_hands
 from gofish_env.jit.compiling import kernel
 from gofish_env.jit.records import Array
+from gofish_env.policies.calling import turns_for
+from gofish_env.policies.lineup import Lineup
+from gofish_env.policies.single_move import turn_in
 
 GAMES, ASKS_A_GAME, SMALL_GAMES = 4000, 100, 300
 BANDS = (0, 0.001, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.999, 1.001)
@@ -39,7 +40,7 @@ def targets_hold(games: Array, rules: Rules) -> Array:
 
 def calibration(players: int, bot: str) -> list[str]:
     """For each band: the mean estimate and the real rate, over every legal ask at every turn."""
-    driver = Driver(Rules(players), GAMES, [None] * players, deal_at_once=True)
+    driver = Driver(Lineup(Rules(players), GAMES, [None] * players), deal_at_once=True)
     driver.reset(REPORTING_SEED + np.arange(GAMES))
     player = load_policy(bot)
     store = driver.store

@@ -12,13 +12,13 @@ from figures import CHAMPIONS_SEED, DOCS, ROOT, markdown, publish, share
 from matplotlib.figure import Figure
 
 from gofish_env import Result, Rules, evaluate, load_policy, load_results, save_results
-from gofish_env.core.files import replacing
 from gofish_env.go_fish.bots.registry import STRONGEST
 from gofish_env.go_fish.network.learning import LEARNING
 from gofish_env.go_fish.scoring import SUITE
 from gofish_env.learn import Config, train
 from gofish_env.learn.best_response import best_response
 from gofish_env.nets.runner import SavedNetwork
+from gofish_env.storage.files import replacing
 
 KEPT = ROOT / "runs" / "responses"
 # (steps, seeds, games). The second is what `gofish exploit` does by default.

@@ -11,10 +11,10 @@ from figures import CHAMPIONS_SEED, DOCS, ROOT, WORKERS, markdown, publish, shar
 from matplotlib.figure import Figure
 
 from gofish_env import Rules, evaluate
-from gofish_env.core.files import replacing
-from gofish_env.core.rules import BaseRules
+from gofish_env.engine.rules import BaseRules
 from gofish_env.go_fish.bots.registry import SCRIPTED_BOTS, STRONGEST
 from gofish_env.go_fish.scoring import SUITE
+from gofish_env.storage.files import replacing
 
 GAMES, SEARCH_GAMES = 40_000, 500
 CHAMPIONS = STRONGEST, "champion"

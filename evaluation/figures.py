@@ -10,7 +10,7 @@ from scipy.stats import binom
 
 from gofish_env.arena.results import Result, Summary, share_of
 from gofish_env.arena.tables import give_or_take
-from gofish_env.core.files import write_text
+from gofish_env.storage.files import write_text
 
 ROOT = Path(__file__).resolve().parent.parent
 DOCS = ROOT / "docs"

@@ -15,12 +15,12 @@ from gofish_env import Estimate, Policy, Track, Turns, benchmark
 from gofish_env.arena.scoring import Suite
 from gofish_env.arena.tables import give_or_take, habit_cells
 from gofish_env.arena.tracks import row_name
-from gofish_env.core.files import write_text
-from gofish_env.core.policies.fitting import checked_for
-from gofish_env.core.policies.loading import load_policy
 from gofish_env.go_fish.scoring import SCORING, SUITE
 from gofish_env.literature import Rules
 from gofish_env.literature.scoring import SUITE as LITERATURE_SUITE
+from gofish_env.policies.fitting import checked_for
+from gofish_env.policies.loading import load_policy
+from gofish_env.storage.files import write_text
 
 Measured = dict[str, dict[str, Track]]  # by track, and then by bot
 

@@ -15,11 +15,12 @@ import pyspiel
 from figures import REPORTING_SEED, markdown, median_interval, publish
 
 import gofish_env
-from gofish_env.core.driver.driver import Driver
-from gofish_env.core.policies.fitting import checked_for
-from gofish_env.core.policies.loading import load_policy
-from gofish_env.core.streams import scattered_seeds
+from gofish_env.engine.driver import Driver
+from gofish_env.engine.streams import scattered_seeds
 from gofish_env.literature import Rules
+from gofish_env.policies.fitting import checked_for
+from gofish_env.policies.lineup import Lineup
+from gofish_env.policies.loading import load_policy
 
 REPEATS = 15
 Rate = Callable[[int], float]  # from a seed to steps a second
@@ -92,7 +93,7 @@ def aec_loop(seed: int) -> float:
 def memory_games(seed: int) -> float:
     """Moves are asks, claims and hand-overs. Naming a holder is timed, but is not counted."""
     rules, games, started = Rules(), 2000, process_time()
-    driver = Driver(rules, games, [checked_for(load_policy("memory"), rules)] * 6)
+    driver = Driver(Lineup(rules, games, [checked_for(load_policy("memory"), rules)] * 6))
     driver.reset(scattered_seeds(seed, 0, games))
     seconds, public = process_time() - started, driver.store.games["public"]
     return float((public["num_events"].sum() - 6 * public["scores"].sum()) / seconds)

@@ -20,10 +20,10 @@ from matplotlib.figure import Figure
 
 from gofish_env import Result, benchmark, crossplay, evaluate, load_results
 from gofish_env.arena.tables import give_or_take
-from gofish_env.core.files import replacing
 from gofish_env.learn import train
 from gofish_env.learn.ppo import Hardware, Trainer
 from gofish_env.learn.settings import configured
+from gofish_env.storage.files import replacing
 
 GAMES, SEEDS = 10_000, (3, 4, 5)  # The settings were tuned on another training seed.
 MINUTE = 1_500_000  # steps

@@ -22,7 +22,7 @@ import numpy as np
 from figures import REPORTING_SEED, markdown, median_interval, publish
 from websockets.asyncio.client import ClientConnection, connect
 
-from gofish_env.core.record import parse_record
+from gofish_env.engine.record import parse_record
 from gofish_env.web import database
 
 TABLES, SECONDS, WINDOWS = 200, 50, 10

@@ -18,7 +18,7 @@ from shimmy import OpenSpielCompatibilityV0
 
 import gofish_env
 from gofish_env import GameBatch, Rules
-from gofish_env.core.files import replacing
+from gofish_env.storage.files import replacing
 
 REPEATS = 15
 PLAYERS = (2, 4, 6)

@@ -14,27 +14,25 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from gofish_env.core.checks import brief, require_extra, seed_or_entropy, whole_number
-from gofish_env.core.encoding import Encoding, find_encoding
-from gofish_env.core.errors import PolicyError
-from gofish_env.core.files import PathLike, user_path
-from gofish_env.core.keywords import suggesting
-from gofish_env.core.policies.calling import call_policy, guarded, needs_logs, turns_for
-from gofish_env.core.policies.fitting import checked_for, load_seated, rules_for
-from gofish_env.core.policies.loading import PolicyLike, load_policy
-from gofish_env.core.policies.policy import Policy
-from gofish_env.core.policies.turns import Turns, games_seen, some_turns
-from gofish_env.core.rules import RulesLike, describe_rules
-from gofish_env.core.store import GameStore
+from gofish_env.checks import brief, require_extra, seed_or_entropy, whole_number
+from gofish_env.engine.encoding import Encoding, find_encoding
+from gofish_env.engine.rules import RulesLike, describe_rules
+from gofish_env.engine.store import GameStore
 from gofish_env.envs.common import EnvCore
+from gofish_env.errors import PolicyError
 from gofish_env.jit.records import Array
+from gofish_env.policies.calling import call_policy, guarded, needs_logs, turns_for
+from gofish_env.policies.fitting import checked_for, load_seated, rules_for
+from gofish_env.policies.loading import PolicyLike, load_policy
+from gofish_env.policies.policy import Policy
+from gofish_env.policies.turns import Turns, games_seen, some_turns
+from gofish_env.storage.files import PathLike, user_path
 from gofish_env.version import __version__
 
 _ID = re.compile(r"([\w-]{2,}/)*[\w-]+-v\d+")
 _MOST_GAMES_AT_ONCE, _FLOATS_AT_ONCE = 512, 2**17  # A step shows no more floats than this.
 
 
-@suggesting
 def write_dataset(
     policy: PolicyLike,
     dataset_id: str,

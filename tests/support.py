@@ -12,9 +12,9 @@ from hypothesis import reject
 from hypothesis import strategies as st
 
 from gofish_env import Game, Rules
-from gofish_env.core.policies.calling import turns_for
 from gofish_env.go_fish.cards import SYMBOLS
 from gofish_env.go_fish.rules import PRESETS
+from gofish_env.policies.calling import turns_for
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLES = ROOT / "tests" / "samples"

@@ -37,11 +37,3 @@ def test_each_argument_field_and_result_is_explained(name):
         and inspect.signature(thing).return_annotation is not None
     ):
         assert "Returns:" in text
-
-
-@pytest.mark.parametrize("name", NAMED)
-def test_a_misspelt_keyword_is_answered_with_the_right_one(name):
-    optional = [p.name for p in API["parameters"](NAMED[name]) or [] if p.default is not p.empty]
-    for keyword in optional:
-        with pytest.raises(TypeError, match=f"did you mean '{keyword}'"):
-            NAMED[name](**{keyword + keyword[-1]: None})

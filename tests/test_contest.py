@@ -15,9 +15,9 @@ import pytest
 from gofish_env import Rules, load_record, tournament
 from gofish_env.arena.result_files import from_json
 from gofish_env.contest.process import Process
-from gofish_env.core.game import forfeiter
-from gofish_env.core.policies.turns import games_seen, unpacked
-from gofish_env.core.streams import SPREAD, scattered_seeds
+from gofish_env.engine.game import forfeiter
+from gofish_env.engine.streams import SPREAD, scattered_seeds
+from gofish_env.policies.turns import games_seen, unpacked
 from tests.support import SAMPLES
 
 HEAD = "import os, sys, time\nimport numpy as np\n"

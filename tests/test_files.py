@@ -6,7 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from gofish_env.core.files import check_distinct, check_writable, replacing, user_path, write_text
+from gofish_env.storage.files import (
+    check_distinct,
+    check_writable,
+    replacing,
+    user_path,
+    write_text,
+)
 
 
 @pytest.fixture(autouse=True)

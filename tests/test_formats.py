@@ -8,7 +8,7 @@ from typing import get_type_hints
 import pytest
 
 from gofish_env import Rules, load_record
-from gofish_env.core.rules import rules_key
+from gofish_env.engine.rules import rules_key
 from gofish_env.go_fish import rules
 from gofish_env.learn import settings
 from gofish_env.nets import machine, passes, program

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 
 from gofish_env import Rules, read_observation
-from gofish_env.core.rules import describe_rules, resolve_rules, rules_from_json, rules_key
-from gofish_env.core.state import compiled_rules, rules_dtype
+from gofish_env.engine.rules import describe_rules, resolve_rules, rules_from_json, rules_key
+from gofish_env.engine.state import compiled_rules, rules_dtype
 from tests.support import any_rules
 
 

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 
 import gofish_env
 from gofish_env import GameBatch, Policy, Pool, Rules, choose, load_policy, text_policy
-from gofish_env.core.policies.single_move import turn_in
-from gofish_env.core.text.prompt import PROMPTS
 from gofish_env.go_fish.bots.registry import HELD_OUT_BOTS, SCRIPTED_BOTS
 from gofish_env.go_fish.cards import PLURALS
 from gofish_env.go_fish.game import actions_of
 from gofish_env.go_fish.text.narration import narrate, notes
+from gofish_env.policies.single_move import turn_in
+from gofish_env.text.prompt import PROMPTS
 from tests.support import any_rules, played, seeds, some_legal
 
 BOTS = *SCRIPTED_BOTS, *HELD_OUT_BOTS, "search:20", "champion", "champion-v1"

@@ -11,17 +11,15 @@ from gofish_env.arena.methods import load_method, pooled
 from gofish_env.arena.scoring import Suite, scoring
 from gofish_env.arena.tracks import Benchmark, Track
 from gofish_env.arena.workers import Progress
-from gofish_env.core.checks import brief, one_of
-from gofish_env.core.definition import definition
-from gofish_env.core.files import PathLike
-from gofish_env.core.keywords import suggesting
-from gofish_env.core.policies.fitting import rules_for
-from gofish_env.core.policies.loading import PolicyLike
-from gofish_env.core.policies.policy import Policy
-from gofish_env.core.rules import GAMES, BaseRules, RulesLike, describe_rules, resolve_rules
+from gofish_env.checks import brief, one_of
+from gofish_env.engine.definition import definition
+from gofish_env.engine.rules import GAMES, BaseRules, RulesLike, describe_rules, resolve_rules
+from gofish_env.policies.fitting import rules_for
+from gofish_env.policies.loading import PolicyLike
+from gofish_env.policies.policy import Policy
+from gofish_env.storage.files import PathLike
 
 
-@suggesting
 @with_match_arguments
 def benchmark(
     policy: PolicyLike,

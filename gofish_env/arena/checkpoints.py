@@ -15,12 +15,12 @@ from gofish_env.arena.result_files import from_json, to_json
 from gofish_env.arena.results import Result
 from gofish_env.arena.statistics import BLOCKS
 from gofish_env.arena.workers import Progress, score
-from gofish_env.core.checks import brief
-from gofish_env.core.errors import PolicyError
-from gofish_env.core.files import PathLike, check_writable
-from gofish_env.core.formats import Count, Format, reading
-from gofish_env.core.policies.policy import Policy, proof_of
-from gofish_env.core.rules import rules_key
+from gofish_env.checks import brief
+from gofish_env.engine.rules import rules_key
+from gofish_env.errors import PolicyError
+from gofish_env.policies.policy import Policy, proof_of
+from gofish_env.storage.files import PathLike, check_writable
+from gofish_env.storage.formats import Count, Format, reading
 
 
 class _Saved(msgspec.Struct):

@@ -11,13 +11,11 @@ from gofish_env.arena.methods import Method, load_method, pooled
 from gofish_env.arena.results import Comparison, Summary, share_of
 from gofish_env.arena.statistics import t_estimate, widened
 from gofish_env.arena.workers import Progress, score
-from gofish_env.core.keywords import suggesting
-from gofish_env.core.policies.fitting import Opponents
-from gofish_env.core.policies.loading import PolicyLike
-from gofish_env.core.rules import RulesLike
+from gofish_env.engine.rules import RulesLike
+from gofish_env.policies.fitting import Opponents
+from gofish_env.policies.loading import PolicyLike
 
 
-@suggesting
 @with_match_arguments
 def compare(
     first: PolicyLike,
@@ -55,7 +53,6 @@ def compare(
     return less_the_last(methods, matches, workers, progress)[0]
 
 
-@suggesting
 @with_match_arguments
 def summarize(
     policies: Sequence[PolicyLike] | PolicyLike,

@@ -13,15 +13,13 @@ from gofish_env.arena.results import CrossPlay
 from gofish_env.arena.statistics import cross_play_means
 from gofish_env.arena.tournament import FEWEST_DEALS
 from gofish_env.arena.workers import Progress
-from gofish_env.core.checks import seed_or_entropy
-from gofish_env.core.files import PathLike
-from gofish_env.core.keywords import suggesting
-from gofish_env.core.policies.fitting import Opponents, rules_for
-from gofish_env.core.policies.loading import PolicyLike
-from gofish_env.core.rules import RulesLike
+from gofish_env.checks import seed_or_entropy
+from gofish_env.engine.rules import RulesLike
+from gofish_env.policies.fitting import Opponents, rules_for
+from gofish_env.policies.loading import PolicyLike
+from gofish_env.storage.files import PathLike
 
 
-@suggesting
 @with_match_arguments
 def crossplay(
     policies: Sequence[PolicyLike] | Mapping[str, PolicyLike] | PathLike,

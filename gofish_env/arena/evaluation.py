@@ -9,23 +9,22 @@ from gofish_env.arena.match import UNITS, Match, with_fresh_deals
 from gofish_env.arena.methods import load_method, pooled
 from gofish_env.arena.results import GameOutcome, Result
 from gofish_env.arena.workers import Progress, score
-from gofish_env.core.checks import count_of, one_of, seed_or_entropy, true_or_false, whole_number
-from gofish_env.core.docstrings import sharing
-from gofish_env.core.errors import PolicyError
-from gofish_env.core.game import as_game
-from gofish_env.core.keywords import suggesting
-from gofish_env.core.policies.fitting import (
+from gofish_env.checks import count_of, one_of, seed_or_entropy, true_or_false, whole_number
+from gofish_env.docstrings import sharing
+from gofish_env.engine.game import as_game
+from gofish_env.engine.record import Record
+from gofish_env.engine.rules import BaseRules, RulesLike
+from gofish_env.engine.store import GameStore
+from gofish_env.errors import PolicyError
+from gofish_env.policies.fitting import (
     Opponents,
     checked_for,
     load_opponents,
     load_seated,
     rules_for,
 )
-from gofish_env.core.policies.loading import PolicyLike, load_policy
-from gofish_env.core.policies.policy import Policy
-from gofish_env.core.record import Record
-from gofish_env.core.rules import BaseRules, RulesLike
-from gofish_env.core.store import GameStore
+from gofish_env.policies.loading import PolicyLike, load_policy
+from gofish_env.policies.policy import Policy
 
 MAX_GAMES, MAX_OUTCOMES = 10**10, 10**6
 
@@ -51,7 +50,6 @@ with_match_arguments = sharing(
 )
 
 
-@suggesting
 @with_match_arguments
 def evaluate(
     policy: PolicyLike,
@@ -98,7 +96,6 @@ def evaluate(
     return pooled(results, name)
 
 
-@suggesting
 @with_match_arguments
 def arena_game(
     policy: PolicyLike,

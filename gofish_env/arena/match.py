@@ -13,19 +13,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gofish_env.core.checks import MAX_SEED
-from gofish_env.core.definition import definition
-from gofish_env.core.driver.driver import Driver
-from gofish_env.core.driver.lineup import is_called
-from gofish_env.core.episode import learners_scores, team_scores
-from gofish_env.core.errors import PolicyError
-from gofish_env.core.policies.calling import TurnError, answers_at_once
-from gofish_env.core.policies.policy import Policy
-from gofish_env.core.policies.pool import mix_of
-from gofish_env.core.rules import BaseRules, game_of
-from gofish_env.core.state import NOBODY
-from gofish_env.core.streams import scattered_seeds
+from gofish_env.checks import MAX_SEED
+from gofish_env.engine.definition import definition
+from gofish_env.engine.driver import Driver
+from gofish_env.engine.episode import learners_scores, team_scores
+from gofish_env.engine.rules import BaseRules, game_of
+from gofish_env.engine.state import NOBODY
+from gofish_env.engine.streams import scattered_seeds
+from gofish_env.errors import PolicyError
 from gofish_env.jit.records import Array
+from gofish_env.policies.calling import TurnError, answers_at_once
+from gofish_env.policies.lineup import Lineup, is_called
+from gofish_env.policies.policy import Policy
+from gofish_env.policies.pool import mix_of
 
 UNITS = 60  # Shares and leads are whole numbers of 1/60, so that sums are exact in any order.
 _FEWEST_DEALS_A_JOB, _MOST_DEALS_A_JOB, _JOBS = 32, 1024, 16
@@ -99,11 +99,11 @@ class Match:
 
     def play_seats(
         self, deals: range, seats: Sequence[int], drawn_on: list[bool], keep_logs: bool = False
-    ) -> Driver:
+    ) -> Driver[Lineup]:
         """Play these deals to their ends, with the scored policy in each of these seats."""
         learners = np.repeat(seats, len(deals))
-        how = {"keep_logs": keep_logs, "on_illegal": self.on_illegal, "count_habits": True}
-        driver = Driver(self.rules, len(learners), self.lineup, seat=learners, **how)
+        lineup = Lineup(self.rules, len(learners), self.lineup, on_illegal=self.on_illegal)
+        driver = Driver(lineup, seat=learners, keep_logs=keep_logs, count_habits=True)
         seeds = np.tile(scattered_seeds(self.seed, deals.start, len(deals)), len(seats))
         if not self.deals_replayed:
             seeds += (learners * _SEATS_APART).astype(np.uint64)
@@ -133,7 +133,7 @@ class Match:
             raise failure from error.__cause__
         return driver
 
-    def _scores(self, driver: Driver, counts: Counter[str]) -> tuple[Array, Array]:
+    def _scores(self, driver: Driver[Lineup], counts: Counter[str]) -> tuple[Array, Array]:
         """[win share | lead, game] and [game, count]. Other figures are added to `counts`."""
         games, teams = driver.store.games, self.rules.num_teams
         ends, forfeited = learners_scores(games), games["forfeiter"] != NOBODY

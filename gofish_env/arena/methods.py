@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 from gofish_env.arena.results import COUNTS, Result, share_of, total
 from gofish_env.arena.statistics import Estimate, over_seeds
-from gofish_env.core.checks import brief
-from gofish_env.core.files import user_path
-from gofish_env.core.formats import reading
-from gofish_env.core.migrations import current_settings
-from gofish_env.core.policies.loading import PolicyLike, load_policy, named_bot, runs_in
-from gofish_env.core.policies.policy import Policy
+from gofish_env.checks import brief
+from gofish_env.policies.loading import PolicyLike, load_policy, named_bot, runs_in
+from gofish_env.policies.policy import Policy
+from gofish_env.storage.files import user_path
+from gofish_env.storage.formats import reading
+from gofish_env.storage.migrations import current_settings
 
 _SETTINGS, _ANY = "settings.json", float("inf")
 

@@ -25,9 +25,9 @@ from gofish_env.arena.tables import (
     of_kind,
 )
 from gofish_env.arena.tracks import Benchmark
-from gofish_env.core.definition import definition
-from gofish_env.core.display.words import printable
-from gofish_env.core.files import replacing
+from gofish_env.engine.definition import definition
+from gofish_env.storage.files import replacing
+from gofish_env.text.words import printable
 from gofish_env.version import __version__
 
 _LONGEST_LABEL = 28

@@ -27,13 +27,12 @@ from gofish_env.arena.scoring import scoring
 from gofish_env.arena.statistics import Estimate
 from gofish_env.arena.tables import AnyResult, Table, footnotes, matches_in, tables_for
 from gofish_env.arena.tracks import Benchmark, Track
-from gofish_env.core.checks import brief, one_of, require_extra
-from gofish_env.core.display.words import printable
-from gofish_env.core.files import PathLike, write_text
-from gofish_env.core.formats import Format, reading
-from gofish_env.core.keywords import suggesting
-from gofish_env.core.migrations import current_match
-from gofish_env.core.rules import describe_rules, rules_from_json
+from gofish_env.checks import brief, one_of, require_extra
+from gofish_env.engine.rules import describe_rules, rules_from_json
+from gofish_env.storage.files import PathLike, write_text
+from gofish_env.storage.formats import Format, reading
+from gofish_env.storage.migrations import current_match
+from gofish_env.text.words import printable
 from gofish_env.version import __version__
 
 
@@ -57,7 +56,6 @@ _IN_LATEX = str.maketrans(
 )
 
 
-@suggesting
 def save_results(results: AnyResult | Sequence[AnyResult], path: PathLike) -> None:
     """Save what the arena found.
 
@@ -78,7 +76,6 @@ def save_results(results: AnyResult | Sequence[AnyResult], path: PathLike) -> No
     write_text(path, export(listed, Path(path).suffix.lower().removeprefix("."), Path(path).stem))
 
 
-@suggesting
 def load_results(path: PathLike) -> list[AnyResult]:
     """Read saved results.
 

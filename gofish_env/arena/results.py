@@ -11,8 +11,8 @@ from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 from msgspec import Meta
 
 from gofish_env.arena.statistics import Estimate
-from gofish_env.core.formats import Count
-from gofish_env.core.rules import describe_rules
+from gofish_env.engine.rules import describe_rules
+from gofish_env.storage.formats import Count
 
 # These limits are checked when a file is read.
 Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]

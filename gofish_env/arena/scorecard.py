@@ -9,7 +9,7 @@ from gofish_env.arena.match import UNITS, Match, Scores
 from gofish_env.arena.results import Result
 from gofish_env.arena.scoring import scoring
 from gofish_env.arena.statistics import BLOCKS, Ratio, Tally
-from gofish_env.core.definition import definition
+from gofish_env.engine.definition import definition
 from gofish_env.jit.records import Array
 
 

@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gofish_env.core.definition import definition
-from gofish_env.core.rules import BaseRules
+from gofish_env.engine.definition import definition
+from gofish_env.engine.rules import BaseRules
 
 
 class TrackPlan(NamedTuple):

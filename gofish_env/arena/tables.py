@@ -24,8 +24,8 @@ from gofish_env.arena.results import (
 from gofish_env.arena.scoring import scoring
 from gofish_env.arena.statistics import Estimate
 from gofish_env.arena.tracks import Benchmark, Track, row_name, suite_of, worst_row
-from gofish_env.core.definition import definition
-from gofish_env.core.rules import describe_rules
+from gofish_env.engine.definition import definition
+from gofish_env.engine.rules import describe_rules
 
 AnyResult: TypeAlias = Result | Comparison | Summary | Tournament | CrossPlay | Benchmark
 Kind = TypeVar("Kind")

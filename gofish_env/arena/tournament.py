@@ -14,13 +14,12 @@ from gofish_env.arena.methods import load_entrants
 from gofish_env.arena.results import Standing, Tournament, each_game_once, share_of
 from gofish_env.arena.statistics import BLOCKS, rate
 from gofish_env.arena.workers import Progress
-from gofish_env.core.checks import seed_or_entropy
-from gofish_env.core.errors import PolicyError
-from gofish_env.core.files import PathLike
-from gofish_env.core.keywords import suggesting
-from gofish_env.core.policies.fitting import Opponents, load_seated, rules_for
-from gofish_env.core.policies.loading import PolicyLike
-from gofish_env.core.rules import RulesLike
+from gofish_env.checks import seed_or_entropy
+from gofish_env.engine.rules import RulesLike
+from gofish_env.errors import PolicyError
+from gofish_env.policies.fitting import Opponents, load_seated, rules_for
+from gofish_env.policies.loading import PolicyLike
+from gofish_env.storage.files import PathLike
 
 FEWEST_DEALS = 5
 
@@ -31,7 +30,6 @@ class EntrantError(PolicyError):
     tournament: Tournament | None = None
 
 
-@suggesting
 @with_match_arguments
 def tournament(
     entrants: Sequence[PolicyLike] | Mapping[str, PolicyLike],

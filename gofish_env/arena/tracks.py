@@ -19,7 +19,7 @@ from gofish_env.arena.results import (
 )
 from gofish_env.arena.scoring import Suite, scoring
 from gofish_env.arena.statistics import Estimate, between_methods, mean_of, over_seeds
-from gofish_env.core.checks import one_of
+from gofish_env.checks import one_of
 
 
 @dataclass(frozen=True)

@@ -24,9 +24,8 @@ import joblib
 
 from gofish_env.arena.match import Match, Scores
 from gofish_env.arena.scorecard import Scorecard
-from gofish_env.core.checks import require_extra, whole_number
-from gofish_env.core.errors import PolicyError
-from gofish_env.core.keywords import suggesting
+from gofish_env.checks import require_extra, whole_number
+from gofish_env.errors import PolicyError
 
 Progress: TypeAlias = Callable[[int, int], object]  # games played, games in all
 
@@ -69,7 +68,6 @@ def parallel(workers: int) -> Iterator[Any]:
         raise PolicyError(WORKER_DIED) from error
 
 
-@suggesting
 @contextmanager
 def ray_cluster(address: str = LOCAL, num_cpus: int | None = None) -> Iterator[None]:
     """Connect to Ray, and send the arena's `workers` there while a `with` block runs.

@@ -30,7 +30,7 @@ def benchmark(
     from gofish_env.arena.benchmark import benchmark
     from gofish_env.arena.scoring import scoring
     from gofish_env.cli.output import backend, progress_bar, resumable
-    from gofish_env.core.policies.fitting import rules_for
+    from gofish_env.policies.fitting import rules_for
 
     reports = shared.reports()
     methods, chosen = shared.methods(policies), options.listed(tracks) or None

@@ -47,16 +47,16 @@ def contest(
     from gofish_env.arena.result_files import to_json
     from gofish_env.arena.tables import Table
     from gofish_env.arena.tournament import FEWEST_DEALS, rated
+    from gofish_env.checks import real_number, seed_or_entropy, whole_number
     from gofish_env.cli.output import progress_bar, show_tables
     from gofish_env.contest import reports
     from gofish_env.contest.entries import Entry, entries_in
     from gofish_env.contest.pairings import play_all, play_pairing
     from gofish_env.contest.process import Terms
-    from gofish_env.core.checks import real_number, seed_or_entropy, whole_number
-    from gofish_env.core.definition import definition
-    from gofish_env.core.encoding import find_encoding
-    from gofish_env.core.files import check_writable, write_text
-    from gofish_env.core.rules import resolve_rules
+    from gofish_env.engine.definition import definition
+    from gofish_env.engine.encoding import find_encoding
+    from gofish_env.engine.rules import resolve_rules
+    from gofish_env.storage.files import check_writable, write_text
 
     rules = resolve_rules(preset or "standard", players)
     whole_number("--games", games, FEWEST_DEALS * rules.num_teams, 10**9)

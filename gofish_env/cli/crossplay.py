@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from gofish_env.checks import one_of, require_extra
 from gofish_env.cli import options
 from gofish_env.cli.shared import Shared, with_shared_options
-from gofish_env.core.checks import one_of, require_extra
-from gofish_env.core.files import check_writable
+from gofish_env.storage.files import check_writable
 
 _HELP = f"{options.POLICY_HELP} A sweep's folder stands for its runs."
 

@@ -31,8 +31,8 @@ def dataset(
 ) -> None:
     """Save a policy's games as a Minari data set, for offline RL."""
     from gofish_env.cli.output import progress_bar
-    from gofish_env.core.policies.loading import load_policy
     from gofish_env.datasets import write_dataset
+    from gofish_env.policies.loading import load_policy
 
     def seated(text: str) -> str | list[str]:
         return names if len(names := options.split(text, "+")) > 1 else text

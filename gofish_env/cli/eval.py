@@ -33,7 +33,7 @@ def evaluate(
     from gofish_env.arena.tables import lone_matches
     from gofish_env.cli import lineups
     from gofish_env.cli.output import backend, progress_bar
-    from gofish_env.core.policies.fitting import everyone, rules_for
+    from gofish_env.policies.fitting import everyone, rules_for
 
     if paired and (over_seeds or len(policies) != 2):
         raise ValueError("--compare takes exactly two policies, and cannot go with --summarize")

@@ -8,10 +8,10 @@ from gofish_env.arena.match import later_seed
 from gofish_env.arena.results import Result
 from gofish_env.arena.scoring import scoring
 from gofish_env.cli import options
-from gofish_env.core.definition import definition
-from gofish_env.core.policies.fitting import Seated, rules_for
-from gofish_env.core.policies.loading import load_policy
-from gofish_env.core.policies.policy import Policy
+from gofish_env.engine.definition import definition
+from gofish_env.policies.fitting import Seated, rules_for
+from gofish_env.policies.loading import load_policy
+from gofish_env.policies.policy import Policy
 
 _GAMES_BESIDE = 240
 

@@ -24,7 +24,7 @@ from gofish_env.cli.serve import serve
 from gofish_env.cli.tournament import tournament
 from gofish_env.cli.train import train
 from gofish_env.cli.watch import replay, watch
-from gofish_env.core.errors import MissingExtraError
+from gofish_env.errors import MissingExtraError
 from gofish_env.version import __version__
 
 
@@ -102,6 +102,6 @@ def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
 
 
 def _complain(kind: str, message: object) -> None:
-    from gofish_env.core.display.words import printable
+    from gofish_env.text.words import printable
 
     print(f"{kind}:", "\n".join(map(printable, str(message).splitlines())), file=sys.stderr)

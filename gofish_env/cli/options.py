@@ -83,7 +83,7 @@ def split(text: str, separator: str) -> list[str]:
     names = [name.strip() for name in text.split(separator)]
     if not _is_path(text):
         return names
-    from gofish_env.core.policies.loading import named_bot
+    from gofish_env.policies.loading import named_bot
 
     if names[1:] and all(_is_path(name) or named_bot(name) for name in names):
         raise ValueError(f"{text!r} is both a list and the name of a file or folder; rename that")

@@ -21,11 +21,11 @@ from gofish_env.arena.result_files import export
 from gofish_env.arena.results import Result
 from gofish_env.arena.tables import AnyResult, Table, footnotes, tables_for
 from gofish_env.arena.workers import LOCAL, ray_cluster
+from gofish_env.checks import require_extra, whole_number
 from gofish_env.cli import options
-from gofish_env.core.checks import require_extra, whole_number
-from gofish_env.core.display.words import printable
-from gofish_env.core.files import check_writable, write_text
-from gofish_env.core.policies.policy import Policy
+from gofish_env.policies.policy import Policy
+from gofish_env.storage.files import check_writable, write_text
+from gofish_env.text.words import printable
 
 STANDARD_OUTPUT = options.STANDARD_OUTPUT
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from gofish_env.cli import options
-from gofish_env.core.files import check_distinct, user_path
+from gofish_env.storage.files import check_distinct, user_path
 
 _POLICIES = "policy", "policies", "opponents", "against", "partners", "entrants", "start_from"
 

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from gofish_env.checks import MAX_SEED, seed_or_entropy
 from gofish_env.cli import options
-from gofish_env.core.checks import MAX_SEED, seed_or_entropy
-from gofish_env.core.files import check_writable
-from gofish_env.core.rules import describe_rules
+from gofish_env.engine.rules import describe_rules
+from gofish_env.storage.files import check_writable
 
 USUAL_BOT = "champion"  # Each game has its own.
 
@@ -41,14 +41,14 @@ def play(
     """Play at the terminal. The first turn moves one seat to the left each game."""
     from gofish_env.cli.terminal import Quit, Terminal
     from gofish_env.cli.terminal_game import COMMANDS, TerminalGame
-    from gofish_env.core.definition import definition
-    from gofish_env.core.display.names import checked_names
-    from gofish_env.core.display.wording import wording
-    from gofish_env.core.display.words import YOU, bot_names
-    from gofish_env.core.policies.fitting import load_opponents, load_seated
-    from gofish_env.core.record import save_record
+    from gofish_env.engine.definition import definition
+    from gofish_env.engine.record import save_record
     from gofish_env.play.score_pad import ScorePad
     from gofish_env.play.table import Table
+    from gofish_env.policies.fitting import load_opponents, load_seated
+    from gofish_env.text.names import checked_names
+    from gofish_env.text.wording import wording
+    from gofish_env.text.words import YOU, bot_names
 
     people = checked_names(options.listed(names) or [YOU])
     named = options.listed(partners), options.listed(opponents)
@@ -102,7 +102,7 @@ def rules_seating(
     people: list[str], policies: list[Any], preset: str | None, players: int | None
 ) -> Any:
     """The rules for --players, or else for the game's usual table, enlarged to seat these."""
-    from gofish_env.core.policies.fitting import rules_for
+    from gofish_env.policies.fitting import rules_for
 
     names = people + [policy.name for policy in policies]
     if players is None and len(names) > 2:

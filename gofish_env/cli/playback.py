@@ -4,19 +4,19 @@ import time
 from pathlib import Path
 
 from gofish_env.cli.terminal import Quit, Terminal
-from gofish_env.core.definition import definition
-from gofish_env.core.display.wording import wording
-from gofish_env.core.display.words import distinct_names
-from gofish_env.core.game import forfeiter
-from gofish_env.core.policies.policy import Policy
-from gofish_env.core.record import Record, positions
+from gofish_env.engine.definition import definition
+from gofish_env.engine.game import forfeiter
+from gofish_env.engine.record import Record, positions
 from gofish_env.play.review import steps
+from gofish_env.policies.policy import Policy
+from gofish_env.text.wording import wording
+from gofish_env.text.words import distinct_names
 
 MAX_GIF_MOVES = 2000
 
 
 def export_gif(record: Record, viewer: int | None, path: Path) -> None:
-    from gofish_env.core.display.animation import save_gif
+    from gofish_env.text.animation import save_gif
 
     kind = definition(record.game.rules)
     moves = len(kind.moves_of(record.game))

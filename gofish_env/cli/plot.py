@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from gofish_env.checks import one_of, require_extra
 from gofish_env.cli import options
-from gofish_env.core.checks import one_of, require_extra
-from gofish_env.core.files import check_writable, user_path
+from gofish_env.storage.files import check_writable, user_path
 
 
 def plot(

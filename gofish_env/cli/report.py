@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from gofish_env.checks import one_of, require_extra
 from gofish_env.cli import options
 from gofish_env.cli.stopping import unwinding_on_sigterm
-from gofish_env.core.checks import one_of, require_extra
-from gofish_env.core.files import check_writable, user_path, write_text
+from gofish_env.storage.files import check_writable, user_path, write_text
 
 if TYPE_CHECKING:
     from gofish_env.arena.results import Result

@@ -7,8 +7,8 @@ from typing import Annotated
 
 from typer import Option, get_app_dir
 
+from gofish_env.checks import require_extra, whole_number
 from gofish_env.cli import options
-from gofish_env.core.checks import require_extra, whole_number
 
 
 def serve(
@@ -36,8 +36,8 @@ def serve(
 ) -> None:
     """Play in the browser, with each hand on its owner's own device."""
     require_extra("web", "gofish serve", "limits", "segno", "starlette", "uvicorn", "websockets")
-    from gofish_env.core.display.words import counted
     from gofish_env.play.opponents import offered_opponents
+    from gofish_env.text.words import counted
     from gofish_env.web.address import EVERY_INTERFACE, LOOPBACK, proxy_address
     from gofish_env.web.export import export_records
     from gofish_env.web.server import prepared

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
-from gofish_env.core.display.words import printable
+from gofish_env.text.words import printable
 
 
 class _Terminated(KeyboardInterrupt):

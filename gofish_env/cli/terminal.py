@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from rich.console import Console
 
-from gofish_env.core.display.words import printable
+from gofish_env.text.words import printable
 
 _ERASE_SCROLLBACK = "\x1b[3J"
 

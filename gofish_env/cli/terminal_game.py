@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from gofish_env.cli.terminal import Quit, Terminal
-from gofish_env.core.definition import definition
-from gofish_env.core.display.typed import UnclearMoveError
-from gofish_env.core.display.wording import wording
-from gofish_env.core.game import forfeiter
+from gofish_env.engine.definition import definition
+from gofish_env.engine.game import forfeiter
 from gofish_env.play.score_pad import ScorePad
 from gofish_env.play.table import Table
+from gofish_env.text.typed import UnclearMoveError
+from gofish_env.text.wording import wording
 
 COMMANDS = "Commands: hint, notes, table, rules, score, help, quit."
 

@@ -24,7 +24,7 @@ def tournament(
     from gofish_env.arena.tournament import EntrantError, tournament
     from gofish_env.cli.lineups import scripted_bots, seated
     from gofish_env.cli.output import backend, progress_bar, resumable
-    from gofish_env.core.policies.fitting import rules_for
+    from gofish_env.policies.fitting import rules_for
 
     reports = shared.reports()
     policies = [run for each in shared.methods(options.listed(entrants)) for run in each.runs]

@@ -10,10 +10,10 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from gofish_env.checks import require_extra
 from gofish_env.cli import options
 from gofish_env.cli.stopping import unwinding_on_sigterm
-from gofish_env.core.checks import require_extra
-from gofish_env.core.rules import games_by_preset
+from gofish_env.engine.rules import games_by_preset
 from gofish_env.learn.config import Config
 
 _MIXES = "opponents", "partners", "reward"
@@ -57,11 +57,11 @@ def train(
     require_extra("train", "gofish train", "torch")
     from gofish_env.arena.evaluation import count_deals
     from gofish_env.cli.output import backend, show
-    from gofish_env.core.policies.loading import runs_in
     from gofish_env.learn.progress import announced, watching
     from gofish_env.learn.settings import configured
     from gofish_env.learn.sweeps import final_results, sweep
     from gofish_env.learn.training import checked_hardware, open_run, out_folder
+    from gofish_env.policies.loading import runs_in
 
     settings, out = _settings(flags, rules, players), out_folder(out, resume)
     if seeds is not None or (resume and out and runs_in(out)):

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from gofish_env.checks import real_number, seed_or_entropy, whole_number
 from gofish_env.cli import options
 from gofish_env.cli.play import USUAL_BOT, rules_seating
-from gofish_env.core.checks import real_number, seed_or_entropy, whole_number
-from gofish_env.core.files import check_writable
+from gofish_env.storage.files import check_writable
 
 
 def watch(
@@ -32,8 +32,8 @@ def watch(
     """Watch policies play one game."""
     from gofish_env.arena.evaluation import arena_game
     from gofish_env.cli.playback import export_gif, show_game
-    from gofish_env.core.policies.fitting import load_seated
-    from gofish_env.core.record import save_record
+    from gofish_env.engine.record import save_record
+    from gofish_env.policies.fitting import load_seated
 
     names = options.listed(policies) or [USUAL_BOT, "memory"]
     (seated,) = load_seated(names, observation=observation)
@@ -66,8 +66,8 @@ def replay(
 ) -> None:
     """Step through a saved game."""
     from gofish_env.cli.playback import export_gif, show_game
-    from gofish_env.core.policies.fitting import checked_for, load_seated
-    from gofish_env.core.record import load_record
+    from gofish_env.engine.record import load_record
+    from gofish_env.policies.fitting import checked_for, load_seated
 
     record = load_record(file)
     rules = record.game.rules

@@ -20,7 +20,7 @@ from typing import Any, NoReturn
 import numpy as np
 import psutil
 
-from gofish_env.core.actions import checked_action, checked_actions
+from gofish_env.engine.actions import checked_action, checked_actions
 
 CRASH, ILLEGAL = 86, 87  # exit codes
 STOP, COMPILING = -1, -2  # the places of two flags in the shared file
@@ -48,11 +48,11 @@ def _replies(path: Path, rules: Any, observation: str, requests: Any, shared: An
     policy, facts = None, {"encoding": observation, "is_function": True}
     # A plain function needs none of the compiled code, whose import takes most of a start.
     if not inspect.isfunction(agent) or agent.__code__.co_argcount != 2:
-        from gofish_env.core.policies.fitting import checked_for
-        from gofish_env.core.policies.function import FunctionPolicy
-        from gofish_env.core.policies.loading import load_policy
-        from gofish_env.core.policies.turns import counts_of, unpacked
-        from gofish_env.core.rules import resolve_rules
+        from gofish_env.engine.rules import resolve_rules
+        from gofish_env.policies.fitting import checked_for
+        from gofish_env.policies.function import FunctionPolicy
+        from gofish_env.policies.loading import load_policy
+        from gofish_env.policies.turns import counts_of, unpacked
 
         rules = resolve_rules(rules, None)
         policy = checked_for(load_policy(agent, observation=observation), rules)

@@ -10,9 +10,9 @@ import msgspec
 import numpy as np
 
 from gofish_env.contest.process import EntryError, Process, Terms
-from gofish_env.core.policies.policy import Policy
-from gofish_env.core.policies.turns import Turns, counts_of, packed, some_turns, streams_of
 from gofish_env.jit.records import Array
+from gofish_env.policies.policy import Policy
+from gofish_env.policies.turns import Turns, counts_of, packed, some_turns, streams_of
 
 _FORMS = "a .npz or .onnx file, or a folder with an agent.py, a policy.npz or a policy.onnx"
 

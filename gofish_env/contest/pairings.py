@@ -17,18 +17,19 @@ from gofish_env.arena.checkpoints import Pairing
 from gofish_env.arena.match import Match
 from gofish_env.arena.result_files import from_json, to_json
 from gofish_env.arena.workers import Progress, score
+from gofish_env.checks import seed_or_entropy
 from gofish_env.contest.entries import Entry, Log, Seat
 from gofish_env.contest.process import Terms
-from gofish_env.core.checks import seed_or_entropy
-from gofish_env.core.driver.driver import Driver
-from gofish_env.core.episode import learners_scores
-from gofish_env.core.files import write_text
-from gofish_env.core.formats import Format, reading
-from gofish_env.core.game import as_game
-from gofish_env.core.policies.policy import Policy
-from gofish_env.core.record import record_text
-from gofish_env.core.rules import rules_key
-from gofish_env.core.state import NOBODY
+from gofish_env.engine.driver import Driver
+from gofish_env.engine.episode import learners_scores
+from gofish_env.engine.game import as_game
+from gofish_env.engine.record import record_text
+from gofish_env.engine.rules import rules_key
+from gofish_env.engine.state import NOBODY
+from gofish_env.policies.lineup import Lineup
+from gofish_env.policies.policy import Policy
+from gofish_env.storage.files import write_text
+from gofish_env.storage.formats import Format, reading
 
 _MOST_PROCESSES = 32  # Unless there are more workers than these keep busy.
 _FINISHED = "finished"  # is beside the pairings once any results have been given out
@@ -49,7 +50,7 @@ class _Match(Match):
 
     logs: Sequence[Log] = ()
 
-    def play_seats(self, *arguments: Any, **_: Any) -> Driver:
+    def play_seats(self, *arguments: Any, **_: Any) -> Driver[Lineup]:
         driver = super().play_seats(*arguments, keep_logs=True)  # type: ignore[misc]
         games = driver.store.games
         shares, forfeited = learners_scores(games)[0], games["forfeiter"] != NOBODY

@@ -16,7 +16,7 @@ import numpy as np
 import psutil
 
 from gofish_env.contest import child
-from gofish_env.core.rules import BaseRules, describe_rules
+from gofish_env.engine.rules import BaseRules, describe_rules
 
 _TICK = 0.05  # Seconds between checks. Counting ticks charges no entry for a sleeping computer.
 _COMPILING_RATE = 1 / 30  # A first run compiles the package's own code, which is no entry's fault.

@@ -7,9 +7,9 @@ from gofish_env.arena.results import Tournament
 from gofish_env.arena.statistics import Estimate
 from gofish_env.contest.entries import Entry
 from gofish_env.contest.process import Terms
-from gofish_env.core.display.words import printable
-from gofish_env.core.files import write_text
-from gofish_env.core.formats import Format
+from gofish_env.storage.files import write_text
+from gofish_env.storage.formats import Format
+from gofish_env.text.words import printable
 
 FORMAT = Format("contest", 1, dict[str, Any])
 _MOST_SHOWN = 3  # different failures of one cause, or passages that were printed

@@ -7,19 +7,19 @@ from typing import Any, Self, cast
 import numpy as np
 from boltons.cacheutils import LRU
 
-from gofish_env.core.encoding import Encoding
-from gofish_env.core.policies.calling import call_policy, turns_for
-from gofish_env.core.policies.fitting import checked_for
-from gofish_env.core.policies.loading import PolicyLike, load_policy
-from gofish_env.core.policies.policy import Policy
-from gofish_env.core.policies.pool import seated_apart
-from gofish_env.core.policies.turns import games_seen
-from gofish_env.core.rules import BaseRules
-from gofish_env.core.state import AnyGames
-from gofish_env.core.store import GameStore
-from gofish_env.core.streams import Substream, start_substream
+from gofish_env.engine.encoding import Encoding
+from gofish_env.engine.rules import BaseRules
+from gofish_env.engine.state import AnyGames
+from gofish_env.engine.store import GameStore
+from gofish_env.engine.streams import Substream, start_substream
 from gofish_env.jit.compiling import kernel
 from gofish_env.jit.records import Array, clone
+from gofish_env.policies.calling import call_policy, turns_for
+from gofish_env.policies.fitting import checked_for
+from gofish_env.policies.loading import PolicyLike, load_policy
+from gofish_env.policies.policy import Policy
+from gofish_env.policies.pool import seated_apart
+from gofish_env.policies.turns import games_seen
 
 _MOST_ADVISERS = 64  # Beyond this many policies, the one used longest ago is forgotten.
 

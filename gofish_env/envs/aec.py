@@ -8,15 +8,15 @@ from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 from pettingzoo.utils.conversions import turn_based_aec_to_parallel_wrapper
 
-from gofish_env.core.actions import checked_action
-from gofish_env.core.checks import one_of, whole_number
-from gofish_env.core.display.renderer import FRAMES_A_SECOND, RENDER_MODES
-from gofish_env.core.encoding import bounds_of, state_layout
-from gofish_env.core.episode import lone_win_share
-from gofish_env.core.rules import RulesLike, game_of
+from gofish_env.checks import one_of, whole_number
+from gofish_env.engine.actions import checked_action
+from gofish_env.engine.encoding import bounds_of, state_layout
+from gofish_env.engine.episode import lone_win_share
+from gofish_env.engine.rules import RulesLike, game_of
 from gofish_env.envs.common import Copyable, EnvCore
 from gofish_env.envs.config import AECOptions, with_options
 from gofish_env.jit.records import Array
+from gofish_env.text.renderer import FRAMES_A_SECOND, RENDER_MODES
 
 _PLAIN_INFO: dict[str, Any] = {"illegal": False, "win_share": 0.0}
 _FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.int8)  # NumPy is slow to look a type up.

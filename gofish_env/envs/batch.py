@@ -5,13 +5,11 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from gofish_env.core.actions import checked_actions
-from gofish_env.core.checks import count_of
-from gofish_env.core.driver.driver import Outcome
-from gofish_env.core.policies.calling import needs_logs
-from gofish_env.core.policies.loading import PolicyLike
-from gofish_env.core.rules import RulesLike, describe_rules
-from gofish_env.core.store import GameStore
+from gofish_env.checks import count_of
+from gofish_env.engine.actions import checked_actions
+from gofish_env.engine.driver import Outcome
+from gofish_env.engine.rules import RulesLike, describe_rules
+from gofish_env.engine.store import GameStore
 from gofish_env.envs.advice import Advisers
 from gofish_env.envs.common import MAX_GAMES, EnvCore
 from gofish_env.envs.config import GameBatchOptions, with_options
@@ -19,6 +17,8 @@ from gofish_env.envs.per_game import Batched
 from gofish_env.envs.play_out import checked_games
 from gofish_env.envs.resets import Seeds, read_options
 from gofish_env.jit.records import Array
+from gofish_env.policies.calling import needs_logs
+from gofish_env.policies.loading import PolicyLike
 
 
 class Step(NamedTuple):

@@ -10,25 +10,26 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from gofish_env.core.actions import made_legal
-from gofish_env.core.checks import one_of, true_or_false, whole_number
-from gofish_env.core.critic import full_state, hidden_hands
-from gofish_env.core.definition import GameDefinition, definition, definition_named
-from gofish_env.core.display.renderer import Renderer
-from gofish_env.core.driver.advance import ILLEGAL
-from gofish_env.core.driver.driver import Driver, Outcome
-from gofish_env.core.driver.threads import MAX_THREADS
-from gofish_env.core.encoding import find_encoding
-from gofish_env.core.episode import MAX_REFUSALS, learners_scores, lone_win_share
-from gofish_env.core.errors import IllegalAskError, IllegalAskWarning
-from gofish_env.core.game import as_game
-from gofish_env.core.policies.fitting import Opponents, load_opponents
-from gofish_env.core.policies.policy import Policy
-from gofish_env.core.rules import GAMES, describe_rules, game_of, resolve_rules
-from gofish_env.core.store import GameStore
+from gofish_env.checks import one_of, true_or_false, whole_number
+from gofish_env.engine.actions import made_legal
+from gofish_env.engine.advance import ILLEGAL
+from gofish_env.engine.critic import full_state, hidden_hands
+from gofish_env.engine.definition import GameDefinition, definition, definition_named
+from gofish_env.engine.driver import Driver, Outcome
+from gofish_env.engine.encoding import find_encoding
+from gofish_env.engine.episode import MAX_REFUSALS, learners_scores, lone_win_share
+from gofish_env.engine.game import as_game
+from gofish_env.engine.rules import GAMES, describe_rules, game_of, resolve_rules
+from gofish_env.engine.store import GameStore
+from gofish_env.engine.threads import MAX_THREADS
 from gofish_env.envs.config import DEFAULTS, reward_weights
 from gofish_env.envs.resets import Seeds, checked_seeds, read_options
+from gofish_env.errors import IllegalAskError, IllegalAskWarning
 from gofish_env.jit.records import Array
+from gofish_env.policies.fitting import Opponents, load_opponents
+from gofish_env.policies.lineup import Lineup
+from gofish_env.policies.policy import Policy
+from gofish_env.text.renderer import Renderer
 
 MAX_GAMES = 1_000_000
 # API checkers make a few unmasked moves on purpose. Only a learner gets this far.
@@ -81,9 +82,7 @@ class EnvCore:
         others = given["opponents"], given["partners"]
         players = [None] * rules.num_players if self_play else self.players(*others)
         self.driver = Driver(
-            rules,
-            count,
-            players,
+            Lineup(rules, count, players),
             seat=None if seat is None else whole_number("seat", seat, 0, rules.num_players - 1),
             encoding=self.encoding,
             weights=reward_weights(given["reward"], self.definition.points),

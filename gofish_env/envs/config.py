@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Annotated, Any, TypeAlias, TypedDict, get_args
 
-from gofish_env.core.checks import brief, one_of
-from gofish_env.core.docstrings import Function, sharing
-from gofish_env.core.keywords import suggesting, unknown_keyword
-from gofish_env.core.policies.fitting import Opponents
-from gofish_env.core.rules import RulesLike, rule_names
-from gofish_env.core.text.prompt import DEFAULT_PROMPT
+from gofish_env.checks import brief, one_of
+from gofish_env.docstrings import Function, sharing
+from gofish_env.engine.rules import RulesLike, rule_names
+from gofish_env.keywords import suggesting, unknown_keyword
+from gofish_env.policies.fitting import Opponents
+from gofish_env.text.prompt import DEFAULT_PROMPT
 
 Reward: TypeAlias = str | Mapping[str, float]
 

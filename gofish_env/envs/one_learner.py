@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 import gymnasium
 
-from gofish_env.core.display.renderer import FRAMES_A_SECOND, RENDER_MODES
-from gofish_env.core.driver.driver import Outcome
+from gofish_env.engine.driver import Outcome
 from gofish_env.envs.common import EnvCore, WithOpponents
 from gofish_env.envs.resets import checked_seed, first_seed
+from gofish_env.text.renderer import FRAMES_A_SECOND, RENDER_MODES
 
 Observation = TypeVar("Observation")
 

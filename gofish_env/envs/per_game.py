@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from gofish_env.core.checks import whole_number
-from gofish_env.core.game import as_game
+from gofish_env.checks import whole_number
+from gofish_env.engine.game import as_game
 from gofish_env.envs.common import Copyable, EnvCore
 from gofish_env.jit.records import Array
 

@@ -5,23 +5,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gofish_env.core.checks import brief, seed_or_entropy
-from gofish_env.core.driver.driver import Driver
-from gofish_env.core.episode import team_scores
-from gofish_env.core.errors import IllegalAskWarning, PolicyError
-from gofish_env.core.game import AnyGame, store_of
-from gofish_env.core.keywords import suggesting
-from gofish_env.core.policies.fitting import Opponents, checked_for
-from gofish_env.core.policies.loading import load_policy
-from gofish_env.core.rules import describe_rules
-from gofish_env.core.state import NOBODY
-from gofish_env.core.store import GameStore
-from gofish_env.core.streams import scattered_seeds
+from gofish_env.checks import brief, seed_or_entropy
+from gofish_env.engine.driver import Driver
+from gofish_env.engine.episode import team_scores
+from gofish_env.engine.game import AnyGame, store_of
+from gofish_env.engine.rules import describe_rules
+from gofish_env.engine.state import NOBODY
+from gofish_env.engine.store import GameStore
+from gofish_env.engine.streams import scattered_seeds
 from gofish_env.envs.common import MAX_GAMES
+from gofish_env.errors import IllegalAskWarning, PolicyError
 from gofish_env.jit.records import Array
+from gofish_env.policies.fitting import Opponents, checked_for
+from gofish_env.policies.lineup import Lineup
+from gofish_env.policies.loading import load_policy
 
 
-@suggesting
 def play_out(games: Sequence[AnyGame], policy: Opponents = "memory", seed: int | None = 0) -> Array:
     """Play a copy of each game to its end. The games themselves are unchanged.
 
@@ -46,7 +45,7 @@ def play_out(games: Sequence[AnyGame], policy: Opponents = "memory", seed: int |
         raise PolicyError(f"give one policy, or a list of {seats}, not a list of {len(policy)}")
     given = policy if isinstance(policy, list | tuple) else [policy]
     players = [checked_for(load_policy(each), rules) for each in given] * (seats // len(given))
-    driver = Driver(rules, len(stores), players)
+    driver = Driver(Lineup(rules, len(stores), players))
     driver.resume(stores, scattered_seeds(seed_or_entropy(seed), 0, len(stores)))
     lost = np.count_nonzero(driver.store.games["forfeiter"] != NOBODY)
     if lost and driver.illegal_asks:

@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from gofish_env.core.checks import MAX_SEED, brief, nearest, seed_or_entropy
-from gofish_env.core.rules import rule_names
+from gofish_env.checks import MAX_SEED, brief, nearest, seed_or_entropy
+from gofish_env.engine.rules import rule_names
 from gofish_env.envs.config import DEFAULTS
 from gofish_env.jit.records import Array
 

@@ -6,9 +6,9 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 
-from gofish_env.core.actions import checked_action
-from gofish_env.core.driver.driver import Outcome
-from gofish_env.core.rules import RulesLike
+from gofish_env.engine.actions import checked_action
+from gofish_env.engine.driver import Outcome
+from gofish_env.engine.rules import RulesLike
 from gofish_env.envs.config import SingleOptions, with_options
 from gofish_env.envs.one_learner import OneLearnerEnv
 from gofish_env.jit.records import Array

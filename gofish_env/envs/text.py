@@ -8,16 +8,16 @@ from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from gymnasium.vector.utils import create_shared_memory
 
-from gofish_env.core.checks import brief
-from gofish_env.core.display.situation import Situation
-from gofish_env.core.display.wording import wording
-from gofish_env.core.driver.driver import Outcome
-from gofish_env.core.episode import NO_ASK
-from gofish_env.core.errors import IllegalAskError
-from gofish_env.core.rules import RulesLike
-from gofish_env.core.text.prompt import Prompter
+from gofish_env.checks import brief
+from gofish_env.engine.driver import Outcome
+from gofish_env.engine.episode import NO_ASK
+from gofish_env.engine.rules import RulesLike
 from gofish_env.envs.config import DEFAULTS, TextOptions, with_options
 from gofish_env.envs.one_learner import OneLearnerEnv
+from gofish_env.errors import IllegalAskError
+from gofish_env.text.prompt import Prompter
+from gofish_env.text.situation import Situation
+from gofish_env.text.wording import wording
 
 _CHARACTERS = string.ascii_letters + string.digits + string.punctuation + " \n"
 _LONGEST_EVENT, _ALL_BUT_THE_EVENTS = 64, 8000  # characters

@@ -7,9 +7,9 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from gofish_env.core.actions import checked_actions
-from gofish_env.core.checks import count_of, one_of, whole_number
-from gofish_env.core.driver.driver import Outcome
+from gofish_env.checks import count_of, one_of, whole_number
+from gofish_env.engine.actions import checked_actions
+from gofish_env.engine.driver import Outcome
 from gofish_env.envs.common import MAX_GAMES, EnvCore, WithOpponents
 from gofish_env.envs.config import VectorOptions, with_options
 from gofish_env.envs.per_game import METHODS, Batched, call_each

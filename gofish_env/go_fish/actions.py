@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gofish_env.core.state import left_of
+from gofish_env.engine.state import left_of
 from gofish_env.go_fish.rules import MAX_RANKS, Rules
 from gofish_env.go_fish.state import PublicRecord
 from gofish_env.jit.compiling import compiled

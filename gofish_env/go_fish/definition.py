@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from gofish_env.core.checks import brief, checked_deal
-from gofish_env.core.definition import GameDefinition
-from gofish_env.core.store import GameStore
+from gofish_env.checks import brief, checked_deal
+from gofish_env.engine.definition import GameDefinition
+from gofish_env.engine.store import GameStore
 from gofish_env.go_fish import engine
 from gofish_env.go_fish.actions import to_action, to_ask
 from gofish_env.go_fish.bots.registry import BOTS, named_bot

@@ -1,7 +1,7 @@
-"""Go Fish behind the functions that `core.engine` declares."""
+"""Go Fish behind the functions that `engine.interface` declares."""
 
-from gofish_env.core.state import left_of
-from gofish_env.core.streams import below
+from gofish_env.engine.state import left_of
+from gofish_env.engine.streams import below
 from gofish_env.go_fish.actions import split_action, write_asks
 from gofish_env.go_fish.habits import count_move as count_move
 from gofish_env.go_fish.log import is_from_the_pond, read_entry, write_events

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal, get_args
 
-from gofish_env.core.state import NOBODY
-from gofish_env.core.store import GameStore
+from gofish_env.engine.state import NOBODY
+from gofish_env.engine.store import GameStore
 from gofish_env.go_fish.log import unpack
 from gofish_env.go_fish.state import NO_RANK, RECENT_EVENTS
 

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gofish_env.core.errors import IllegalAskError
-from gofish_env.core.game import BaseGame, legal_actions, part_of_move, play_action
-from gofish_env.core.keywords import suggesting
+from gofish_env.engine.game import BaseGame, legal_actions, part_of_move, play_action
+from gofish_env.errors import IllegalAskError
 from gofish_env.go_fish.actions import to_action, to_ask
 from gofish_env.go_fish.cards import PLURALS
 from gofish_env.go_fish.events import Event, events_since
@@ -15,7 +14,6 @@ from gofish_env.go_fish.view import View
 from gofish_env.jit.records import Array
 
 
-@suggesting
 class Game(BaseGame[Rules, View, Event]):
     """A game of Go Fish with every card on show. Give a policy `view(seat)`, never the game.
 

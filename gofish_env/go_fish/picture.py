@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from PIL import Image
 
-from gofish_env.core.display.canvas import EDGE, GOLD, INK, PALE, PAPER, WHITE, WIDTH, Box, Canvas
-from gofish_env.core.display.words import counted
 from gofish_env.go_fish.cards import SYMBOLS
 from gofish_env.go_fish.scene import Scene
 from gofish_env.go_fish.text.narration import narrate, status
+from gofish_env.text.canvas import EDGE, GOLD, INK, PALE, PAPER, WHITE, WIDTH, Box, Canvas
+from gofish_env.text.words import counted
 
 
 def draw_scene(scene: Scene) -> Image.Image:

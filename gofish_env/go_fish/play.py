@@ -1,6 +1,6 @@
 """The rules of Go Fish. Every environment, match and rollout runs these functions."""
 
-from gofish_env.core.state import NOBODY, left_of
+from gofish_env.engine.state import NOBODY, left_of
 from gofish_env.go_fish.knowledge import (
     hear_book,
     hear_deal,

@@ -13,8 +13,8 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
-from gofish_env.core.store import GameStore
-from gofish_env.core.streams import below, offspring, uniform
+from gofish_env.engine.store import GameStore
+from gofish_env.engine.streams import below, offspring, uniform
 from gofish_env.go_fish.clues import Clues, gather_clues, room_for, some_places_for
 from gofish_env.go_fish.rules import FULL_DECK, MAX_PLAYERS, MAX_RANKS
 from gofish_env.go_fish.state import NO_RANK, GameRecord, Games

@@ -3,9 +3,8 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, ClassVar, Literal, cast
 
-from gofish_env.core.checks import whole_number
-from gofish_env.core.keywords import suggesting
-from gofish_env.core.rules import BaseRules
+from gofish_env.checks import whole_number
+from gofish_env.engine.rules import BaseRules
 
 SUITS = 4
 MAX_RANKS = 13
@@ -23,7 +22,6 @@ PRESETS: dict[str, tuple[tuple[int, int, int], dict[str, Any]]] = {
 }
 
 
-@suggesting
 @dataclass(frozen=True)
 class Rules(BaseRules):
     """One way to play Go Fish. It cannot be changed once it is made.

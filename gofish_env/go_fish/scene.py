@@ -1,10 +1,10 @@
 """What one viewer sees of a game of Go Fish."""
 
-from gofish_env.core.display.scene import BaseScene
-from gofish_env.core.game import store_of
+from gofish_env.engine.game import store_of
 from gofish_env.go_fish.events import events_since
 from gofish_env.go_fish.game import Game
 from gofish_env.go_fish.rules import SUITS
+from gofish_env.text.scene import BaseScene
 
 
 class Scene(BaseScene):

@@ -3,7 +3,7 @@
 from enum import IntEnum
 from typing import Annotated, Any, Protocol, TypeAlias
 
-from gofish_env.core.state import BasePublic, BaseRecord, rules_dtype
+from gofish_env.engine.state import BasePublic, BaseRecord, rules_dtype
 from gofish_env.go_fish.rules import FULL_DECK, MAX_PLAYERS, MAX_RANKS, Rules
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array, Int8, Records, dtype_of

@@ -4,7 +4,7 @@ from typing import Any
 
 import lazy_loader
 
-from gofish_env.core.checks import require_extra
+from gofish_env.checks import require_extra
 
 _load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 

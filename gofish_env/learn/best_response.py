@@ -9,16 +9,16 @@ from typing import Any, NamedTuple
 from gofish_env.arena.evaluation import count_deals, evaluate
 from gofish_env.arena.match import later_seed
 from gofish_env.arena.results import Result
-from gofish_env.core.checks import seed_or_entropy, whole_number
-from gofish_env.core.definition import definition
-from gofish_env.core.policies.calling import names_games
-from gofish_env.core.policies.policy import Policy
-from gofish_env.core.rules import BaseRules
+from gofish_env.checks import seed_or_entropy, whole_number
+from gofish_env.engine.definition import definition
+from gofish_env.engine.rules import BaseRules
 from gofish_env.learn.ppo import Hardware
 from gofish_env.learn.progress import Status, Watcher
 from gofish_env.learn.run import Run
 from gofish_env.learn.settings import FILE_NAME, configured, inherited_settings
 from gofish_env.learn.training import open_run
+from gofish_env.policies.calling import names_games
+from gofish_env.policies.policy import Policy
 
 MAX_SEEDS = 100
 

@@ -8,13 +8,13 @@ import numpy as np
 import torch
 from boltons.iterutils import remap
 
-from gofish_env.core.files import replacing
-from gofish_env.core.formats import Format, reading
-from gofish_env.core.migrations import current_checkpoint
-from gofish_env.core.policies.loading import load_policy
-from gofish_env.core.rules import describe_rules
+from gofish_env.engine.rules import describe_rules
 from gofish_env.learn.config import Config, difference, filled_in
 from gofish_env.learn.settings import WEIGHTS_FILE
+from gofish_env.policies.loading import load_policy
+from gofish_env.storage.files import replacing
+from gofish_env.storage.formats import Format, reading
+from gofish_env.storage.migrations import current_checkpoint
 
 FILE_NAME = "checkpoint.pt"
 FORMAT: Format[dict[str, Any]] = Format("checkpoint", 3, dict)

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field, fields, replace
 from itertools import product
 from typing import Any
 
-from gofish_env.core.checks import MAX_SEED, brief, count_of, one_of, real_number
-from gofish_env.core.definition import definition
-from gofish_env.core.keywords import suggesting
-from gofish_env.core.rules import BaseRules, describe_rules, game_of, resolve_rules
+from gofish_env.checks import MAX_SEED, brief, count_of, one_of, real_number
+from gofish_env.engine.definition import definition
+from gofish_env.engine.rules import BaseRules, describe_rules, game_of, resolve_rules
 from gofish_env.nets.design import Design, design_for
 
 SELF, PAST = "self", "past"
@@ -54,7 +53,6 @@ class TableConfig:
         return f"({', '.join([describe_rules(self.rules), *more])})"
 
 
-@suggesting
 @dataclass(frozen=True, kw_only=True)
 class Config:
     """Every setting of a training run. `settings.json` holds it.

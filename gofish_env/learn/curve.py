@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gofish_env.arena import statistics
-from gofish_env.core.files import replacing, write_text
-from gofish_env.core.formats import reading
-from gofish_env.core.policies.loading import runs_in
-from gofish_env.core.rules import describe_rules
+from gofish_env.engine.rules import describe_rules
 from gofish_env.learn.settings import shared_config
+from gofish_env.policies.loading import runs_in
+from gofish_env.storage.files import replacing, write_text
+from gofish_env.storage.formats import reading
 
 FILE_NAME = "curve.csv"
 

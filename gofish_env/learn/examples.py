@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from gofish_env.core.encoding import encoding_of, read_observation
+from gofish_env.engine.encoding import encoding_of, read_observation
 
 
 class MLP(nn.Module):

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from gofish_env.core.definition import definition
-from gofish_env.core.files import check_writable, replacing, user_path
-from gofish_env.core.policies.loading import named_bot
+from gofish_env.engine.definition import definition
 from gofish_env.learn.config import PAST, SELF, Config
 from gofish_env.learn.settings import WEIGHTS_FILE, save_settings
+from gofish_env.policies.loading import named_bot
+from gofish_env.storage.files import check_writable, replacing, user_path
 
 # What a name may stand for, in a run's folder, when it is to be played and to be started from.
 PLAYED, STARTED_FROM = ("policy.npz", "policy.onnx"), ("policy.npz", WEIGHTS_FILE)

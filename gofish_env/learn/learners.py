@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gofish_env.core.driver.threads import run_each
-from gofish_env.core.rules import BaseRules
+from gofish_env.engine.rules import BaseRules
+from gofish_env.engine.threads import run_each
 from gofish_env.jit.records import Array
 from gofish_env.learn.config import SIZES, Config, design_of
 from gofish_env.learn.network import initialise, torch_forward

@@ -16,12 +16,9 @@ import torch
 from gymnasium import spaces
 from torch import Tensor, nn
 
-from gofish_env.core.checks import brief, one_of
-from gofish_env.core.encoding import find_encoding
-from gofish_env.core.files import PathLike, replacing
-from gofish_env.core.policies.loading import import_attribute
-from gofish_env.core.policies.turns import Turns
-from gofish_env.core.rules import BaseRules
+from gofish_env.checks import brief, one_of
+from gofish_env.engine.encoding import find_encoding
+from gofish_env.engine.rules import BaseRules
 from gofish_env.envs.batch import GameBatch
 from gofish_env.jit.records import Array
 from gofish_env.learn.config import EXAMPLES, Config
@@ -31,6 +28,9 @@ from gofish_env.learn.rollouts import Forward
 from gofish_env.learn.settings import Given
 from gofish_env.nets import onnx_policy
 from gofish_env.nets.runner import SizedNetwork
+from gofish_env.policies.loading import import_attribute
+from gofish_env.policies.turns import Turns
+from gofish_env.storage.files import PathLike, replacing
 
 
 class Adapter(nn.Module):

@@ -7,18 +7,16 @@ from typing import Any, Self
 import torch
 from torch import Tensor, nn
 
-from gofish_env.core.encoding import read_observation
-from gofish_env.core.errors import PolicyError
-from gofish_env.core.files import PathLike
-from gofish_env.core.keywords import suggesting
-from gofish_env.core.policies.loading import PolicyLike
-from gofish_env.core.rules import BaseRules, RulesLike, game_of, resolve_rules
+from gofish_env.engine.encoding import read_observation
+from gofish_env.engine.rules import BaseRules, RulesLike, game_of, resolve_rules
+from gofish_env.errors import PolicyError
 from gofish_env.nets.design import ALL, Design, design_for
 from gofish_env.nets.passes import features_of
 from gofish_env.nets.runner import SavedNetwork, saved_network
+from gofish_env.policies.loading import PolicyLike
+from gofish_env.storage.files import PathLike
 
 
-@suggesting
 class RankSharedNetwork(nn.Module):
     """A torch network whose weights are shared across ranks and opponents, so they fit any table.
 

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from gofish_env.core.driver.lineup import Player
-from gofish_env.core.policies.fitting import checked_for
-from gofish_env.core.policies.loading import load_policy
-from gofish_env.core.policies.policy import Policy
 from gofish_env.learn.config import PAST, SELF, Config, TableConfig
 from gofish_env.learn.folders import PLAYED, policy_names, source_of
 from gofish_env.learn.settings import Given
+from gofish_env.policies.fitting import checked_for
+from gofish_env.policies.lineup import Player
+from gofish_env.policies.loading import load_policy
+from gofish_env.policies.policy import Policy
 
 SNAPSHOTS = 24  # in a run, at equal intervals
 

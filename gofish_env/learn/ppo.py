@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import torch
 
-from gofish_env.core.errors import PolicyError
+from gofish_env.errors import PolicyError
 from gofish_env.jit.records import Array
 from gofish_env.learn.config import FEWEST_STEPS, Config, TableConfig
 from gofish_env.learn.folders import STARTED_FROM, source_of

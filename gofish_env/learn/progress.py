@@ -13,9 +13,9 @@ from rich.console import Console
 from rich.progress import Progress, TextColumn
 
 from gofish_env.arena.scoring import scoring
-from gofish_env.core.display.words import printable
-from gofish_env.core.rules import describe_rules
+from gofish_env.engine.rules import describe_rules
 from gofish_env.learn.config import SELF, Config
+from gofish_env.text.words import printable
 
 LINES = 10  # in a run, where there is no terminal
 

@@ -10,8 +10,6 @@ import torch
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from gofish_env.core.files import replacing, write_text
-from gofish_env.core.policies.loading import UNFINISHED
 from gofish_env.learn.checkpoint import write_checkpoint
 from gofish_env.learn.curve import plot_folders, write_curve
 from gofish_env.learn.folders import set_up, unless_locked
@@ -19,6 +17,8 @@ from gofish_env.learn.modules import ModuleLearner
 from gofish_env.learn.progress import Watcher
 from gofish_env.learn.run import Run
 from gofish_env.learn.settings import WEIGHTS_FILE, load_settings, save_settings
+from gofish_env.policies.loading import UNFINISHED
+from gofish_env.storage.files import replacing, write_text
 
 CHECKPOINT_SECONDS = 10
 

@@ -6,17 +6,18 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from gofish_env.core.definition import definition
-from gofish_env.core.driver.driver import Driver
-from gofish_env.core.encoding import find_encoding
-from gofish_env.core.errors import IllegalAskWarning
-from gofish_env.core.streams import scattered_seeds
+from gofish_env.engine.definition import definition
+from gofish_env.engine.driver import Driver
+from gofish_env.engine.encoding import find_encoding
+from gofish_env.engine.streams import scattered_seeds
 from gofish_env.envs.common import ILLEGAL_ASKS_BEFORE_WARNING
+from gofish_env.errors import IllegalAskWarning
 from gofish_env.jit.records import Array
 from gofish_env.learn.advantages import estimate_advantages
 from gofish_env.learn.config import Config, TableConfig
 from gofish_env.learn.opponents import Opponents
 from gofish_env.nets.gradient import Moves
+from gofish_env.policies.lineup import Lineup
 
 # From observations, masks and memories, to logits, values and the next memories.
 Forward: TypeAlias = Callable[[Array, Array, Array], tuple[Array, Array, Array]]
@@ -66,9 +67,7 @@ class Rollouts:
         self._encoding = find_encoding(config.observation, self.rules)
         self.journal: list[tuple[int, Array]] = []  # each rollout's snapshots and actions
         self.driver = Driver(
-            self.rules,
-            count,
-            opponents.players(table, snapshots),
+            Lineup(self.rules, count, opponents.players(table, snapshots)),
             seat=None,
             encoding=self._encoding,
             weights=(config.reward["win"], config.reward[definition(self.rules).points]),

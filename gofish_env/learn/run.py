@@ -11,13 +11,13 @@ import numpy as np
 import torch
 
 from gofish_env.arena.evaluation import evaluate
-from gofish_env.core.formats import reading
 from gofish_env.learn.checkpoint import FILE_NAME, read_checkpoint
 from gofish_env.learn.config import Config
 from gofish_env.learn.curve import CurvePoint, deals_seed
 from gofish_env.learn.ppo import Hardware, Trainer
 from gofish_env.learn.progress import Status, Watcher
 from gofish_env.learn.settings import Given
+from gofish_env.storage.formats import reading
 
 CURVE_POINTS = 20
 

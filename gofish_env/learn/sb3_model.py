@@ -12,15 +12,15 @@ from sb3_contrib.ars.policies import ARSPolicy
 from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.utils import ConstantSchedule
 
-from gofish_env.core.errors import PolicyError
-from gofish_env.core.policies.turns import Turns
-from gofish_env.core.rules import BaseRules, describe_rules, resolve_rules
+from gofish_env.engine.rules import BaseRules, describe_rules, resolve_rules
+from gofish_env.errors import PolicyError
 from gofish_env.jit.records import Array
 from gofish_env.learn.network import is_hooked
 from gofish_env.learn.sb3_policy import RankSharedPolicy
 from gofish_env.learn.sb3_statistics import WRAPPED, Statistics, statistics_for
 from gofish_env.learn.spaces import Origin, recognise
 from gofish_env.nets.runner import Network
+from gofish_env.policies.turns import Turns
 
 _KNOWN_CODE = ("torch.nn.", "stable_baselines3.", "sb3_contrib.", "gofish_env.")
 # A model keeps its last distribution, and gives the same object to every caller.

@@ -14,16 +14,16 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from gofish_env.core.checks import one_of
-from gofish_env.core.encoding import encoding_of
-from gofish_env.core.files import replacing
-from gofish_env.core.keywords import suggesting
-from gofish_env.core.rules import RulesLike, describe_rules, resolve_rules
+from gofish_env.checks import one_of
+from gofish_env.engine.encoding import encoding_of
+from gofish_env.engine.rules import RulesLike, describe_rules, resolve_rules
+from gofish_env.keywords import suggesting
 from gofish_env.learn.config import SIZES, Config
 from gofish_env.learn.network import RankSharedNetwork
 from gofish_env.learn.spaces import recognise
 from gofish_env.learn.vec_env import make_vec_env
 from gofish_env.nets.runner import SavedNetwork
+from gofish_env.storage.files import replacing
 
 # SB3's options that shape its own network, with the values that mean "left alone".
 _NOT_OURS: dict[str, tuple[object, ...]] = {

@@ -10,7 +10,7 @@ import numpy as np
 from stable_baselines3.common.running_mean_std import RunningMeanStd
 from stable_baselines3.common.vec_env import VecEnvWrapper, VecNormalize
 
-from gofish_env.core.checks import brief
+from gofish_env.checks import brief
 from gofish_env.jit.records import Array
 
 WRAPPED = (

@@ -10,14 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from gofish_env.core.checks import brief, one_of
-from gofish_env.core.definition import definition
-from gofish_env.core.files import user_path
-from gofish_env.core.formats import Format, reading
-from gofish_env.core.keywords import suggesting
-from gofish_env.core.migrations import current_settings
-from gofish_env.core.policies.loading import load_policy
-from gofish_env.core.rules import BaseRules
+from gofish_env.checks import brief, one_of
+from gofish_env.engine.definition import definition
+from gofish_env.engine.rules import BaseRules
+from gofish_env.keywords import suggesting
 from gofish_env.learn.config import (
     SETTINGS,
     SIZES,
@@ -28,6 +24,10 @@ from gofish_env.learn.config import (
     weighted,
 )
 from gofish_env.nets.runner import saved_network
+from gofish_env.policies.loading import load_policy
+from gofish_env.storage.files import user_path
+from gofish_env.storage.formats import Format, reading
+from gofish_env.storage.migrations import current_settings
 from gofish_env.version import __version__
 
 FILE_NAME, WEIGHTS_FILE = "settings.json", "weights.pt"

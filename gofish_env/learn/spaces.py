@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium import spaces
 
-from gofish_env.core.definition import definition_named
-from gofish_env.core.encoding import find_encoding
-from gofish_env.core.rules import GAMES, BaseRules, game_of
+from gofish_env.engine.definition import definition_named
+from gofish_env.engine.encoding import find_encoding
+from gofish_env.engine.rules import GAMES, BaseRules, game_of
 
 
 class Origin(NamedTuple):

@@ -14,11 +14,8 @@ from gofish_env.arena.methods import Method
 from gofish_env.arena.result_files import save_results
 from gofish_env.arena.scoring import scoring
 from gofish_env.arena.workers import MAX_WORKERS, parallel
-from gofish_env.core.checks import MAX_SEED, whole_number
-from gofish_env.core.definition import definition
-from gofish_env.core.files import PathLike
-from gofish_env.core.policies.loading import runs_in
-from gofish_env.core.policies.policy import Policy
+from gofish_env.checks import MAX_SEED, whole_number
+from gofish_env.engine.definition import definition
 from gofish_env.learn.config import Config
 from gofish_env.learn.curve import plot_folders
 from gofish_env.learn.folders import claimed, set_up, unless_locked
@@ -34,6 +31,9 @@ from gofish_env.learn.settings import (
     with_settings,
 )
 from gofish_env.learn.training import checked_hardware, open_run, out_folder, require_saving
+from gofish_env.policies.loading import runs_in
+from gofish_env.policies.policy import Policy
+from gofish_env.storage.files import PathLike
 
 MAX_SEEDS = 1000
 

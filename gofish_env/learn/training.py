@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 
-from gofish_env.core.checks import brief, require_extra, true_or_false, whole_number
-from gofish_env.core.driver.threads import MAX_THREADS
-from gofish_env.core.files import PathLike, user_path
-from gofish_env.core.policies.policy import Policy
+from gofish_env.checks import brief, require_extra, true_or_false, whole_number
+from gofish_env.engine.threads import MAX_THREADS
 from gofish_env.learn.config import Config
 from gofish_env.learn.folders import claimed
 from gofish_env.learn.ppo import Hardware
 from gofish_env.learn.progress import watching
 from gofish_env.learn.run import Run
 from gofish_env.learn.settings import Given, configured, with_settings
+from gofish_env.policies.policy import Policy
+from gofish_env.storage.files import PathLike, user_path
 
 if TYPE_CHECKING:  # It imports TensorBoard, which a run that saves nothing does not need.
     from gofish_env.learn.recorder import RecordedRun

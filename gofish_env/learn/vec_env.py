@@ -9,14 +9,14 @@ import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from gofish_env.core.actions import checked_actions
-from gofish_env.core.checks import count_of
-from gofish_env.core.display.renderer import FRAMES_A_SECOND
+from gofish_env.checks import count_of
+from gofish_env.engine.actions import checked_actions
 from gofish_env.envs.common import MAX_GAMES, EnvCore, WithOpponents
 from gofish_env.envs.config import VectorOptions, with_options
 from gofish_env.envs.per_game import METHODS, Batched, call_each
 from gofish_env.envs.resets import Seeds, checked_seeds
 from gofish_env.jit.records import Array
+from gofish_env.text.renderer import FRAMES_A_SECOND
 
 
 class GoFishVecEnv(WithOpponents, Batched, VecEnv):

@@ -8,7 +8,7 @@
 
 from typing import Any
 
-from gofish_env.core.state import NOBODY, left_of
+from gofish_env.engine.state import NOBODY, left_of
 from gofish_env.jit.compiling import compiled, compiled_apart
 from gofish_env.jit.records import Array
 from gofish_env.literature.cards import has, write_cards, write_sets

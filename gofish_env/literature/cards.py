@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gofish_env.core.streams import below
+from gofish_env.engine.streams import below
 from gofish_env.jit.bits import bit_writer, count_bits, lowest_bit
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array

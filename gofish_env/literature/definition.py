@@ -1,8 +1,8 @@
 """Literature, as the rest of the package sees it."""
 
-from gofish_env.core.checks import checked_deal
-from gofish_env.core.definition import GameDefinition
-from gofish_env.core.store import GameStore
+from gofish_env.checks import checked_deal
+from gofish_env.engine.definition import GameDefinition
+from gofish_env.engine.store import GameStore
 from gofish_env.literature import engine
 from gofish_env.literature.actions import meaning
 from gofish_env.literature.bots.registry import BOTS, named_bot

@@ -1,6 +1,6 @@
-"""Literature behind the functions that `core.engine` declares."""
+"""Literature behind the functions that `engine.interface` declares."""
 
-from gofish_env.core.state import NOBODY
+from gofish_env.engine.state import NOBODY
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array
 from gofish_env.literature.actions import card_to_name, first_actions, named_by, split_ask

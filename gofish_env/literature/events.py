@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from gofish_env.core.store import GameStore
+from gofish_env.engine.store import GameStore
 from gofish_env.literature.log import ASK, CLAIM, HAND_OVER, unpack
 from gofish_env.literature.rules import SET_SIZE
 from gofish_env.literature.state import CANCELLED

@@ -5,11 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from gofish_env.core.checks import brief
-from gofish_env.core.errors import IllegalAskError
-from gofish_env.core.game import BaseGame, check_not_live, legal_actions, part_of_move, play_action
-from gofish_env.core.keywords import suggesting
-from gofish_env.core.state import NOBODY
+from gofish_env.checks import brief
+from gofish_env.engine.game import (
+    BaseGame,
+    check_not_live,
+    legal_actions,
+    part_of_move,
+    play_action,
+)
+from gofish_env.engine.state import NOBODY
+from gofish_env.errors import IllegalAskError
 from gofish_env.jit.compiling import kernel
 from gofish_env.jit.records import Array
 from gofish_env.literature.actions import meaning, to_action
@@ -21,7 +26,6 @@ from gofish_env.literature.state import Games
 from gofish_env.literature.view import View
 
 
-@suggesting
 class Game(BaseGame[Rules, View, Event]):
     """A game of Literature with every card on show. Give a policy `view(seat)`, never the game.
 

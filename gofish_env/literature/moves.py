@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from gofish_env.core.checks import brief
-from gofish_env.core.errors import IllegalAskError
-from gofish_env.core.game import legal_actions, play_action
+from gofish_env.checks import brief
+from gofish_env.engine.game import legal_actions, play_action
+from gofish_env.errors import IllegalAskError
 from gofish_env.literature.actions import meaning, to_action
 from gofish_env.literature.events import Event
 from gofish_env.literature.game import Game, objection

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from gofish_env.core.display.canvas import EDGE, INK, PAPER, WHITE, WIDTH, Box, Canvas
-from gofish_env.core.display.words import counted
 from gofish_env.literature.scene import Scene
 from gofish_env.literature.text.narration import SYMBOLS, headline, holdings, status
+from gofish_env.text.canvas import EDGE, INK, PAPER, WHITE, WIDTH, Box, Canvas
+from gofish_env.text.words import counted
 
 _RED, _TEAMS, _CANCELLED = "#c0272d", ("#1d3f66", "#66293a"), "#4a524e"
 _FACES = [*((symbol[:-1], symbol[-1]) for symbol in SYMBOLS[:-2]), ("R", "J"), ("B", "J")]

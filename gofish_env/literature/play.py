@@ -1,6 +1,6 @@
 """The rules of Literature. Every environment, match and rollout runs these functions."""
 
-from gofish_env.core.streams import below
+from gofish_env.engine.streams import below
 from gofish_env.jit.bits import count_bits
 from gofish_env.jit.compiling import compiled, compiled_apart
 from gofish_env.jit.records import Array

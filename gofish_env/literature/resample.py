@@ -7,8 +7,8 @@ weights favour none. They are tuned after each failure, to bring the hand sizes 
 
 import numpy as np
 
-from gofish_env.core.store import GameStore
-from gofish_env.core.streams import offspring, uniform
+from gofish_env.engine.store import GameStore
+from gofish_env.engine.streams import offspring, uniform
 from gofish_env.jit.bits import count_bits
 from gofish_env.jit.compiling import compiled, kernel
 from gofish_env.jit.pointers import copy_record, local_record

@@ -3,8 +3,7 @@
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Annotated, Any, ClassVar, Final, Literal
 
-from gofish_env.core.keywords import suggesting
-from gofish_env.core.rules import BaseRules
+from gofish_env.engine.rules import BaseRules
 
 SET_SIZE = 6
 MAX_SETS = 9
@@ -18,7 +17,6 @@ PRESETS: dict[str, dict[str, Any]] = {
 }
 
 
-@suggesting
 @dataclass(frozen=True)
 class Rules(BaseRules):
     """One way to play Literature. It cannot be changed once it is made.

@@ -1,7 +1,7 @@
 """What one viewer sees of a game of Literature."""
 
-from gofish_env.core.display.scene import BaseScene
 from gofish_env.literature.game import Game
+from gofish_env.text.scene import BaseScene
 
 
 class Scene(BaseScene):

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Protocol, TypeAlias
 
-from gofish_env.core.state import BasePublic, BaseRecord, rules_dtype
+from gofish_env.engine.state import BasePublic, BaseRecord, rules_dtype
 from gofish_env.jit.records import Array, Int8, Int32, Records, dtype_of
 from gofish_env.literature.rules import MAX_CARDS, MAX_PLAYERS, SET_SIZE, Rules
 

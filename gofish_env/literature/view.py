@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gofish_env.core.state import NOBODY
+from gofish_env.engine.state import NOBODY
 from gofish_env.jit.compiling import atomic_kernel
 from gofish_env.jit.records import Array
 from gofish_env.literature.cards import as_flags

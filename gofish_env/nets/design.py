@@ -9,8 +9,8 @@ from typing import Any, ClassVar, Protocol, TypeAlias
 
 import numpy as np
 
-from gofish_env.core.checks import brief, true_or_false, whole_number
-from gofish_env.core.definition import definition_named
+from gofish_env.checks import brief, true_or_false, whole_number
+from gofish_env.engine.definition import definition_named
 from gofish_env.jit.records import Array
 
 # [game, the design's own axes, channel], with a length of 1 where it does not vary over an axis.

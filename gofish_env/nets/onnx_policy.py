@@ -10,12 +10,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from gofish_env.core.checks import one_of, require_extra
-from gofish_env.core.formats import Format, reading
-from gofish_env.core.policies.turns import Turns
-from gofish_env.core.rules import resolve_rules
+from gofish_env.checks import one_of, require_extra
+from gofish_env.engine.rules import resolve_rules
 from gofish_env.jit.records import Array
 from gofish_env.nets.runner import SizedNetwork, spaces_of
+from gofish_env.policies.turns import Turns
+from gofish_env.storage.formats import Format, reading
 
 KEY = "gofish_env"  # of the model's metadata
 _TYPES = {"float": "f4", "double": "f8", "bool": "?", "int8": "i1", "int32": "i4", "int64": "i8"}

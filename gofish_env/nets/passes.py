@@ -7,11 +7,11 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from gofish_env.core.encoding import Encoding, Observer
-from gofish_env.core.policies.compiled import NO_ANSWER, Move
-from gofish_env.core.rules import BaseRules
-from gofish_env.core.state import BaseRecord
-from gofish_env.core.streams import offspring, uniform
+from gofish_env.engine.encoding import Encoding, Observer
+from gofish_env.engine.roster import NO_ANSWER
+from gofish_env.engine.rules import BaseRules
+from gofish_env.engine.state import BaseRecord
+from gofish_env.engine.streams import offspring, uniform
 from gofish_env.jit.compiling import compiled, kernel
 from gofish_env.jit.lanes import LANES
 from gofish_env.jit.pointers import allocate, array_at, call_at, local_record, release
@@ -19,6 +19,7 @@ from gofish_env.jit.records import Array, Records, dtype_of, record_dtype
 from gofish_env.nets.design import Design
 from gofish_env.nets.machine import INSTRUCTION, Instruction, run
 from gofish_env.nets.program import LAYOUT, Layout, Program, features_address
+from gofish_env.policies.compiled import Move
 
 SAMPLED = -1.0
 

@@ -10,12 +10,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from gofish_env.core.checks import one_of
-from gofish_env.core.files import PathLike, replacing
-from gofish_env.core.formats import Format, reading
-from gofish_env.core.rules import GAMES, rules_from_json
+from gofish_env.checks import one_of
+from gofish_env.engine.rules import GAMES, rules_from_json
 from gofish_env.jit.records import Array
 from gofish_env.nets.design import Design, design_for
+from gofish_env.storage.files import PathLike, replacing
+from gofish_env.storage.formats import Format, reading
 
 _MAX_BYTES = 2**29
 

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, Protocol
 import numba
 import numpy as np
 
-from gofish_env.core.encoding import find_encoding
-from gofish_env.core.rules import BaseRules
+from gofish_env.engine.encoding import find_encoding
+from gofish_env.engine.rules import BaseRules
 from gofish_env.jit.lanes import LANES, padded
 from gofish_env.jit.pointers import address_of
 from gofish_env.jit.records import Array, dtype_of

@@ -7,21 +7,21 @@ from typing import Self
 
 import numpy as np
 
-from gofish_env.core.definition import definition_named
-from gofish_env.core.encoding import find_encoding
-from gofish_env.core.errors import PolicyError
-from gofish_env.core.files import PathLike
-from gofish_env.core.policies.compiled import CompiledPolicy, Move
-from gofish_env.core.policies.fitting import for_game
-from gofish_env.core.policies.loading import PolicyLike, load_policy
-from gofish_env.core.policies.policy import Policy
-from gofish_env.core.policies.turns import Turns, replaces_illegal
-from gofish_env.core.rules import BaseRules, describe_rules, game_of
+from gofish_env.engine.definition import definition_named
+from gofish_env.engine.encoding import find_encoding
+from gofish_env.engine.rules import BaseRules, describe_rules, game_of
+from gofish_env.errors import PolicyError
 from gofish_env.jit.records import Array
 from gofish_env.nets.design import Design
 from gofish_env.nets.passes import SAMPLED, forward_groups, network_move
 from gofish_env.nets.policy_file import read_policy, write_policy
 from gofish_env.nets.program import Program, program_for
+from gofish_env.policies.compiled import CompiledPolicy, Move
+from gofish_env.policies.fitting import for_game
+from gofish_env.policies.loading import PolicyLike, load_policy
+from gofish_env.policies.policy import Policy
+from gofish_env.policies.turns import Turns, replaces_illegal
+from gofish_env.storage.files import PathLike
 
 
 class Network(Policy):

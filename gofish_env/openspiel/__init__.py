@@ -1,6 +1,6 @@
 """This game as an OpenSpiel game, so that OpenSpiel's algorithms can play and solve it."""
 
-from gofish_env.core.checks import require_extra
+from gofish_env.checks import require_extra
 
 require_extra("openspiel", "the OpenSpiel bridge", "pyspiel")
 

@@ -5,24 +5,23 @@ from typing import NamedTuple
 import numpy as np
 import pyspiel
 
-from gofish_env.core.encoding import find_encoding
-from gofish_env.core.errors import PolicyError
-from gofish_env.core.keywords import suggesting
-from gofish_env.core.policies.calling import (
+from gofish_env.engine.encoding import find_encoding
+from gofish_env.engine.rules import describe_rules
+from gofish_env.engine.store import GameStore, blank_logs
+from gofish_env.errors import PolicyError
+from gofish_env.go_fish.rules import Rules
+from gofish_env.jit.records import Array
+from gofish_env.openspiel.bridge import go_fish_rules
+from gofish_env.openspiel.tree import expand
+from gofish_env.policies.calling import (
     call_policy,
     needs_logs,
     stated_probabilities,
     turns_for,
 )
-from gofish_env.core.policies.fitting import checked_for
-from gofish_env.core.policies.loading import PolicyLike, load_policy
-from gofish_env.core.policies.policy import Policy
-from gofish_env.core.rules import describe_rules
-from gofish_env.core.store import GameStore, blank_logs
-from gofish_env.go_fish.rules import Rules
-from gofish_env.jit.records import Array
-from gofish_env.openspiel.bridge import go_fish_rules
-from gofish_env.openspiel.tree import expand
+from gofish_env.policies.fitting import checked_for
+from gofish_env.policies.loading import PolicyLike, load_policy
+from gofish_env.policies.policy import Policy
 
 MAX_RANKS, MAX_POND = 3, 6  # Each two more cards in the pond multiply the tree by five or more.
 SMALL_DECK = Rules(num_ranks=3, hand_size=3)
@@ -43,7 +42,6 @@ class Exploitability(NamedTuple):
     exact: bool
 
 
-@suggesting
 def exploitability(policy: PolicyLike, rules: Rules | str = SMALL_DECK) -> Exploitability:
     """Solve for the best response to a policy, on a small deck.
 

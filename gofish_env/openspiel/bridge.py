@@ -6,8 +6,7 @@ from typing import Any
 
 import pyspiel
 
-from gofish_env.core.keywords import suggesting
-from gofish_env.core.rules import describe_rules, resolve_rules
+from gofish_env.engine.rules import describe_rules, resolve_rules
 from gofish_env.go_fish.actions import to_ask
 from gofish_env.go_fish.cards import PLURALS, SINGULARS
 from gofish_env.go_fish.game import Game, actions_of
@@ -136,7 +135,6 @@ def _replayed(game: GoFishGame, history: list[int]) -> GoFishState:
     return state
 
 
-@suggesting
 def load_game(rules: Rules | str = "standard", num_players: int | None = None) -> GoFishGame:
     """Make the game for OpenSpiel's algorithms. This package's engine plays it.
 

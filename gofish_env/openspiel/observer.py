@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyspiel
 
-from gofish_env.core.encoding import Field, size_of, split_fields
+from gofish_env.engine.encoding import Field, size_of, split_fields
 from gofish_env.go_fish.events import FROM_THE_POND, Event
 from gofish_env.go_fish.rules import SUITS, Rules
 from gofish_env.jit.records import Array

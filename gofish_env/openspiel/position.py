@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from math import comb
 from typing import Any, Self
 
-from gofish_env.core.episode import win_reward
-from gofish_env.core.game import legal_actions, store_of
+from gofish_env.engine.episode import win_reward
+from gofish_env.engine.game import legal_actions, store_of
 from gofish_env.go_fish.actions import to_ask
 from gofish_env.go_fish.cards import SYMBOLS
 from gofish_env.go_fish.events import FROM_THE_POND, Event

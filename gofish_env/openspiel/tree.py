@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyspiel
 
-from gofish_env.core.game import store_of
+from gofish_env.engine.game import store_of
 from gofish_env.go_fish.rules import Rules
 from gofish_env.go_fish.state import GAME
 from gofish_env.jit.records import Array

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gofish_env.core.checks import brief
-from gofish_env.core.policies.loading import load_policy
-from gofish_env.core.policies.policy import Policy
+from gofish_env.checks import brief
+from gofish_env.policies.loading import load_policy
+from gofish_env.policies.policy import Policy
 
 # From the easiest to the hardest. The bot's name in the registry: (its label, how it plays).
 LADDER = {

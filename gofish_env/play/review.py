@@ -8,16 +8,16 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from gofish_env.core.definition import definition
-from gofish_env.core.encoding import find_encoding
-from gofish_env.core.errors import PolicyError
-from gofish_env.core.game import AnyGame, legal_actions, play_action
-from gofish_env.core.policies.calling import call_policy, names_games, stated_probabilities
-from gofish_env.core.policies.policy import Policy
-from gofish_env.core.policies.single_move import turn_in
-from gofish_env.core.policies.turns import Turns, games_seen
-from gofish_env.core.record import positions
+from gofish_env.engine.definition import definition
+from gofish_env.engine.encoding import find_encoding
+from gofish_env.engine.game import AnyGame, legal_actions, play_action
+from gofish_env.engine.record import positions
+from gofish_env.errors import PolicyError
 from gofish_env.jit.records import Array
+from gofish_env.policies.calling import call_policy, names_games, stated_probabilities
+from gofish_env.policies.policy import Policy
+from gofish_env.policies.single_move import turn_in
+from gofish_env.policies.turns import Turns, games_seen
 
 Choice: TypeAlias = tuple[Any, ...]  # the `meaning` of a move's first action
 _MOST_TRIES = 1000

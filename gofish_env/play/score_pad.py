@@ -6,10 +6,10 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
-from gofish_env.core.display.names import aligned, composed
-from gofish_env.core.episode import team_scores
-from gofish_env.core.formats import Count, Format, reading
-from gofish_env.core.game import AnyGame, store_of
+from gofish_env.engine.episode import team_scores
+from gofish_env.engine.game import AnyGame, store_of
+from gofish_env.storage.formats import Count, Format, reading
+from gofish_env.text.names import aligned, composed
 
 
 class Score(msgspec.Struct, frozen=True):

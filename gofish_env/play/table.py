@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gofish_env.core.driver.driver import Driver
-from gofish_env.core.game import AnyGame, store_of
-from gofish_env.core.policies.policy import Policy
+from gofish_env.engine.driver import Driver
+from gofish_env.engine.game import AnyGame, store_of
 from gofish_env.jit.records import Array
+from gofish_env.policies.lineup import Lineup
+from gofish_env.policies.policy import Policy
 
 
 class Table:
@@ -18,7 +19,7 @@ class Table:
 
     def __init__(self, game: AnyGame, policies: Sequence[Policy | None], seed: int) -> None:
         self.game, self.policies = game, policies
-        self._driver = Driver(game.rules, 1, policies, compile_bots=False)
+        self._driver = Driver(Lineup(game.rules, 1, policies, compile_bots=False))
         self._random = np.random.default_rng(seed)
         self._called = 0
 

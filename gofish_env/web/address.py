@@ -8,7 +8,7 @@ import socket
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from gofish_env.core.checks import brief
+from gofish_env.checks import brief
 
 LOOPBACK, EVERY_INTERFACE = "127.0.0.1", "0.0.0.0"
 

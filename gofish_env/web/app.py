@@ -19,9 +19,9 @@ from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
-from gofish_env.core.checks import one_of
-from gofish_env.core.errors import PolicyError
-from gofish_env.core.record import parse_record
+from gofish_env.checks import one_of
+from gofish_env.engine.record import parse_record
+from gofish_env.errors import PolicyError
 from gofish_env.go_fish.rules import PRESETS, Rules
 from gofish_env.go_fish.text.how_to_play import explain
 from gofish_env.web.address import Address

@@ -9,9 +9,9 @@ from typing import Any
 
 import msgspec
 
-from gofish_env.core.migrations import table_from_v1
-from gofish_env.core.record import parse_record, record_text
+from gofish_env.engine.record import parse_record, record_text
 from gofish_env.go_fish.game import Game
+from gofish_env.storage.migrations import table_from_v1
 from gofish_env.web.limits import Refusal
 from gofish_env.web.table_state import TableState
 

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from gofish_env.core.files import write_text
+from gofish_env.storage.files import write_text
 from gofish_env.web import database
 
 

@@ -9,9 +9,9 @@ from typing import TypeAlias
 
 import msgspec
 
-from gofish_env.core.policies.policy import Policy
 from gofish_env.go_fish.game import Game
 from gofish_env.play.table import Table
+from gofish_env.policies.policy import Policy
 from gofish_env.web.limits import Refusal
 from gofish_env.web.services import Services, in_thread
 from gofish_env.web.table_state import SECONDS_AN_ASK, TableState

@@ -12,14 +12,14 @@ from typing import NamedTuple
 import uvicorn
 from filelock import FileLock, Timeout
 
-from gofish_env.core.checks import seed_or_entropy
-from gofish_env.core.files import check_writable
+from gofish_env.checks import seed_or_entropy
 from gofish_env.go_fish.game import Game
 from gofish_env.go_fish.rules import Rules
 from gofish_env.go_fish.scene import Scene
 from gofish_env.go_fish.text.hint import hint_for
 from gofish_env.play.opponents import LADDER, Opponent
 from gofish_env.play.table import Table
+from gofish_env.storage.files import check_writable
 from gofish_env.web import database
 from gofish_env.web.address import Address, address_to_share, listen
 from gofish_env.web.app import App

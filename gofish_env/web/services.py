@@ -9,12 +9,12 @@ from typing import TypeVar
 
 from anyio import CapacityLimiter, to_thread
 
-from gofish_env.core.checks import brief
-from gofish_env.core.policies.fitting import checked_for
-from gofish_env.core.policies.policy import Policy
+from gofish_env.checks import brief
 from gofish_env.go_fish.game import Game
 from gofish_env.go_fish.rules import Rules
 from gofish_env.play.opponents import Opponent
+from gofish_env.policies.fitting import checked_for
+from gofish_env.policies.policy import Policy
 from gofish_env.web.database import Database
 from gofish_env.web.limits import Limits, Rates, Refusal
 from gofish_env.web.table_state import TableState

@@ -5,12 +5,12 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from gofish_env.core.display.names import checked_name, name_key
-from gofish_env.core.display.words import YOU, bot_names
 from gofish_env.go_fish.game import Game
 from gofish_env.go_fish.rules import MAX_PLAYERS, MAX_RANKS, Rules
 from gofish_env.play.opponents import LADDER
 from gofish_env.play.score_pad import Score, scored
+from gofish_env.text.names import checked_name, name_key
+from gofish_env.text.words import YOU, bot_names
 from gofish_env.web.limits import Refusal
 
 SECONDS_AN_ASK = {"slow": 4.5, "steady": 2.8, "fast": 1.2, "instant": 0}

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import Any, TypeAlias
 
-from gofish_env.core.display.scene import cards_in
-from gofish_env.core.display.words import YOU, distinct_names
-from gofish_env.core.policies.policy import Policy
-from gofish_env.core.record import Record
-from gofish_env.core.rules import describe_rules
+from gofish_env.engine.record import Record
+from gofish_env.engine.rules import describe_rules
 from gofish_env.go_fish.events import Event
 from gofish_env.go_fish.game import Game
 from gofish_env.go_fish.scene import Scene
 from gofish_env.go_fish.text.how_to_play import explain, has_pond, why_it_ended
 from gofish_env.go_fish.text.narration import narrate, notes, status
 from gofish_env.play.review import Opinion, steps
+from gofish_env.policies.policy import Policy
+from gofish_env.text.scene import cards_in
+from gofish_env.text.words import YOU, distinct_names
 from gofish_env.web.table_state import SECONDS_AN_ASK, TableState
 
 Json: TypeAlias = dict[str, Any]

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from gofish_env import Game, Policy, arena_game, compare, evaluate, summarize, tournament
-from gofish_env.core.driver.driver import Driver
-from gofish_env.core.streams import scattered_seeds
+from gofish_env.engine.driver import Driver
+from gofish_env.engine.streams import scattered_seeds
 from gofish_env.go_fish.bots.scripted import ScriptedBot
 from tests.support import some_legal
 

@@ -19,7 +19,7 @@ from gofish_env import (
 )
 from gofish_env.arena.tables import matches_in
 from gofish_env.cli.output import show
-from gofish_env.core.policies.turns import counts_of
+from gofish_env.policies.turns import counts_of
 from tests.support import SAMPLES, any_rules, illegal
 
 

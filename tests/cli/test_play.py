@@ -9,10 +9,10 @@ from rich.console import Console
 from gofish_env import Game, Rules, load_record
 from gofish_env.cli.terminal import Quit, Terminal
 from gofish_env.cli.terminal_game import TerminalGame
-from gofish_env.core.policies.loading import load_policy
 from gofish_env.go_fish.cards import PLURALS, SYMBOLS
 from gofish_env.play.score_pad import ScorePad
 from gofish_env.play.table import Table
+from gofish_env.policies.loading import load_policy
 from tests.support import SAMPLES, hand, played
 
 GAME = Game(Rules(3), seed=0)

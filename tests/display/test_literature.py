@@ -13,11 +13,8 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from gofish_env import PolicyError, choose, evaluate, load_record, save_record, text_policy
-from gofish_env.core.display.typed import UnclearMoveError
-from gofish_env.core.display.words import seat_names
-from gofish_env.core.game import store_of
-from gofish_env.core.record import positions
-from gofish_env.core.text.prompt import PROMPTS
+from gofish_env.engine.game import store_of
+from gofish_env.engine.record import positions
 from gofish_env.literature import Game, Rules
 from gofish_env.literature.moves import moves_of, play_move
 from gofish_env.literature.picture import draw_scene
@@ -26,6 +23,9 @@ from gofish_env.literature.text.move_parser import parse_move, refusal
 from gofish_env.literature.text.narration import SYMBOLS, move_words
 from gofish_env.literature.text.prompt import LiteratureSituation
 from gofish_env.literature.text.wording import WORDING
+from gofish_env.text.prompt import PROMPTS
+from gofish_env.text.typed import UnclearMoveError
+from gofish_env.text.words import seat_names
 from tests.support import check_golden
 
 NAMES = ["You", "Bob", "Carol", "Jack", "Mary-Jane", "Frank"]

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gofish_env.core.display.typed import UnclearMoveError
 from gofish_env.go_fish.text.ask_parser import parse_ask
+from gofish_env.text.typed import UnclearMoveError
 from tests.support import SEVEN, SIX, TEN, THREE, TWO, A, J, K, Q
 
 NAMES = ["You", "Bob", "Carol", "Jack"]

@@ -5,11 +5,11 @@ from PIL import Image
 
 import gofish_env
 from gofish_env import Rules
-from gofish_env.core.display.animation import save_gif
-from gofish_env.core.display.canvas import HEIGHT, WIDTH
-from gofish_env.core.record import positions
+from gofish_env.engine.record import positions
 from gofish_env.go_fish.picture import draw_scene
 from gofish_env.go_fish.scene import Scene
+from gofish_env.text.animation import save_gif
+from gofish_env.text.canvas import HEIGHT, WIDTH
 from tests.support import TABLES, TWO, A, K, played, position
 
 

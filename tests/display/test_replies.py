@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from gofish_env import Game, load_results, text_policy
 from gofish_env.arena.tables import matches_in
-from gofish_env.core.game import store_of
-from gofish_env.core.policies.single_move import turn_in
-from gofish_env.core.policies.turns import counts_of
+from gofish_env.engine.game import store_of
 from gofish_env.go_fish.cards import PLURALS
 from gofish_env.go_fish.text.prompt import GoFishSituation
+from gofish_env.policies.single_move import turn_in
+from gofish_env.policies.turns import counts_of
 from tests.support import position
 
 KINGS, QUEENS = "<answer>Player 1, kings</answer>", "<answer>Player 1, queens</answer>"

@@ -5,10 +5,11 @@ import pytest
 
 import gofish_env
 from gofish_env import Rules, load_policy
-from gofish_env.core.driver.driver import Driver
-from gofish_env.core.encoding import find_encoding
-from gofish_env.core.game import as_game
+from gofish_env.engine.driver import Driver
+from gofish_env.engine.encoding import find_encoding
+from gofish_env.engine.game import as_game
 from gofish_env.go_fish.game import actions_of
+from gofish_env.policies.lineup import Lineup
 from tests.support import some_legal
 
 RULES = Rules(4, num_ranks=6, hand_size=3, max_asks=22)
@@ -19,7 +20,7 @@ def test_two_learning_seats_among_others_see_and_earn_what_they_would_in_petting
     players = [None, load_policy("memory"), None, load_policy(fourth)]
     options = {"deal_at_once": True, "keep_logs": True, "keep_ended": True, "weights": (1, 0.5)}
     driver = Driver(
-        RULES, 1, players, seat=None, encoding=find_encoding("tracked", None), **options
+        Lineup(RULES, 1, players), seat=None, encoding=find_encoding("tracked", None), **options
     )
     outcome, endings = driver.reset(np.array([0])), set()
     for _ in range(12):

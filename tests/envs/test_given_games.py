@@ -9,7 +9,7 @@ from tests.support import illegal, played, some_legal
 
 def test_play_out_looks_a_bots_code_up_only_once(monkeypatch):
     books = play_out([Game(seed=0)], "memory")
-    monkeypatch.delattr("gofish_env.core.policies.compiled.address_of")
+    monkeypatch.delattr("gofish_env.policies.compiled.address_of")
     np.testing.assert_equal(play_out([Game(seed=0)], "memory"), books)
 
 

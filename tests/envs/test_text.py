@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gofish_env import Game, IllegalAskError, Rules, choose, text_policy
-from gofish_env.core.game import store_of
-from gofish_env.core.text.prompt import PROMPTS
+from gofish_env.engine.game import store_of
 from gofish_env.go_fish.rules import PRESETS
 from gofish_env.go_fish.text.prompt import GoFishSituation
+from gofish_env.text.prompt import PROMPTS
 from tests.support import any_rules, check_golden, position, seeds
 
 

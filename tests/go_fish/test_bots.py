@@ -6,10 +6,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from gofish_env import Game, Rules, choose, evaluate, load_policy
-from gofish_env.core.game import store_of
-from gofish_env.core.policies.single_move import turn_in
+from gofish_env.engine.game import store_of
 from gofish_env.go_fish.bots.registry import BOTS
 from gofish_env.go_fish.bots.scripted import hit_chances
+from gofish_env.policies.single_move import turn_in
 from tests.support import TABLES, THREE, TWO, A, K, Q, any_rules, played, position, seeds
 
 

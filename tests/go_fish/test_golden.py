@@ -3,7 +3,7 @@
 import pytest
 
 from gofish_env import Game, choose
-from gofish_env.core.rules import describe_rules
+from gofish_env.engine.rules import describe_rules
 from gofish_env.go_fish.cards import SYMBOLS
 from tests.support import check_golden, hand
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 import gofish_env
 from gofish_env import GameBatch, read_observation
-from gofish_env.core.encoding import find_encoding
-from gofish_env.core.game import store_of
+from gofish_env.engine.encoding import find_encoding
+from gofish_env.engine.game import store_of
 from tests.support import FIVE, K, any_rules, played, position, seeds
 
 KINDS = [None, "ask", "catch", "draw", "refill", "book", "pass", "dealt", "held"]

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given, settings
 
 from gofish_env import Game, Rules, read_observation
-from gofish_env.core.encoding import find_encoding
-from gofish_env.core.game import store_of
+from gofish_env.engine.encoding import find_encoding
+from gofish_env.engine.game import store_of
 from tests.support import FIVE, TWO, A, K, any_rules, position, random_play, seeds
 
 

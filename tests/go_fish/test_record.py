@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gofish_env import Rules, load_record, save_record
-from gofish_env.core.record import MAX_BYTES
+from gofish_env.engine.record import MAX_BYTES
 from gofish_env.go_fish.rules import PRESETS
 from tests.support import SAMPLES, any_rules, illegal, played, seeds, some_legal
 

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 from gofish_env import Game, IllegalAskError, Rules, text_policy
-from gofish_env.core.game import as_game
-from gofish_env.core.policies.single_move import turn_in
-from gofish_env.core.policies.turns import games_seen
+from gofish_env.engine.game import as_game
+from gofish_env.policies.single_move import turn_in
+from gofish_env.policies.turns import games_seen
 from tests.support import TWO, A, any_rules, played, position, seeds
 
 

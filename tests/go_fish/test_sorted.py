@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 import gofish_env
 from gofish_env import Game, GameBatch, Rules, choose, load_policy, read_observation
-from gofish_env.core.encoding import find_encoding
-from gofish_env.core.game import store_of
-from gofish_env.core.policies.calling import stated_probabilities
-from gofish_env.core.policies.single_move import turn_in
+from gofish_env.engine.encoding import find_encoding
+from gofish_env.engine.game import store_of
 from gofish_env.go_fish.observations.sorted import rank_orders
+from gofish_env.policies.calling import stated_probabilities
+from gofish_env.policies.single_move import turn_in
 from tests.support import FIVE, NINE, A, K, Q, any_rules, played, position, seeds
 
 

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gofish_env import read_observation
-from gofish_env.core.encoding import find_encoding
-from gofish_env.core.game import store_of
+from gofish_env.engine.encoding import find_encoding
+from gofish_env.engine.game import store_of
 from gofish_env.go_fish.observations.summary import HABITS
 from tests.support import FIVE, TWO, A, K, any_rules, played, position, seeds
 

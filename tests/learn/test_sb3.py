@@ -16,8 +16,8 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import SubprocVecEnv, VecFrameStack, VecNormalize
 
 from gofish_env import IllegalAskWarning, PolicyError, Rules, evaluate, load_policy
-from gofish_env.core.policies.single_move import turn_in
 from gofish_env.learn import RankSharedNetwork, RankSharedPolicy, make_vec_env
+from gofish_env.policies.single_move import turn_in
 from tests.support import TABLES, played, some_legal
 
 ID = "gofish_env:GoFish-v0"

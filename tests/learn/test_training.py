@@ -19,8 +19,6 @@ from gofish_env import (
     load_policy,
     load_results,
 )
-from gofish_env.core.policies.fitting import for_game
-from gofish_env.core.policies.single_move import turn_in
 from gofish_env.go_fish.bots.registry import HELD_OUT_BOTS
 from gofish_env.go_fish.text.hint import hint_for
 from gofish_env.learn import Config, best_response, make_vec_env, ppo, train
@@ -29,6 +27,8 @@ from gofish_env.learn.learners import DesignLearner
 from gofish_env.learn.ppo import Trainer
 from gofish_env.learn.rollouts import Rollouts
 from gofish_env.learn.settings import configured
+from gofish_env.policies.fitting import for_game
+from gofish_env.policies.single_move import turn_in
 from tests.support import illegal, played, some_legal
 
 TINY = {

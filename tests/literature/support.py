@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from gofish_env.core.encoding import find_encoding
-from gofish_env.core.game import legal_actions, play_action, store_of
-from gofish_env.core.policies.single_move import turn_in
+from gofish_env.engine.encoding import find_encoding
+from gofish_env.engine.game import legal_actions, play_action, store_of
 from gofish_env.literature import Game, Rules
 from gofish_env.literature.bots.registry import named_bot
+from gofish_env.policies.single_move import turn_in
 
 TABLES = [Rules(4), Rules(6), Rules(8), Rules.preset("canadian_fish")]
 EVERY_KIND = [*TABLES, *(replace(rules, auto_claim=True) for rules in TABLES)]

@@ -2,18 +2,23 @@ import numpy as np
 import pytest
 
 from gofish_env import Policy, PolicyError, Pool, choose, evaluate
-from gofish_env.core.driver.driver import Driver
-from gofish_env.core.episode import learners_scores
-from gofish_env.core.game import as_game, store_of
+from gofish_env.engine.driver import Driver
+from gofish_env.engine.episode import learners_scores
+from gofish_env.engine.game import as_game, store_of
 from gofish_env.literature import Rules
 from gofish_env.literature.bots.registry import named_bot
 from gofish_env.literature.engine import HABITS
+from gofish_env.policies.lineup import Lineup
 from tests.literature.support import EVERY_KIND, dealt, playing
 
 
 def played(rules, ours, theirs, games, **options):
     teams = [named_bot(each) if isinstance(each, str) else each for each in (ours, theirs)]
-    driver = Driver(rules, games, teams * rules.team_size, seat=None, **options)
+    driver = Driver(
+        Lineup(rules, games, teams * rules.team_size),
+        seat=None,
+        **options,
+    )
     driver.reset(np.arange(games))
     return driver
 

@@ -3,7 +3,7 @@
 import pytest
 
 from gofish_env import choose
-from gofish_env.core.rules import describe_rules
+from gofish_env.engine.rules import describe_rules
 from gofish_env.literature import CARD_NAMES, SET_NAMES, Game
 from gofish_env.literature.moves import play_move
 from tests.support import check_golden

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import chisquare
 
 from gofish_env import load_record
-from gofish_env.core.record import positions
+from gofish_env.engine.record import positions
 from gofish_env.literature import CARD_NAMES, Rules
 from tests.literature.referee import deals_that_fit
 from tests.literature.support import EVERY_KIND, TABLES, dealt, playing, unseen_cards

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from gofish_env import Policy, evaluate
-from gofish_env.core.game import play_action
-from gofish_env.core.policies.single_move import turn_in
+from gofish_env.engine.game import play_action
 from gofish_env.literature import Game, Rules
 from gofish_env.literature.moves import move_of, play_move
 from gofish_env.literature.network.design import SetShared
 from gofish_env.nets.passes import features_of
 from gofish_env.nets.runner import SavedNetwork
+from gofish_env.policies.single_move import turn_in
 from tests.literature.support import TABLES, dealt, observe, playing
 
 

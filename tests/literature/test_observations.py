@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from gofish_env import read_observation
-from gofish_env.core.critic import full_state, hidden_hands
-from gofish_env.core.definition import definition
-from gofish_env.core.encoding import find_encoding
-from gofish_env.core.game import legal_actions, play_action, store_of
+from gofish_env.engine.critic import full_state, hidden_hands
+from gofish_env.engine.definition import definition
+from gofish_env.engine.encoding import find_encoding
+from gofish_env.engine.game import legal_actions, play_action, store_of
 from gofish_env.literature import Game, Rules
 from gofish_env.literature.actions import meaning
 from gofish_env.literature.moves import actions_of, move_of, play_move

@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 
 from gofish_env import IllegalAskError, choose, load_record, save_record
-from gofish_env.core.game import play_action
-from gofish_env.core.rules import resolve_rules
+from gofish_env.engine.game import play_action
+from gofish_env.engine.rules import resolve_rules
 from gofish_env.literature import CARD_NAMES, SET_NAMES, Event, Game, Rules
 from gofish_env.literature.moves import play_move
 from tests.literature.support import dealt, playing

@@ -5,10 +5,10 @@ import pytest
 
 import gofish_env
 from gofish_env import Policy
-from gofish_env.core.game import play_action
-from gofish_env.core.policies.single_move import turn_in
-from gofish_env.core.policies.turns import games_seen
+from gofish_env.engine.game import play_action
 from gofish_env.literature import Game, Rules
+from gofish_env.policies.single_move import turn_in
+from gofish_env.policies.turns import games_seen
 from tests.literature.support import EVERY_KIND, bots_action, dealt, observe, playing
 
 ENCODINGS = "tracked", "summary", "sorted", "history"

@@ -8,7 +8,7 @@ import pytest
 from open_spiel.python.algorithms import ismcts, mcts
 
 from gofish_env import Game, PolicyError, Pool, Rules, evaluate, text_policy
-from gofish_env.core.rules import describe_rules
+from gofish_env.engine.rules import describe_rules
 from gofish_env.openspiel.best_response import exploitability
 from gofish_env.openspiel.bridge import load_game
 from tests.support import illegal

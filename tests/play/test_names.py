@@ -2,8 +2,8 @@
 
 import pytest
 
-from gofish_env.core.display.names import checked_name, checked_names
 from gofish_env.go_fish.text.ask_parser import parse_ask, parse_seat
+from gofish_env.text.names import checked_name, checked_names
 from tests.support import SEVEN, TWO, J
 
 FAMILY = ["Sam", "Mary-Jane", "O'Neil", "Grandpa Joe", "Mr. T", "Sam2"]

@@ -8,7 +8,7 @@ import pytest
 
 import gofish_env
 from gofish_env import Policy, PolicyError, Rules, evaluate, load_policy
-from gofish_env.core.policies.single_move import turn_in
+from gofish_env.policies.single_move import turn_in
 from tests.support import SAMPLES, played, python, some_legal
 
 SAMPLE = SAMPLES / "policy-v1.npz"

@@ -14,8 +14,8 @@ from types import SimpleNamespace
 import pytest
 
 from gofish_env import PolicyError, Pool, evaluate, load_policy, text_policy
-from gofish_env.core.text import function as text_function
-from gofish_env.core.text.transcript import Call
+from gofish_env.text import function as text_function
+from gofish_env.text.transcript import Call
 from tests.support import ROOT, SAMPLES
 
 MATCH = {"opponents": "memory", "games": 8, "rules": "quick"}

@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from gofish_env import Policy, Rules
-from gofish_env.core.record import record_text
+from gofish_env.engine.record import record_text
 from tests.support import played
 from tests.web.browsing import DESKTOP, SMALL_PHONE, choose, menu_of, overflow, press, upload
 from tests.web.policies import Restless, played_by

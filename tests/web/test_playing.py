@@ -5,7 +5,7 @@ import json
 import pytest
 
 from gofish_env import Rules
-from gofish_env.core.record import parse_record
+from gofish_env.engine.record import parse_record
 from gofish_env.go_fish.rules import PRESETS
 from gofish_env.go_fish.text.hint import hint_for
 from gofish_env.go_fish.text.how_to_play import explain

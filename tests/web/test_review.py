@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from gofish_env import Policy, Rules, literature, load_policy, load_record
-from gofish_env.core.policies.single_move import turn_in
-from gofish_env.core.record import positions, record_text
+from gofish_env.engine.record import positions, record_text
 from gofish_env.go_fish.actions import to_action
 from gofish_env.play.review import steps
+from gofish_env.policies.single_move import turn_in
 from tests.support import SAMPLES, played, some_legal
 from tests.web.policies import Restless, RestlessWithOwnDice, SortedRestless, played_by
 from tests.web.support import running

@@ -8,7 +8,7 @@ is read into which ask a player chose, so this is an estimate and not an exact p
 
 from typing import Annotated, Protocol
 
-from gofish_env.core.state import left_of
+from gofish_env.engine.state import left_of
 from gofish_env.go_fish.rules import FULL_DECK, MAX_PLAYERS, MAX_RANKS
 from gofish_env.go_fish.state import RANK_SLOTS, Games, PublicRecord
 from gofish_env.jit.compiling import compiled, compiled_apart, kernel

@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
-from gofish_env.core.checks import whole_number
-from gofish_env.core.policies.policy import Policy
+from gofish_env.checks import whole_number
 from gofish_env.go_fish.bots.scripted import ScriptedBot
 from gofish_env.go_fish.bots.search import DEFAULT_BUDGET, MAX_BUDGET, SearchBot
 from gofish_env.go_fish.bots.styles import STYLES
 from gofish_env.nets.runner import load_network
+from gofish_env.policies.policy import Policy
 
 # The benchmark's own opponents. No network that comes with the package may train against them.
 HELD_OUT_BOTS = ("hoarder", "scout", "stubborn")

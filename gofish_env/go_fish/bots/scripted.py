@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from gofish_env.core.policies.compiled import CompiledPolicy, Move
-from gofish_env.core.policies.turns import Turns, games_seen, streams_of
 from gofish_env.go_fish.bots.belief import WORKSPACE, estimate_hits
 from gofish_env.go_fish.bots.style import TIE
 from gofish_env.go_fish.bots.styles import STYLES
 from gofish_env.go_fish.rules import Rules
 from gofish_env.jit.records import Array
+from gofish_env.policies.compiled import CompiledPolicy, Move
+from gofish_env.policies.turns import Turns, games_seen, streams_of
 
 _MOST_FACTS_TO_ENUMERATE = 10
 

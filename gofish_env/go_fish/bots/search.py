@@ -10,11 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from gofish_env.core.episode import lead
-from gofish_env.core.policies.policy import Policy
-from gofish_env.core.policies.turns import Turns, games_seen, streams_of
-from gofish_env.core.state import left_of
-from gofish_env.core.streams import below, offspring, uniform
+from gofish_env.engine.episode import lead
+from gofish_env.engine.state import left_of
+from gofish_env.engine.streams import below, offspring, uniform
 from gofish_env.go_fish.actions import split_action
 from gofish_env.go_fish.bots.belief import (
     WORKSPACE,
@@ -30,6 +28,8 @@ from gofish_env.go_fish.state import GAME, RANK_SLOTS, GameRecord, Games, Public
 from gofish_env.jit.compiling import compiled, kernel
 from gofish_env.jit.pointers import copy_record
 from gofish_env.jit.records import Array, Records
+from gofish_env.policies.policy import Policy
+from gofish_env.policies.turns import Turns, games_seen, streams_of
 
 DEFAULT_BUDGET = 1000
 MAX_BUDGET = 1_000_000

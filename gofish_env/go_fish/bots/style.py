@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gofish_env.core.state import left_of
-from gofish_env.core.streams import below, uniform
+from gofish_env.engine.state import left_of
+from gofish_env.engine.streams import below, uniform
 from gofish_env.go_fish.bots.belief import WORKSPACE, Workspace, write_hit_chances
 from gofish_env.go_fish.play import may_ask
 from gofish_env.go_fish.state import GameRecord, Games, PublicRecord

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gofish_env.core.encoding import find_encoding
+from gofish_env.engine.encoding import find_encoding
 from gofish_env.go_fish.network.features import READING, write_features
 from gofish_env.go_fish.rules import Rules
 from gofish_env.jit.records import Array

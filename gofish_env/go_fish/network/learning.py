@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import product
 
-from gofish_env.core.definition import Learning
+from gofish_env.engine.definition import Learning
 from gofish_env.go_fish.bots.registry import STRONGEST
 from gofish_env.go_fish.rules import MAX_PLAYERS, MAX_RANKS, Rules
 

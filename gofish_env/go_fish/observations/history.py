@@ -4,9 +4,9 @@ If they do not fit, the oldest events are left out, and the hand that the seat h
 one kept takes the place of the deal. So the rows always add up to the hand that it holds now.
 """
 
-from gofish_env.core.encoding import Field
-from gofish_env.core.history import History
-from gofish_env.core.state import left_of
+from gofish_env.engine.encoding import Field
+from gofish_env.engine.history import History
+from gofish_env.engine.state import left_of
 from gofish_env.go_fish.log import is_from_the_pond, read_entry
 from gofish_env.go_fish.rules import SUITS, Rules
 from gofish_env.go_fish.state import RANK_SLOTS, EventKind, GameRecord

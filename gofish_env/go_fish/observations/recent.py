@@ -1,7 +1,7 @@
 """`"recent"`: what is visible, and counts of what happened since the seat's own last ask."""
 
-from gofish_env.core.encoding import Encoding, Field
-from gofish_env.core.state import left_of
+from gofish_env.engine.encoding import Encoding, Field
+from gofish_env.engine.state import left_of
 from gofish_env.go_fish.log import read_entry, ring_slot
 from gofish_env.go_fish.observations.visible import visible_fields, write_visible
 from gofish_env.go_fish.rules import SUITS, Rules

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from gofish_env.core.encoding import Encoding, Field, split_fields
-from gofish_env.core.state import left_of
-from gofish_env.core.store import GameStore
-from gofish_env.core.streams import Substream, below, start_substream
+from gofish_env.engine.encoding import Encoding, Field, split_fields
+from gofish_env.engine.state import left_of
+from gofish_env.engine.store import GameStore
+from gofish_env.engine.streams import Substream, below, start_substream
 from gofish_env.go_fish.actions import write_asks
 from gofish_env.go_fish.rules import FULL_DECK, MAX_PLAYERS, MAX_RANKS, SUITS, Rules
 from gofish_env.go_fish.state import RANK_SLOTS, GameRecord, Games, row_width

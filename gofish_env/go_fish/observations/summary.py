@@ -6,8 +6,8 @@ A player has *shown* a rank from when it asks for it until it gives it away or l
 
 from typing import Any
 
-from gofish_env.core.encoding import Encoding, Field
-from gofish_env.core.state import left_of
+from gofish_env.engine.encoding import Encoding, Field
+from gofish_env.engine.state import left_of
 from gofish_env.go_fish.log import read_entry
 from gofish_env.go_fish.observations import tracked
 from gofish_env.go_fish.rules import MAX_PLAYERS, Rules

@@ -1,7 +1,7 @@
 """`"tracked"`: what is visible, and what every player can deduce from the asks so far."""
 
-from gofish_env.core.encoding import Encoding, Field
-from gofish_env.core.state import left_of
+from gofish_env.engine.encoding import Encoding, Field
+from gofish_env.engine.state import left_of
 from gofish_env.go_fish.observations.visible import visible_fields, write_ranks, write_visible
 from gofish_env.go_fish.rules import Rules
 from gofish_env.go_fish.state import GameRecord

@@ -1,7 +1,7 @@
 """The fields that several encodings start with: what a seat sees without remembering a thing."""
 
-from gofish_env.core.encoding import Field
-from gofish_env.core.state import left_of
+from gofish_env.engine.encoding import Field
+from gofish_env.engine.state import left_of
 from gofish_env.go_fish.rules import SUITS, Rules
 from gofish_env.go_fish.state import RANK_SLOTS, PublicRecord, row_width
 from gofish_env.jit.compiling import compiled

@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from gofish_env.core.display.names import name_key
-from gofish_env.core.display.typed import UnclearMoveError, name_pattern, plain
 from gofish_env.go_fish.cards import PLURALS, SINGULARS, SYMBOLS
+from gofish_env.text.names import name_key
+from gofish_env.text.typed import UnclearMoveError, name_pattern, plain
 
 RANK_WORDS = {
     word.lower(): rank

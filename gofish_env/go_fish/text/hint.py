@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from gofish_env.core.policies.loading import load_policy
-from gofish_env.core.policies.policy import Policy
-from gofish_env.core.policies.single_move import choose, turn_in
 from gofish_env.go_fish.actions import to_action
 from gofish_env.go_fish.bots.registry import STRONGEST
 from gofish_env.go_fish.bots.scripted import hit_chances
 from gofish_env.go_fish.game import Game
 from gofish_env.go_fish.text.narration import move_words
+from gofish_env.policies.loading import load_policy
+from gofish_env.policies.policy import Policy
+from gofish_env.policies.single_move import choose, turn_in
 
 
 class Hint(NamedTuple):

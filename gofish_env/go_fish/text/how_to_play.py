@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from gofish_env.core.display.words import as_object, counted
-from gofish_env.core.game import forfeiter
+from gofish_env.engine.game import forfeiter
 from gofish_env.go_fish.game import Game
 from gofish_env.go_fish.rules import Rules
 from gofish_env.go_fish.text.narration import symbols
+from gofish_env.text.words import as_object, counted
 
 
 def has_pond(rules: Rules) -> bool:

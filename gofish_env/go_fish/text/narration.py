@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from gofish_env.core.display.scene import cards_in
-from gofish_env.core.display.words import YOU, as_object, counted, turn_of
 from gofish_env.go_fish.cards import PLURALS, SINGULARS, SYMBOLS
 from gofish_env.go_fish.events import Event
 from gofish_env.go_fish.scene import Scene
 from gofish_env.go_fish.view import View
+from gofish_env.text.scene import cards_in
+from gofish_env.text.words import YOU, as_object, counted, turn_of
 
 
 def symbols(ranks: Iterable[int]) -> str:

@@ -3,11 +3,8 @@
 import re
 from functools import cache, lru_cache
 
-from gofish_env.core.display.scene import cards_in
-from gofish_env.core.display.situation import Reading, Situation
-from gofish_env.core.display.words import counted, seat_names
-from gofish_env.core.game import as_game
-from gofish_env.core.store import GameStore
+from gofish_env.engine.game import as_game
+from gofish_env.engine.store import GameStore
 from gofish_env.go_fish.actions import to_action
 from gofish_env.go_fish.cards import PLURALS, SYMBOLS
 from gofish_env.go_fish.events import Event
@@ -16,6 +13,9 @@ from gofish_env.go_fish.text.ask_parser import RANK_WORDS
 from gofish_env.go_fish.text.how_to_play import has_pond
 from gofish_env.go_fish.text.narration import heard_of, narrate, symbols
 from gofish_env.go_fish.view import view_of
+from gofish_env.text.scene import cards_in
+from gofish_env.text.situation import Reading, Situation
+from gofish_env.text.words import counted, seat_names
 
 _ASK = re.compile(r"(?:(?:ask )?player ?(\d)(?: ?[,:] ?| for | ))?(\w+)")
 _PLAIN_RANKS = "|".join(RANK_WORDS.keys() - {"a", "as"})  # These two need a capital.

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from gofish_env.core.display.typed import UnclearMoveError
-from gofish_env.core.display.wording import Wording
 from gofish_env.go_fish.cards import PLURALS
 from gofish_env.go_fish.game import Game
 from gofish_env.go_fish.scene import Scene
@@ -12,6 +10,8 @@ from gofish_env.go_fish.text.ask_parser import parse_ask, parse_seat
 from gofish_env.go_fish.text.hint import hint_for
 from gofish_env.go_fish.text.how_to_play import explain
 from gofish_env.go_fish.text.prompt import GoFishSituation
+from gofish_env.text.typed import UnclearMoveError
+from gofish_env.text.wording import Wording
 
 
 def _how_to_type(names: Sequence[str], seat: int) -> str:

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from gofish_env.core.state import left_of
-from gofish_env.core.streams import uniform
+from gofish_env.engine.state import left_of
+from gofish_env.engine.streams import uniform
 from gofish_env.jit.bits import count_bits
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.pointers import local_record

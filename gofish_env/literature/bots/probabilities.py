@@ -1,6 +1,6 @@
 """A seat's estimate of where each card is."""
 
-from gofish_env.core.state import NOBODY
+from gofish_env.engine.state import NOBODY
 from gofish_env.jit.bits import lowest_bit
 from gofish_env.jit.compiling import compiled, compiled_apart
 from gofish_env.jit.pointers import local_record

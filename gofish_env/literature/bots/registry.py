@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from gofish_env.core.policies.policy import Policy
 from gofish_env.literature.bots.belief import Manner
 from gofish_env.literature.bots.scripted import STYLES, ScriptedBot
 from gofish_env.nets.runner import load_network
+from gofish_env.policies.policy import Policy
 
 SCRIPTED_BOTS = tuple(STYLES)
 LADDER = ("novice", "adept", "champion")  # Each has trained over ten times as long as the last.

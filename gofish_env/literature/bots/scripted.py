@@ -4,8 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gofish_env.core.policies.compiled import CompiledPolicy, Move
-from gofish_env.core.policies.turns import Turns, games_seen, streams_of
 from gofish_env.jit.compiling import compiled, kernel
 from gofish_env.jit.pointers import array_at
 from gofish_env.jit.records import Array
@@ -13,6 +11,8 @@ from gofish_env.literature.bots.belief import MANNER, Manner, belief_action
 from gofish_env.literature.bots.simple import memory_action, random_action
 from gofish_env.literature.rules import Rules
 from gofish_env.literature.state import GameRecord, Games
+from gofish_env.policies.compiled import CompiledPolicy, Move
+from gofish_env.policies.turns import Turns, games_seen, streams_of
 
 
 class Style:

@@ -1,7 +1,7 @@
 """`random` and `memory`. Both claim each set that they can prove, and break ties at random."""
 
-from gofish_env.core.state import left_of
-from gofish_env.core.streams import below
+from gofish_env.engine.state import left_of
+from gofish_env.engine.streams import below
 from gofish_env.jit.bits import count_bits
 from gofish_env.jit.compiling import compiled, compiled_apart
 from gofish_env.jit.records import Array

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gofish_env.core.definition import Learning
+from gofish_env.engine.definition import Learning
 from gofish_env.literature.rules import Rules
 
 _RESPONSE = {"start_from": "champion", "learning_rate": 5e-4, "entropy": 0.005, "num_games": 384}

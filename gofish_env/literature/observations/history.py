@@ -3,9 +3,9 @@
 The usual number of rows holds any whole game. With fewer, the oldest entries are left out.
 """
 
-from gofish_env.core.encoding import Field
-from gofish_env.core.history import History
-from gofish_env.core.state import NOBODY, left_of
+from gofish_env.engine.encoding import Field
+from gofish_env.engine.history import History
+from gofish_env.engine.state import NOBODY, left_of
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array
 from gofish_env.literature.cards import has

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from gofish_env.core.encoding import Encoding, Field, size_of
-from gofish_env.core.store import GameStore
-from gofish_env.core.streams import Substream, below, next_bits, start_substream
+from gofish_env.engine.encoding import Encoding, Field, size_of
+from gofish_env.engine.store import GameStore
+from gofish_env.engine.streams import Substream, below, next_bits, start_substream
 from gofish_env.jit.bits import count_bits
 from gofish_env.jit.compiling import compiled, compiled_apart, kernel
 from gofish_env.jit.pointers import local_record

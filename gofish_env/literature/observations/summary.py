@@ -4,8 +4,8 @@ A *turn* is counted when it ends in a miss. A player *passes over* a set by endi
 other team holds a shown card of it, which is there for the taking.
 """
 
-from gofish_env.core.encoding import Encoding, Field
-from gofish_env.core.state import left_of
+from gofish_env.engine.encoding import Encoding, Field
+from gofish_env.engine.state import left_of
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.pointers import local_record
 from gofish_env.jit.records import Array, record_dtype

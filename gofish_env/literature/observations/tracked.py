@@ -1,7 +1,7 @@
 """`"tracked"`: the seat's hand, all that is public, and all that it can deduce from the two."""
 
-from gofish_env.core.encoding import Encoding, Field
-from gofish_env.core.state import left_of
+from gofish_env.engine.encoding import Encoding, Field
+from gofish_env.engine.state import left_of
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.pointers import local_record
 from gofish_env.jit.records import Array

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any, TypeAlias
 
-from gofish_env.core.checks import brief
-from gofish_env.core.display.typed import UnclearMoveError, name_pattern, plain
+from gofish_env.checks import brief
 from gofish_env.literature.cards import SET_NAMES
 from gofish_env.literature.rules import SET_SIZE
 from gofish_env.literature.text.narration import LETTERS, SYMBOLS
 from gofish_env.literature.view import View
+from gofish_env.text.typed import UnclearMoveError, name_pattern, plain
 
 _RANKS = "two three four five six seven eight nine ten jack queen king ace"
 _RANK_OF = dict(zip(_RANKS.split(), [*map(str, range(2, 11)), *"JQKA"], strict=True))

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from gofish_env.core.display.words import YOU, as_object, counted, turn_of
 from gofish_env.literature.cards import CARD_NAMES, SET_NAMES
 from gofish_env.literature.events import Event
 from gofish_env.literature.rules import SET_SIZE
 from gofish_env.literature.scene import Scene
 from gofish_env.literature.view import View
+from gofish_env.text.words import YOU, as_object, counted, turn_of
 
 # Any keyboard can type these, and any terminal can show them.
 LETTERS = str.maketrans("♣♦♥♠", "CDHS")

@@ -4,11 +4,8 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from gofish_env.core.display.situation import Reading, Situation
-from gofish_env.core.display.typed import UnclearMoveError
-from gofish_env.core.display.words import counted, seat_names
-from gofish_env.core.game import as_game
-from gofish_env.core.store import GameStore
+from gofish_env.engine.game import as_game
+from gofish_env.engine.store import GameStore
 from gofish_env.literature.events import Event
 from gofish_env.literature.moves import actions_of
 from gofish_env.literature.rules import MAX_PLAYERS, SET_SIZE
@@ -23,6 +20,9 @@ from gofish_env.literature.text.narration import (
     score_lines,
 )
 from gofish_env.literature.view import view_of
+from gofish_env.text.situation import Reading, Situation
+from gofish_env.text.typed import UnclearMoveError
+from gofish_env.text.words import counted, seat_names
 
 
 class LiteratureSituation(Situation):

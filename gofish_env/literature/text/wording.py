@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gofish_env.core.display.typed import UnclearMoveError
-from gofish_env.core.display.wording import Wording
-from gofish_env.core.policies.loading import load_policy
-from gofish_env.core.policies.single_move import choose
 from gofish_env.literature.game import Game
 from gofish_env.literature.scene import Scene
 from gofish_env.literature.text import narration
 from gofish_env.literature.text.how_to_play import explain
 from gofish_env.literature.text.move_parser import how_to_type, parse_move, refusal
 from gofish_env.literature.text.prompt import LiteratureSituation
+from gofish_env.policies.loading import load_policy
+from gofish_env.policies.single_move import choose
+from gofish_env.text.typed import UnclearMoveError
+from gofish_env.text.wording import Wording
 
 
 def _typed_move(line: str, game: Game, names: Sequence[str], so_far: Any) -> list[Any]:

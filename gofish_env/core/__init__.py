@@ -1,1 +1,0 @@
-"""What every game shares: the interface that a game provides, the driver, and policies."""

@@ -1,1 +1,0 @@
-"""Showing a game to people: names, render modes and animations."""

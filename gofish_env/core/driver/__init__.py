@@ -1,1 +1,0 @@
-"""The one driver of games, behind every environment, the arena and play between people."""

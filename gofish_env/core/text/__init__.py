@@ -1,1 +1,0 @@
-"""Text players, such as language models."""

@@ -1,0 +1,1 @@
+"""Saved files: their formats and migrations, and which unfinished work may be resumed."""

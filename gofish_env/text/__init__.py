@@ -1,0 +1,1 @@
+"""Games in words and pictures: prompts, replies, transcripts and rendering."""

@@ -1,0 +1,209 @@
+"""A seat for anything that reads text and writes text, such as a language model."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from gofish_env.checks import true_or_false, whole_number
+from gofish_env.engine.actions import made_legal
+from gofish_env.engine.episode import NO_ASK
+from gofish_env.errors import PolicyError
+from gofish_env.jit.records import Array
+from gofish_env.policies.calling import TurnError
+from gofish_env.policies.policy import Policy
+from gofish_env.policies.seats import ADVICE, copy_of
+from gofish_env.policies.turns import Turns, counts_of, game_names, games_seen
+from gofish_env.storage.files import PathLike, user_path
+from gofish_env.text.function import CallFailedError, TextContext, TextFunction
+from gofish_env.text.prompt import DEFAULT_PROMPT, Prompter
+from gofish_env.text.situation import Reading, Situation
+from gofish_env.text.transcript import Call, Transcript
+from gofish_env.text.wording import wording
+
+# A policy is not told when a game ends. A chat that is dropped too soon starts again in full.
+_CHATS_KEPT = 8192
+_COUNTED_AS = {"unreadable": "unreadable_replies", "illegal": "illegal_asks"}
+_BLANK_REPLY = "(no reply)"  # Many servers refuse a chat that has a blank message.
+
+
+@dataclass
+class _Turn:
+    """One seat's turn, from its first prompt to a legal move or its last try."""
+
+    row: int
+    game: str
+    at: Situation
+    told: int | None = None  # how many events the messages cover
+    messages: list[dict[str, str]] = field(default_factory=list)
+    readings: list[Reading] = field(default_factory=list)
+
+    @property
+    def actions(self) -> tuple[int, ...]:
+        return self.readings[-1].actions if self.readings else ()
+
+    def next_call(self, prompter: Prompter) -> Call:
+        prompt = prompter.write(self.at, self.told, self.readings[-1] if self.readings else None)
+        earlier = self.messages if prompter.is_chat else []
+        self.messages = [*earlier, {"role": "user", "content": prompt}]
+        self.told = len(self.at.history)
+        asks = sum(event.kind == "ask" for event in self.at.history)
+        return Call(self.game, self.at.seat, asks, len(self.readings) + 1, prompt)
+
+    def hear(self, reply: str) -> Reading:
+        content = reply if reply.strip() else _BLANK_REPLY
+        self.messages.append({"role": "assistant", "content": content})
+        self.readings.append(self.at.read(reply))
+        return self.readings[-1]
+
+
+class TextPolicy(Policy):
+    reads_history = names_games = True
+    memory_size = 6  # the actions that are left of a move, such as the holders of a claim
+
+    def __init__(
+        self,
+        model: TextFunction,
+        name: str,
+        tries: int,
+        prompter: Prompter,
+        transcript: Transcript | None,
+    ) -> None:
+        self.model, self.name, self.tries = model, name, tries
+        self.prompter, self.transcript, self.answers_at_once = prompter, transcript, model.at_once
+        self.settings = {"prompt": prompter.kind, "list_asks": prompter.list_asks, "tries": tries}
+        # By game and seat: the events told so far, and the messages.
+        self._chats = OrderedDict[tuple[str, int], tuple[list[Any], list[dict[str, str]]]]()
+
+    def act(self, turns: Turns) -> Array:
+        seen = games_seen(turns)
+        seats, situation = seen.games["public"]["current"].tolist(), wording(turns.rules).situation
+        situations = [situation(seen, row, seat) for row, seat in enumerate(seats)]
+        taken = [self._start(turns, n, at) for n, at in enumerate(situations) if not at.is_mid_move]
+        if self.transcript:
+            self.transcript.refresh()
+        self.model.share_out(self._converse, taken)
+        # [row, step]: each move's actions plus one. A step that has none is played at random.
+        plans = np.pad(turns.memory.astype(np.int64), [(0, 0), (0, 1)])
+        for turn in taken:
+            plans[turn.row] = 0
+            plans[turn.row, : len(turn.actions)] = np.add(turn.actions, 1)
+            counts = ["calls"] * len(turn.readings)
+            counts += [_COUNTED_AS[r.verdict] for r in turn.readings if r.verdict != "legal"]
+            counts += ["random_fallbacks"] * (not turn.actions)
+            counts_of(turns).extend((name, turn.row) for name in counts)
+            if self.prompter.is_chat:
+                self._chats[turn.game, turn.at.seat] = turn.at.history, turn.messages
+        while len(self._chats) > _CHATS_KEPT:
+            self._chats.popitem(last=False)
+        turns.memory[:] = plans[:, 1:]
+        return made_legal(seen, np.where(plans[:, 0], plans[:, 0] - 1, NO_ASK))[0]
+
+    def _start(self, turns: Turns, row: int, at: Situation) -> _Turn:
+        game = game_names(turns)[row]
+        told, messages = self._chats.pop((game, at.seat), ([], []))
+        goes_on = messages and not turns.first[row] and at.history[:-1][: len(told)] == told
+        return _Turn(row, game, at, len(told), messages) if goes_on else _Turn(row, game, at)
+
+    def _converse(self, batch: Sequence[_Turn], stop: threading.Event) -> None:
+        for _ in range(self.tries):
+            unanswered = []
+            for turn in batch:
+                if not turn.actions:
+                    call = turn.next_call(self.prompter)
+                    if self.transcript and (reply := self.transcript.reply_to(call)) is not None:
+                        turn.hear(reply)
+                    else:
+                        unanswered.append((turn, call))
+            if unanswered:
+                self._call(unanswered, stop)
+
+    def _call(self, unanswered: list[tuple[_Turn, Call]], stop: threading.Event) -> None:
+        def hear(place: int, reply: str, failures: int) -> None:
+            turn, call = unanswered[place]
+            verdict, move, *_ = turn.hear(reply)
+            if self.transcript:
+                self.transcript.add(call, reply, read_as=move, verdict=verdict, retries=failures)
+
+        contexts = [TextContext(turn.game, turn.at.seat, turn.messages) for turn, _ in unanswered]
+        try:
+            self.model.call(contexts, hear, stop)
+        except CallFailedError as error:
+            row = unanswered[0][0].row if len(unanswered) == 1 else None
+            kept = f"; any finished calls are in {self.transcript.path}" if self.transcript else ""
+            raise TurnError(f"policy {self.name!r} {error}{kept}", row) from error.__cause__
+
+
+@copy_of.register
+def _refuse_to_copy(policy: TextPolicy) -> Policy:
+    raise PolicyError(
+        f"policy {policy.name!r} would see the hands of several seats. If it keeps nothing between "
+        f"calls, say so with remembers_games=False. Otherwise {ADVICE}"
+    )
+
+
+def text_policy(
+    function: Callable[..., Any],
+    name: str | None = None,
+    tries: int = 2,
+    *,
+    prompt: str = DEFAULT_PROMPT,
+    list_asks: bool = True,
+    concurrency: int = 1,
+    batch_size: int | None = None,
+    with_context: bool = False,
+    retries: int = 8,
+    transcript: PathLike | None = None,
+    remembers_games: bool = True,
+) -> Policy:
+    """Seat a function from text to text, such as a language model.
+
+    The reply must end with its move in a tag, as in "<answer>Player 1, kings</answer>", or be
+    nothing but the move. A reply that is unreadable or illegal is counted, and the function is
+    told why and called again.
+
+    Args:
+        function: Takes the prompt, and returns the reply. It may be `async`. None and "" are
+            unreadable replies.
+        name: What results call the policy. None takes the function's name.
+        tries: How many replies one turn may take. After that, a random legal move is played, and
+            counted in the result's `random_fallbacks`.
+        prompt: What the model is told: "history", "notes" or "recent". "recent" is one part of a
+            chat, so it needs `with_context`.
+        list_asks: Whether the prompt lists the legal asks.
+        concurrency: How many calls may be under way at once, up to 1,024. A plain function is
+            then called from that many threads.
+        batch_size: If it is given, the function takes a list of up to this many prompts, and
+            returns a list of replies.
+        with_context: Whether the function takes a `TextContext` after the prompt, or a list of
+            them after the prompts. It has the game, the seat and the chat so far.
+        retries: How often a call that raises an error is made again, up to 100. The wait starts
+            at a quarter of a second and doubles, up to a minute, so 8 retries take 64 seconds. If
+            the last one fails too, play stops with a `PolicyError`.
+        transcript: A JSON Lines file to which each prompt and reply is added at once. A call that
+            is already in it is not made again, so a stopped evaluation resumes.
+        remembers_games: Whether the function may keep anything from one call to the next. If so,
+            it cannot hold two seats of a table, and the arena plays no deal twice.
+
+    Returns:
+        The policy.
+
+    Raises:
+        ValueError: If `function` cannot be called, an argument is out of range, or the
+            transcript is damaged or is another policy's.
+    """
+    model = TextFunction(function, concurrency, batch_size, with_context, retries)
+    prompter, tries = Prompter(prompt, list_asks), whole_number("tries", tries, 1, 100)
+    if prompter.is_chat and not with_context:
+        raise ValueError(
+            'prompt="recent" needs with_context=True, because many games are played side by side; '
+            "send the model context.messages"
+        )
+    name = str(name or getattr(function, "__name__", type(function).__name__))
+    kept = None if transcript is None else Transcript(user_path(transcript), name)
+    policy = TextPolicy(model, name, tries, prompter, kept)
+    policy.remembers_games = true_or_false("remembers_games", remembers_games)
+    return policy
