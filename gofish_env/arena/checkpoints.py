@@ -1,26 +1,22 @@
 """Finished matches, saved one to a file, so that a long command that is stopped goes on."""
 
-import hashlib
-import json
 import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
-import numpy as np
 
 from gofish_env.arena.match import UNITS, Match
 from gofish_env.arena.result_files import from_json, to_json
 from gofish_env.arena.results import Result
 from gofish_env.arena.statistics import BLOCKS
 from gofish_env.arena.workers import Progress, score
-from gofish_env.checks import brief
 from gofish_env.engine.rules import rules_key
-from gofish_env.errors import PolicyError
 from gofish_env.policies.policy import Policy, proof_of
 from gofish_env.storage.files import PathLike, check_writable
 from gofish_env.storage.formats import Count, Format, reading
+from gofish_env.storage.work import Fingerprint, find_saved, work_key
 
 
 class _Saved(msgspec.Struct):
@@ -41,7 +37,8 @@ def resumed(
 ) -> Iterator[Pairing]:
     """Each match, read from the folder if it is there, and otherwise played and saved there."""
     paths = [None if folder is None else _path(folder, match) for match in matches]
-    found = [_read(path) if path and path.exists() else None for path in paths]
+    files = [path and find_saved(path) for path in paths]
+    found = [_read(file) if file else None for file in files]
     check_writable([path for path in paths if path and not path.exists()][:1], force=True)
     left = [match for match, pairing in zip(matches, found, strict=True) if not pairing]
     cards = score(left, workers, progress)
@@ -81,22 +78,11 @@ def _path(folder: PathLike, match: Match) -> Path | None:
     """Named by the table, the deals, and what the policies are. None if one cannot prove that."""
     teams = match.rules.num_teams < match.rules.num_players
     policies = match.lineup if teams else match.lineup[:2]
-    players = [[each.name, each.action_selection, proof_of(each)] for each in policies]
-    if any(proof is None for *_, proof in players):
-        return None
+    players = [[each.name, each.action_selection, Fingerprint(proof_of(each))] for each in policies]
     facts = [rules_key(match.rules), match.deals, match.seed, players]
     facts += ["each seat has its own deals"] * (not match.deals_replayed)
     facts += ["illegal asks are replaced"] * (match.on_illegal == "random")
     facts += ["it has partners"] * match.has_partners
     facts += [[each.name, dict(each.settings)] for each in policies if each.settings]
-    text = json.dumps(facts, sort_keys=True, default=_array_as_text)
-    return Path(folder, f"pairing-{hashlib.sha256(text.encode()).hexdigest()[:24]}.json")
-
-
-def _array_as_text(array: object) -> str:
-    # The bytes of an array of objects are addresses, which stay the same as the objects change.
-    if not isinstance(array, np.ndarray | np.generic) or array.dtype.hasobject:
-        raise PolicyError(
-            f"fingerprint() must return JSON values and NumPy arrays of numbers, not {brief(array)}"
-        )
-    return array.tobytes().hex()
+    key = work_key(*facts)
+    return Path(folder, f"pairing-{key}.json") if key else None

@@ -1,6 +1,5 @@
 """Progress bars, tables of figures, result files, and the folder that a stop leaves."""
 
-import hashlib
 import os
 import shutil
 import sys
@@ -25,6 +24,7 @@ from gofish_env.checks import require_extra, whole_number
 from gofish_env.cli import options
 from gofish_env.policies.policy import Policy
 from gofish_env.storage.files import check_writable, write_text
+from gofish_env.storage.work import unfinished_folder, work_key
 from gofish_env.text.words import printable
 
 STANDARD_OUTPUT = options.STANDARD_OUTPUT
@@ -59,8 +59,9 @@ def resumable(
 
     Its name then comes from all the `arguments`, so that no other command shares it.
     """
-    key = hashlib.sha256(repr(([each.name for each in policies], arguments)).encode()).hexdigest()
-    folder = checkpoint or Path("runs", f"unfinished-{command}-{key[:12]}")
+    key = work_key([each.name for each in policies], arguments)
+    assert key  # It has no fingerprints. Each pairing in the folder has a key of its own.
+    folder = checkpoint or unfinished_folder(command, key)
     try:
         with warnings.catch_warnings():
             if checkpoint is None:
