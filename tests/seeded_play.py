@@ -91,13 +91,15 @@ def aec(**options):
 
 def parallel(**options):
     env = gofish_env.parallel_env(**options)
-    seen, _ = env.reset(seed=2)
+    seen, infos = env.reset(seed=2)
     for step in range(100):
-        movers = {agent: each for agent, each in seen.items() if each["action_mask"].any()}
+        movers = {agent: each for agent, each in seen.items() if infos[agent]["to_move"]}
         seen, *rest, infos = env.step({a: careless(step, *s.values()) for a, s in movers.items()})
+        for agent, each in seen.items():  # The digests have an empty mask for a waiting agent.
+            each["action_mask"][0] -= not infos[agent]["to_move"]
         yield seen, rest, [released_keys(info) for info in infos.values()]
         if not env.agents:
-            seen, _ = env.reset()
+            seen, infos = env.reset()
 
 
 def batch(**options):

@@ -286,15 +286,15 @@ class GoFishParallelEnv(Copyable, turn_based_aec_to_parallel_wrapper):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
         observations, infos = super().reset(seed, options)
-        return observations, self._naming_the_mover(infos)
+        return _with_one_action_for_waiting(observations), self._naming_the_mover(infos)
 
     def step(self, actions: dict[str, Any]) -> Any:
         self.aec_env._core.require_reset()
         if self.agents and self.aec_env.agent_selection not in actions:
             raise ValueError(f"there is no action for {self.aec_env.agent_selection}, the mover")
-        *outcome, infos = super().step(actions)
+        observations, *outcome, infos = super().step(actions)
         self.agents: list[str] = list(self.agents)
-        return *outcome, self._naming_the_mover(infos)
+        return _with_one_action_for_waiting(observations), *outcome, self._naming_the_mover(infos)
 
     def hidden_hands(self, agent: str | None = None) -> Array:
         return np.asarray(self.aec_env.hidden_hands(agent))
@@ -308,6 +308,14 @@ class GoFishParallelEnv(Copyable, turn_based_aec_to_parallel_wrapper):
         }
 
 
+def _with_one_action_for_waiting(observations: dict[str, Any]) -> dict[str, Any]:
+    """A masked softmax needs an action. With only one, a waiting agent adds no policy gradient."""
+    for seen in observations.values():
+        if not seen["action_mask"].any():
+            seen["action_mask"][0] = 1
+    return observations
+
+
 env = raw_env = GoFishAECEnv
 
 
@@ -318,7 +326,7 @@ def parallel_env(
     """Make the game in PettingZoo's parallel form.
 
     Each step takes an action for every agent, and plays only the mover's. Each agent's info says
-    whether it is `to_move`.
+    whether it is `to_move`. The mask of any other agent allows action 0 alone, which does nothing.
 
     Args:
         ...

@@ -181,6 +181,21 @@ def test_the_parallel_form_has_the_same_numeric_infos_throughout():
         assert [list(info) for info in infos.values()] == [["illegal", "win_share", "to_move"]] * 3
 
 
+@pytest.mark.parametrize("rules", ["quick", "literature,max_asks=20"])
+def test_a_waiting_agent_of_the_parallel_form_has_one_action_and_the_mover_its_own(rules):
+    env = gofish_env.parallel_env(rules=rules)
+    seen, infos = env.reset(seed=0)
+    while True:
+        for agent, info in infos.items():
+            own = env.unwrapped.observe(agent)["action_mask"].nonzero()[0].tolist()
+            assert seen[agent]["action_mask"].nonzero()[0].tolist() == (
+                own if info["to_move"] else [0]
+            )
+        if not env.agents:
+            break
+        seen, *_, infos = env.step({a: some_legal(*each.values()) for a, each in seen.items()})
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
