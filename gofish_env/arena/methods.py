@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 from gofish_env.arena.results import COUNTS, Result, share_of, total
 from gofish_env.arena.statistics import Estimate, over_seeds
 from gofish_env.checks import brief
-from gofish_env.policies.loading import PolicyLike, load_policy, named_bot, runs_in
+from gofish_env.policies.loading import PolicyLike, load_policy, named_bot
 from gofish_env.policies.policy import Policy
 from gofish_env.storage.files import user_path
 from gofish_env.storage.formats import reading
 from gofish_env.storage.migrations import current_settings
+from gofish_env.storage.run_folder import RunFolder
 
-_SETTINGS, _ANY = "settings.json", float("inf")
+_ANY = float("inf")
 
 
 class Method(NamedTuple):
@@ -105,7 +106,7 @@ def pooled(runs: Sequence[Result], name: str) -> Result:
 
 def _sweep(given: object) -> list[Any]:
     """Its runs. A sweep that has a bot's name is left for `load_policy` to refuse."""
-    runs = runs_in(user_path(given)) if isinstance(given, str | Path) else []
+    runs = RunFolder(user_path(given)).sweep_runs() if isinstance(given, str | Path) else []
     return [] if runs and isinstance(given, str) and named_bot(given) else list(map(str, runs))
 
 
@@ -132,11 +133,9 @@ def _check_alike(policies: Sequence[Policy]) -> None:
 
 def _settings_of(policy: Policy) -> dict[str, Any]:
     """With those of its run, if it was loaded from one."""
-    path = Path(policy.name)
-    path = (path.parent if path.suffix and path.stem in ("policy", "model") else path) / _SETTINGS
-    if len(policy.name) > 255 or not (path := user_path(path)).is_file():
+    if len(policy.name) > 255 or not (run := RunFolder.of_agent(user_path(policy.name))).is_run:
         return dict(policy.settings)
-    with reading(path, "run settings"):
-        saved = dict(json.loads(path.read_bytes()))
+    with reading(run.settings, "run settings"):
+        saved = dict(json.loads(run.settings.read_bytes()))
         saved = current_settings(saved) if saved.get("format") == "gofish-run" else saved
     return saved | dict(policy.settings)

@@ -7,6 +7,7 @@ from typing import Any
 
 from gofish_env.cli import options
 from gofish_env.storage.files import check_distinct, user_path
+from gofish_env.storage.run_folder import RunFolder
 
 _POLICIES = "policy", "policies", "opponents", "against", "partners", "entrants", "start_from"
 
@@ -31,4 +32,4 @@ def _policy_files(arguments: dict[str, Any]) -> Iterator[Path]:
         for table in options.listed([given] if isinstance(given, str) else given):
             for path in map(user_path, options.split(table, "+")):
                 is_file = path.suffix.lower() in (".npz", ".onnx", ".zip")
-                yield from [path] if is_file else [path / "policy.npz", path / "policy.onnx"]
+                yield from [path] if is_file else RunFolder(path).policy_files

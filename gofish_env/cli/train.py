@@ -61,10 +61,10 @@ def train(
     from gofish_env.learn.settings import configured
     from gofish_env.learn.sweeps import final_results, sweep
     from gofish_env.learn.training import checked_hardware, open_run, out_folder
-    from gofish_env.policies.loading import runs_in
+    from gofish_env.storage.run_folder import RunFolder
 
     settings, out = _settings(flags, rules, players), out_folder(out, resume)
-    if seeds is not None or (resume and out and runs_in(out)):
+    if seeds is not None or (resume and out and RunFolder(out).sweep_runs()):
         settings |= {"out": out, "resume": resume, "threads": threads, "device": device}
         settings["seeds"] = map(options.number, options.split(seeds, ",") if seeds else [])
         with backend(ray, workers):

@@ -12,9 +12,9 @@ import numpy as np
 from gofish_env.arena import statistics
 from gofish_env.engine.rules import describe_rules
 from gofish_env.learn.settings import shared_config
-from gofish_env.policies.loading import runs_in
 from gofish_env.storage.files import replacing, write_text
 from gofish_env.storage.formats import reading
+from gofish_env.storage.run_folder import RunFolder
 
 FILE_NAME = "curve.csv"
 
@@ -74,7 +74,7 @@ def plot_folders(
     figure, lines, measures = Figure(figsize=(6.4, 4.2), layout="constrained"), {}, {}
     axes = figure.subplots(subplot_kw={"xlabel": "seconds of training" if x == "time" else "steps"})
     for folder, label in zip(folders, labels or map(str, folders), strict=True):
-        runs = runs_in(folder) or [folder]
+        runs = [run.path for run in RunFolder(folder).sweep_runs()] or [folder]
         curve, config = over_seeds(list(map(read_curve, runs))), shared_config(runs)
         measures[f"{describe_rules(config.rules)}, v {config.curve_opponent}"] = folder
         steps, shares, lows, highs, seconds = zip(*curve, strict=True)

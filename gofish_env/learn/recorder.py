@@ -17,8 +17,8 @@ from gofish_env.learn.modules import ModuleLearner
 from gofish_env.learn.progress import Watcher
 from gofish_env.learn.run import Run
 from gofish_env.learn.settings import WEIGHTS_FILE, load_settings, save_settings
-from gofish_env.policies.loading import UNFINISHED
 from gofish_env.storage.files import replacing, write_text
+from gofish_env.storage.run_folder import RunFolder
 
 CHECKPOINT_SECONDS = 10
 
@@ -38,12 +38,16 @@ class RecordedRun:
         """Returns the policy. However it ends, the last whole update is saved."""
         folder, config, trainer = self.folder, self._config, self.trainer
         has_agent = (folder / "policy.npz").exists() or (folder / WEIGHTS_FILE).exists()
-        if trainer.done >= trainer.total and has_agent and not (folder / UNFINISHED).exists():
+        if (
+            trainer.done >= trainer.total
+            and has_agent
+            and not RunFolder(folder).unfinished.exists()
+        ):
             if load_settings(folder).steps != config.steps:  # by less than one update
                 save_settings(folder, config)
             return trainer.policy(str(folder))
         set_up(folder, config)
-        write_text(folder / UNFINISHED, "")
+        write_text(RunFolder(folder).unfinished, "")
         exports = bool(config.network) and self._try_export(trainer.policy().exported)
         try:
             policy = self._run.train(watcher, self._note)
@@ -67,7 +71,7 @@ class RecordedRun:
 
             policy.save(folder / "policy.npz")
             save_sb3_model(folder / "model.zip", policy, config, self.trainer.done)
-        (folder / UNFINISHED).unlink()
+        RunFolder(folder).unfinished.unlink()
 
     def _note(self, figures: Mapping[str, float]) -> None:
         self._unsaved = self._run.state()

@@ -31,9 +31,9 @@ from gofish_env.learn.settings import (
     with_settings,
 )
 from gofish_env.learn.training import checked_hardware, open_run, out_folder, require_saving
-from gofish_env.policies.loading import runs_in
 from gofish_env.policies.policy import Policy
 from gofish_env.storage.files import PathLike
+from gofish_env.storage.run_folder import RunFolder
 
 MAX_SEEDS = 1000
 
@@ -90,7 +90,7 @@ def sweep(
     """
     folder, hardware = out_folder(out, resume), checked_hardware(threads, device)
     workers = whole_number("workers", workers, 1, MAX_WORKERS)
-    earlier = runs_in(folder) if folder and resume else []
+    earlier = [run.path for run in RunFolder(folder).sweep_runs()] if folder and resume else []
     if resume and not earlier:
         raise ValueError(f"{folder} holds no sweep, so it cannot resume with seeds")
     if "seed" in settings or not isinstance(seeds, Iterable):

@@ -7,7 +7,6 @@ import re
 import sys
 import warnings
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias, cast
@@ -21,10 +20,10 @@ from gofish_env.policies.function import FunctionPolicy
 from gofish_env.policies.policy import Policy
 from gofish_env.policies.seats import made_by
 from gofish_env.storage.files import PathLike, user_path
+from gofish_env.storage.run_folder import RunFolder
 
 PolicyLike: TypeAlias = Policy | PathLike | Callable[..., Any] | object
 
-UNFINISHED = ".unfinished"  # is in a run's folder until its agent is saved
 # By a file's suffix, the function from (path, name) to its policy. Each is imported on first use.
 _LOADERS = {
     ".npz": "gofish_env.nets.runner:load_network",
@@ -114,19 +113,11 @@ def bot_of(game: str, name: str) -> Policy | None:
     return bot
 
 
-def runs_in(folder: Path) -> list[Path]:
-    """A sweep's runs, in the order of their seeds. Any other path has none."""
-    with suppress(OSError):  # Such as text that is too long to be a path.
-        found = [path.parent for path in folder.glob("seed-*/settings.json")]
-        return sorted(found, key=lambda run: (len(run.name), run.name))
-    return []
-
-
 def _find(text: str, may_be_bot: bool) -> object:
     """The bot, the file or the attribute that this text names."""
     path = user_path(text)
-    saved = next(filter(_is_file, (path / f"policy{suffix}" for suffix in _LOADERS)), None)
-    is_run, runs = _is_file(path / "settings.json"), runs_in(path)
+    folder = RunFolder(path)
+    saved, is_run, runs = folder.find_policy(), folder.is_run, folder.sweep_runs()
     if may_be_bot and (bot := named_bot(text)):
         if saved or is_run or runs:
             raise ValueError(
@@ -138,10 +129,10 @@ def _find(text: str, may_be_bot: bool) -> object:
         path = saved
     elif runs:
         raise ValueError(f"{text} is a sweep; give one of its runs, such as {runs[0]}")
-    elif is_run and _is_file(path / "weights.pt") and not _is_file(path / UNFINISHED):
+    elif is_run and _is_file(folder.weights) and not folder.is_unfinished:
         raise ValueError(f"the network in {text} has no policy.onnx; load its weights.pt in torch")
     elif is_run:
-        out = path.parent if path.name.startswith("seed-") else text
+        out = folder.resumed_from
         raise ValueError(
             f"the run in {text} is unfinished; continue it with gofish train --resume --out {out}"
         )
@@ -153,7 +144,7 @@ def _find(text: str, may_be_bot: bool) -> object:
     if path.suffix.lower() in (*_LOADERS, ".zip"):
         if not _is_file(path):
             raise ValueError(f"there is no policy file {text}")
-        if path.stem in ("policy", "model") and path.with_name(UNFINISHED).exists():
+        if RunFolder.of_agent(path).is_unfinished:
             warnings.warn(
                 f"{text} is the agent from before its run was extended, as that is unfinished",
                 stacklevel=2,
