@@ -8,6 +8,8 @@ from gofish_env.engine.store import GameStore
 from gofish_env.text.words import seat_names
 
 _MARKUP = " \t\r\n*_`\"'.!?"
+_THOUGHT_START, _THOUGHT_END = re.compile("(?i)<think(?:ing)?>"), re.compile("(?i)</think(?:ing)?>")
+_UNFINISHED = re.compile(r"[^\W_]|[,;:]")  # the last character of a sentence that was cut off
 
 
 class Reading(NamedTuple):
@@ -60,16 +62,22 @@ class Situation(ABC):
         """The move, if the text is that and nothing else. It is in lower case, on one line."""
 
     def read(self, reply: str) -> Reading:
-        """Read the last <answer> tag, or else a reply that is nothing but a move."""
-        *thoughts, answer = re.split("(?i)<answer>", reply)
-        if thoughts:
-            answer, *rest = re.split("(?i)</answer>", answer, maxsplit=1)
-            if not rest:
+        """Read what follows any thought: its last <answer> tag, or else nothing but a move."""
+        # A chat template may hold the opening tag, so all before a closing one is thought.
+        reply = _THOUGHT_END.split(reply)[-1]
+        if _THOUGHT_START.search(reply):
+            return self._unreadable("Its thought was not closed.")
+        *before, answer = re.split("(?i)<answer>", reply)
+        if before:
+            answer, *after = re.split("(?i)</answer>", answer, maxsplit=1)
+            if not after:
                 return self._unreadable("Its last answer was not closed.")
-            if self.card_names.search(rest[0]):
+            if self.card_names.search(after[0]):
                 return self._unreadable("It went on about cards after its answer.")
+            if _UNFINISHED.match(after[0].rstrip()[-1:]):  # as such a template's thought may be
+                return self._unreadable("It went on after its answer, and broke off.")
         reading = self.read_move(" ".join(answer.strip(_MARKUP).lower().split()))
-        fault = "Its answer was in another form." if thoughts else "It had no answer tag."
+        fault = "Its answer was in another form." if before else "It had no answer tag."
         return reading or self._unreadable(fault)
 
     def tagged_example(self) -> str:

@@ -38,6 +38,8 @@ def read(reply, players=2):
         "<ANSWER>\nAsk Player 1 for kings\n</ANSWER>",
         f"I hold a queen and a 7. {KINGS} Have a great game, Player 2!<|end|>",
         f"<think>{QUEENS} No.</think>{KINGS}",
+        f"<think>{QUEENS}</think>Player 1, kings",
+        f"{QUEENS} No.</think>\n{KINGS}\n",
         f"I must write <answer> first. ```{KINGS}```",
     ],
 )
@@ -53,7 +55,12 @@ def test_the_last_tag_or_a_bare_ask_is_read(reply):
         "Hmm.\nPlayer 1, queens",
         "Player 1, kings\nPlayer 1, queens",
         "analysisI will ask Player 1, queens.assistantfinalPlayer 1, kings",
-        f"<think>{QUEENS}</think>Player 1, kings",
+        f"<think>I could say {QUEENS} but that is a bad idea.",
+        f"<think>Not {QUEENS}, that would lose.</think>",
+        f"<THINKING>Maybe {QUEENS}</THINKING> I pass.",
+        f"<think>Hmm.</think><think>{QUEENS}",
+        f"Maybe {QUEENS}</think> I pass.",  # The chat template had the opening tag.
+        f"I could say {QUEENS} but that is a bad idea, so instead I",
         *(f"{QUEENS} Wait, no: {rank}" for rank in ("K", "a King", "7s", "10", "A", "aces")),
         f"{QUEENS} <answer>Player 1, king of hearts</answer>",
         f"{QUEENS} <answer>Player 1, ki",
@@ -102,7 +109,7 @@ def test_each_bad_reply_and_each_random_fallback_is_counted():
     first_turn = ["unreadable_replies", "illegal_asks", "random_fallbacks"]
     for faults in first_turn, ["unreadable_replies"]:
         policy.act(turns := turn_in(game, policy, seed=0))
-        assert counts_of(turns) == [(name, 0) for name in ["calls", "calls", *faults]]
+        assert sorted(counts_of(turns)) == sorted((name, 0) for name in ["calls", "calls", *faults])
     assert policy.remembers_games and policy.fingerprint() is None
 
 
