@@ -8,7 +8,7 @@ from statistics import median
 from joblib import cpu_count
 from scipy.stats import binom
 
-from gofish_env.arena.results import Result, Summary, share_of
+from gofish_env.arena.results import Result, share_of
 from gofish_env.arena.tables import give_or_take
 from gofish_env.storage.files import write_text
 
@@ -24,11 +24,11 @@ def share(result: Result) -> str:
     return give_or_take(share_of(result))
 
 
-def over_seeds(summary: Summary) -> tuple[str, str]:
+def over_seeds(method: Result) -> tuple[str, str]:
     """Each training seed's win share, and their mean with its interval."""
-    each = ", ".join(f"{100 * result.win_share:.1f}" for result in summary.results)
-    low, high = summary.interval
-    return each, f"{100 * summary.win_share:.1f} ({100 * low:.1f} to {100 * high:.1f})"
+    each = ", ".join(f"{100 * result.win_share:.1f}" for result in method.runs)
+    low, high = method.interval
+    return each, f"{100 * method.win_share:.1f} ({100 * low:.1f} to {100 * high:.1f})"
 
 
 def median_interval(samples: Iterable[float], style: str) -> str:

@@ -6,7 +6,7 @@ python evaluation/memory_study.py
 from figures import REPORTING_SEED, WORKERS, markdown, over_seeds, publish
 from joblib import Parallel, delayed
 
-from gofish_env import summarize
+from gofish_env import evaluate
 from gofish_env.learn import train
 
 SEEDS, STEPS = (3, 4, 5), 3_000_000
@@ -20,7 +20,7 @@ if __name__ == "__main__":
         runs = (delayed(train)(observation=observation, seed=seed, **settings) for seed in SEEDS)
         policies = Parallel(n_jobs=WORKERS)(runs)
         memory, random = (
-            summarize(policies, bot, games=20_000, seed=REPORTING_SEED)
+            evaluate(policies, bot, games=20_000, seed=REPORTING_SEED)
             for bot in ("memory", "random")
         )
         rows.append([label, *over_seeds(memory), over_seeds(random)[1]])

@@ -11,7 +11,7 @@ from figures import REPORTING_SEED, ROOT, markdown, publish, share
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 
-from gofish_env import Policy, evaluate, load_policy, summarize
+from gofish_env import Policy, evaluate, load_policy
 from gofish_env.learn import make_vec_env
 
 STEPS, GAMES, SCORED_GAMES = 300_000, 64, 20_000
@@ -47,10 +47,10 @@ def measure(algorithm: Any, observation: str, players: int) -> list[object]:
     policies = [train(algorithm, seed, observation=observation, **terms) for seed in SEEDS]
     row: list[object] = [algorithm.__name__, f'`"{observation}"`', players]
     for opponents in "random", "memory":
-        summary = summarize(policies, opponents, games=SCORED_GAMES, seed=REPORTING_SEED, **terms)
+        summary = evaluate(policies, opponents, games=SCORED_GAMES, seed=REPORTING_SEED, **terms)
         low, high = summary.interval
         row.append(f"**{100 * summary.win_share:.1f}** ({100 * low:.1f} to {100 * high:.1f})")
-        row.append(", ".join(f"{100 * result.win_share:.1f}" for result in summary.results))
+        row.append(", ".join(f"{100 * result.win_share:.1f}" for result in summary.runs))
     print(row, flush=True)
     return row
 

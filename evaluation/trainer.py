@@ -23,7 +23,7 @@ from figures import REPORTING_SEED, markdown, median_interval, over_seeds, publi
 from sb3_contrib import MaskablePPO
 from stock_agents import GAMES, REWARD, SETTINGS
 
-from gofish_env import Policy, Turns, benchmark, evaluate, load_policy, summarize
+from gofish_env import Policy, Turns, benchmark, evaluate, load_policy
 from gofish_env.go_fish.bots.registry import HELD_OUT_BOTS, STRONGEST
 from gofish_env.learn import make_vec_env, train
 from gofish_env.learn.modules import ModuleLearner, ModulePolicy
@@ -48,7 +48,7 @@ def command(out: Path, flags: str) -> tuple[Policy, float]:
 
 
 def against_memory(policies: list[Policy], games: int = 20_000) -> Any:
-    return summarize(policies, "memory", games=games, seed=REPORTING_SEED)
+    return evaluate(policies, "memory", games=games, seed=REPORTING_SEED)
 
 
 def general(runs: Path) -> str:

@@ -3,7 +3,6 @@ from . import literature as literature
 from . import openspiel as openspiel
 from .arena.workers import ray_cluster as ray_cluster
 from .arena.comparison import compare as compare
-from .arena.comparison import summarize as summarize
 from .arena.evaluation import evaluate as evaluate
 from .arena.evaluation import arena_game as arena_game
 from .arena.result_files import load_results as load_results
@@ -11,7 +10,6 @@ from .arena.result_files import save_results as save_results
 from .arena.results import Comparison as Comparison
 from .arena.results import Result as Result
 from .arena.results import Standing as Standing
-from .arena.results import Summary as Summary
 from .arena.results import Tournament as Tournament
 from .arena.statistics import Estimate as Estimate
 from .arena.tournament import tournament as tournament

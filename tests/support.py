@@ -11,7 +11,7 @@ import numpy as np
 from hypothesis import reject
 from hypothesis import strategies as st
 
-from gofish_env import Game, Rules
+from gofish_env import Game, Rules, load_policy
 from gofish_env.go_fish.cards import SYMBOLS
 from gofish_env.go_fish.rules import PRESETS
 from gofish_env.policies.calling import turns_for
@@ -81,6 +81,11 @@ def some_legal(observation, mask):
     turn = (flat @ np.arange(flat.shape[-1])).astype(int)
     count = np.cumsum(mask, axis=-1)
     return (count <= (turn % count[..., -1])[..., None]).sum(-1)
+
+
+def as_seeds(*bots):
+    """A method that has these bots for its runs."""
+    return list(map(load_policy, bots))
 
 
 def illegal(observation, mask):

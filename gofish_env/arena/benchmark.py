@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 
-from gofish_env.arena.checkpoints import resumed, warn_of_unsaved
+from gofish_env.arena.checkpoints import play_or_load, warn_of_unsaved
 from gofish_env.arena.evaluation import arrange, with_match_arguments
 from gofish_env.arena.match import Match
 from gofish_env.arena.methods import load_method, pooled
@@ -70,7 +70,7 @@ def benchmark(
             )
     warn_of_unsaved(runs, checkpoint)
     matches = [match for each in chosen for match in matches_of(runs, plan, each, size, on_illegal)]
-    played = resumed(matches, workers, progress, checkpoint)
+    played = play_or_load(matches, workers, progress, checkpoint)
     results = (pooled([next(played).result for _ in runs], name) for _ in matches)
     scored = [Track(t, tuple(islice(results, len(plan.tracks[t].lineups)))) for t in chosen]
     return Benchmark(plan.name, size, tuple(scored))

@@ -1,14 +1,13 @@
-"""Several policies on the same deals: a paired comparison, and a summary over training seeds."""
+"""Several policies on the same deals: a paired comparison."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from gofish_env.arena.evaluation import arrange, evaluate, with_match_arguments
-from gofish_env.arena.match import UNITS, Match
+from gofish_env.arena.evaluation import arrange, with_match_arguments
+from gofish_env.arena.match import Match
 from gofish_env.arena.methods import Method, load_method, pooled
-from gofish_env.arena.results import Comparison, Summary, share_of
+from gofish_env.arena.results import Comparison, share_of
 from gofish_env.arena.statistics import t_estimate, widened
 from gofish_env.arena.workers import Progress, score
 from gofish_env.engine.rules import RulesLike
@@ -41,7 +40,7 @@ def compare(
         ...
 
     Returns:
-        The difference in win share with a 95% interval, and each one's result.
+        The first's win share minus the second's, with a 95% interval, and each one's result.
 
     Raises:
         ValueError: If an argument is out of range, or a method's runs differ in their settings.
@@ -50,57 +49,27 @@ def compare(
     methods = [load_method(first), load_method(second)]
     runs = [run for method in methods for run in method.runs]
     matches = arrange(runs, opponents, num_players, games, seed, rules, partners, on_illegal)
-    return less_the_last(methods, matches, workers, progress)[0]
+    return compare_with_baseline(methods, matches, workers, progress)[0]
 
 
-@with_match_arguments
-def summarize(
-    policies: Sequence[PolicyLike] | PolicyLike,
-    opponents: Opponents = "random",
-    num_players: int | None = None,
-    games: int = 10_000,
-    seed: int = 0,
-    *,
-    rules: RulesLike | None = None,
-    partners: Opponents = None,
-    on_illegal: str = "refuse",
-    workers: int = 1,
-    progress: Progress | None = None,
-) -> Summary:
-    """Score a training method, from one policy for each of several training seeds.
-
-    Args:
-        policies: A sweep's folder, or a list of two or more, each as `load_policy` takes.
-        ...
-
-    Returns:
-        The mean win share with a 95% interval over seeds and deals, and each policy's result.
-
-    Raises:
-        ValueError: If there are fewer than two policies, or they differ in their settings.
-        PolicyError: If a policy cannot be loaded, raises an error, or returns no action.
-    """
-    if len((method := load_method(policies, with_bots=True)).runs) < 2:
-        raise ValueError("a summary needs a list of two or more policies, one for each seed")
-    how: Any = {"rules": rules, "partners": partners, "on_illegal": on_illegal, "workers": workers}
-    result = evaluate(method, opponents, num_players, games, seed, progress=progress, **how)
-    return Summary(result.runs, result.win_share, result.interval, method.name)
-
-
-def less_the_last(
+def compare_with_baseline(
     methods: Sequence[Method], matches: Sequence[Match], workers: int, progress: Progress | None
 ) -> list[Comparison]:
-    """Each method but the last, compared with the last. There is a match for each of their runs."""
-    cards, scored = score(matches, workers, progress, keep=True), []
+    """Each method minus the last, the baseline. There is a match for each of their runs."""
+    all_cards, scored = score(matches, workers, progress, keep=True), []
     for name, runs in methods:
-        own = [next(cards) for _ in runs]
-        by_deal = np.mean([np.dstack(card.kept)[0].mean(axis=0) for card in own], axis=0) / UNITS
-        scored.append((pooled([card.result() for card in own], name), by_deal))
-    (last, theirs), comparisons = scored[-1], []
-    for result, by_deal in scored[:-1]:
-        gaps, gap = (by_deal - theirs).round(12), result.win_share - last.win_share
-        spread = float(gaps.var(ddof=1)) if np.ptp(gaps) else 0.0
-        seeds = [list(map(share_of, each.runs)) for each in (result, last)]
-        _, low, high = widened(t_estimate(gap, spread, len(gaps), -1, 1), seeds, -1, 1)
-        comparisons.append(Comparison((result, last), gap, (low, high)))
+        cards = [next(all_cards) for _ in runs]
+        shares_by_deal = np.mean([card.outcomes()[0].mean(axis=0) for card in cards], axis=0)
+        scored.append((pooled([card.result() for card in cards], name), shares_by_deal))
+
+    baseline, baseline_shares = scored.pop()
+    comparisons = []
+    for result, shares in scored:
+        difference = result.win_share - baseline.win_share
+        by_deal = (shares - baseline_shares).round(12)
+        variance = float(by_deal.var(ddof=1)) if np.ptp(by_deal) else 0.0
+        over_deals = t_estimate(difference, variance, len(by_deal), -1, 1)
+        seeds = [list(map(share_of, each.runs)) for each in (result, baseline)]
+        _, low, high = widened(over_deals, seeds, -1, 1)
+        comparisons.append(Comparison((result, baseline), difference, (low, high)))
     return comparisons

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from gofish_env.arena.checkpoints import resumed, warn_of_unsaved
+from gofish_env.arena.checkpoints import play_or_load, warn_of_unsaved
 from gofish_env.arena.evaluation import arrange, count_deals, with_match_arguments
 from gofish_env.arena.match import UNITS, with_fresh_deals
 from gofish_env.arena.methods import load_entrants
@@ -66,6 +66,6 @@ def crossplay(
         matches += arrange([one], against, None, games, seed, table, partners, on_illegal)
     matches = list(with_fresh_deals(matches))
     warn_of_unsaved(entrants, checkpoint)
-    results, wins = zip(*resumed(matches, workers, progress, checkpoint), strict=True)
+    results, wins = zip(*play_or_load(matches, workers, progress, checkpoint), strict=True)
     deals_won = np.array(wins) / [[UNITS * match.seats] for match in matches]
     return CrossPlay(results, *cross_play_means(deals_won, np.array([m.deals for m in matches])))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gofish_env.arena.match import UNITS, Match, with_fresh_deals
+from gofish_env.arena.match import Match, with_fresh_deals
 from gofish_env.arena.methods import load_method, pooled
 from gofish_env.arena.results import GameOutcome, Result
 from gofish_env.arena.workers import Progress, score
@@ -16,6 +16,7 @@ from gofish_env.engine.record import Record
 from gofish_env.engine.rules import BaseRules, RulesLike
 from gofish_env.engine.store import GameStore
 from gofish_env.errors import PolicyError
+from gofish_env.jit.records import Array
 from gofish_env.policies.fitting import (
     Opponents,
     checked_for,
@@ -88,11 +89,8 @@ def evaluate(
     matches = arrange(runs, opponents, num_players, games, seed, rules, partners, on_illegal)
     results = []
     for card in score(matches, workers, progress, keep_outcomes):
-        deals = (np.dstack(card.kept).T / UNITS).tolist() if keep_outcomes else []
-        ends = (
-            GameOutcome(d, s, *end) for d, deal in enumerate(deals) for s, end in enumerate(deal)
-        )
-        results.append(replace(card.result(), outcomes=tuple(ends) or None))
+        outcomes = _game_outcomes(card.outcomes()) if keep_outcomes else None
+        results.append(replace(card.result(), outcomes=outcomes))
     return pooled(results, name)
 
 
@@ -152,12 +150,15 @@ def arrange(
     table = rules_for(policies, rules, num_players, opponents, partners)
     others, has_partners = load_opponents(opponents, table, partners), partners is not None
     deals, seed = count_deals(games, table, has_partners), seed_or_entropy(seed)
-    terms = one_of("on_illegal", on_illegal, ("refuse", "random")), has_partners
-    lineups = [
-        (own, *(p if has_partners or n % table.num_teams else own for n, p in enumerate(others, 1)))
-        for own in (checked_for(policy, table) for policy in policies)
-    ]
-    return list(with_fresh_deals(Match(table, each, deals, seed, *terms) for each in lineups))
+    one_of("on_illegal", on_illegal, ("refuse", "random"))
+    matches = []
+    for policy in policies:
+        lineup = [checked_for(policy, table), *others]
+        if not has_partners:
+            for place in range(0, table.num_players, table.num_teams):
+                lineup[place] = lineup[0]
+        matches.append(Match(table, tuple(lineup), deals, seed, on_illegal, has_partners))
+    return list(with_fresh_deals(matches))
 
 
 def count_deals(games: int, rules: BaseRules, has_partners: bool = False) -> int:
@@ -165,17 +166,26 @@ def count_deals(games: int, rules: BaseRules, has_partners: bool = False) -> int
     return -(-count_of("games", games, 1, MAX_GAMES) // seats)
 
 
+def _game_outcomes(outcomes: Array) -> tuple[GameOutcome, ...]:
+    return tuple(
+        GameOutcome(deal, seat, win_share, lead)
+        for deal, seats in enumerate(outcomes.T.tolist())
+        for seat, (win_share, lead) in enumerate(seats)
+    )
+
+
 def _replayed(match: Match, deal: int, seat: int) -> GameStore:
-    alone, job, drawn_on = range(deal, deal + 1), match.job_with(deal), list[bool]()
+    alone, job = range(deal, deal + 1), match.job_with(deal)
     seats = next(group for group in match.seat_groups() if seat in group)
+    generators_used: list[bool] = []
     if job != alone or len(seats) > 1:
         try:
-            store = match.play_seats(alone, [seat], drawn_on, keep_logs=True).store
-            if not any(drawn_on):
+            store = match.play_seats(alone, [seat], generators_used, keep_logs=True).store
+            if not any(generators_used):
                 return store
         except PolicyError:
-            if not any(drawn_on):
+            if not any(generators_used):
                 raise
     # The games of a job take turns at the global generators, so each depends on the others.
-    store = match.play_seats(job, seats, drawn_on, keep_logs=True).store
+    store = match.play_seats(job, seats, [], keep_logs=True).store
     return store.take(np.array([seats.index(seat) * len(job) + job.index(deal)]))

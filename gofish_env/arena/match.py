@@ -8,7 +8,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,12 +29,13 @@ from gofish_env.policies.pool import mix_of
 UNITS = 60  # Shares and leads are whole numbers of 1/60, so that sums are exact in any order.
 _FEWEST_DEALS_A_JOB, _MOST_DEALS_A_JOB, _JOBS = 32, 1024, 16
 _SEATS_APART = 2**40  # More deals than any match has.
+_POLICY_COUNTS = "illegal_asks", "unreadable_replies", "random_fallbacks", "calls", "replayed_calls"
 
 
 class Scores(NamedTuple):
     """What the scored policy did in the deals of one job."""
 
-    ends: Array  # [win share | lead, seat, deal], in UNITS
+    outcomes: Array  # [win share | lead, seat, deal], in UNITS
     by_deal: dict[str, Array]  # [deal] the game's own counts and its points, summed over the seats
     counts: dict[str, int]  # by their names in `Result`
 
@@ -91,14 +91,22 @@ class Match:
     def play(self, first: int) -> Scores:
         """One job: its deals with the policy in seat 0, then in seat 1, and so on."""
         deals, counts, game = self.job_with(first), Counter[str](), definition(self.rules)
-        drivers = (self.play_seats(deals, each, []) for each in self.seat_groups())
-        ends, own = zip(*(self._scores(driver, counts) for driver in drivers), strict=True)
-        units = np.rint(UNITS * np.hstack(ends)).astype(np.int64).reshape(2, self.seats, -1)
-        sums = np.vstack(own).reshape(self.seats, len(deals), -1).sum(axis=0).T
-        return Scores(units, dict(zip((*game.habits, game.points), sums, strict=True)), counts)
+        outcomes, game_counts = [], []
+        for seats in self.seat_groups():
+            driver = self.play_seats(deals, seats, [])
+            outcomes.append(self._outcomes(driver.store.games))
+            game_counts.append(self._game_counts(driver))
+            counts.update(self._totals(driver))
+        units = np.rint(UNITS * np.hstack(outcomes)).astype(np.int64).reshape(2, self.seats, -1)
+        by_deal = np.vstack(game_counts).reshape(self.seats, len(deals), -1).sum(axis=0).T
+        return Scores(units, dict(zip((*game.habits, game.points), by_deal, strict=True)), counts)
 
     def play_seats(
-        self, deals: range, seats: Sequence[int], drawn_on: list[bool], keep_logs: bool = False
+        self,
+        deals: range,
+        seats: Sequence[int],
+        generators_used: list[bool],
+        keep_logs: bool = False,
     ) -> Driver[Lineup]:
         """Play these deals to their ends, with the scored policy in each of these seats."""
         learners = np.repeat(seats, len(deals))
@@ -108,62 +116,83 @@ class Match:
         if not self.deals_replayed:
             seeds += (learners * _SEATS_APART).astype(np.uint64)
         try:
-            with _seeded(int(seeds[0]), drawn_on) if driver.lineup.memories else nullcontext():
+            seeded = _seeded_generators(int(seeds[0]), generators_used)
+            with seeded if driver.lineup.memories else nullcontext():
                 driver.reset(seeds)
         except KeyboardInterrupt as stop:
             if driver.lineup.running is not None:
                 stop.add_note(f"It was waiting for a move of {driver.lineup.running.name}.")
             raise
         except TurnError as error:
-            where = f"deals {deals.start} to {deals[-1]}"
-            if error.row is not None:
-                deal, seed = deals[error.row % len(deals)], seeds[error.row]
-                module = f"{game_of(self.rules)}." * (game_of(self.rules) != game_of(None))
-                where = f"deal {deal}, which is {module}Game(seed={seed}), in seat {error.seat}"
-                if not self.deals_replayed:
-                    name, seat = self.lineup[0].name, learners[error.row]
-                    where += f", of the deals for {name!r} in seat {seat}"
+            where = self._where(error, deals, learners, seeds)
             again = f"seed={self.seed}, games={self.games}"
             failure = MatchError(f"{error} ({where}; reproduce with {again})")
-            running = driver.lineup.running
-            names = {each.name for each in ([running] if running else driver.lineup.networks())}
-            failure.culprits = [
-                p.name for p in self.lineup if names & {m.name for m in _members(p)}
-            ]
+            failure.culprits = self._culprits(driver.lineup)
             raise failure from error.__cause__
         return driver
 
-    def _scores(self, driver: Driver[Lineup], counts: Counter[str]) -> tuple[Array, Array]:
-        """[win share | lead, game] and [game, count]. Other figures are added to `counts`."""
-        games, teams = driver.store.games, self.rules.num_teams
-        ends, forfeited = learners_scores(games), games["forfeiter"] != NOBODY
-        places = (games["forfeiter"] - games["learner"]) % teams
+    def _where(self, error: TurnError, deals: range, learners: Array, seeds: Array) -> str:
+        if error.row is None:
+            return f"deals {deals.start} to {deals[-1]}"
+        game = "Game" if game_of(self.rules) == game_of(None) else f"{game_of(self.rules)}.Game"
+        deal, seed = deals[error.row % len(deals)], seeds[error.row]
+        where = f"deal {deal}, which is {game}(seed={seed}), in seat {error.seat}"
+        if not self.deals_replayed:
+            where += f", of the deals for {self.lineup[0].name!r} in seat {learners[error.row]}"
+        return where
+
+    def _culprits(self, lineup: Lineup) -> list[str]:
+        """The policy that was being called, or else any with a network in the compiled step."""
+        names = {each.name for each in ([lineup.running] if lineup.running else lineup.networks())}
+        return [p.name for p in self.lineup if any(m.name in names for m in _members(p))]
+
+    def _outcomes(self, games: Array) -> Array:
+        """[win share | lead, game] of the scored policy."""
+        outcomes, teams = learners_scores(games), self.rules.num_teams
         # An opponent's forfeit is a loss for its copies too, so they do not share the win.
         names = [policy.name for policy in self.lineup[:teams]]
         winners = np.array([teams - names[1:].count(name) for name in names])
-        ends[0] = np.where(forfeited & (places > 0), 1 / winners[places], ends[0])
-        counts.update(
-            table_asks=int(games["public"]["num_moves"].sum()),
-            cut_off=int(games["public"]["truncated"].sum()),
-            forfeits=int(forfeited.sum()),
-            own_forfeits=int((forfeited & (places == 0)).sum()),
-        )
-        for name in "illegal_asks", "unreadable_replies", "random_fallbacks", "calls":
-            counts[name] += driver.lineup.counts[name, True]
-            counts[f"opponent_{name}"] += driver.lineup.counts[name, False]
+        places = self._forfeiters(games)
+        outcomes[0] = np.where(places > 0, 1 / winners[places], outcomes[0])
+        return np.asarray(outcomes)
+
+    def _forfeiters(self, games: Array) -> Array:
+        """[game] the team that forfeited, counted from the scored policy's, or -1."""
+        places = (games["forfeiter"] - games["learner"]) % self.rules.num_teams
+        return np.where(games["forfeiter"] == NOBODY, -1, places)
+
+    def _game_counts(self, driver: Driver[Lineup]) -> Array:
+        """[game, each of the game's habits and then its points] of the scored policy's team."""
+        games, teams = driver.store.games, self.rules.num_teams
         points = team_scores(games, teams)[np.arange(len(games)), games["learner"] % teams]
-        return ends, np.column_stack([driver.habits, points])
+        return np.column_stack([driver.habits, points])
+
+    def _totals(self, driver: Driver[Lineup]) -> dict[str, int]:
+        games = driver.store.games
+        forfeiters = self._forfeiters(games)
+        totals = {
+            "table_asks": int(games["public"]["num_moves"].sum()),
+            "cut_off": int(games["public"]["truncated"].sum()),
+            "forfeits": int((forfeiters >= 0).sum()),
+            "own_forfeits": int((forfeiters == 0).sum()),
+        }
+        for name in _POLICY_COUNTS:
+            totals[name] = driver.lineup.counts[name, True]
+            totals[f"opponent_{name}"] = driver.lineup.counts[name, False]
+        return totals
 
 
 def with_fresh_deals(matches: Iterable[Match]) -> Iterator[Match]:
     """Each match, with the first seed from its own up that is new to any policy that remembers."""
-    played: defaultdict[int, set[int]] = defaultdict(set)  # seeds, by each such policy's id
+    seeds_met: defaultdict[int, set[int]] = defaultdict(set)  # by each such policy's id
     for match in matches:
-        theirs = [played[id(m)] for p in match.lineup for m in _members(p) if m.remembers_games]
-        seeds = (later_seed(match.seed, step) for step in count())
-        seed = next(seed for seed in seeds if not any(seed in each for each in theirs))
-        for each in theirs:
-            each.add(seed)
+        members = [member for policy in match.lineup for member in _members(policy)]
+        met = [seeds_met[id(member)] for member in members if member.remembers_games]
+        seed = match.seed
+        while any(seed in seeds for seeds in met):
+            seed = later_seed(seed, 1)
+        for seeds in met:
+            seeds.add(seed)
         yield replace(match, seed=seed)
 
 
@@ -176,22 +205,26 @@ def _members(policy: Policy) -> list[Policy]:
 
 
 @contextmanager
-def _seeded(deal_seed: int, drawn_on: list[bool]) -> Iterator[None]:
-    """Seed the global generators for a block. `drawn_on` is told of each whether it was used."""
+def _seeded_generators(deal_seed: int, used: list[bool]) -> Iterator[None]:
+    """Seed the global generators for a block. `used` is then told whether each was drawn on."""
     # A policy can read a generator's seed, so that must not lead back to the deck.
     seed = int.from_bytes(hashlib.sha256(f"generators {deal_seed}".encode()).digest()[:8])
 
-    def borrow(get: Any, put: Any, start: Any, seed: int) -> None:
-        stack.callback(put, get())
-        start(seed)
-        before = pickle.dumps(get())
-        stack.callback(lambda: drawn_on.append(pickle.dumps(get()) != before))
+    def borrow(get_state: Any, set_state: Any, set_seed: Any, seed: int) -> None:
+        stack.callback(set_state, get_state())
+        set_seed(seed)
+        before = pickle.dumps(get_state())
+        stack.callback(lambda: used.append(pickle.dumps(get_state()) != before))
 
     with ExitStack() as stack:
         borrow(random.getstate, random.setstate, random.seed, seed)
         borrow(np.random.get_state, np.random.set_state, np.random.seed, seed % 2**32)
         if torch := sys.modules.get("torch"):
-            own = torch.default_generator
-            put = lambda state: own.set_state(torch.from_numpy(state))  # noqa: E731
-            borrow(lambda: own.get_state().numpy(), put, own.manual_seed, seed)
+            generator = torch.default_generator
+            borrow(
+                lambda: generator.get_state().numpy(),
+                lambda state: generator.set_state(torch.from_numpy(state)),
+                generator.manual_seed,
+                seed,
+            )
         yield

@@ -1,9 +1,10 @@
 """A method: the policies that one way of training gave, one for each seed."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
+from math import inf
 from os.path import realpath
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,35 +19,27 @@ from gofish_env.storage.formats import reading
 from gofish_env.storage.migrations import current_settings
 from gofish_env.storage.run_folder import RunFolder
 
-_ANY = float("inf")
-
 
 class Method(NamedTuple):
     name: str
     runs: list[Policy]  # A lone policy is a method with one.
 
 
-def load_method(given: PolicyLike, with_bots: bool = False, **options: Any) -> Method:
+def load_method(given: PolicyLike, **options: Any) -> Method:
     """From a sweep's folder, a list of one method's runs, or any one policy."""
     if isinstance(given, Method):
         return given
     listed = given if isinstance(given, list | tuple) else [given]
     runs = [run for each in listed for run in _sweep(each) or [each]]
-    name = str(given) if _sweep(given) else ""
     if not runs:
         raise ValueError("a method needs one or more policies, not an empty list")
     policies = [load_policy(run, **options) for run in runs]
-    bots = [run for run in runs if isinstance(run, str) and named_bot(run)]
-    if bots and runs[1:] and not with_bots:
-        raise ValueError(
-            f"a list is one method's training seeds, and {bots[0]!r} is a bot; score each by "
-            "itself, or for a mixed team give partners="
-        )
-    sources = [realpath(run) if isinstance(run, str | Path) else id(run) for run in runs]
-    _check_alike(policies if len(policies) > 1 else [])
-    if twice := [p.name for n, p in enumerate(policies) if sources[n] in sources[:n]]:
-        raise ValueError(f"{twice[0]} is given twice, but a method has one policy for each seed")
-    return Method(name or ", ".join(policy.name for policy in policies), policies)
+    if len(runs) > 1:
+        _check_no_bots(runs)
+        _check_alike(policies)
+        _check_distinct(runs, policies)
+    name = str(given) if _sweep(given) else ", ".join(policy.name for policy in policies)
+    return Method(name, policies)
 
 
 def load_entrants(given: object, purpose: str) -> list[Policy]:
@@ -74,13 +67,15 @@ def pooled(runs: Sequence[Result], name: str) -> Result:
     if len(runs) == 1:
         return replace(runs[0], policy=name)
 
-    def mean(figures: Any, least: float = 0, most: float = 1) -> Any:
-        measured: list[Estimate] = [each for each in figures if each]
+    def mean(figures: Iterable[Estimate | None], least: float = 0, most: float = 1) -> Any:
+        measured = [each for each in figures if each]
         return over_seeds(measured, least, most) if measured else None
 
-    def merged(field: str) -> dict[str, Any]:
-        own, facts = {run.policy for run in runs}, [vars(run)[field].items() for run in runs]
-        return {name if who in own else who: fact for each in facts for who, fact in each}
+    def merged(by_policy: Iterable[dict[str, Any]]) -> dict[str, Any]:
+        """With the method's name in place of each run's."""
+        run_names = {run.policy for run in runs}
+        items = (item for each in by_policy for item in each.items())
+        return {name if policy in run_names else policy: value for policy, value in items}
 
     first, share = runs[0], mean(map(share_of, runs))
     habits = zip(*(vars(run.habits).values() for run in runs if run.habits), strict=True)
@@ -88,13 +83,13 @@ def pooled(runs: Sequence[Result], name: str) -> Result:
     return replace(
         first,
         policy=name,
-        networks=merged("networks"),
-        settings=merged("settings"),
+        networks=merged(run.networks for run in runs),
+        settings=merged(run.settings for run in runs),
         win_share=share.mean,
         interval=share[1:],
-        book_margin=mean([run.book_margin for run in runs], -_ANY, _ANY),
+        book_margin=mean([run.book_margin for run in runs], -inf, inf),
         by_seat=tuple(map(mean, zip(*(run.by_seat for run in runs), strict=True))),
-        per_game={key: mean([r.per_game[key] for r in runs], 0, _ANY) for key in first.per_game},
+        per_game={key: mean([r.per_game[key] for r in runs], 0, inf) for key in first.per_game},
         habits=first.habits and type(first.habits)(*map(mean, habits)),
         deals_replayed=all(run.deals_replayed for run in runs),
         variance_saved=None,
@@ -108,6 +103,24 @@ def _sweep(given: object) -> list[Any]:
     """Its runs. A sweep that has a bot's name is left for `load_policy` to refuse."""
     runs = RunFolder(user_path(given)).sweep_runs() if isinstance(given, str | Path) else []
     return [] if runs and isinstance(given, str) and named_bot(given) else list(map(str, runs))
+
+
+def _check_no_bots(runs: Sequence[object]) -> None:
+    for run in runs:
+        if isinstance(run, str) and named_bot(run):
+            raise ValueError(
+                f"a list is one method's training seeds, and {run!r} is a bot; score each by "
+                "itself, or for a mixed team give partners="
+            )
+
+
+def _check_distinct(runs: Sequence[object], policies: Sequence[Policy]) -> None:
+    sources = [realpath(run) if isinstance(run, str | Path) else id(run) for run in runs]
+    for number, policy in enumerate(policies):
+        if sources[number] in sources[:number]:
+            raise ValueError(
+                f"{policy.name} is given twice, but a method has one policy for each seed"
+            )
 
 
 def _check_alike(policies: Sequence[Policy]) -> None:

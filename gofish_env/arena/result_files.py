@@ -4,24 +4,24 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import fields, is_dataclass
+from collections.abc import Sequence
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from textwrap import wrap
-from typing import Any, Optional, cast, get_args
+from typing import Annotated, Any, Optional, cast, get_args
 
 import msgspec
 from tabulate import tabulate
 
+from gofish_env.arena.methods import pooled
 from gofish_env.arena.results import (
     COUNTS,
     Comparison,
     CrossPlay,
     GameOutcome,
     Result,
-    Summary,
+    Share,
     Tournament,
-    share_of,
 )
 from gofish_env.arena.scoring import scoring
 from gofish_env.arena.statistics import Estimate
@@ -31,7 +31,7 @@ from gofish_env.checks import brief, one_of, require_extra
 from gofish_env.engine.rules import describe_rules, rules_from_json
 from gofish_env.storage.files import PathLike, write_text
 from gofish_env.storage.formats import Format, reading
-from gofish_env.storage.migrations import current_match
+from gofish_env.storage.migrations import current_benchmark, current_match
 from gofish_env.text.words import printable
 from gofish_env.version import __version__
 
@@ -40,7 +40,20 @@ class _Saved(msgspec.Struct):
     results: list[dict[str, Any]]
 
 
-FORMAT = Format("results", 3, _Saved)
+class _Summary(msgspec.Struct):
+    """A method's result, in the form that it could have up to version 3."""
+
+    results: Annotated[tuple[Result, ...], msgspec.Meta(min_length=2)]
+    win_share: Share
+    interval: tuple[Share, Share]
+    method: str = ""
+
+    def as_result(self) -> Result:
+        name = self.method or ", ".join(run.policy for run in self.results)
+        return replace(pooled(self.results, name), win_share=self.win_share, interval=self.interval)
+
+
+FORMAT = Format("results", 4, _Saved)
 _KINDS = {kind: kind.__name__.lower() for kind in get_args(AnyResult)} | {Result: "match"}
 # What is saved for other programs to read, though it follows from the fields.
 _DERIVED = {
@@ -48,7 +61,8 @@ _DERIVED = {
     Track: ["score", "held_out", "habits", "shipped", "champion_habits"],
     Benchmark: ["policy"],
 }
-_IN_LATEX = str.maketrans(
+_KEYED_BY_USERS = "networks", "settings"  # Their keys could be any word, such as "mean".
+_LATEX_ESCAPES = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$"}
@@ -60,8 +74,8 @@ def save_results(results: AnyResult | Sequence[AnyResult], path: PathLike) -> No
     """Save what the arena found.
 
     Args:
-        results: What `evaluate`, `compare`, `summarize`, `tournament`, `crossplay` or `benchmark`
-            returned, or a list of it.
+        results: What `evaluate`, `compare`, `tournament`, `crossplay` or `benchmark` returned, or
+            a list of it.
         path: The file to write. Its ending picks the type: .json has everything, .csv a row for
             each match, .html a report with plots, and .md and .tex its tables. One that is already
             there is replaced.
@@ -83,7 +97,7 @@ def load_results(path: PathLike) -> list[AnyResult]:
         path: A .json file that `save_results` or a command wrote, in this release or earlier.
 
     Returns:
-        Each `Result`, `Comparison`, `Summary`, `Tournament`, `CrossPlay` or `Benchmark` in it.
+        Each `Result`, `Comparison`, `Tournament`, `CrossPlay` or `Benchmark` in it.
 
     Raises:
         ValueError: If the file is damaged, holds an impossible figure, or is from a newer release.
@@ -102,8 +116,7 @@ def export(
     if one_of("file type", form, ("json", "csv", "html", "md", "tex")) == "json":
         return FORMAT.dumps({"package_version": __version__, "results": to_json(results)})
     if form == "csv":
-        rows = {repr(row): row for each in results for row in _rows(each)}  # a baseline's, once
-        return _csv_text(list(rows.values()))
+        return _csv_text(results)
     tables, notes = tables_for(results, beside), footnotes(results)
     if form == "html":
         require_extra("report", "an HTML report", "matplotlib", "jinja2")
@@ -116,10 +129,11 @@ def export(
 
 
 def to_json(value: Any) -> Any:
+    """A result, or anything that holds results, as JSON values. Each part has its name."""
     if is_dataclass(value):
-        derived = {name: getattr(value, name) for name in _DERIVED.get(type(value), [])}
+        names = [each.name for each in fields(value)] + _DERIVED.get(type(value), [])
         kind = {"kind": _KINDS[type(value)]} if type(value) in _KINDS else {}
-        value = kind | {each.name: getattr(value, each.name) for each in fields(value)} | derived
+        value = kind | {name: getattr(value, name) for name in names}
     elif hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, dict):
@@ -128,21 +142,35 @@ def to_json(value: Any) -> Any:
 
 
 def from_json(saved: dict[str, Any]) -> AnyResult:
+    """The reverse of `to_json`, for one result of any version."""
+    if saved["kind"] == "summary":
+        return msgspec.convert(_for_msgspec(saved), _Summary).as_result()
     kinds = {name: kind for kind, name in _KINDS.items()}
     kind = kinds[one_of("kind of result", saved["kind"], kinds)]
-    return cast(AnyResult, msgspec.convert(_as_fields(saved), kind))
+    if kind is Benchmark:
+        saved = current_benchmark(saved)
+    return cast(AnyResult, msgspec.convert(_for_msgspec(saved), kind))
 
 
-def _csv_text(rows: Sequence[dict[str, Any]]) -> str:
-    def as_text(cell: Any) -> Any:
-        """A spreadsheet would run a cell that starts like a formula."""
-        risky = isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\x00-\x1f]", cell)
-        return f"'{cell}" if risky else cell
-
-    writer = csv.DictWriter(text := io.StringIO(), list({name: 0 for row in rows for name in row}))
-    writer.writeheader()
-    writer.writerows({name: as_text(cell) for name, cell in row.items()} for row in rows)
-    return text.getvalue()
+def _for_msgspec(saved: Any) -> Any:
+    """Do what msgspec cannot: read a named tuple from its names, and a match in its own game."""
+    if isinstance(saved, list):
+        return list(map(_for_msgspec, saved))
+    if not isinstance(saved, dict):
+        return saved
+    for names in Estimate._fields, GameOutcome._fields:
+        if saved.keys() == set(names):
+            return [saved[name] for name in names]
+    read = {
+        name: value if name in _KEYED_BY_USERS else _for_msgspec(value)
+        for name, value in saved.items()
+    }
+    if "opponents" in read:
+        read = current_match(read)
+        read["rules"] = rules_from_json(read["rules"])
+        habits = Optional[scoring(read["rules"]).habits]  # noqa: UP045
+        read["habits"] = msgspec.convert(read.get("habits"), habits)
+    return read
 
 
 def markdown_text(tables: Sequence[Table], notes: Sequence[str]) -> str:
@@ -161,7 +189,7 @@ def latex_text(tables: Sequence[Table], notes: Sequence[str], label: str) -> str
     """A fragment for `\\input`, which needs no package. Later tables' labels end in -2, -3..."""
 
     def escaped(text: str) -> str:
-        return printable(text).translate(_IN_LATEX)
+        return printable(text).translate(_LATEX_ESCAPES)
 
     def stacked(heading: str) -> str:
         lines = wrap(heading, 12, break_long_words=False, break_on_hyphens=False)
@@ -171,10 +199,12 @@ def latex_text(tables: Sequence[Table], notes: Sequence[str], label: str) -> str
     parts, label = [], re.sub(r"[^\w:.-]", "-", label, flags=re.ASCII)
     for number, table in enumerate(tables, start=1):
         header, *rows = table.grid()
-        body = _tabulated([*map(stacked, header)], [[*map(escaped, r)] for r in rows], "latex_raw")
+        cells = [list(map(escaped, row)) for row in rows]
+        body = _tabulated(list(map(stacked, header)), cells, "latex_raw")
+        own_label = f"{label}-{number}" if number > 1 else label
         parts += [
             r"\begin{table}[htbp]\centering\footnotesize\setlength{\tabcolsep}{2.5pt}",
-            rf"\caption{{{escaped(table.title)}}}\label{{{label}{f'-{number}' * (number > 1)}}}",
+            rf"\caption{{{escaped(table.title)}}}\label{{{own_label}}}",
             f"{body}\n\\end{{table}}\n",
         ]
     return "\n".join([*parts, r"{\small\noindent", *map(escaped, _signed(notes)), "\\par}\n"])
@@ -189,50 +219,53 @@ def _tabulated(header: list[str], rows: list[list[str]], form: str) -> str:
     return tabulate(rows, header, form, disable_numparse=True, colalign=sides)
 
 
-def _as_fields(saved: Any) -> Any:
-    """A file names the parts of a named tuple, but msgspec reads one from a list."""
-    if isinstance(saved, list):
-        return list(map(_as_fields, saved))
-    if not isinstance(saved, dict):
-        return saved
-    for parts in Estimate._fields, GameOutcome._fields:
-        if saved.keys() == set(parts):
-            return [saved[name] for name in parts]
-    # The keys of these are users' own words, which could be any of those looked for here.
-    read = {k: v if k in ("networks", "settings") else _as_fields(v) for k, v in saved.items()}
-    if "opponents" in read:
-        read = current_match(read) | {"rules": (rules := rules_from_json(read["rules"]))}
-        read["habits"] = msgspec.convert(read.get("habits"), Optional[scoring(rules).habits])  # noqa: UP045
-    return read
+def _csv_text(results: Sequence[AnyResult]) -> str:
+    def as_text(cell: Any) -> Any:
+        """A spreadsheet would run a cell that starts like a formula."""
+        risky = isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\x00-\x1f]", cell)
+        return f"'{cell}" if risky else cell
+
+    rows = [_csv_row(match, whole) for whole in results for match in matches_in([whole])]
+    rows = list({repr(row): row for row in rows}.values())  # A baseline is in each comparison.
+    columns, text = dict.fromkeys(name for row in rows for name in row), io.StringIO()
+    writer = csv.DictWriter(text, list(columns))
+    writer.writeheader()
+    writer.writerows({name: as_text(cell) for name, cell in row.items()} for row in rows)
+    return text.getvalue()
 
 
-def _rows(whole: AnyResult) -> Iterator[dict[str, Any]]:
-    """One for each match, with the figures of the whole that it is part of."""
-    for result in matches_in([whole]):
-        row: dict[str, Any] = {"policy": result.policy, "opponents": result.against}
-        row["partners"] = " + ".join(result.partners)
-        row["mode"] = result.networks.get(result.policy, "")
-        row["rules"] = describe_rules(result.rules)
-        row |= zip(("win_share", "low", "high"), share_of(result), strict=True)
-        row |= {"book_margin": result.book_margin.mean, "training_seeds": len(result.runs) or None}
-        plain = "hit_rate", "seed", *COUNTS, "deals_replayed", "on_illegal"
-        row |= {name: getattr(result, name) for name in plain}
-        row |= {f"seat_{seat}": share.mean for seat, share in enumerate(result.by_seat)}
-        figures = result.per_game | (vars(result.habits) if result.habits else {})
-        if isinstance(whole, Benchmark):
-            track = next(each for each in whole.tracks if result in each.results)
-            row |= {"suite": whole.suite, "size": whole.size, "track": track.name}
-            figures |= {"score": track.score, "held_out": track.held_out}
-        elif isinstance(whole, Summary):
-            row["training_seeds"], figures["over_seeds"] = len(whole.results), share_of(whole)
-        elif isinstance(whole, Tournament):
-            figures["rating"] = next(s.rating for s in whole.standings if s.policy == result.policy)
-        elif isinstance(whole, CrossPlay):
-            figures |= {name: each for name, each in vars(whole).items() if name != "results"}
-        elif isinstance(whole, Comparison) and result is whole.results[0]:
-            row["compared_with"] = whole.results[1].policy
-            figures["difference"] = Estimate(whole.difference, *whole.interval)
-        for name, figure in figures.items():
-            row |= zip((name, f"{name}_low", f"{name}_high"), figure or [None] * 3, strict=True)
-        row["settings"] = json.dumps(result.settings) if result.settings else ""
-        yield row | {"format_version": FORMAT.version, "package_version": __version__}
+def _csv_row(match: Result, whole: AnyResult) -> dict[str, Any]:
+    """One match, with the figures of the whole that it is part of."""
+    row: dict[str, Any] = {
+        "policy": match.policy,
+        "opponents": match.against,
+        "partners": " + ".join(match.partners),
+        "mode": match.networks.get(match.policy, ""),
+        "rules": describe_rules(match.rules),
+        "win_share": match.win_share,
+        "low": match.interval[0],
+        "high": match.interval[1],
+        "book_margin": match.book_margin.mean,
+        "training_seeds": len(match.runs) or None,
+    }
+    for name in "hit_rate", "seed", *COUNTS, "deals_replayed", "on_illegal":
+        row[name] = getattr(match, name)
+    row |= {f"seat_{seat}": share.mean for seat, share in enumerate(match.by_seat)}
+
+    figures = match.per_game | (vars(match.habits) if match.habits else {})
+    if isinstance(whole, Benchmark):
+        track = next(each for each in whole.tracks if match in each.results)
+        row |= {"suite": whole.suite, "size": whole.size, "track": track.name}
+        figures |= {"score": track.score, "held_out": track.held_out}
+    elif isinstance(whole, Tournament):
+        figures["rating"] = next(s.rating for s in whole.standings if s.policy == match.policy)
+    elif isinstance(whole, CrossPlay):
+        figures |= {name: getattr(whole, name) for name in ("with_itself", "with_strangers", "gap")}
+    elif isinstance(whole, Comparison) and match is whole.results[0]:
+        row["compared_with"] = whole.results[1].policy
+        figures["difference"] = Estimate(whole.difference, *whole.interval)
+    for name, figure in figures.items():
+        row[name], row[f"{name}_low"], row[f"{name}_high"] = figure or (None, None, None)
+
+    row["settings"] = json.dumps(match.settings) if match.settings else ""
+    return row | {"format_version": FORMAT.version, "package_version": __version__}

@@ -18,20 +18,22 @@ from gofish_env.storage.formats import Count
 Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
 Difference: TypeAlias = Annotated[float, Meta(ge=-1, le=1)]
 
-# The counts that a win share must not be read without.
-REMARKS = {
+# The counts that a win share must not be read without, and what reports call them.
+COUNT_LABELS = {
     "illegal_asks": "illegal asks",
     "cut_off": "games cut off",
     "forfeits": "games forfeited",
     "calls": "calls",
+    "replayed_calls": "replayed calls",
     "unreadable_replies": "unreadable replies",
     "random_fallbacks": "random fallbacks",
     "opponent_illegal_asks": "opponents' illegal asks",
     "opponent_calls": "opponents' calls",
+    "opponent_replayed_calls": "opponents' replayed calls",
     "opponent_unreadable_replies": "opponents' unreadable replies",
     "opponent_random_fallbacks": "opponents' random fallbacks",
 }
-COUNTS = ("games", "asks", "hits", "table_asks", "own_forfeits", *REMARKS)
+COUNTS = ("games", "asks", "hits", "table_asks", "own_forfeits", *COUNT_LABELS)
 
 
 class GameOutcome(NamedTuple):
@@ -85,7 +87,8 @@ class Result:
         on_illegal: What became of an illegal move: "refuse", or "random" if one was put for it.
         deals_replayed: Whether each deal was played from every seat. If a policy remembers
             games, each game has a new deal instead.
-        calls: The replies that it gave as a text policy, those taken from a transcript included.
+        calls: The calls that were made to it, as a text policy. If `replayed_calls` is None, it
+            includes those.
         opponent_calls: The same count for the opponents.
         habits: In Go Fish, its `Habits`.
         outcomes: How each game ended, if `evaluate` was asked to keep that. Otherwise None.
@@ -95,6 +98,8 @@ class Result:
         settings: By name, the `settings` of each policy at the table that has any.
         runs: For a method, the result of each seed. Its figures are their means, and its counts
             their sums.
+        replayed_calls: Its replies that were taken from a transcript, with no call made.
+        opponent_replayed_calls: The same count for the opponents.
     """
 
     policy: str
@@ -130,14 +135,17 @@ class Result:
     per_game: dict[str, Estimate] = field(default_factory=dict)
     settings: dict[str, dict[str, Any]] = field(default_factory=dict)
     runs: "tuple[Result, ...]" = field(default=(), repr=False)
+    replayed_calls: Count | None = 0
+    opponent_replayed_calls: Count | None = 0
 
     def __post_init__(self) -> None:
         require(self.interval[0] <= self.win_share <= self.interval[1], "win_share", "interval")
         sides = self.rules.num_teams, self.rules.num_players
         require(len(self.by_seat) in sides, "by_seat", "rules")
         require(len(self.outcomes or ()) in (0, self.games), "outcomes", "games")
-        for part, whole in ("hits", "asks"), ("cut_off", "games"), ("forfeits", "games"):
-            require(vars(self)[part] <= vars(self)[whole], part, whole)
+        require(self.hits <= self.asks, "hits", "asks")
+        require(self.cut_off <= self.games, "cut_off", "games")
+        require(self.forfeits <= self.games, "forfeits", "games")
 
     @property
     def hit_rate(self) -> float:
@@ -147,15 +155,18 @@ class Result:
     @property
     def against(self) -> str:
         """The opponents in one name, such as "memory" or "random + belief"."""
-        return joined(self.opponents)
+        return join_names(self.opponents)
 
     def __str__(self) -> str:
-        means = "".join(f", {n.replace('_', ' ')} {e.mean:.2f}" for n, e in self.per_game.items())
-        seeds = f" over {len(self.runs)} training seeds" if self.runs else ""
-        share = f"win share {spelt(share_of(self))}{means} in {self.games:,} games{seeds}"
-        said = [f"{describe_rules(self.rules)}, seed {self.seed}", *said_counts([self])]
-        said += said_terms([self])
-        return "; ".join([f"{who(self)} against {self.against}: {share}", *said])
+        headline = f"{team_name(self)} against {self.against}: "
+        headline += f"win share {format_share(share_of(self))}"
+        for name, figure in self.per_game.items():
+            headline += f", {name.replace('_', ' ')} {figure.mean:.2f}"
+        headline += f" in {self.games:,} games"
+        if self.runs:
+            headline += f" over {len(self.runs)} training seeds"
+        table = f"{describe_rules(self.rules)}, seed {self.seed}"
+        return "; ".join([headline, table, *describe_counts([self]), *describe_settings([self])])
 
 
 @dataclass(frozen=True)
@@ -164,7 +175,7 @@ class Comparison:
 
     Attributes:
         results: Each one's result.
-        difference: The first's win share less the second's.
+        difference: The first's win share minus the second's.
         interval: The 95% interval of that, over deals, and over any training seeds.
     """
 
@@ -179,29 +190,8 @@ class Comparison:
     def __str__(self) -> str:
         first, second = (result.policy for result in self.results)
         low, high = self.interval
-        gap = f"{first} less {second}: {self.difference:+.1%} ({low:+.1%} to {high:+.1%})"
+        gap = f"{first} minus {second}: {self.difference:+.1%} ({low:+.1%} to {high:+.1%})"
         return "\n".join([*map(str, self.results), gap])
-
-
-@dataclass(frozen=True)
-class Summary:
-    """Policies from several training seeds, on the same deals unless a policy remembers games.
-
-    Attributes:
-        results: Each one's result.
-        win_share: The mean of their win shares.
-        interval: The 95% interval of that, over the seeds and the deals together.
-        method: The sweep's folder, or the policies' names.
-    """
-
-    results: Annotated[tuple[Result, ...], Meta(min_length=2)]
-    win_share: Share
-    interval: tuple[Share, Share]
-    method: str = ""
-
-    def __str__(self) -> str:
-        mean = f"over {len(self.results)} seeds: {spelt(share_of(self))}"
-        return "\n".join([*map(str, self.results), mean])
 
 
 @dataclass(frozen=True)
@@ -244,9 +234,12 @@ class Tournament:
         require(sorted(played) == sorted(pairs), "results", "standings")
 
     def __str__(self) -> str:
-        line = "{}: rating {:+.0f} ({:+.0f} to {:+.0f}); forfeits: {}"
-        ratings = [line.format(s.policy, *s.rating, counted(s.forfeits)) for s in self.standings]
-        return "\n".join([*map(str, self.results), *ratings])
+        lines = list(map(str, self.results))
+        for standing in self.standings:
+            rating = "{:+.0f} ({:+.0f} to {:+.0f})".format(*standing.rating)
+            forfeits = format_count(standing.forfeits)
+            lines.append(f"{standing.policy}: rating {rating}; forfeits: {forfeits}")
+        return "\n".join(lines)
 
     def result(self, policy: str, opponent: str) -> Result:
         """Find one pairing.
@@ -275,7 +268,7 @@ class CrossPlay:
         results: Each policy in one seat, beside copies of each policy in turn.
         with_itself: The mean win share of the teams of one policy.
         with_strangers: The mean win share of the mixed teams.
-        gap: The first less the second.
+        gap: The first minus the second.
     """
 
     results: Annotated[tuple[Result, ...], Meta(min_length=4)]
@@ -297,71 +290,81 @@ class CrossPlay:
         return {(r.policy, (r.partners or [r.policy])[0]): share_of(r) for r in self.results}
 
     def __str__(self) -> str:
-        own, mixed, gap = map(spelt, (self.with_itself, self.with_strangers, self.gap))
+        own, mixed, gap = map(format_share, (self.with_itself, self.with_strangers, self.gap))
         means = f"with itself {own}; with strangers {mixed}; gap {gap}"
         return "\n".join([*map(str, self.results), means])
 
 
 def each_game_once(pairings: Sequence[Result]) -> list[Result]:
     """With two sides on the same deals, A against B and B against A are the same games."""
+    distinct: dict[object, Result] = {}
+    # If a policy does not play them alike, the one with more forfeits is kept.
+    for result in sorted(pairings, key=attrgetter("forfeits")):
+        names = result.policy, result.opponents[0]
+        is_mirrored = len(result.by_seat) == 2 and result.deals_replayed
+        distinct[frozenset(names) if is_mirrored else names] = result
+    return list(distinct.values())
 
-    def games(r: Result) -> object:
-        mirrored = len(r.by_seat) == 2 and r.deals_replayed
-        return (frozenset if mirrored else tuple)((r.policy, r.opponents[0]))
 
-    # If a policy does not play them alike, the one with more forfeits stands.
-    return list({games(r): r for r in sorted(pairings, key=attrgetter("forfeits"))}.values())
-
-
-def share_of(result: Result | Summary) -> Estimate:
+def share_of(result: Result) -> Estimate:
     return Estimate(result.win_share, *result.interval)
 
 
 def total(results: Sequence[Result], count: str) -> int | None:
+    """The sum of one of the `COUNTS`, or None if a result lacks it."""
     counts = [getattr(result, count) for result in results]
     return None if None in counts else sum(counts)
 
 
-def counted(count: int | None) -> str:
+def format_count(count: int | None) -> str:
     return "not counted" if count is None else f"{count:,}"
 
 
-def spelt(share: Estimate) -> str:
-    return "{:.1%} ({:.1%} to {:.1%})".format(*share)
+def format_share(share: Estimate) -> str:
+    return f"{share.mean:.1%} ({share.low:.1%} to {share.high:.1%})"
 
 
-def who(result: Result) -> str:
-    return f"{result.policy} with {joined(result.partners)}" if result.partners else result.policy
-
-
-def worth_showing(results: Sequence[Result]) -> list[str]:
-    """The counts that are not 0, and for a text policy, its own even if they are."""
-    of_text = ("unreadable_replies", "random_fallbacks") if total(results, "calls") else ()
-    unremarkable = {name: (0, None) if "calls" in name else (0,) for name in REMARKS}
-    return [n for n in REMARKS if n in of_text or total(results, n) not in unremarkable[n]]
-
-
-def said_counts(results: Sequence[Result], once: Sequence[Result] = ()) -> list[str]:
-    """`once` leaves out results that repeat another's games, so that no game is counted twice."""
-    of_games = dict.fromkeys(("cut_off", "forfeits"), once or results)
-    totals = {name: total(of_games.get(name, results), name) for name in worth_showing(results)}
-    return [f"{REMARKS[name]}: {counted(count)}" for name, count in totals.items()]
-
-
-def said_terms(results: Sequence[Result]) -> list[str]:
-    """All that decided these results, beside their tables and seeds."""
-    said = []
-    for result in results:
-        said += [f"{name}: {mode}" for name, mode in result.networks.items()]
-        for name, settings in result.settings.items():
-            said.append(f"{name}: {', '.join(f'{k}={v!r}' for k, v in settings.items())}")
-        if result.on_illegal == "random":
-            said.append(f"{result.policy}: illegal asks were replaced by random legal ones")
-    return list(dict.fromkeys(said))
-
-
-def joined(names: Sequence[str]) -> str:
+def join_names(names: Sequence[str]) -> str:
     return names[0] if len(set(names)) == 1 else " + ".join(names)
+
+
+def team_name(result: Result) -> str:
+    if result.partners:
+        return f"{result.policy} with {join_names(result.partners)}"
+    return result.policy
+
+
+def notable_counts(results: Sequence[Result]) -> list[str]:
+    """The counts that are not 0, and for a text policy, its own even if they are."""
+    notable = {name for name in COUNT_LABELS if total(results, name) != 0}
+    # The earliest files count no calls at all, for any kind of policy.
+    notable -= {name for name in ("calls", "opponent_calls") if total(results, name) is None}
+    if notable & {"calls", "replayed_calls"}:
+        notable |= {"calls", "unreadable_replies", "random_fallbacks"}
+    return [name for name in COUNT_LABELS if name in notable]
+
+
+def describe_counts(results: Sequence[Result], distinct: Sequence[Result] = ()) -> list[str]:
+    """`distinct` leaves out results that repeat another's games, so that each game counts once."""
+    phrases = []
+    for name in notable_counts(results):
+        counts_games = distinct and name in ("cut_off", "forfeits")
+        count = total(distinct if counts_games else results, name)
+        phrases.append(f"{COUNT_LABELS[name]}: {format_count(count)}")
+    return phrases
+
+
+def describe_settings(results: Sequence[Result]) -> list[str]:
+    """All that decided these results, beside their tables and seeds."""
+    phrases = []
+    for result in results:
+        phrases += [f"{name}: {mode}" for name, mode in result.networks.items()]
+        for name, settings in result.settings.items():
+            listed = ", ".join(f"{key}={value!r}" for key, value in settings.items())
+            phrases.append(f"{name}: {listed}")
+        if result.on_illegal == "random":
+            phrases.append(f"{result.policy}: illegal asks were replaced by random legal ones")
+    return list(dict.fromkeys(phrases))
 
 
 def require(agrees: bool, name: str, other: str) -> None:

@@ -25,15 +25,15 @@ class Scorecard:
         self.habits = {counts: Ratio() for counts in self.scoring.habit_counts.values()}
         self.counts, self.sums = Counter[str](), Counter[str]()
         self.wins = np.zeros(BLOCKS, np.int64)  # in UNITS
-        self.kept: list[Array] = []  # each job's `ends`
+        self.kept: list[Array] = []  # each job's `outcomes`
 
     def add(self, scores: Scores) -> None:
         """Jobs must come in the order of their deals."""
-        shares, leads = scores.ends.sum(axis=1)
+        shares, leads = scores.outcomes.sum(axis=1)
         np.add.at(self.wins, (self.share.count + np.arange(len(shares))) % BLOCKS, shares)
         self.share.add(shares)
         self.lead.add(leads)
-        for tally, own in zip(self.seats, scores.ends[0], strict=True):
+        for tally, own in zip(self.seats, scores.outcomes[0], strict=True):
             tally.add(own)
         for name, tally in self.per_game.items():
             tally.add(scores.by_deal[name])
@@ -41,28 +41,20 @@ class Scorecard:
             ratio.add(scores.by_deal[part], scores.by_deal[whole])
         self.counts.update(scores.counts)
         self.sums.update({name: int(each.sum()) for name, each in scores.by_deal.items()})
-        self.kept += [scores.ends.astype(np.int16)] if self.keep else []
+        if self.keep:
+            self.kept.append(scores.outcomes.astype(np.int16))
 
     def result(self) -> Result:
-        match, share, teams = self.match, self.share.estimate(), self.match.rules.num_teams
+        match, share = self.match, self.share.estimate()
         # A game whose moves are not all asks counts `table_asks` itself.
         asks = {key: self.sums[key] for key in ("asks", "hits", "table_asks") if key in self.sums}
         counts: dict[str, Any] = {**self.counts, **asks}
         # With a fresh deal for each game, and the seats still rotated, these would simply add.
         independent = sum(tally.variance for tally in self.seats) / match.seats**2
         measurable = independent and match.deals_replayed
-        names, players = [policy.name for policy in match.lineup], dict[str, Any]()
-        for place, policy in enumerate(match.lineup):
-            facts = policy.action_selection, dict(policy.settings)
-            if players.setdefault(policy.name, facts) != facts:
-                players[f"{policy.name} ({'opponent' if place % teams else 'partner'})"] = facts
         habits = [ratio.estimate() for ratio in self.habits.values()]
         return Result(
-            policy=names[0],
-            opponents=tuple(name for place, name in enumerate(names) if place % teams),
-            partners=tuple(names[teams::teams]) if match.has_partners else (),
-            networks={name: mode for name, (mode, _) in players.items() if mode},
-            settings={name: settings for name, (_, settings) in players.items() if settings},
+            **players_of(match),
             rules=match.rules,
             seed=match.seed,
             games=match.games,
@@ -77,3 +69,24 @@ class Scorecard:
             habits=self.scoring.habits(*habits) if habits else None,
             **counts,
         )
+
+    def outcomes(self) -> Array:
+        """[win share | lead, seat, deal] of every game, if they were kept."""
+        return np.dstack(self.kept) / UNITS
+
+
+def players_of(match: Match) -> dict[str, Any]:
+    """The fields of a `Result` that say who played."""
+    names, teams = [policy.name for policy in match.lineup], match.rules.num_teams
+    players: dict[str, Any] = {}
+    for place, policy in enumerate(match.lineup):
+        facts = policy.action_selection, dict(policy.settings)
+        if players.setdefault(policy.name, facts) != facts:  # Two that differ share a name.
+            players[f"{policy.name} ({'opponent' if place % teams else 'partner'})"] = facts
+    return {
+        "policy": names[0],
+        "opponents": tuple(name for place, name in enumerate(names) if place % teams),
+        "partners": tuple(names[teams::teams]) if match.has_partners else (),
+        "networks": {name: mode for name, (mode, _) in players.items() if mode},
+        "settings": {name: settings for name, (_, settings) in players.items() if settings},
+    }

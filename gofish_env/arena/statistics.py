@@ -13,7 +13,9 @@ from scipy.special import expit, ndtr, stdtrit
 from gofish_env.jit.records import Array
 
 BLOCKS = 200  # Deal d is in block d % BLOCKS, so a tournament's memory does not grow with it.
-_TAIL, _ROUNDS, _DRAWS, _ELO = 0.025, 5, 200, 400 / np.log(10)
+_TAIL = 0.025  # on each side of an interval
+_ROUNDS, _DRAWS = 5, 200  # of the bootstrap, which fits a round's draws at once
+_ELO = 400 / np.log(10)  # rating points for one unit of log strength
 _ONE_SIDED = 0.01  # Two entrants are far apart if one has less than this of their wins.
 _Figure = Annotated[float, Meta(ge=-1e9, le=1e9)]  # checked when a file is read
 
@@ -85,8 +87,8 @@ class Ratio:
         # The sum of (each part less the ratio times its whole) squared, times `whole` squared.
         spread = whole**2 * self.part_squares + part**2 * self.whole_squares
         spread -= 2 * part * whole * self.products
-        scatter = spread and spread * count**2 / (whole**4 * (count - 1))
-        return t_estimate(part / whole, scatter, count, 0, 1)
+        sample_variance = spread and spread * count**2 / (whole**4 * (count - 1))
+        return t_estimate(part / whole, sample_variance, count, 0, 1)
 
 
 def t_estimate(mean: float, variance: float, count: int, least: float, most: float) -> Estimate:
@@ -95,8 +97,8 @@ def t_estimate(mean: float, variance: float, count: int, least: float, most: flo
         # Up to this share of all deals could differ and yet be missed (Clopper-Pearson).
         missed = 1 - _TAIL ** (1 / count)
         return Estimate(mean, mean - missed * (mean - least), mean + missed * (most - mean))
-    reach = float(stdtrit(count - 1, 1 - _TAIL)) * sqrt(variance / count)
-    return Estimate(mean, max(mean - reach, least), min(mean + reach, most))
+    half_width = float(stdtrit(count - 1, 1 - _TAIL)) * sqrt(variance / count)
+    return Estimate(mean, max(mean - half_width, least), min(mean + half_width, most))
 
 
 def mean_of(estimates: Sequence[Estimate]) -> Estimate:
@@ -124,12 +126,19 @@ def widened(
     over_deals: Estimate, methods: Sequence[Sequence[Estimate]], least: float, most: float
 ) -> Estimate:
     """Add Welch's interval over these methods' seeds to an interval over deals."""
-    errors = [(variance(r.mean for r in m) / len(m), len(m) - 1) for m in methods if len(m) > 1]
-    if not (error := sum(each for each, _ in errors)):
-        return Estimate(over_deals.mean, max(over_deals.low, least), min(over_deals.high, most))
-    freedom = int(1e-6 + 1 / sum((each / error) ** 2 / count for each, count in errors))
-    reach, (mean, low, high) = float(stdtrit(freedom, 1 - _TAIL)) * sqrt(error), over_deals
-    below, above = hypot(reach, mean - low), hypot(reach, high - mean)
+    mean, low, high = over_deals
+    # For each method, the squared standard error of its mean, and its degrees of freedom.
+    terms = [
+        (variance(run.mean for run in runs) / len(runs), len(runs) - 1)
+        for runs in methods
+        if len(runs) > 1
+    ]
+    squared_error = sum(term for term, _ in terms)
+    if not squared_error:
+        return Estimate(mean, max(low, least), min(high, most))
+    freedom = 1 / sum((term / squared_error) ** 2 / degrees for term, degrees in terms)
+    half_width = float(stdtrit(int(freedom + 1e-6), 1 - _TAIL)) * sqrt(squared_error)
+    below, above = hypot(half_width, mean - low), hypot(half_width, high - mean)
     return Estimate(mean, max(mean - below, least), min(mean + above, most))
 
 
@@ -178,8 +187,10 @@ def rate(wins: Array, deals: int, teams: int, seed: int) -> tuple[list[Estimate]
     anchors = groups == np.bincount(groups).argmax()
     anchors |= anchors.sum() < 2
 
-    def fit(weights: Array, unplayed: Any) -> Array:
-        ratings = _ELO * _log_strengths(np.tensordot(weights, beat, 1) + (unplayed + 1e-6) * others)
+    def fit(weights: Array, prior_wins: Any) -> Array:
+        ratings = _ELO * _log_strengths(
+            np.tensordot(weights, beat, 1) + (prior_wins + 1e-6) * others
+        )
         return np.asarray(ratings - ratings[:, anchors].mean(axis=1, keepdims=True))
 
     # Each entrant also wins half a deal that was not played (Jeffreys' prior). That keeps a clean
@@ -201,8 +212,10 @@ def _log_strengths(wins: Array) -> Array:
     games, logs = wins + wins.mT, np.zeros(wins.shape[:2])
     for _ in range(1000):
         chance = expit(logs[:, :, None] - logs[:, None, :])
-        curve = games * chance * chance.mT
-        hessian = curve.sum(2)[:, :, None] * np.eye(wins.shape[1]) - curve + 1  # 1 fixes the mean.
+        curvature = games * chance * chance.mT
+        hessian = (
+            curvature.sum(2)[:, :, None] * np.eye(wins.shape[1]) - curvature + 1
+        )  # 1 fixes the mean.
         step = np.linalg.solve(hessian, (wins - games * chance).sum(2, keepdims=True))[:, :, 0]
         logs += step / np.maximum(abs(step).max(1, keepdims=True), 1)
         if abs(step).max() < 1e-4:

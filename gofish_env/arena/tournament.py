@@ -7,9 +7,9 @@ from itertools import permutations
 
 import numpy as np
 
-from gofish_env.arena.checkpoints import Pairing, resumed, warn_of_unsaved
+from gofish_env.arena.checkpoints import Pairing, play_or_load, warn_of_unsaved
 from gofish_env.arena.evaluation import arrange, with_match_arguments
-from gofish_env.arena.match import UNITS, MatchError, with_fresh_deals
+from gofish_env.arena.match import UNITS, Match, MatchError, with_fresh_deals
 from gofish_env.arena.methods import load_entrants
 from gofish_env.arena.results import Standing, Tournament, each_game_once, share_of
 from gofish_env.arena.statistics import BLOCKS, rate
@@ -61,39 +61,44 @@ def tournament(
     """
     policies, (partners,) = load_entrants(entrants, "a tournament"), load_seated(partners)
     table, seed = rules_for(policies, rules, num_players, None, partners), seed_or_entropy(seed)
-    # Each entrant's team is seated once. A pairing takes its places from two such lineups.
-    own = arrange(policies, policies[0], None, games, seed, table, partners, on_illegal)
-    if own[0].deals < FEWEST_DEALS:
-        raise ValueError(f"ratings need at least {FEWEST_DEALS * own[0].seats} games a pairing")
+    seated = arrange(policies, policies[0], None, games, seed, table, partners, on_illegal)
+    if seated[0].deals < FEWEST_DEALS:
+        raise ValueError(f"ratings need at least {FEWEST_DEALS * seated[0].seats} games a pairing")
     warn_of_unsaved(policies, checkpoint)
-    teams, seats = table.num_teams, range(table.num_players)
-    lineups = [
-        tuple((many if place % teams else one).lineup[place - place % teams] for place in seats)
-        for one, many in permutations(own, 2)
-    ]
-    matches = with_fresh_deals(replace(own[0], lineup=each, seed=seed) for each in lineups)
-    pairings, failed = dict[tuple[str, str], Pairing](), dict[str, MatchError]()
+    matches = [_pairing_of(one, other, seed) for one, other in permutations(seated, 2)]
+    pairings: dict[tuple[str, str], Pairing] = {}
+    failed: dict[str, MatchError] = {}  # by entrant
 
-    def report(done: int, each: int) -> None:
+    def report(games_played: int, games_a_pairing: int) -> None:
         if progress:
-            progress(len(pairings) * each + done, len(lineups) * each)
+            progress(len(pairings) * games_a_pairing + games_played, len(matches) * games_a_pairing)
 
-    for match in matches:
+    for match in with_fresh_deals(matches):
         names = match.lineup[0].name, match.lineup[1].name
         try:
             if failed.keys().isdisjoint(names):
-                (pairings[names],) = resumed([match], workers, report, checkpoint)
+                (pairings[names],) = play_or_load([match], workers, report, checkpoint)
         except KeyboardInterrupt as stop:
             stop.add_note(f"It was playing {' against '.join(names)}.")
             raise
         except MatchError as error:
-            failed |= dict.fromkeys(set(names) & set(error.culprits) or names, error)
-    left = [pairing for names, pairing in pairings.items() if failed.keys().isdisjoint(names)]
+            culprits = [name for name in names if name in error.culprits]
+            failed |= dict.fromkeys(culprits or names, error)
+    sound = [pairing for names, pairing in pairings.items() if failed.keys().isdisjoint(names)]
     if errors := list(dict.fromkeys(failed.values())):
         failure = EntrantError("\n".join(map(str, errors)))
-        failure.tournament = rated(left, seed) if left else None
+        failure.tournament = rated(sound, seed) if sound else None
         raise failure from errors[0].__cause__
-    return rated(left, seed)
+    return rated(sound, seed)
+
+
+def _pairing_of(one: Match, other: Match, seed: int) -> Match:
+    """The scored team of one match, against copies of the scored team of the other."""
+    teams, lineup = one.rules.num_teams, []
+    for place in range(one.rules.num_players):
+        team = place % teams
+        lineup.append((other if team else one).lineup[place - team])
+    return replace(one, lineup=tuple(lineup), seed=seed)
 
 
 def rated(pairings: Sequence[Pairing], seed: int) -> Tournament:
@@ -105,12 +110,16 @@ def rated(pairings: Sequence[Pairing], seed: int) -> Tournament:
         wins[:, names.index(result.policy), names.index(result.opponents[0])] = blocks
     deals, teams = results[0].games // seats, results[0].rules.num_teams
     ratings, anchors = rate(wins / (UNITS * seats), deals, teams, seed)
-    forfeits, standings = Counter[str](), []
+    forfeits = Counter[str]()
     for result in each_game_once(results):
-        forfeits[result.policy] += (own := result.own_forfeits or 0)
-        forfeits[result.opponents[0]] += result.forfeits - own
+        own_forfeits = result.own_forfeits or 0
+        forfeits[result.policy] += own_forfeits
+        forfeits[result.opponents[0]] += result.forfeits - own_forfeits
+    standings = []
     for name, rating, is_anchor in zip(names, ratings, anchors.tolist(), strict=True):
         worst = min((r for r in results if r.policy == name), key=lambda r: r.win_share)
-        worst_case = worst.opponents[0], share_of(worst)
-        standings.append(Standing(name, rating, *worst_case, forfeits[name], is_anchor))
-    return Tournament(tuple(results), tuple(sorted(standings, key=lambda s: -s.rating.mean)))
+        standings.append(
+            Standing(name, rating, worst.opponents[0], share_of(worst), forfeits[name], is_anchor)
+        )
+    standings.sort(key=lambda standing: -standing.rating.mean)
+    return Tournament(tuple(results), tuple(standings))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from heapq import nlargest
 from operator import attrgetter
 from typing import Annotated, Any
 
@@ -10,16 +9,17 @@ from msgspec import Meta
 
 from gofish_env.arena.results import (
     Result,
-    joined,
+    describe_counts,
+    describe_settings,
+    format_share,
+    join_names,
     require,
-    said_counts,
-    said_terms,
     share_of,
-    spelt,
 )
 from gofish_env.arena.scoring import Suite, scoring
 from gofish_env.arena.statistics import Estimate, between_methods, mean_of, over_seeds
 from gofish_env.checks import one_of
+from gofish_env.engine.rules import BaseRules
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Track:
             other: The same track of another benchmark.
 
         Returns:
-            This score less the other, with a 95% interval over deals and any training seeds.
+            This score minus the other, with a 95% interval over deals and any training seeds.
         """
         one_of("track", other.name, [self.name])
         return between_methods(_by_run(self.results), _by_run(other.results))
@@ -100,14 +100,12 @@ class Benchmark:
     def __post_init__(self) -> None:
         for track in self.tracks:
             suite = suite_of(track)
-            rules, lineups, sizes, _ = suite.tracks[one_of("track", track.name, suite.tracks)]
-            games, has_habits = sizes[one_of("size", self.size, sizes)], bool(scoring(rules).habits)
-            wanted = [(rules, *lineup, has_habits, True) for lineup in lineups]
-            found = [
-                (r.rules, r.against, joined(r.partners) or None, bool(r.habits), _has(r, games))
-                for r in track.results
-            ]
-            require((self.suite, found) == (suite.name, wanted), "results", "suite' or 'size")
+            plan = suite.tracks[one_of("track", track.name, suite.tracks)]
+            games = plan.games[one_of("size", self.size, plan.games)]
+            lineups = tuple((r.against, join_names(r.partners) or None) for r in track.results)
+            is_as_planned = all(_is_match_of(result, plan.rules, games) for result in track.results)
+            agrees = self.suite == suite.name and lineups == plan.lineups and is_as_planned
+            require(agrees, "results", "suite' or 'size")
 
     @property
     def policy(self) -> str:
@@ -127,13 +125,15 @@ class Benchmark:
     def __str__(self) -> str:
         lines = [f"{self.policy} on {self.suite}, {self.size} size"]
         for track in self.tracks:
-            said = [f"{track.name}: score {spelt(track.score)}"]
-            said += [f"held out {spelt(track.held_out)}"] if track.held_out else []
-            said.append(f"worst {worst_row(track)}")
-            for best, theirs in nlargest(1, track.shipped.items(), key=lambda bot: bot[1]):
-                said.append(f"the best bot, {best}, scores {theirs.mean:.1%}")
-            lines.append("; ".join(said))
-        return "\n".join([*lines, "; ".join(said_counts(self.results) + said_terms(self.results))])
+            parts = [f"{track.name}: score {format_share(track.score)}"]
+            if track.held_out:
+                parts.append(f"held out {format_share(track.held_out)}")
+            parts.append(f"worst {worst_row(track)}")
+            best, score = max(track.shipped.items(), key=lambda item: item[1])
+            parts.append(f"the best bot, {best}, scores {score.mean:.1%}")
+            lines.append("; ".join(parts))
+        lines.append("; ".join(describe_counts(self.results) + describe_settings(self.results)))
+        return "\n".join(lines)
 
 
 def suite_of(track: Track) -> Suite:
@@ -144,7 +144,7 @@ def suite_of(track: Track) -> Suite:
 
 def row_name(result: Result) -> str:
     """The bot that tells a match from the others of its track."""
-    return joined(result.partners or result.opponents)
+    return join_names(result.partners or result.opponents)
 
 
 def worst_row(track: Track) -> str:
@@ -165,6 +165,8 @@ def _mean(results: Sequence[Result], figure: Callable[[Result], Any] = share_of)
     return over_seeds(runs) if (runs := _by_run(results, figure)) else None
 
 
-def _has(result: Result, games: int) -> bool:
-    """Whether each run played that many games, rounded up to whole deals."""
-    return 0 <= (result.runs or [result])[0].games - games < len(result.by_seat)
+def _is_match_of(result: Result, rules: BaseRules, games: int) -> bool:
+    """Whether it has these rules, and each run that many games, rounded up to whole deals."""
+    extra_games = (result.runs or [result])[0].games - games
+    has_its_habits = bool(result.habits) == bool(scoring(rules).habits)
+    return result.rules == rules and has_its_habits and 0 <= extra_games < len(result.by_seat)

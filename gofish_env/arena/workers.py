@@ -1,6 +1,5 @@
 """Playing matches here, on joblib's workers, or on Ray."""
 
-import multiprocessing
 import os
 import pickle
 import sys
@@ -11,16 +10,17 @@ import uuid
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 from unittest import mock
 
 import cloudpickle  # type: ignore[import-untyped]
 import joblib
+import psutil
 
 from gofish_env.arena.match import Match, Scores
 from gofish_env.arena.scorecard import Scorecard
@@ -35,6 +35,7 @@ WORKER_DIED = (
     "so try again with fewer workers"
 )
 _THIS_PROCESS = uuid.uuid4()  # Some back ends run their jobs in the caller.
+_LIBRARIES = sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]) + os.sep
 
 
 def score(
@@ -51,7 +52,7 @@ def score(
             card = Scorecard(match, keep)
             for scores in islice(played, len(match.jobs())):
                 card.add(scores)
-                done += scores.ends[0].size
+                done += scores.outcomes[0].size
                 if progress:
                     progress(done, total)
             yield card
@@ -60,7 +61,7 @@ def score(
 @contextmanager
 def parallel(workers: int) -> Iterator[Any]:
     """A `joblib.Parallel` whose workers end with this process, even if it is killed."""
-    options = {"initializer": _end_with_parent} if _is_local() else {}
+    options = {"initializer": _end_with, "initargs": (os.getpid(),)} if _is_local() else {}
     try:
         with joblib.Parallel(n_jobs=workers, **options) as run:
             yield run
@@ -137,36 +138,46 @@ def _on_workers(
                 yield scores
 
 
+class _Package(NamedTuple):
+    """What a worker is sent with each job."""
+
+    call: uuid.UUID  # so that no worker reuses the policies of an earlier call
+    caller: uuid.UUID
+    modules: list[str]  # the user's own, whose code and values are inside `matches`
+    surroundings: tuple[Path, list[str], dict[str, str]] | None  # folder, sys.path, environment
+    matches: bytes
+
+
 def _pickled(matches: Sequence[Match]) -> bytes:
     """The user's modules go by value: a worker would import them as they are on the disk."""
-    libraries = sysconfig.get_path("stdlib"), str(Path(__file__).parents[1]) + os.sep
-    own = {
-        name: module
-        for name, module in sys.modules.copy().items()
-        if type(module) is ModuleType and module.__name__ == name and "_main_" not in name
-        if (file := vars(module).get("__file__") or "").endswith(".py")
-        if not file.startswith(libraries) and "-packages" not in file
-    }
+    modules = {name: each for name, each in sys.modules.copy().items() if _is_users(name, each)}
     with ExitStack() as stack:
-        for name in own.keys() - cloudpickle.list_registry_pickle_by_value():
-            cloudpickle.register_pickle_by_value(own[name])
-            stack.callback(cloudpickle.unregister_pickle_by_value, own[name])
-        # joblib's own workers keep the surroundings of their first call. A cluster is sent none.
-        around = (Path.cwd(), sys.path, dict(os.environ)) if _is_local() else None
-        return pickle.dumps(
-            (uuid.uuid4(), _THIS_PROCESS, [*own], around, cloudpickle.dumps(matches))
-        )
+        for name in modules.keys() - cloudpickle.list_registry_pickle_by_value():
+            cloudpickle.register_pickle_by_value(modules[name])
+            stack.callback(cloudpickle.unregister_pickle_by_value, modules[name])
+        pickled = cloudpickle.dumps(matches)
+    # joblib's own workers keep the surroundings of their first call. A cluster is sent none.
+    surroundings = (Path.cwd(), sys.path, dict(os.environ)) if _is_local() else None
+    return pickle.dumps(_Package(uuid.uuid4(), _THIS_PROCESS, [*modules], surroundings, pickled))
+
+
+def _is_users(name: str, module: object) -> bool:
+    if type(module) is not ModuleType or module.__name__ != name or "_main_" in name:
+        return False
+    file = vars(module).get("__file__") or ""
+    return file.endswith(".py") and not file.startswith(_LIBRARIES) and "-packages" not in file
 
 
 @lru_cache(maxsize=1)
 def _unpickled(sent: bytes) -> tuple[list[str], Sequence[Match]]:
     """Once for all of a call's jobs, so that a policy which loads a model on first use keeps it."""
-    _, caller, modules, around, matches = pickle.loads(sent)
-    if around:
-        os.chdir(around[0])
-        sys.path[:] = around[1]
-        os.environ.update(around[2])
-    return modules if caller != _THIS_PROCESS else [], pickle.loads(matches)
+    package: _Package = pickle.loads(sent)
+    if package.surroundings:
+        folder, sys.path[:], environment = package.surroundings
+        os.chdir(folder)
+        os.environ.update(environment)
+    modules = [] if package.caller == _THIS_PROCESS else package.modules
+    return modules, pickle.loads(package.matches)
 
 
 def _play_sent(sent: bytes, number: int, first: int) -> Scores | str:
@@ -187,11 +198,15 @@ def _is_local() -> bool:
     return isinstance(joblib.parallel.get_active_backend()[0], joblib.parallel.LokyBackend)
 
 
-def _end_with_parent() -> None:
-    def watch(parent: int) -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
+def _end_with(caller: int) -> None:
+    """Have this worker watch the calling process. On Windows, `getppid` would never change."""
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(caller)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
         os._exit(1)
 
-    if multiprocessing.parent_process():
-        threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()
+    if caller != os.getpid():
+        threading.Thread(target=watch, daemon=True).start()

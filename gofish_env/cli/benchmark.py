@@ -1,16 +1,15 @@
 """`gofish benchmark`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
 from gofish_env.cli import options
-from gofish_env.cli.shared import Shared, with_shared_options
+from gofish_env.cli.stopping import unwinding_on_sigterm
 
 
-@with_shared_options
+@unwinding_on_sigterm()
 def benchmark(
-    shared: Shared,
     policies: Annotated[list[str], Argument(metavar="POLICY...", help=options.METHOD_HELP)],
     tracks: Annotated[
         list[str] | None,
@@ -21,24 +20,50 @@ def benchmark(
     ] = None,
     size: Annotated[str, Option(help="full, or small for a slow policy.")] = "full",
     checkpoint: options.Checkpoint = None,
+    preset: options.Preset = None,
+    argmax: options.Argmax = False,
+    observation: options.Observation = "tracked",
+    on_illegal: options.OnIllegal = "refuse",
+    workers: options.Workers = 1,
+    ray: options.Ray = None,
+    json: options.Json = None,
+    csv: options.Csv = None,
+    markdown: options.Markdown = None,
+    latex: options.Latex = None,
+    html: options.Html = None,
+    force: options.Force = False,
 ) -> None:
     """Score policies on a frozen suite of tables, bots and deals.
 
     It is gofish-bench-v1, or with --rules literature, literature-bench-v1.
-    Each after the first is also compared with the first. Run it again to resume.
+    Of several policies, it also gives each one minus the last. Run it again to resume.
     """
     from gofish_env.arena.benchmark import benchmark
+    from gofish_env.arena.methods import load_method
     from gofish_env.arena.scoring import scoring
-    from gofish_env.cli.output import backend, progress_bar, resumable
+    from gofish_env.cli.output import Reports, backend, progress_bar, resumable
     from gofish_env.policies.fitting import rules_for
 
-    reports = shared.reports()
-    methods, chosen = shared.methods(policies), options.listed(tracks) or None
-    runs = [run for method in methods for run in method.runs]
-    with resumable("benchmark", checkpoint, runs, chosen, size, shared.terms) as folder:
-        how: Any = shared.keywords | {"tracks": chosen, "size": size, "checkpoint": folder}
-        if not shared.preset and (suite := scoring(rules_for(runs, None, None)).suite):
-            how["suite"] = suite.name  # A policy that could play any game follows the others.
-        with backend(shared.ray, shared.workers), progress_bar("Benchmark") as progress:
-            results = [benchmark(method, progress=progress, **how) for method in methods]
+    reports = Reports(force, json=json, csv=csv, md=markdown, tex=latex, html=html)
+    methods = [load_method(each, argmax=argmax, observation=observation) for each in policies]
+    runs, chosen = [run for method in methods for run in method.runs], options.listed(tracks)
+    # A policy that could play any game follows the others.
+    suite = None if preset else scoring(rules_for(runs, None, None)).suite
+    arguments = chosen, size, preset, argmax, observation, on_illegal
+    with resumable("benchmark", checkpoint, runs, arguments) as folder:
+        with backend(ray, workers), progress_bar("Benchmark") as progress:
+            results = [
+                benchmark(
+                    method,
+                    tracks=chosen or None,
+                    size=size,
+                    suite=suite.name if suite else None,
+                    rules=preset,
+                    on_illegal=on_illegal,
+                    workers=workers,
+                    checkpoint=folder,
+                    progress=progress,
+                )
+                for method in methods
+            ]
         reports.publish(results)

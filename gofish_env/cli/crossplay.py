@@ -7,15 +7,14 @@ from typer import Argument, Option
 
 from gofish_env.checks import one_of, require_extra
 from gofish_env.cli import options
-from gofish_env.cli.shared import Shared, with_shared_options
+from gofish_env.cli.stopping import unwinding_on_sigterm
 from gofish_env.storage.files import check_writable
 
 _HELP = f"{options.POLICY_HELP} A sweep's folder stands for its runs."
 
 
-@with_shared_options
+@unwinding_on_sigterm()
 def crossplay(
-    shared: Shared,
     policies: Annotated[list[str], Argument(metavar="POLICY...", help=_HELP)],
     against: Annotated[str, Option(help="The other team: one policy, or a+b+c.")] = "belief",
     players: options.Players = None,
@@ -25,29 +24,50 @@ def crossplay(
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the heat map as .png, .pdf or .svg.")
     ] = None,
+    preset: options.Preset = None,
+    argmax: options.Argmax = False,
+    observation: options.Observation = "tracked",
+    on_illegal: options.OnIllegal = "refuse",
+    workers: options.Workers = 1,
+    ray: options.Ray = None,
+    json: options.Json = None,
+    csv: options.Csv = None,
+    markdown: options.Markdown = None,
+    latex: options.Latex = None,
+    html: options.Html = None,
+    force: options.Force = False,
 ) -> None:
     """Partner every policy with every other in Literature, and measure what a stranger costs.
 
     Run it again to resume.
     """
     from gofish_env.arena.crossplay import crossplay
-    from gofish_env.cli.lineups import seated
-    from gofish_env.cli.output import backend, progress_bar, resumable
+    from gofish_env.cli.lineups import runs_of, seated
+    from gofish_env.cli.output import Reports, backend, progress_bar, resumable
 
-    reports = shared.reports()
+    reports = Reports(force, json=json, csv=csv, md=markdown, tex=latex, html=html)
     if plot:
         require_extra("report", "--plot", "matplotlib", "jinja2")
         one_of("type of plot", plot.suffix.lower(), (".png", ".pdf", ".svg"))
-        check_writable([plot], shared.force)
-    runs = [run for each in shared.methods(options.listed(policies)) for run in each.runs]
-    team, terms = seated(against, shared.observation), (players, games, seed)
-    with resumable("crossplay", checkpoint, runs, against, terms, shared.terms) as folder:
-        with backend(shared.ray, shared.workers), progress_bar("Games") as progress:
+        check_writable([plot], force)
+    runs, other_team = runs_of(policies, argmax, observation), seated(against, observation)
+    arguments = against, players, games, seed, preset, argmax, observation, on_illegal
+    with resumable("crossplay", checkpoint, runs, arguments) as folder:
+        with backend(ray, workers), progress_bar("Games") as progress:
             outcome = crossplay(
-                runs, team, *terms, checkpoint=folder, progress=progress, **shared.keywords
+                runs,
+                other_team,
+                players,
+                games,
+                seed,
+                rules=preset,
+                on_illegal=on_illegal,
+                workers=workers,
+                checkpoint=folder,
+                progress=progress,
             )
         reports.publish([outcome])
         if plot:
             from gofish_env.arena.report import save_heat_map
 
-            save_heat_map(outcome, plot, shared.force)
+            save_heat_map(outcome, plot, force)

@@ -5,12 +5,11 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from gofish_env.cli import options
-from gofish_env.cli.shared import Shared, with_shared_options
+from gofish_env.cli.stopping import unwinding_on_sigterm
 
 
-@with_shared_options
+@unwinding_on_sigterm()
 def evaluate(
-    shared: Shared,
     policies: Annotated[list[str], Argument(metavar="POLICY...", help=options.METHOD_HELP)],
     opponents: options.Tables = None,
     partners: options.Partners = None,
@@ -18,42 +17,66 @@ def evaluate(
     games: options.Games = 10_000,
     seed: options.Seed = 0,
     paired: Annotated[
-        bool, Option("--compare", help="Pair two policies or sweeps on their deals.")
+        bool,
+        Option("--compare", help="The first of two policies or sweeps minus the second, paired."),
     ] = False,
     over_seeds: Annotated[
         bool, Option("--summarize", help="The policies are training seeds of one method.")
     ] = False,
+    preset: options.Preset = None,
+    argmax: options.Argmax = False,
+    observation: options.Observation = "tracked",
+    on_illegal: options.OnIllegal = "refuse",
+    workers: options.Workers = 1,
+    ray: options.Ray = None,
+    json: options.Json = None,
+    csv: options.Csv = None,
+    markdown: options.Markdown = None,
+    latex: options.Latex = None,
+    html: options.Html = None,
+    force: options.Force = False,
 ) -> None:
     """Score policies against opponents, with 95% intervals.
 
     Unless told otherwise, a trained policy plays the table that it was trained on.
     """
-    from gofish_env.arena.comparison import compare, summarize
+    from gofish_env.arena.comparison import compare
     from gofish_env.arena.evaluation import evaluate
+    from gofish_env.arena.methods import load_method
     from gofish_env.arena.tables import lone_matches
     from gofish_env.cli import lineups
-    from gofish_env.cli.output import backend, progress_bar
+    from gofish_env.cli.output import Reports, backend, progress_bar
     from gofish_env.policies.fitting import everyone, rules_for
 
     if paired and (over_seeds or len(policies) != 2):
         raise ValueError("--compare takes exactly two policies, and cannot go with --summarize")
-    reports = shared.reports()
-    methods = shared.methods([policies] if over_seeds else policies, over_seeds)
-    runs = [run for each in methods for run in each.runs]
-    mates = lineups.seated(partners, shared.observation)
-    tables = lineups.tables_of(opponents, runs, shared.preset, players, shared.observation, mates)
-    score: Any = compare if paired else summarize if over_seeds else evaluate
-    how, named = shared.keywords | {"partners": mates}, everyone(runs, mates, *tables)
-    results, played = [], 0
-    with backend(shared.ray, shared.workers):
+    reports = Reports(force, json=json, csv=csv, md=markdown, tex=latex, html=html)
+    given = [policies] if over_seeds else policies
+    methods = [load_method(each, argmax=argmax, observation=observation) for each in given]
+    runs = [run for method in methods for run in method.runs]
+    mates = lineups.seated(partners, observation)
+    tables = lineups.tables_of(opponents, runs, preset, players, observation, mates)
+    named = everyone(runs, mates, *tables)
+    score: Any = compare if paired else evaluate
+    groups = [methods] if paired else [[method] for method in methods]
+    results, matches_played = [], 0
+    with backend(ray, workers):
         for number, others in enumerate(tables, start=1):
-            for scored in [methods] if paired else [[each] for each in methods]:
-                own = [run for each in scored for run in each.runs]
-                how["rules"] = rules_for(own, shared.preset, players, others, named)
-                fresh = lineups.seed_after(seed, played, named)
+            for group in groups:
+                scored = [run for method in group for run in method.runs]
                 with progress_bar(f"Table {number} of {len(tables)}") as progress:
-                    results.append(
-                        score(*scored, others, players, games, fresh, progress=progress, **how)
+                    result = score(
+                        *group,
+                        others,
+                        players,
+                        games,
+                        lineups.seed_after(seed, matches_played, named),
+                        rules=rules_for(scored, preset, players, others, named),
+                        partners=mates,
+                        on_illegal=on_illegal,
+                        workers=workers,
+                        progress=progress,
                     )
-                played += len(own)
+                results.append(result)
+                matches_played += len(scored)
     reports.publish(results, lineups.strongest_beside(lone_matches(results)))

@@ -5,6 +5,7 @@ from typing import Any
 
 from gofish_env.arena.evaluation import evaluate
 from gofish_env.arena.match import later_seed
+from gofish_env.arena.methods import load_method
 from gofish_env.arena.results import Result
 from gofish_env.arena.scoring import scoring
 from gofish_env.cli import options
@@ -18,6 +19,13 @@ _GAMES_BESIDE = 240
 
 def scripted_bots(rules: Any) -> list[Policy]:
     return list(map(definition(rules).named_bot, scoring(rules).bots))
+
+
+def runs_of(texts: list[str] | None, argmax: bool, observation: str) -> list[Policy]:
+    """The listed policies, with each run of a sweep by itself."""
+    names = options.listed(texts)
+    methods = [load_method(name, argmax=argmax, observation=observation) for name in names]
+    return [run for method in methods for run in method.runs]
 
 
 def seated(text: str | None, observation: str) -> Seated:

@@ -15,7 +15,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.text import Text
 
 from gofish_env.arena import workers as arena_workers
-from gofish_env.arena.checkpoints import unsaved
+from gofish_env.arena.checkpoints import unidentified
 from gofish_env.arena.result_files import export
 from gofish_env.arena.results import Result
 from gofish_env.arena.tables import AnyResult, Table, footnotes, tables_for
@@ -53,7 +53,7 @@ def backend(ray: str | None, workers: int) -> Iterator[None]:
 
 @contextmanager
 def resumable(
-    command: str, checkpoint: Path | None, policies: Sequence[Policy], *arguments: object
+    command: str, checkpoint: Path | None, policies: Sequence[Policy], arguments: object
 ) -> Iterator[Path | None]:
     """The folder for finished matches. Without `checkpoint`, it lasts until the command ends well.
 
@@ -69,7 +69,9 @@ def resumable(
             yield folder if checkpoint or os.access(".", os.W_OK) else None
     except (KeyboardInterrupt, OSError, ValueError) as error:
         if any(folder.glob("pairing-*.json")):
-            again = f" It plays those of {names} again." if (names := unsaved(policies)) else ""
+            again = (
+                f" It plays those of {names} again." if (names := unidentified(policies)) else ""
+            )
             error.add_note(f"The same command resumes from the matches in {folder}.{again}")
         elif not isinstance(error, ValueError):
             error.add_note("No match was saved, so the same command starts from the beginning.")

@@ -1,7 +1,7 @@
 """`gofish report`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -20,7 +20,7 @@ _FILES = "curves.pdf", "curves.png", "results.json", "table.csv", "table.md", "t
 @unwinding_on_sigterm()
 def report(
     policies: Annotated[
-        list[str], Argument(metavar="SWEEP...", help="Sweeps or runs. The first is the baseline.")
+        list[str], Argument(metavar="SWEEP...", help="Sweeps or runs. The last is the baseline.")
     ],
     out: Annotated[Path, Option(metavar="DIR", help="Where the files go.")] = Path("report"),
     labels: Annotated[
@@ -43,11 +43,12 @@ def report(
     """Make a paper's table and figure: each method's mean over seeds, and its learning curve."""
     require_extra("report", "gofish report", "matplotlib")
     from gofish_env.arena import result_files
-    from gofish_env.arena.comparison import less_the_last
-    from gofish_env.arena.evaluation import arrange, evaluate
-    from gofish_env.arena.methods import load_method
+    from gofish_env.arena.comparison import compare_with_baseline
+    from gofish_env.arena.evaluation import arrange
+    from gofish_env.arena.methods import load_method, pooled
     from gofish_env.arena.results import Comparison
     from gofish_env.arena.tables import AnyResult, differences, footnotes, lone_matches, of_kind
+    from gofish_env.arena.workers import score
     from gofish_env.cli.lineups import seated, tables_of
     from gofish_env.cli.output import backend, progress_bar, show_tables
     from gofish_env.learn.curve import plot_folders
@@ -59,23 +60,23 @@ def report(
         raise ValueError(f"{twice[0]!r} is given twice; each method needs a name of its own")
     one_of("axis", x, ("steps", "time"))
     check_writable([out / name for name in _FILES], force)
-    pairs = zip(policies, names, strict=True)
-    first, *others = (load_method(each, argmax=argmax)._replace(name=name) for each, name in pairs)
-    runs, mates = [r for each in (*others, first) for r in each.runs], seated(partners, observation)
+    methods = [
+        load_method(each, argmax=argmax)._replace(name=name)
+        for each, name in zip(policies, names, strict=True)
+    ]
+    runs, mates = [run for each in methods for run in each.runs], seated(partners, observation)
     tables = tables_of(opponents, runs, preset, players, observation, mates)
-    for name in _FILES[:2]:
+    for name in "curves.pdf", "curves.png":
         plot_folders(out / name, list(map(user_path, policies)), names, x)
     results: list[AnyResult] = []
-    how: Any = {"rules": preset, "partners": mates, "workers": workers}
     with backend(ray, workers), progress_bar("Games") as progress:
         for table in tables:
-            if others:
-                matches = arrange(runs, table, players, games, seed, preset, mates)
-                results += less_the_last([*others, first], matches, workers, progress)
+            matches = arrange(runs, table, players, games, seed, preset, mates)
+            if len(methods) > 1:
+                results += compare_with_baseline(methods, matches, workers, progress)
             else:
-                results.append(
-                    evaluate(first, table, players, games, seed, progress=progress, **how)
-                )
+                cards = score(matches, workers, progress)
+                results.append(pooled([card.result() for card in cards], names[0]))
     shares = _shares(sorted(lone_matches(results), key=lambda result: names.index(result.policy)))
     shown = [each for each in (shares, differences(of_kind(results, Comparison))) if each.rows]
     notes = footnotes(results, with_habits=False)

@@ -5,12 +5,11 @@ from typing import Annotated
 from typer import Argument
 
 from gofish_env.cli import options
-from gofish_env.cli.shared import Shared, with_shared_options
+from gofish_env.cli.stopping import unwinding_on_sigterm
 
 
-@with_shared_options
+@unwinding_on_sigterm()
 def tournament(
-    shared: Shared,
     entrants: Annotated[
         list[str] | None, Argument(help=options.POLICY_HELP, show_default="the scripted bots")
     ] = None,
@@ -19,24 +18,43 @@ def tournament(
     games: options.Games = 10_000,
     seed: options.Seed = 0,
     checkpoint: options.Checkpoint = None,
+    preset: options.Preset = None,
+    argmax: options.Argmax = False,
+    observation: options.Observation = "tracked",
+    on_illegal: options.OnIllegal = "refuse",
+    workers: options.Workers = 1,
+    ray: options.Ray = None,
+    json: options.Json = None,
+    csv: options.Csv = None,
+    markdown: options.Markdown = None,
+    latex: options.Latex = None,
+    html: options.Html = None,
+    force: options.Force = False,
 ) -> None:
     """Play every entrant against every other, and rate them. Run it again to resume."""
     from gofish_env.arena.tournament import EntrantError, tournament
-    from gofish_env.cli.lineups import scripted_bots, seated
-    from gofish_env.cli.output import backend, progress_bar, resumable
+    from gofish_env.cli.lineups import runs_of, scripted_bots, seated
+    from gofish_env.cli.output import Reports, backend, progress_bar, resumable
     from gofish_env.policies.fitting import rules_for
 
-    reports = shared.reports()
-    policies = [run for each in shared.methods(options.listed(entrants)) for run in each.runs]
-    mates = seated(partners, shared.observation)
-    policies = policies or scripted_bots(rules_for([], shared.preset, players, None, mates))
-    how = shared.keywords | {"partners": mates}
-    terms = players, games, seed, partners, shared.terms
-    with resumable("tournament", checkpoint, policies, *terms) as folder:
+    reports = Reports(force, json=json, csv=csv, md=markdown, tex=latex, html=html)
+    policies, mates = runs_of(entrants, argmax, observation), seated(partners, observation)
+    policies = policies or scripted_bots(rules_for([], preset, players, None, mates))
+    arguments = players, games, seed, partners, preset, argmax, observation, on_illegal
+    with resumable("tournament", checkpoint, policies, arguments) as folder:
         try:
-            with backend(shared.ray, shared.workers), progress_bar("Games") as progress:
+            with backend(ray, workers), progress_bar("Games") as progress:
                 outcome = tournament(
-                    policies, players, games, seed, checkpoint=folder, progress=progress, **how
+                    policies,
+                    players,
+                    games,
+                    seed,
+                    rules=preset,
+                    partners=mates,
+                    on_illegal=on_illegal,
+                    workers=workers,
+                    checkpoint=folder,
+                    progress=progress,
                 )
         except EntrantError as error:
             if error.tournament:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gofish_env.arena.scoring import Scoring, Suite, TrackPlan
 from gofish_env.arena.statistics import Estimate
-from gofish_env.go_fish.bots.registry import HELD_OUT_BOTS, SCRIPTED_BOTS, STRONGEST
+from gofish_env.go_fish.bots.registry import HELD_OUT_BOTS, SCRIPTED_BOTS
 from gofish_env.go_fish.rules import Rules
 
 
@@ -46,7 +46,7 @@ _SMALL_GAMES = 30
 _FIRST_SEED, _SEEDS_A_TRACK = 7_100_000_000, 1000
 _OPPONENTS = (
     *("random", "greedy", "forgetful", "memory", "belief", "discreet"),
-    *("champion", "champion-v1", *HELD_OUT_BOTS),
+    *("champion-v0", "champion-v1", *HELD_OUT_BOTS),
 )
 
 
@@ -67,7 +67,7 @@ SUITE = Suite(
     default_tracks=tuple(_MAIN_GAMES),
     opponents=_OPPONENTS,
     held_out=HELD_OUT_BOTS,
-    beside=("memory", "belief", "champion", STRONGEST),
+    beside=("memory", "belief", "champion-v0", "champion-v1"),
     file=Path(__file__).with_name("gofish-bench-v1.json"),
 )
 SCORING = Scoring(
@@ -81,6 +81,6 @@ SCORING = Scoring(
     },
     habits_note="Habits: how often it passes over an ask that is sure to hit; makes one that is "
     "sure to miss; shows a rank that it was not known to hold; and asks first once the pond is "
-    f"empty. Lower is not always better, so look for what differs from {STRONGEST}.",
+    "empty. Lower is not always better, so look for what differs from champion-v1.",
     suite=SUITE,
 )

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import joblib
 
-from gofish_env.arena.comparison import summarize
 from gofish_env.arena.evaluation import count_deals, evaluate
 from gofish_env.arena.methods import Method
 from gofish_env.arena.result_files import save_results
@@ -44,7 +43,7 @@ class Sweep(NamedTuple):
     Attributes:
         folder: Where it is. The arena takes this wherever it scores a policy.
         policies: One for each seed, in the order of the seeds.
-        results: A `Summary` against each of the game's bots, as saved in `results.json`.
+        results: A `Result` against each of the game's bots, as saved in `results.json`.
     """
 
     folder: Path
@@ -142,9 +141,8 @@ def final_results(
 ) -> list[Any]:
     """Score one run or a sweep's at each of its tables, and save that as `results.json`."""
     plan, named_bot = scoring(config.rules), definition(config.rules).named_bot
-    score: Any = summarize if policies[1:] else evaluate
     results = [
-        score(Method(str(folder), [*policies]), bot, games=games, rules=rules)
+        evaluate(Method(str(folder), [*policies]), bot, games=games, rules=rules)
         for rules in dict.fromkeys(table.rules for table in config.tables)
         for bot in map(named_bot, plan.suite.opponents if plan.suite else plan.bots)
         if bot.training_rules in (None, rules)

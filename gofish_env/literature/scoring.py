@@ -6,10 +6,11 @@ The benchmark is frozen. Any change to it is a new suite, with a new name.
 from pathlib import Path
 
 from gofish_env.arena.scoring import Scoring, Suite, TrackPlan
-from gofish_env.literature.bots.registry import HELD_OUT_BOTS, LADDER, SCRIPTED_BOTS
+from gofish_env.literature.bots.registry import HELD_OUT_BOTS, SCRIPTED_BOTS
 from gofish_env.literature.rules import Rules
 
-_TEAMS = (*SCRIPTED_BOTS, *LADDER)
+_LADDER = ("novice", "adept", "champion-v0")
+_TEAMS = ("random", "memory", "belief", *_LADDER)
 _STRANGERS_OPPONENT = "adept"
 _TRACKS = {
     "team": TrackPlan(
@@ -34,7 +35,7 @@ SUITE = Suite(
     default_tracks=tuple(_TRACKS),
     opponents=_TEAMS,
     held_out=HELD_OUT_BOTS,
-    beside=("memory", "belief", *LADDER),
+    beside=("memory", "belief", *_LADDER),
     file=Path(__file__).with_name("literature-bench-v1.json"),
 )
 SCORING = Scoring(bots=SCRIPTED_BOTS, per_game=("sets", "wrong_claims"), suite=SUITE)

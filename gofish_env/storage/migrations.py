@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+FORMER_BOT_NAMES = {"champion-v0": "champion"}  # up to version 3 of pairings
+
 
 def current_match(saved: dict[str, Any]) -> dict[str, Any]:
     """A match in a results or pairing file. A count that it lacks is None unless it must be 0."""
@@ -12,7 +14,28 @@ def current_match(saved: dict[str, Any]) -> dict[str, Any]:
     for whose in "", "opponent_":
         at_fault = saved.get(f"{whose}unreadable_replies") or saved.get(f"{whose}illegal_asks")
         lacking[f"{whose}random_fallbacks"] = None if at_fault else 0
+        lacking[f"{whose}replayed_calls"] = None if saved.get(f"{whose}calls") else 0
     return lacking | saved
+
+
+def current_benchmark(saved: dict[str, Any]) -> dict[str, Any]:
+    """Up to version 3 of results, the suites' "champion-v0" was called "champion"."""
+
+    def renamed(match: dict[str, Any]) -> dict[str, Any]:
+        if set(match["opponents"]) != {"champion"}:
+            return match
+        own = {
+            name: mode for name, mode in dict(match["networks"]).items() if name == match["policy"]
+        }
+        opponent = "champion-v0 (opponent)" if own.get("champion-v0") == "argmax" else "champion-v0"
+        return match | {
+            "opponents": ["champion-v0"] * len(match["opponents"]),
+            "networks": own | {opponent: "sampled"},
+            "runs": list(map(renamed, match.get("runs", []))),
+        }
+
+    tracks = [each | {"results": list(map(renamed, each["results"]))} for each in saved["tracks"]]
+    return saved | {"tracks": tracks}
 
 
 def table_from_v1(saved: dict[str, Any]) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 """Calling a user's text function: plain or async, alone or in batches, and again if it fails."""
 
 import asyncio
+import contextvars
 import inspect
 import logging
 import os
 import threading
 from collections.abc import Awaitable, Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from typing import Any, NoReturn, TypeVar
 
 import tenacity
 
-from gofish_env.checks import brief, true_or_false, whole_number
+from gofish_env.checks import brief, real_number, true_or_false, whole_number
 from gofish_env.text.words import printable
 
 Item = TypeVar("Item")
@@ -44,7 +45,7 @@ class CallFailedError(Exception):
     """The message completes "policy X ..."."""
 
 
-class _RaisedError(CallFailedError):
+class _RetryableError(CallFailedError):
     """A failure that may pass, such as a rate limit."""
 
 
@@ -55,6 +56,7 @@ class TextFunction:
     batch_size: int | None
     with_context: bool
     retries: int
+    timeout: float | None  # seconds
 
     def __post_init__(self) -> None:
         if not callable(self.function):
@@ -66,6 +68,8 @@ class TextFunction:
             whole_number("batch_size", self.batch_size, 1, MAX_AT_ONCE)
         true_or_false("with_context", self.with_context)
         whole_number("retries", self.retries, 0, MAX_RETRIES)
+        if self.timeout is not None:
+            real_number("timeout", self.timeout, 0.001, 10**6)
         try:
             with suppress(ValueError):  # Some built-in functions have no signature.
                 inspect.signature(self.function).bind(*[""] * (1 + self.with_context))
@@ -79,7 +83,7 @@ class TextFunction:
     def at_once(self) -> int:
         return self.concurrency * (self.batch_size or 1)
 
-    def share_out(
+    def for_each_batch(
         self, work: Callable[[Sequence[Item], threading.Event], None], items: Sequence[Item]
     ) -> None:
         """Do the work for each batch of the items. The event tells it to make no more calls.
@@ -102,13 +106,13 @@ class TextFunction:
     def call(
         self,
         contexts: list[TextContext],
-        hear: Callable[[int, str, int], None],
+        on_reply: Callable[[int, str, int], None],
         stop: threading.Event,
     ) -> None:
         """Pass on each reply, with the place of its context and how many calls failed before it."""
         waiting = dict(enumerate(contexts))
         for attempt in tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(_RaisedError),
+            retry=tenacity.retry_if_exception_type(_RetryableError),
             stop=tenacity.stop_after_attempt(self.retries + 1),
             wait=tenacity.wait_exponential(FIRST_WAIT, LONGEST_WAIT),
             sleep=stop.wait,  # type: ignore[arg-type]
@@ -121,28 +125,50 @@ class TextFunction:
                 replies = self._replies(deepcopy(list(waiting.values())))
                 for place, reply in zip(list(waiting), replies, strict=True):
                     if isinstance(reply, str | None):  # None is a reply that was cut off.
-                        hear(place, reply or "", attempt.retry_state.attempt_number - 1)
+                        on_reply(place, reply or "", attempt.retry_state.attempt_number - 1)
                         del waiting[place]
                 for reply in replies:
                     if isinstance(reply, Exception):  # as from gather(return_exceptions=True)
-                        raise _RaisedError(f"raised {type(reply).__name__}: {reply}") from reply
+                        raise _RetryableError(f"raised {type(reply).__name__}: {reply}") from reply
                     if not isinstance(reply, str | None):
                         raise CallFailedError(f"returned {brief(reply)}, not text")
 
     def _replies(self, contexts: list[TextContext]) -> Sequence[object]:
         prompts = [context.messages[-1]["content"] for context in contexts]
-        given: list[Any] = [prompts, contexts][: 1 + self.with_context]
+        arguments = [prompts, contexts] if self.batch_size else [prompts[0], contexts[0]]
         try:
-            answer = self.function(*(each if self.batch_size else each[0] for each in given))
-            if inspect.isawaitable(answer):
-                answer = _result_of(answer)
+            answer = self._answer(*(arguments if self.with_context else arguments[:1]))
+        except CallFailedError:
+            raise
         except (Exception, SystemExit) as error:
-            raise _RaisedError(f"raised {type(error).__name__}: {error}") from error
+            raise _RetryableError(f"raised {type(error).__name__}: {error}") from error
         replies = answer if self.batch_size else [answer]
         if not isinstance(replies, list | tuple) or len(replies) != len(contexts):
             wanted = f"a list of {len(contexts)} replies"
             raise CallFailedError(f"returned {brief(answer)}, not {wanted}")
         return replies
+
+    def _answer(self, *arguments: object) -> Any:
+        """What one call returns within the time limit, awaited if need be."""
+        too_slow = f"gave no reply within its timeout of {self.timeout} seconds"
+        if self.timeout is None or inspect.iscoroutinefunction(self.function):
+            answer = self.function(*arguments)
+        else:
+            call = _start_thread(self.function, *arguments)
+            if wait([call], self.timeout).not_done:
+                # A thread cannot be stopped, so a retry would run beside it.
+                raise CallFailedError(too_slow)
+            answer = call.result()
+        if not inspect.isawaitable(answer):
+            return answer
+        task = _start_task(answer)
+        if wait([task], self.timeout).not_done:
+            task.cancel()
+            raise _RetryableError(too_slow)
+        answer, stop = task.result()
+        if stop:
+            raise stop
+        return answer
 
 
 def _log_retry(state: Any) -> None:
@@ -158,19 +184,30 @@ def _give_up(state: Any) -> NoReturn:
     raise CallFailedError(f"{error}{times}") from error.__cause__
 
 
-def _result_of(answer: Awaitable[Any]) -> Any:
+def _start_thread(function: Callable[..., Any], *arguments: object) -> Future[Any]:
+    """Unlike an executor's thread, this one does not keep a program from ending if it hangs."""
+    future: Future[Any] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(function(*arguments))
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True).start()
+    return future
+
+
+def _start_task(answer: Awaitable[Any]) -> Future[tuple[Any, BaseException | None]]:
     async def outcome() -> tuple[Any, BaseException | None]:
         try:
             return await answer, None
-        except (SystemExit, KeyboardInterrupt) as error:  # These would stop the loop for good.
-            return None, error
+        except (SystemExit, KeyboardInterrupt) as stop:  # These would stop the loop for good.
+            return None, stop
 
     with _LOOP_LOCK:
         loop = _event_loop(os.getpid())
-    result, error = asyncio.run_coroutine_threadsafe(outcome(), loop).result()
-    if error:
-        raise error
-    return result
+    return asyncio.run_coroutine_threadsafe(outcome(), loop)
 
 
 _LOOP_LOCK = threading.Lock()

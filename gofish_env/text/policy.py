@@ -36,28 +36,35 @@ class _Turn:
 
     row: int
     game: str
-    at: Situation
-    told: int | None = None  # how many events the messages cover
+    situation: Situation
+    events_told: int | None = None  # how many events the messages cover
     messages: list[dict[str, str]] = field(default_factory=list)
-    readings: list[Reading] = field(default_factory=list)
+    last_reading: Reading | None = None
+    attempts: int = 0
+    counts: list[str] = field(default_factory=list)  # each adds 1 to that field of a `Result`
 
     @property
     def actions(self) -> tuple[int, ...]:
-        return self.readings[-1].actions if self.readings else ()
+        return self.last_reading.actions if self.last_reading else ()
 
     def next_call(self, prompter: Prompter) -> Call:
-        prompt = prompter.write(self.at, self.told, self.readings[-1] if self.readings else None)
+        history = self.situation.history
+        prompt = prompter.write(self.situation, self.events_told, self.last_reading)
         earlier = self.messages if prompter.is_chat else []
         self.messages = [*earlier, {"role": "user", "content": prompt}]
-        self.told = len(self.at.history)
-        asks = sum(event.kind == "ask" for event in self.at.history)
-        return Call(self.game, self.at.seat, asks, len(self.readings) + 1, prompt)
+        self.events_told = len(history)
+        self.attempts += 1
+        asks = sum(event.kind == "ask" for event in history)
+        return Call(self.game, self.situation.seat, asks, self.attempts, prompt)
 
-    def hear(self, reply: str) -> Reading:
+    def add_reply(self, reply: str, is_replayed: bool) -> Reading:
         content = reply if reply.strip() else _BLANK_REPLY
         self.messages.append({"role": "assistant", "content": content})
-        self.readings.append(self.at.read(reply))
-        return self.readings[-1]
+        self.last_reading = reading = self.situation.read(reply)
+        self.counts.append("replayed_calls" if is_replayed else "calls")
+        if reading.verdict != "legal":
+            self.counts.append(_COUNTED_AS[reading.verdict])
+        return reading
 
 
 class TextPolicy(Policy):
@@ -81,56 +88,59 @@ class TextPolicy(Policy):
     def act(self, turns: Turns) -> Array:
         seen = games_seen(turns)
         seats, situation = seen.games["public"]["current"].tolist(), wording(turns.rules).situation
-        situations = [situation(seen, row, seat) for row, seat in enumerate(seats)]
-        taken = [self._start(turns, n, at) for n, at in enumerate(situations) if not at.is_mid_move]
+        taken = []
+        for row, seat in enumerate(seats):
+            if not (own := situation(seen, row, seat)).is_mid_move:
+                taken.append(self._start_turn(turns, row, own))
         if self.transcript:
             self.transcript.refresh()
-        self.model.share_out(self._converse, taken)
+        self.model.for_each_batch(self._get_moves, taken)
         # [row, step]: each move's actions plus one. A step that has none is played at random.
         plans = np.pad(turns.memory.astype(np.int64), [(0, 0), (0, 1)])
         for turn in taken:
             plans[turn.row] = 0
             plans[turn.row, : len(turn.actions)] = np.add(turn.actions, 1)
-            counts = ["calls"] * len(turn.readings)
-            counts += [_COUNTED_AS[r.verdict] for r in turn.readings if r.verdict != "legal"]
-            counts += ["random_fallbacks"] * (not turn.actions)
-            counts_of(turns).extend((name, turn.row) for name in counts)
+            if not turn.actions:
+                turn.counts.append("random_fallbacks")
+            counts_of(turns).extend((name, turn.row) for name in turn.counts)
             if self.prompter.is_chat:
-                self._chats[turn.game, turn.at.seat] = turn.at.history, turn.messages
+                self._chats[turn.game, turn.situation.seat] = turn.situation.history, turn.messages
         while len(self._chats) > _CHATS_KEPT:
             self._chats.popitem(last=False)
         turns.memory[:] = plans[:, 1:]
         return made_legal(seen, np.where(plans[:, 0], plans[:, 0] - 1, NO_ASK))[0]
 
-    def _start(self, turns: Turns, row: int, at: Situation) -> _Turn:
+    def _start_turn(self, turns: Turns, row: int, situation: Situation) -> _Turn:
+        """It goes on with the seat's chat, if that was about this very game."""
         game = game_names(turns)[row]
-        told, messages = self._chats.pop((game, at.seat), ([], []))
-        goes_on = messages and not turns.first[row] and at.history[:-1][: len(told)] == told
-        return _Turn(row, game, at, len(told), messages) if goes_on else _Turn(row, game, at)
+        told, messages = self._chats.pop((game, situation.seat), ([], []))
+        if messages and not turns.first[row] and situation.history[:-1][: len(told)] == told:
+            return _Turn(row, game, situation, len(told), messages)
+        return _Turn(row, game, situation)
 
-    def _converse(self, batch: Sequence[_Turn], stop: threading.Event) -> None:
+    def _get_moves(self, batch: Sequence[_Turn], stop: threading.Event) -> None:
         for _ in range(self.tries):
             unanswered = []
             for turn in batch:
                 if not turn.actions:
                     call = turn.next_call(self.prompter)
                     if self.transcript and (reply := self.transcript.reply_to(call)) is not None:
-                        turn.hear(reply)
+                        turn.add_reply(reply, is_replayed=True)
                     else:
                         unanswered.append((turn, call))
             if unanswered:
-                self._call(unanswered, stop)
+                self._call_model(unanswered, stop)
 
-    def _call(self, unanswered: list[tuple[_Turn, Call]], stop: threading.Event) -> None:
-        def hear(place: int, reply: str, failures: int) -> None:
+    def _call_model(self, unanswered: list[tuple[_Turn, Call]], stop: threading.Event) -> None:
+        def on_reply(place: int, reply: str, failures: int) -> None:
             turn, call = unanswered[place]
-            verdict, move, *_ = turn.hear(reply)
+            verdict, move, *_ = turn.add_reply(reply, is_replayed=False)
             if self.transcript:
                 self.transcript.add(call, reply, read_as=move, verdict=verdict, retries=failures)
 
-        contexts = [TextContext(turn.game, turn.at.seat, turn.messages) for turn, _ in unanswered]
+        contexts = [TextContext(call.game, call.seat, turn.messages) for turn, call in unanswered]
         try:
-            self.model.call(contexts, hear, stop)
+            self.model.call(contexts, on_reply, stop)
         except CallFailedError as error:
             row = unanswered[0][0].row if len(unanswered) == 1 else None
             kept = f"; any finished calls are in {self.transcript.path}" if self.transcript else ""
@@ -156,14 +166,15 @@ def text_policy(
     batch_size: int | None = None,
     with_context: bool = False,
     retries: int = 8,
+    timeout: float | None = 600,
     transcript: PathLike | None = None,
     remembers_games: bool = True,
 ) -> Policy:
     """Seat a function from text to text, such as a language model.
 
     The reply must end with its move in a tag, as in "<answer>Player 1, kings</answer>", or be
-    nothing but the move. A reply that is unreadable or illegal is counted, and the function is
-    told why and called again.
+    nothing but the move. Nothing in a <think> block is read. A reply that is unreadable or
+    illegal is counted, and the function is told why and called again.
 
     Args:
         function: Takes the prompt, and returns the reply. It may be `async`. None and "" are
@@ -183,8 +194,12 @@ def text_policy(
         retries: How often a call that raises an error is made again, up to 100. The wait starts
             at a quarter of a second and doubles, up to a minute, so 8 retries take 64 seconds. If
             the last one fails too, play stops with a `PolicyError`.
+        timeout: The seconds that one call may take. An `async` call is then cancelled, and made
+            again as after an error. A plain function runs in a thread of its own, which cannot be
+            stopped, so play stops with a `PolicyError`. None sets no limit, and needs no thread.
         transcript: A JSON Lines file to which each prompt and reply is added at once. A call that
-            is already in it is not made again, so a stopped evaluation resumes.
+            is already in it is not made again, so a stopped evaluation resumes. A result counts
+            it in `replayed_calls`.
         remembers_games: Whether the function may keep anything from one call to the next. If so,
             it cannot hold two seats of a table, and the arena plays no deal twice.
 
@@ -195,7 +210,7 @@ def text_policy(
         ValueError: If `function` cannot be called, an argument is out of range, or the
             transcript is damaged or is another policy's.
     """
-    model = TextFunction(function, concurrency, batch_size, with_context, retries)
+    model = TextFunction(function, concurrency, batch_size, with_context, retries, timeout)
     prompter, tries = Prompter(prompt, list_asks), whole_number("tries", tries, 1, 100)
     if prompter.is_chat and not with_context:
         raise ValueError(

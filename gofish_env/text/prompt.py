@@ -23,26 +23,31 @@ class Prompter:
         """Whether each prompt builds on the seat's earlier ones."""
         return self.kind == "recent"
 
-    def write(self, at: Situation, told: int | None = None, refused: Reading | None = None) -> str:
+    def write(
+        self, situation: Situation, events_told: int | None = None, refused: Reading | None = None
+    ) -> str:
         """The prompt for a turn, or the last words of a game that is over.
 
         Args:
-            at: What the seat knows.
-            told: How many events its last prompt covered. None if this is its first.
+            situation: What the seat knows.
+            events_told: How many events its last prompt covered. None if this is its first.
             refused: What its last reply came to, if that was not played.
         """
-        goes_on = self.is_chat and told is not None
-        parts = [] if goes_on else [at.opening()]
-        if not (goes_on and refused):
-            news = at.notes() if self.kind == "notes" else _story(at, told if goes_on else None)
-            parts += [news, at.table()]
+        if not self.is_chat or events_told is None:
+            news = situation.notes() if self.kind == "notes" else _story(situation, "So far:", 0)
+            parts = [situation.opening(), news, situation.table()]
+        elif refused:
+            parts = []
+        else:
+            parts = [_story(situation, "Since the last message:", events_told), situation.table()]
         if refused:
             fault = "was not legal" if refused.move else "could not be read"
             parts.append([f"Your last reply {fault}. {refused.reason}"])
-        parts.append(["The game is over."] if at.over else at.question(self.list_asks))
+        parts.append(
+            ["The game is over."] if situation.over else situation.question(self.list_asks)
+        )
         return "\n\n".join("\n".join(lines) for lines in parts) + "\n"
 
 
-def _story(at: Situation, told: int | None) -> list[str]:
-    lead = "So far:" if told is None else "Since the last message:"
-    return [lead, *(at.story(told or 0) or ["Nothing has happened yet."])]
+def _story(situation: Situation, heading: str, first_event: int) -> list[str]:
+    return [heading, *(situation.story(first_event) or ["Nothing has happened yet."])]

@@ -43,7 +43,7 @@ class Transcript:
 
     def __init__(self, path: Path, policy: str) -> None:
         self.path, self.policy = path.absolute(), policy
-        self._has_told = False
+        self._has_warned = False
         check_writable([self.path], force=True)
         self._forget()
         self.refresh()
@@ -69,7 +69,7 @@ class Transcript:
                 if not line.endswith(b"\n") and _is_torn(line):
                     file.truncate(self._bytes_read)
                     break
-                self._take_in(line)
+                self._read_line(line)
                 if not line.endswith(b"\n"):  # as an editor may leave the last one
                     file.write(b"\n")
                     line += b"\n"
@@ -79,8 +79,8 @@ class Transcript:
 
     def reply_to(self, call: Call) -> str | None:
         reply = self._replies.get(_key(call))
-        if reply is not None and not self._has_told:
-            self._has_told = True
+        if reply is not None and not self._has_warned:
+            self._has_warned = True
             logging.getLogger("gofish_env").warning(
                 "%s is using the replies in %s; if the model has changed, give it a new transcript",
                 self.policy,
@@ -94,7 +94,7 @@ class Transcript:
         with self._locked(), self.path.open("ab") as file:
             file.write(json.dumps(FORMAT.stamped(fields)).encode() + b"\n")
 
-    def _take_in(self, text: bytes) -> None:
+    def _read_line(self, text: bytes) -> None:
         if not text.strip():
             return
         with reading(f"{self.path}, line {self._lines_read + 1}", "transcript"):

@@ -27,12 +27,14 @@ def digest(thing):
 
 def test_the_suites_tables_opponents_and_deals_never_change():
     played = [
-        (track, size, astuple(match.rules)[:10], match.lineup[1].name, match.deals, match.seed)
+        (track, size, astuple(match.rules)[:10], bot, match.deals, match.seed)
         for track in SUITE.tracks
         for size in ("full", "small")
         for match in matches_of([load_policy("random")], SUITE, track, size)
+        for bot in [match.lineup[1].name.removesuffix("-v0")]
     ]
     assert (len(played), digest(played)) == (440, "88677243e4a72209")
+    assert "champion" not in SUITE.opponents + SUITE.beside  # That name moves to each new one.
     assert SUITE.default_tracks == ("standard-2", "standard-4", "standard-6")
 
 
@@ -171,3 +173,17 @@ def test_rules_that_a_named_track_does_not_play_are_refused(rules):
     with pytest.raises(ValueError, match="standard-2 plays standard, 2 players, and no other"):
         benchmark("memory", rules=rules, tracks="standard-2", size="small")
     assert benchmark("memory", rules="pairs", tracks="pairs-3", size="small").scores["pairs-3"]
+
+
+@pytest.mark.parametrize("sample", ["results-v2-benchmark.json", "results-v3-benchmarks.json"])
+def test_a_stored_report_names_the_champion_that_it_played(sample, tmp_path):
+    reports = load_results(SAMPLES / sample)
+    for report in reports:
+        (result,) = [each for each in report.results if each.against == "champion-v0"]
+        assert result.networks["champion-v0"] == "sampled"
+        assert result.networks.get("champion") == (
+            "argmax" if report.policy == "champion" else None
+        )
+    save_results(reports, tmp_path / "r.md")
+    save_results(reports, tmp_path / "r.json")
+    assert load_results(tmp_path / "r.json") == reports

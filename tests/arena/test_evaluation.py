@@ -14,11 +14,9 @@ from gofish_env import (
     arena_game,
     compare,
     evaluate,
-    load_policy,
-    summarize,
     text_policy,
 )
-from tests.support import illegal, python, some_legal
+from tests.support import as_seeds, illegal, python, some_legal
 
 
 def unruly(observation, mask):
@@ -140,14 +138,16 @@ def test_a_paired_comparison_is_sharper_than_two_separate_ones():
     assert np.ptp(paired.interval) < np.hypot(np.ptp(first.interval), np.ptp(second.interval))
 
 
-def test_a_summary_counts_the_spread_between_seeds_and_the_luck_of_the_deals():
-    summary = summarize(["forgetful:0.2", "forgetful:0.3", "forgetful:0.4"], "random", 4, 2000)
-    shares = [result.win_share for result in summary.results]
+def test_a_method_counts_the_spread_between_seeds_and_the_luck_of_the_deals():
+    method = evaluate(
+        as_seeds("forgetful:0.2", "forgetful:0.3", "forgetful:0.4"), "random", 4, 2000
+    )
+    shares = [result.win_share for result in method.runs]
     over_seeds = stats.ttest_1samp(shares, 0).confidence_interval()
-    assert summary.win_share == pytest.approx(np.mean(shares))
-    assert np.ptp(over_seeds) < np.ptp(summary.interval) < 1.1 * np.ptp(over_seeds)
-    alike = summarize(["memory", load_policy("memory")], games=200)
-    assert alike.interval == pytest.approx(alike.results[0].interval)
+    assert method.win_share == pytest.approx(np.mean(shares))
+    assert np.ptp(over_seeds) < np.ptp(method.interval) < 1.1 * np.ptp(over_seeds)
+    alike = evaluate(as_seeds("memory", "memory"), games=200)
+    assert alike.interval == pytest.approx(alike.runs[0].interval)
 
 
 def test_a_text_function_plays_and_its_bad_replies_are_counted():

@@ -5,11 +5,11 @@ import random
 import numpy as np
 import pytest
 
-from gofish_env import Game, Policy, arena_game, compare, evaluate, summarize, tournament
+from gofish_env import Game, Policy, arena_game, compare, evaluate, tournament
 from gofish_env.engine.driver import Driver
 from gofish_env.engine.streams import scattered_seeds
 from gofish_env.go_fish.bots.scripted import ScriptedBot
-from tests.support import some_legal
+from tests.support import as_seeds, some_legal
 
 
 class Diarist(Policy):
@@ -49,7 +49,7 @@ def test_one_call_never_holds_two_replays_of_a_deal():
         (lambda diarist: evaluate(diarist, "random", 3, games=12), 12),
         (lambda diarist: evaluate("random", ["memory", diarist], games=12), 12),
         (lambda diarist: compare("random", "memory", diarist, games=12), 24),
-        (lambda diarist: summarize(["random", "memory"], diarist, games=12), 24),
+        (lambda diarist: evaluate(as_seeds("random", "memory"), diarist, games=12), 24),
         (lambda diarist: tournament([diarist, "random", "memory"], games=12), 48),
     ],
 )

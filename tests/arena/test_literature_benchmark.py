@@ -21,7 +21,7 @@ def test_the_suites_tables_bots_and_deals_never_change():
         seated = [" ".join(each.name for each in match.lineup[1:3]) for match in matches]
         return matches[0].seed, {(match.deals, match.seats) for match in matches}, seated
 
-    teams = "random", "memory", "belief", "novice", "adept", "champion"
+    teams = "random", "memory", "belief", "novice", "adept", "champion-v0"
     strangers = "gambler", "miser", "outsider", "recluse"
     assert {track: planned(track) for track in SUITE.tracks} == {
         "team": (7_200_000_000, {(1500, 2)}, [f"{bot} random" for bot in teams]),
@@ -37,7 +37,7 @@ def test_the_scripted_bots_play_never_changes():
 
 
 def test_the_networks_weights_never_change():
-    bots = "novice", "adept", "champion", "outsider", "recluse"
+    bots = "novice", "adept", "champion-v0", "outsider", "recluse"
     weights = [each.tobytes() for bot in bots for each in named_bot(bot).weights.values()]
     assert digest(weights) == "e9fa43dff30ee528"
 
@@ -66,7 +66,7 @@ def test_a_policy_that_was_trained_on_literature_picks_the_suite_by_itself():
 
 
 def test_the_command_seats_the_policy_as_a_team_and_beside_strangers(gofish, tmp_path):
-    line = "benchmark champion --rules literature --tracks team,stranger --size small"
+    line = "benchmark champion-v0 --rules literature --tracks team,stranger --size small"
     code, out, _ = gofish(f"{line} --json r.json --csv r.csv")
     (report,) = load_results("r.json")
     team, stranger = report.tracks
@@ -75,7 +75,7 @@ def test_the_command_seats_the_policy_as_a_team_and_beside_strangers(gofish, tmp
     assert stranger.held_out == stranger.score and f"with {stranger.worst.partners[0]}" in out
     with (tmp_path / "r.csv").open() as file:
         rows = [(row["track"], row["opponents"], row["partners"]) for row in csv.DictReader(file)]
-    assert rows[5:7] == [("team", "champion", ""), ("stranger", "adept", "gambler + gambler")]
+    assert rows[5:7] == [("team", "champion-v0", ""), ("stranger", "adept", "gambler + gambler")]
     pytest.importorskip("matplotlib")
     save_results(report, tmp_path / "r.html")
     assert "Score on stranger" in (tmp_path / "r.html").read_text("utf-8")

@@ -15,13 +15,12 @@ from gofish_env import (
     load_policy,
     load_results,
     save_results,
-    summarize,
     tournament,
 )
 from gofish_env.arena.statistics import between_methods, over_seeds, t_estimate
 from gofish_env.arena.tables import footnotes
 from gofish_env.learn.settings import load_settings, save_settings
-from tests.support import SAMPLES, some_legal
+from tests.support import SAMPLES, as_seeds, some_legal
 
 
 @pytest.fixture
@@ -43,7 +42,6 @@ def test_a_sweep_is_taken_wherever_a_policy_is_scored(sweeps):
     runs = tuple(evaluate(f"a/seed-{seed}", games=20) for seed in (0, 1))
     result = evaluate("a", games=20)
     assert (result.policy, result.runs, result.games) == ("a", runs, 2 * runs[0].games)
-    assert summarize("a", games=20).interval == result.interval
     assert compare("a", "memory", games=20).results[0] == result
     assert len(tournament(["a"], games=15).standings) == 2
     report = benchmark("a", size="small")
@@ -76,7 +74,7 @@ def test_a_single_run_beside_a_sweep_is_said_to_cover_deals_only(sweeps):
     assert "For b/seed-0, they cover deals only" in str(
         footnotes([compare("b/seed-0", "a", games=2)])
     )
-    assert "deals only" not in str(footnotes([summarize("a", games=2)]))
+    assert "deals only" not in str(footnotes([evaluate("a", games=2)]))
 
 
 @pytest.mark.parametrize(
@@ -104,7 +102,7 @@ def test_a_sweep_named_like_a_bot_is_refused(sweeps):
 
 def test_the_table_over_seeds_names_each_method(tmp_path):
     methods = [["random", "greedy"], ["belief", "memory"]]
-    save_results([summarize(each, games=2) for each in methods], tmp_path / "r.md")
+    save_results([evaluate(as_seeds(*each), games=2) for each in methods], tmp_path / "r.md")
     table = (tmp_path / "r.md").read_text("utf-8").partition("Over training seeds")[2]
     assert "| random, greedy" in table and "| belief, memory" in table
 
@@ -138,11 +136,13 @@ def test_intervals_cover_the_luck_of_both_seeds_and_deals(seeds, spread):
     assert np.mean(covered, axis=0).min() >= 0.93
 
 
-def test_benchmark_compares_each_method_with_the_first(sweeps, gofish):
-    out = gofish("benchmark a memory --tracks standard-2 --size small --json r.json")[1]
-    first, second = (each.tracks[0] for each in load_results("r.json"))
-    assert second.minus(first).mean == pytest.approx(second.score.mean - first.score.mean)
-    assert f"{second.minus(first).mean:+.1%}" in out.partition("Differences in score")[2]
+def test_benchmark_gives_each_method_minus_the_last(sweeps, gofish):
+    out = gofish("benchmark a memory random --tracks standard-2 --size small --json r.json")[1]
+    *others, last = (each.tracks[0] for each in load_results("r.json"))
+    rows = out.partition("Differences in score")[2].splitlines()[3:5]
+    for track, row in zip(others, rows, strict=True):
+        difference = f"{track.score.mean - last.score.mean:+.1%}"
+        assert row.split()[1:4] == [track.worst.policy, "random", difference]
 
 
 def test_report_writes_the_papers_table_and_figure(sweeps, gofish, tmp_path):
@@ -150,7 +150,7 @@ def test_report_writes_the_papers_table_and_figure(sweeps, gofish, tmp_path):
     line = "report a b --labels 'PPO,Ours & more' --label tab:main --opponents random --games 20"
     assert gofish(line)[0] == 0
     (comparison,) = load_results("report/results.json")
-    assert comparison.interval == compare("b", "a", games=20).interval
+    assert comparison.interval == compare("a", "b", games=20).interval
     latex = (tmp_path / "report/table.tex").read_text("utf-8")
     assert r"\label{tab:main}" in latex and r"Ours \& more" in latex
     assert f"{100 * comparison.results[1].win_share:.1f} " in (

@@ -14,13 +14,13 @@ from gofish_env import (
     load_policy,
     load_results,
     save_results,
-    summarize,
     tournament,
 )
+from gofish_env.arena.result_files import from_json
 from gofish_env.arena.tables import matches_in
 from gofish_env.cli.output import show
 from gofish_env.policies.turns import counts_of
-from tests.support import SAMPLES, any_rules, illegal
+from tests.support import SAMPLES, any_rules, as_seeds, illegal
 
 
 class Tongueless(Policy):
@@ -76,14 +76,14 @@ def test_csv_keeps_differences_means_over_seeds_and_ratings(tmp_path):
         return tuple(float(row[name + end]) for end in ("", "_low", "_high"))
 
     paired = compare("memory", "greedy", games=20)
-    summary = summarize(["memory", "greedy"], games=20)
+    method = evaluate(as_seeds("memory", "greedy"), games=20)
     outcome = tournament(["random", "memory"], games=20)
-    rows = rows_of([paired, summary, outcome], tmp_path)
+    rows = rows_of([paired, method, outcome], tmp_path)
     assert cells(rows[0], "difference") == (paired.difference, *paired.interval)
     assert (rows[0]["compared_with"], rows[1]["difference"]) == ("greedy", "")
-    assert cells(rows[2], "over_seeds") == (summary.win_share, *summary.interval)
+    assert (float(rows[2]["low"]), rows[2]["training_seeds"]) == (method.interval[0], "2")
     ratings = {standing.policy: standing.rating for standing in outcome.standings}
-    assert {row["policy"]: cells(row, "rating") for row in rows[4:]} == ratings
+    assert {row["policy"]: cells(row, "rating") for row in rows[3:]} == ratings
 
 
 def test_the_stored_sample_of_version_2_still_reads():
@@ -146,7 +146,7 @@ def test_no_figure_that_the_arena_gives_is_refused(tmp_path_factory, rules):
     findings = [
         evaluate(illegal, games=1, rules=rules),
         compare("memory", "random", games=12, rules=rules),
-        summarize(["memory", "random"], games=12, rules=rules),
+        evaluate(as_seeds("memory", "random"), games=12, rules=rules),
     ]
     save_results(findings, path)
     assert load_results(path) == findings
@@ -165,9 +165,9 @@ def test_a_policys_settings_are_recorded_and_printed(tmp_path, capsys):
 
 
 def test_argmax_is_for_the_scored_policy_alone(gofish):
-    out = gofish("eval champion --opponents champion --argmax --games 2 --json -")[1]
+    out = gofish("eval champion-v0 --opponents champion-v0 --argmax --games 2 --json -")[1]
     networks = json.loads(out)["results"][0]["networks"]
-    assert networks == {"champion": "argmax", "champion (opponent)": "sampled"}
+    assert networks == {"champion-v0": "argmax", "champion-v0 (opponent)": "sampled"}
 
 
 def test_the_stored_sample_of_version_3_still_reads():
@@ -176,3 +176,23 @@ def test_the_stored_sample_of_version_3_still_reads():
     assert (team.rules.game, team.partners) == ("literature", ("memory", "memory"))
     assert list(team.per_game) == ["sets", "wrong_claims"]
     assert [standing.forfeits for standing in outcome.standings] == [0, 20]
+
+
+@pytest.mark.parametrize(
+    "sample", ["results-v1.json", "results-v2.json", "results-v3-summary.json"]
+)
+def test_a_stored_summary_opens_as_its_methods_result_with_every_run(sample):
+    saved = json.loads((SAMPLES / sample).read_text())["results"]
+    (place,) = [place for place, each in enumerate(saved) if each["kind"] == "summary"]
+    summary, result = saved[place], load_results(SAMPLES / sample)[place]
+    assert result.runs == tuple(map(from_json, summary["results"]))
+    assert (result.win_share, list(result.interval)) == (summary["win_share"], summary["interval"])
+    assert result.policy == "memory, greedy"
+
+
+def test_stored_calls_are_told_from_replayed_ones_only_if_their_file_does_so():
+    _, older = load_results(SAMPLES / "results-v3-summary.json")
+    assert older.calls > 0 and (older.replayed_calls, older.opponent_replayed_calls) == (None, 0)
+    assert "replayed calls: not counted" in str(older)
+    (newer,) = load_results(SAMPLES / "results-v4.json")
+    assert (newer.calls, newer.replayed_calls) == (0, older.calls)

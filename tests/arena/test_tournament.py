@@ -9,14 +9,14 @@ import numpy as np
 import pytest
 
 import gofish_env
-from gofish_env import compare, evaluate, load_results, save_results, summarize, tournament
+from gofish_env import compare, evaluate, load_results, save_results, tournament
 from gofish_env.arena.match import Match
 from gofish_env.arena.statistics import BLOCKS, rate
 from gofish_env.cli.output import show
-from tests.support import SAMPLES, illegal, some_legal
+from tests.support import SAMPLES, as_seeds, illegal, some_legal
 
 BOTS = ["random", "greedy", "memory"]
-NOT_IN_THE_SAMPLES = ("calls", "opponent_calls", "habits", "method")
+NOT_IN_THE_SAMPLES = ("calls", "opponent_calls", "habits")
 HOSTILE = ["<script>alert(1)</script>", "=1+1", "$\\frac{$ [red]魚\x1b[2J"]
 
 
@@ -156,12 +156,20 @@ def test_a_checkpoint_is_not_reused_for_another_policy_of_the_same_name(tmp_path
     assert first != second == tournament({"a": "greedy", "b": "memory"}, games=200)
 
 
-@pytest.mark.parametrize("sample", ["pairings-v1", "pairings-v2", "pairings-v3"])
+@pytest.mark.parametrize("sample", ["pairings-v1", "pairings-v2", "pairings-v3", "pairings-v4"])
 def test_stored_pairings_are_still_found_and_read(tmp_path, monkeypatch, sample):
     folder = shutil.copytree(SAMPLES / sample, tmp_path / "pairings")
     expected = tournament(["random", "memory"], games=20)
     monkeypatch.delattr(Match, "play")
     assert fields(tournament(["random", "memory"], games=20, checkpoint=folder)) == nearly(expected)
+
+
+def test_a_stored_pairing_of_the_first_champion_is_found_under_its_versioned_name(monkeypatch):
+    monkeypatch.delattr(Match, "play")
+    folder = SAMPLES / "pairings-v3-champion"
+    won, lost = tournament(["champion-v0", "random"], games=20, checkpoint=folder).results
+    assert (won.policy, lost.opponents) == ("champion-v0", ("champion-v0",))
+    assert won.networks == lost.networks == {"champion-v0": "sampled"}
 
 
 @pytest.mark.parametrize(
@@ -177,7 +185,7 @@ def test_every_kind_of_result_survives_json_and_the_stored_sample_still_reads(tm
     findings = [
         evaluate("memory", games=20),
         compare("memory", "greedy", games=20),
-        summarize(["memory", "greedy"], games=20),
+        evaluate(as_seeds("memory", "greedy"), games=20),
         tournament(["random", "memory"], games=20),
     ]
     save_results(findings, tmp_path / "results.json")
@@ -238,8 +246,7 @@ def test_each_kind_of_finding_prints_its_matches_and_its_verdict():
     pair = ["memory", "greedy"]
     findings = {
         ": rating +": tournament(pair, games=200),
-        "memory less greedy: +": gofish_env.compare(*pair, games=200),
-        "over 2 seeds: ": gofish_env.summarize(pair, games=200),
+        "memory minus greedy: +": gofish_env.compare(*pair, games=200),
     }
     for verdict, finding in findings.items():
         assert verdict in str(finding) and str(finding.results[0]) in str(finding)

@@ -116,6 +116,7 @@ def test_the_workers_end_with_a_tournament_that_is_stopped(tmp_path, name, code)
     (tmp_path / "slow.py").write_text(
         "import os, pathlib, time\n"
         "def play(*turn):\n"
+        "    os.getppid = lambda parent=os.getppid(): parent  # as on Windows\n"
         "    pathlib.Path(f'{os.getpid()}.pid').touch()\n"
         "    time.sleep(100)\n"
     )

@@ -33,7 +33,9 @@ def test_the_number_at_the_end_of_an_existing_path_is_no_weight(tmp_path):
 
 
 def test_eval_compares_summarizes_and_never_overwrites_unasked(gofish, tmp_path):
-    line = "eval memory greedy --opponents random --games 20 --json out.json"
+    for name in "a.npz", "b.npz":
+        shutil.copy(SAMPLES / "policy-v1.npz", name)
+    line = "eval a.npz b.npz --opponents random --games 20 --json out.json"
     assert "Paired" in gofish(f"{line} --compare")[1]
     assert "already exists" in gofish(f"{line} --summarize")[2]
     assert type(load_results(tmp_path / "out.json")[0]).__name__ == "Comparison"

@@ -9,6 +9,7 @@ import sys
 import threading
 import zlib
 from collections import defaultdict
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -30,6 +31,10 @@ def model(prompt):
 
 def played(function, **options):
     return evaluate(text_policy(function, "model", **options), **MATCH)
+
+
+def as_if_all_made(result):
+    return replace(result, calls=result.calls + result.replayed_calls, replayed_calls=0)
 
 
 def lines_of(path):
@@ -115,7 +120,9 @@ def test_the_default_retries_outlast_a_rate_limit_of_one_minute(monkeypatch):
         return model(prompt) if sum(waits) > 60 else 1 / 0
 
     monkeypatch.undo()
-    monkeypatch.setattr(text_function, "threading", SimpleNamespace(Event=Stop))
+    monkeypatch.setattr(
+        text_function, "threading", SimpleNamespace(Event=Stop, Thread=threading.Thread)
+    )
     assert played(limited) == played(model) and waits[:3] == [0.25, 0.5, 1]
 
 
@@ -132,7 +139,7 @@ def test_a_blank_reply_is_unreadable_and_leaves_no_blank_message(blank, tmp_path
     assert (result.unreadable_replies, result.calls) == (1, len(chats))
     assert all(message["content"].strip() for chat in chats for message in chat)
     assert [message["role"] for message in chats[5]][-3:] == ["user", "assistant", "user"]
-    assert played(cut_off, **options) == result and result.calls == len(chats)
+    assert as_if_all_made(played(cut_off, **options)) == result and result.calls == len(chats)
 
 
 def test_only_the_failed_call_of_a_batch_is_asked_for_again():
@@ -215,9 +222,47 @@ def test_a_killed_evaluation_resumes_to_the_same_result_and_repeats_no_call(tmp_
         return chat_model(prompt, context)
 
     whole = played(chat_model, **options)
-    assert played(counting, transcript=path, concurrency=3, **options) == whole
-    assert len(calls) == whole.calls - 69 and len(lines_of(path)) == whole.calls
+    resumed = played(counting, transcript=path, concurrency=3, **options)
+    assert as_if_all_made(resumed) == whole and resumed.replayed_calls == 69
+    assert len(calls) == resumed.calls == whole.calls - 69 and len(lines_of(path)) == whole.calls
     assert "is using the replies in" in caplog.text
+
+
+def test_replies_from_a_transcript_are_counted_apart_from_calls(tmp_path):
+    path = tmp_path / "calls.jsonl"
+    first, changed = played(model, transcript=path), played(lambda prompt: 1 / 0, transcript=path)
+    assert (first.replayed_calls, changed.calls, changed.replayed_calls) == (0, 0, first.calls)
+    assert f"; calls: 0; replayed calls: {first.calls}; " in str(changed)
+    against = evaluate("memory", text_policy(model, transcript=path), games=2)
+    again = evaluate("memory", text_policy(model, transcript=path), games=2)
+    assert (again.opponent_calls, again.opponent_replayed_calls) == (0, against.opponent_calls)
+
+
+def test_an_async_call_that_hangs_is_cancelled_and_made_again():
+    cancelled = threading.Semaphore(0)
+
+    async def hanging(prompt):
+        try:
+            await asyncio.Event().wait()
+        finally:
+            cancelled.release()
+
+    with pytest.raises(PolicyError, match=r"timeout of 0\.05 seconds, in the last of 2 calls"):
+        played(hanging, timeout=0.05, retries=1)
+    assert cancelled.acquire(timeout=30)
+
+
+def test_a_plain_call_that_hangs_stops_play_and_is_not_made_beside_itself():
+    released = threading.Event()
+    with pytest.raises(PolicyError, match=r"no reply within its timeout of 0\.05 seconds \(deal"):
+        played(lambda prompt: released.wait(), timeout=0.05)
+    released.set()
+
+
+def test_with_no_timeout_a_plain_function_stays_in_the_callers_thread():
+    threads = set()
+    played(lambda prompt: threads.add(threading.current_thread()), timeout=None)
+    assert threads == {threading.current_thread()}
 
 
 def test_calls_that_were_under_way_when_another_failed_are_kept(tmp_path):
@@ -241,7 +286,9 @@ def test_workers_share_a_transcript_and_a_deleted_one_starts_afresh(tmp_path):
     policy = text_policy(model, transcript=path)
     match = {"opponents": "memory", "num_players": 2, "games": 66, "rules": "quick"}
     result = evaluate(policy, **match, workers=2)
-    assert evaluate(policy, **match) == result and len(lines_of(path)) == result.calls
+    assert (
+        as_if_all_made(evaluate(policy, **match)) == result and len(lines_of(path)) == result.calls
+    )
     path.unlink()
     assert evaluate(policy, **MATCH).calls == len(lines_of(path))
 
