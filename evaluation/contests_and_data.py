@@ -9,17 +9,19 @@ import os
 import re
 import subprocess
 import sys
+from itertools import combinations
 from pathlib import Path
 from runpy import run_path
 from tempfile import TemporaryDirectory
 from time import perf_counter, process_time
+from typing import Any
 
 import numpy as np
 import psutil
 from figures import REPORTING_SEED, ROOT, markdown, median_interval, publish
 
 import gofish_env
-from gofish_env.arena.result_files import to_json
+from gofish_env.arena.result_files import from_json
 
 ENTRY = """import numpy as np
 
@@ -32,7 +34,7 @@ def agent(observation, action_mask):
 
 
 def contest(folder: Path) -> None:
-    """30 linear agents. The first four then play a tournament, in this process."""
+    """30 linear agents. The pairings of the first four are then played again, in this process."""
     names = [f"entry-{number:02}" for number in range(30)]
     for number, name in enumerate(names):
         (folder / "class" / name).mkdir(parents=True)
@@ -41,17 +43,24 @@ def contest(folder: Path) -> None:
     started = perf_counter()
     printed = subprocess.check_output([sys.executable, "-m", "gofish_env", *flags], cwd=folder)
     seconds, used = perf_counter() - started, os.times()
-    played = json.loads(printed)["tournament"]["results"]
-    agents = {n: run_path(str(folder / "class" / n / "agent.py"))["agent"] for n in names[:4]}
-    peers = to_json(gofish_env.tournament(agents, games=200, seed=REPORTING_SEED).results)
+    tournament: Any = from_json(json.loads(printed)["tournament"])
+    played = {pair: tournament.result(*pair) for pair in combinations(names, 2)}
+    agents = {}
+    for name in names[:4]:
+        agent = gofish_env.load_policy(run_path(str(folder / "class" / name / "agent.py"))["agent"])
+        agent.name, agent.remembers_games, agents[name] = name, True, agent
+    equal = [
+        played[a, b] == gofish_env.evaluate(agents[a], agents[b], games=200, seed=played[a, b].seed)
+        for a, b in combinations(agents, 2)
+    ]
     row = [
-        f"{sum(each['games'] for each in played):,}",
-        f"{sum(each['table_asks'] for each in played):,}",
+        f"{sum(each.games for each in played.values()):,}",
+        f"{sum(each.table_asks for each in played.values()):,}",
         f"{seconds:.0f}",
         f"{used.children_user + used.children_system:.0f}",
-        f"{sum(each in played for each in peers)} of {len(peers)}",
+        f"{sum(equal)} of {len(equal)}",
     ]
-    header = ["Games", "Moves", "Seconds", "CPU seconds", "Pairings equal to `tournament`'s"]
+    header = ["Games", "Moves", "Seconds", "CPU seconds", "Pairings equal to `evaluate`'s"]
     publish("contests.md", "contest", markdown(header, [row]))
 
 

@@ -88,6 +88,13 @@ class Match:
         apart = self.deals_replayed and any(map(is_called, self.lineup))
         return [seats[seat : seat + 1] for seat in seats] if apart else [seats]
 
+    def game_seeds(self, deals: range, seats: Sequence[int]) -> Array:
+        """The seed of each of these deals, for each of these seats of the scored policy in turn."""
+        seeds = np.tile(scattered_seeds(self.seed, deals.start, len(deals)), len(seats))
+        if not self.deals_replayed:
+            seeds += (np.repeat(seats, len(deals)) * _SEATS_APART).astype(np.uint64)
+        return seeds
+
     def play(self, first: int) -> Scores:
         """One job: its deals with the policy in seat 0, then in seat 1, and so on."""
         deals, counts, game = self.job_with(first), Counter[str](), definition(self.rules)
@@ -112,9 +119,7 @@ class Match:
         learners = np.repeat(seats, len(deals))
         lineup = Lineup(self.rules, len(learners), self.lineup, on_illegal=self.on_illegal)
         driver = Driver(lineup, seat=learners, keep_logs=keep_logs, count_habits=True)
-        seeds = np.tile(scattered_seeds(self.seed, deals.start, len(deals)), len(seats))
-        if not self.deals_replayed:
-            seeds += (learners * _SEATS_APART).astype(np.uint64)
+        seeds = self.game_seeds(deals, seats)
         try:
             seeded = _seeded_generators(int(seeds[0]), generators_used)
             with seeded if driver.lineup.memories else nullcontext():

@@ -301,8 +301,8 @@ def each_game_once(pairings: Sequence[Result]) -> list[Result]:
     # If a policy does not play them alike, the one with more forfeits is kept.
     for result in sorted(pairings, key=attrgetter("forfeits")):
         names = result.policy, result.opponents[0]
-        is_mirrored = len(result.by_seat) == 2 and result.deals_replayed
-        distinct[frozenset(names) if is_mirrored else names] = result
+        has_two_sides = len(result.by_seat) == 2
+        distinct[(frozenset(names), result.seed) if has_two_sides else names] = result
     return list(distinct.values())
 
 

@@ -1,12 +1,17 @@
 """`gofish contest`."""
 
 from pathlib import Path
-from typing import Annotated
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from gofish_env.cli import options
 from gofish_env.cli.stopping import unwinding_on_sigterm
+
+if TYPE_CHECKING:
+    from gofish_env.contest.entries import Entry
+    from gofish_env.contest.settings import Settings
 
 _CHECK_GAMES = 20
 
@@ -14,7 +19,7 @@ _CHECK_GAMES = 20
 @unwinding_on_sigterm()
 def contest(
     folder: Annotated[
-        Path | None, Argument(help="It holds .npz and .onnx files, and folders with an agent.py.")
+        Path | None, Argument(help="It holds a file, a folder or a zip for each entry.")
     ] = None,
     check: Annotated[
         Path | None, Option(metavar="ENTRY", help="Only try this entry, in a few games.")
@@ -23,7 +28,7 @@ def contest(
     preset: options.Preset = None,
     games: options.Games = 200,
     seed: Annotated[
-        int | None, Option(help="It deals the first round. Keep it secret.", show_default="drawn")
+        int | None, Option(help="It decides every deal. Keep it secret.", show_default="drawn")
     ] = None,
     observation: options.Observation = "tracked",
     move_seconds: Annotated[float, Option(help="The limit for one move.")] = 1.0,
@@ -44,19 +49,14 @@ def contest(
     from joblib import cpu_count
 
     from gofish_env.arena.evaluation import count_deals
-    from gofish_env.arena.result_files import to_json
-    from gofish_env.arena.tables import Table
-    from gofish_env.arena.tournament import FEWEST_DEALS, rated
+    from gofish_env.arena.tournament import FEWEST_DEALS
     from gofish_env.checks import real_number, seed_or_entropy, whole_number
-    from gofish_env.cli.output import progress_bar, show_tables
-    from gofish_env.contest import reports
-    from gofish_env.contest.entries import Entry, entries_in
-    from gofish_env.contest.pairings import play_all, play_pairing
-    from gofish_env.contest.process import Terms
-    from gofish_env.engine.definition import definition
+    from gofish_env.contest.entries import entries_in
+    from gofish_env.contest.pairings import latest_seed, pairings_folder
+    from gofish_env.contest.settings import Settings
     from gofish_env.engine.encoding import find_encoding
     from gofish_env.engine.rules import resolve_rules
-    from gofish_env.storage.files import check_writable, write_text
+    from gofish_env.storage.files import check_writable
 
     rules = resolve_rules(preset or "standard", players)
     whole_number("--games", games, FEWEST_DEALS * rules.num_teams, 10**9)
@@ -64,48 +64,90 @@ def contest(
     if not (source := check or folder) or not source.exists():
         raise ValueError(f"there is no {source}" if source else "give a FOLDER, or --check ENTRY")
     out = out or Path("runs", f"contest-{source.resolve().name}")
-    for earlier in sorted(out.glob("pairings-*"), key=lambda each: -each.stat().st_mtime):
-        digits = earlier.name.removeprefix("pairings-")
-        if seed is None and not check and digits.isdecimal():
-            seed = int(digits)
-    terms = Terms(
-        rules,
-        count_deals(_CHECK_GAMES if check else games, rules),
-        seed_or_entropy(seed),
-        find_encoding(observation, rules).name,
-        real_number("--move-seconds", move_seconds, 0.05, 10**6),
-        real_number("--start-seconds", start_seconds, 0.05, 10**6),
-        whole_number("--memory-mb", memory_mb, 1, 10**9),
-        1 if check else whole_number("--max-forfeits", max_forfeits, 1, 10**9),
+    settings = Settings(
+        rules=rules,
+        deals=count_deals(_CHECK_GAMES if check else games, rules),
+        seed=seed_or_entropy(latest_seed(out) if seed is None and not check else seed),
+        observation=find_encoding(observation, rules).name,
+        move_seconds=real_number("--move-seconds", move_seconds, 0.05, 10**6),
+        start_seconds=real_number("--start-seconds", start_seconds, 0.05, 10**6),
+        memory_mb=whole_number("--memory-mb", memory_mb, 1, 10**9),
+        max_forfeits=1 if check else whole_number("--max-forfeits", max_forfeits, 1, 10**9),
     )
-    if check:
-        entry = Entry(check.parent if check.name == "agent.py" else check)
-        try:
-            pairing = play_pairing(entry, definition(rules).named_bot("random"), terms)
-        finally:
-            entry.close()
-        print(reports.report_text(entry, reports.standing_of(entry, terms, None)))
-        print("It failed." if entry.forfeits() else f"It works. {pairing.result}")
-        raise Exit(1 if entry.forfeits() else 0)
+    with TemporaryDirectory(prefix="gofish-", ignore_cleanup_errors=True) as scratch:
+        if check:
+            raise Exit(0 if _works(check, settings, Path(scratch)) else 1)
+        entries = entries_in(source, out, Path(scratch))
+        json_file = None if json == options.STANDARD_OUTPUT else json
+        check_writable([json_file, pairings_folder(out, settings.seed) / "trial"], force)
+        _hold_contest(entries, settings, workers, out, json, force)
 
-    entries, saved = entries_in(source, out), out / f"pairings-{terms.seed}"
-    check_writable([json if json != options.STANDARD_OUTPUT else None, saved / "trial"], force)
+
+def _works(path: Path, settings: "Settings", scratch: Path) -> bool:
+    """Try one entry against the random bot, and print its report."""
+    from gofish_env.contest.entries import Entry
+    from gofish_env.contest.match import play_match
+    from gofish_env.contest.reports import report_text, standing_of
+    from gofish_env.engine.definition import definition
+
+    path = path.parent if path.name.lower() == "agent.py" else path
+    entry = Entry(path, scratch)
+    if entry.fault:
+        raise ValueError(f"cannot play {path}: {entry.fault}")
+    try:
+        opponent = definition(settings.rules).named_bot("random")
+        (pairing,) = play_match(entry, opponent, settings, settings.seed)
+    finally:
+        entry.close()
+    standing = standing_of(entry, settings, None)
+    print(report_text(entry, standing))
+    print("It failed." if standing.withdrawn else f"It works. {pairing.result}")
+    return not standing.withdrawn
+
+
+def _hold_contest(
+    entries: "list[Entry]",
+    settings: "Settings",
+    workers: int,
+    out: Path,
+    json: Path | None,
+    force: bool,
+) -> None:
+    """Play what is left to play, write each entrant's report, and show the standings."""
+    from gofish_env.arena.result_files import to_json
+    from gofish_env.arena.tables import Table
+    from gofish_env.arena.tournament import rated
+    from gofish_env.cli.output import progress_bar, show_tables
+    from gofish_env.contest.pairings import RoundRobin
+    from gofish_env.contest.reports import FORMAT, standing_of, write_report
+    from gofish_env.engine.rules import describe_rules
+    from gofish_env.storage.files import write_text
+
     try:
         with progress_bar("Pairings") as progress:
-            pairings = play_all(entries, terms, saved, workers, progress)
+            pairings = RoundRobin(entries, settings, out).play(workers, progress)
     except KeyboardInterrupt as stop:
         stop.add_note(f"The same command resumes from the pairings in {out}.")
         raise
-    tournament = rated(pairings, terms.seed) if pairings else None
-    standings = [reports.standing_of(entry, terms, tournament) for entry in entries]
+    tournament = rated(pairings, settings.seed) if pairings else None
+    standings = [standing_of(entry, settings, tournament) for entry in entries]
     for entry, standing in zip(entries, standings, strict=True):
-        reports.write_report(entry, standing, out / "reports")
+        write_report(entry, standing, out / "reports")
     standings.sort(key=lambda each: (each.withdrawn, -each.rating.mean if each.rating else 0))
-    text = reports.FORMAT.dumps(to_json({"standings": standings, "tournament": tournament}))
+
+    text = FORMAT.dumps(to_json({"standings": standings, "tournament": tournament}))
     if json == options.STANDARD_OUTPUT:
         print(text, end="")
-        return
-    table = Table("Standings", [standing.cells() for standing in standings])
-    show_tables([table], [f"Each entry's report is in {out / 'reports'}."])
-    if json:
-        write_text(json, text, force)
+    else:
+        notes = [f"{each.name} is withdrawn: {each.reason}" for each in standings if each.reason]
+        notes.append(f"Each entry's report is in {out / 'reports'}.")
+        notes.append(f"Keep the rest of {out} from entrants: it holds the seed of every deal.")
+        show_tables([Table("Standings", [standing.cells() for standing in standings])], notes)
+        if json:
+            write_text(json, text, force)
+    if tournament is None:
+        rules = describe_rules(settings.rules)
+        raise ValueError(
+            f"nobody is rated, because fewer than two entries could play ({rules}); the standings "
+            "give each one's reason, and --rules chooses another game"
+        )

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 from gofish_env.arena.results import Tournament
 from gofish_env.arena.statistics import Estimate
-from gofish_env.contest.entries import Entry
-from gofish_env.contest.process import Terms
+from gofish_env.contest.entries import START_UP, Entry
+from gofish_env.contest.settings import Settings
 from gofish_env.storage.files import write_text
 from gofish_env.storage.formats import Format
 from gofish_env.text.words import printable
 
-FORMAT = Format("contest", 1, dict[str, Any])
+FORMAT = Format("contest", 2, dict[str, Any])
 _MOST_SHOWN = 3  # different failures of one cause, or passages that were printed
 
 
@@ -21,6 +21,7 @@ class Standing(NamedTuple):
     withdrawn: bool
     forfeits: dict[str, int]  # by cause
     seconds_per_move: float | None
+    reason: str | None  # why it is withdrawn
 
     def cells(self) -> dict[str, str]:
         rating = "{:+.0f} ({:+.0f} to {:+.0f})".format(*self.rating) if self.rating else "-"
@@ -32,16 +33,25 @@ class Standing(NamedTuple):
         }
 
 
-def standing_of(entry: Entry, terms: Terms, tournament: Tournament | None) -> Standing:
+def standing_of(entry: Entry, settings: Settings, tournament: Tournament | None) -> Standing:
     ratings = {each.policy: each.rating for each in tournament.standings} if tournament else {}
     moves = sum(log.moves for log in entry.logs.values())
-    pace = sum(log.seconds for log in entry.logs.values()) / moves if moves else None
-    withdrawn, forfeits = entry.is_withdrawn(terms), dict(entry.forfeits())
-    return Standing(entry.name, ratings.get(entry.name), withdrawn, forfeits, pace)
+    seconds = sum(log.seconds for log in entry.logs.values())
+    reason = entry.withdrawal(settings)
+    return Standing(
+        name=entry.name,
+        rating=ratings.get(entry.name),
+        withdrawn=reason is not None,
+        forfeits=dict(entry.forfeits()),
+        seconds_per_move=seconds / moves if moves else None,
+        reason=reason,
+    )
 
 
 def report_text(entry: Entry, standing: Standing) -> str:
     lines = [f"{heading}: {cell}" for heading, cell in standing.cells().items()]
+    if standing.reason:
+        lines.append(f"Reason: {standing.reason}")
     logs = entry.logs.values()
     passages = {
         f"Forfeit: {cause}": [text for log in logs for why, text in log.failures if why == cause]
@@ -57,7 +67,7 @@ def write_report(entry: Entry, standing: Standing, folder: Path) -> None:
     text, record = report_text(entry, standing), folder / entry.name / "lost-game.json"
     record.unlink(missing_ok=True)
     logs = [log for log in entry.logs.values() if log.lost_game]
-    if logs and "start-up" not in standing.forfeits:
+    if logs and START_UP not in standing.forfeits:
         write_text(record, max(logs, key=lambda log: log.lost_by_forfeit).lost_game)
         text += f"\nTo see a game that it lost: gofish replay {record.name}\n"
     write_text(record.with_name("report.txt"), text)

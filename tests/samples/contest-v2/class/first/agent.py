@@ -1,0 +1,2 @@
+def agent(observation, action_mask):
+    return action_mask.argmax()
