@@ -15,17 +15,19 @@ def __dir__() -> list[str]:
     return __all__
 
 
-for _game, _text, _given in (
-    ("GoFish", "v1", {"game": "go_fish"}),
-    ("Literature", "v0", {"game": "literature", "rules": "literature"}),
+_LITERATURE = {"game": "literature", "rules": "literature"}
+for _game, _version, _text, _given in (
+    ("GoFish", "v0", "v1", {"game": "go_fish"}),
+    ("Literature", "v0", "v0", {**_LITERATURE, "version": 0}),  # no limit on idle asks
+    ("Literature", "v1", "v1", {**_LITERATURE, "version": 1}),
 ):
     gymnasium.register(
-        f"{_game}-v0",
+        f"{_game}-{_version}",
         entry_point="gofish_env.envs.single:GoFishEnv",
         vector_entry_point="gofish_env.envs.vector:GoFishVectorEnv",
         kwargs=_given,
     )
     gymnasium.register(f"{_game}Text-{_text}", "gofish_env.envs.text:GoFishTextEnv", kwargs=_given)
     for _form, _maker in ("aec", "env"), ("parallel", "parallel_env"):
-        _name = f"gofish_env/{_game.lower()}-v0"
+        _name = f"gofish_env/{_game.lower()}-{_version}"
         pettingzoo.register(_form, _name, f"gofish_env.envs.aec:{_maker}", kwargs=_given)

@@ -16,7 +16,7 @@ import numpy as np
 
 from gofish_env.checks import brief, require_extra, seed_or_entropy, whole_number
 from gofish_env.engine.encoding import Encoding, find_encoding
-from gofish_env.engine.rules import RulesLike, describe_rules
+from gofish_env.engine.rules import RulesLike, describe_rules, version_of
 from gofish_env.engine.store import GameStore
 from gofish_env.envs.common import EnvCore
 from gofish_env.errors import PolicyError
@@ -98,8 +98,8 @@ def write_dataset(
     size = min(max(_FLOATS_AT_ONCE // floats, 1), _MOST_GAMES_AT_ONCE, games)
     seated = options | {"opponents": rivals, "partners": mates}
     core = EnvCore(size, seated, self_play=False, keep_logs=needs_logs(player))
-    env_id = f"{core.definition.title.replace(' ', '')}-v0"
-    spec = replace(gymnasium.spec(env_id), kwargs=options)
+    env_id = f"{core.definition.title.replace(' ', '')}-v{version_of(table)}"
+    spec = replace(gymnasium.spec(env_id), kwargs=gymnasium.spec(env_id).kwargs | options)
     spaces = core.observation_space(), gymnasium.spaces.Discrete(table.num_actions)
 
     folder.parent.mkdir(parents=True, exist_ok=True)

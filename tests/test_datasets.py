@@ -131,4 +131,4 @@ def test_the_command_saves_an_opponents_file_so_that_any_folder_finds_it(
 
 def test_an_opponent_that_plays_only_literature_settles_the_game(gofish):
     assert gofish("dataset belief --opponents novice --games 1")[0] == 0
-    assert minari.load_dataset("gofish/belief-v0").env_spec.id == "Literature-v0"
+    assert minari.load_dataset("gofish/belief-v0").env_spec.id == "Literature-v1"

@@ -13,7 +13,14 @@ from gofish_env.arena.tracks import Benchmark, Track
 from gofish_env.arena.workers import Progress
 from gofish_env.checks import brief, one_of
 from gofish_env.engine.definition import definition
-from gofish_env.engine.rules import GAMES, BaseRules, RulesLike, describe_rules, resolve_rules
+from gofish_env.engine.rules import (
+    GAMES,
+    BaseRules,
+    RulesLike,
+    describe_rules,
+    first_version,
+    resolve_rules,
+)
 from gofish_env.policies.fitting import rules_for
 from gofish_env.policies.loading import PolicyLike
 from gofish_env.policies.policy import Policy
@@ -91,7 +98,7 @@ def matches_of(
 
 def _fit(rules: RulesLike, table: BaseRules) -> bool:
     with suppress(ValueError):  # They may name another number of players.
-        return bool(resolve_rules(rules, table.num_players) == table)
+        return bool(first_version(rules, table.num_players) == table)
     return False
 
 
@@ -102,7 +109,8 @@ def _suite_named(name: str) -> Suite:
 
 
 def _usual_tracks(suite: Suite, table: BaseRules | None, size: str) -> Sequence[str]:
-    own = [name for name, track in suite.tracks.items() if track.rules == table]
+    frozen = table and first_version(table)  # A suite keeps the rules of its day.
+    own = [name for name, track in suite.tracks.items() if track.rules == frozen]
     if table and not own:
         raise ValueError(
             f"the benchmark has no track for {describe_rules(table)}; score the policy there with "

@@ -94,7 +94,8 @@ class Result:
         outcomes: How each game ended, if `evaluate` was asked to keep that. Otherwise None.
         own_forfeits: The forfeits that were its own.
         partners: Its partners' names, from its left, unless it had all the seats of its team.
-        per_game: In Literature, its "sets" and "wrong_claims" in a game.
+        per_game: In Literature, its "sets" and "wrong_claims" in a game. Those are "sets_given_up"
+            if the claimer knew that the other team held some of the set, or else "mistakes".
         settings: By name, the `settings` of each policy at the table that has any.
         runs: For a method, the result of each seed. Its figures are their means, and its counts
             their sums.

@@ -7,8 +7,9 @@ at once.
 import pkgutil
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from numbers import Integral
+from types import NoneType
 from typing import Annotated, Any, ClassVar, Self, TypeAlias, get_args, get_origin
 
 import msgspec
@@ -24,8 +25,9 @@ MOST_PLAYERS = 8
 class BaseRules:
     """A field is a `bool`, a `Literal` of its choices, or `Annotated[int, range(...)]`.
 
-    That is all that its check, its spelling in a command and its compiled form need. The rules of
-    any game but the default one also have a field `game`, with `init=False`, to name it in JSON.
+    That is all that its check, its spelling in a command and its compiled form need. A limit that
+    can be lifted is `Annotated[int | None, range(...)]`. The rules of any game but the default one
+    also have a field `game`, with `init=False`, to name it in JSON.
     """
 
     num_players: int = 2
@@ -33,11 +35,16 @@ class BaseRules:
     # How many fields the game was first released with. A later one may be missing from a file, and
     # enters a hash or a record only if it is changed. So a new rule leaves all saved files valid.
     _first_fields: ClassVar[int] = 0
+    # How the game was played before a later field, where that is not the field's default.
+    _before: ClassVar[dict[str, Any]] = {}
 
     def __post_init__(self) -> None:
         for field in fields(self):
             if field.init:
                 vars(self)[field.name] = _checked(field.name, getattr(self, field.name), field.type)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(self._before | state)
 
     @classmethod
     def preset(cls, name: str, num_players: int | None = None, **overrides: Any) -> Self:
@@ -108,6 +115,23 @@ def resolve_rules(rules: RulesLike, num_players: int | None = None) -> Any:
     return rules
 
 
+def version_of(rules: BaseRules) -> int:
+    """The number in the ID of the environment that plays these rules."""
+    return int(any(getattr(rules, name) != value for name, value in rules._before.items()))
+
+
+def first_version(rules: RulesLike, num_players: int | None = None) -> Any:
+    """As `resolve_rules`, but a field left at its default means what it did in version 0."""
+    resolved = resolve_rules(rules, num_players)
+    said = parse_rules(rules)[2] if isinstance(rules, str) else {}
+    unsaid = {
+        name: value
+        for name, value in resolved._before.items()
+        if name not in said and getattr(resolved, name) == getattr(type(resolved), name)
+    }
+    return replace(resolved, **unsaid)
+
+
 def rules_from_json(options: Mapping[str, Any]) -> Any:
     """The reverse of `dataclasses.asdict`."""
     rules = _made(options)
@@ -120,7 +144,8 @@ def rules_from_json(options: Mapping[str, Any]) -> Any:
 def _made(options: Mapping[str, Any]) -> BaseRules:
     given = dict(options)
     kind = _rules_class(one_of("game", given.pop("game", GAMES[0]), GAMES))
-    return kind(**_known(kind, given))
+    was_saved = all(field.name in given for field in fields(kind)[: kind._first_fields])
+    return kind(**_known(kind, kind._before | given if was_saved else given))
 
 
 def rules_key(rules: BaseRules) -> dict[str, Any]:
@@ -130,7 +155,7 @@ def rules_key(rules: BaseRules) -> dict[str, Any]:
         for place, field in enumerate(fields(rules))
         if place < rules._first_fields
         or not field.init
-        or getattr(rules, field.name) != field.default
+        or getattr(rules, field.name) != rules._before.get(field.name, field.default)
     }
 
 
@@ -171,6 +196,8 @@ def parse_rules(text: object) -> tuple[type[BaseRules], str, dict[str, Any]]:
 
 
 def _typed(text: str, kind: type) -> object:
+    if text.lower() == "none":
+        return None
     try:
         return msgspec.convert(text, kind, strict=False)
     except msgspec.ValidationError:
@@ -181,7 +208,9 @@ def _checked(name: str, value: object, kind: Any) -> object:
     if kind is bool:
         return true_or_false(name, value)
     if get_origin(kind) is Annotated:
-        allowed = get_args(kind)[1]
+        number, allowed = get_args(kind)
+        if value is None and NoneType in get_args(number):
+            return None
         return count_of(name, value, allowed[0], allowed[-1])
     choices = get_args(kind)
     if isinstance(choices[0], str):

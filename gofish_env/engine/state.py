@@ -13,6 +13,7 @@ from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array, Int8, Int32, Records, record_dtype
 
 NOBODY = -1
+NO_LIMIT = 2**31 - 1  # a rule's value in compiled code, where Python has None
 
 
 class BasePublic(Protocol):
@@ -74,12 +75,18 @@ def _columns(kind: type[BaseRules]) -> list[tuple[str, Any, Any]]:
                 (f"{name}_{word}", "?", lambda rules, n=name, w=word: getattr(rules, n) == w)
                 for word in choices
             ]
+        elif choices and choices[0] == int | None:
+            columns.append((name, "i4", lambda rules, n=name: _limit(getattr(rules, n))))
         else:
             most = choices[1][-1] if get_origin(field.type) is Annotated else max(choices or [1])
             columns.append(
                 (name, "?" if most == 1 else np.min_scalar_type(-most - 1), attrgetter(name))
             )
     return columns
+
+
+def _limit(value: int | None) -> int:
+    return NO_LIMIT if value is None else value
 
 
 @compiled

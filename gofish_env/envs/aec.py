@@ -12,7 +12,7 @@ from gofish_env.checks import one_of, whole_number
 from gofish_env.engine.actions import checked_action
 from gofish_env.engine.encoding import bounds_of, state_layout
 from gofish_env.engine.episode import lone_win_share
-from gofish_env.engine.rules import RulesLike, game_of
+from gofish_env.engine.rules import RulesLike, game_of, version_of
 from gofish_env.envs.common import Copyable, EnvCore
 from gofish_env.envs.config import AECOptions, with_options
 from gofish_env.jit.records import Array
@@ -59,7 +59,8 @@ class GoFishAECEnv(Copyable, AECEnv):
         given = {"rules": rules, "num_players": num_players, **options}
         self._core = core = EnvCore(1, given, self_play=True, keep_logs=True)
         self.rules, self.render_mode = core.rules, core.renderer.mode
-        self.metadata = self.metadata | {"name": f"{game_of(self.rules).replace('_', '')}_v0"}
+        name = f"{game_of(self.rules).replace('_', '')}_v{version_of(self.rules)}"
+        self.metadata = self.metadata | {"name": name}
         self._seats = {f"player_{seat}": seat for seat in range(self.rules.num_players)}
         self.possible_agents = list(self._seats)
         self.agents: list[str] = []

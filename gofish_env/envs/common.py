@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.error import ResetNeeded
 
 from gofish_env.checks import one_of, true_or_false, whole_number
@@ -19,7 +20,14 @@ from gofish_env.engine.driver import Driver, Outcome
 from gofish_env.engine.encoding import find_encoding
 from gofish_env.engine.episode import MAX_REFUSALS, learners_scores, lone_win_share
 from gofish_env.engine.game import as_game
-from gofish_env.engine.rules import GAMES, describe_rules, game_of, resolve_rules
+from gofish_env.engine.rules import (
+    GAMES,
+    describe_rules,
+    first_version,
+    game_of,
+    resolve_rules,
+    version_of,
+)
 from gofish_env.engine.store import GameStore
 from gofish_env.engine.threads import MAX_THREADS
 from gofish_env.envs.config import DEFAULTS, reward_weights
@@ -43,7 +51,20 @@ _OPPONENT_IGNORES_MASK = (
     "an opponent is ignoring the action mask, and may be forfeiting its games. on_illegal covers "
     "only the learner."
 )
+_FIRST_IDS = ("Literature-v0", "LiteratureText-v0")
 _ON_ILLEGAL = ("refuse", "random", "forfeit", "raise")
+
+
+def _rules_of(options: Mapping[str, Any]) -> Any:
+    if options["version"] is None or whole_number("version", options["version"], 0, 1):
+        return resolve_rules(options["rules"], options["num_players"])
+    rules = first_version(options["rules"], options["num_players"])
+    if version_of(rules):
+        raise ValueError(
+            f"version 0 has no limit on idle asks, so it cannot play {options['rules']!r}; "
+            "use the ID that ends in -v1"
+        )
+    return rules
 
 
 class EnvCore:
@@ -65,7 +86,7 @@ class EnvCore:
         **how: Any,
     ) -> None:
         given = DEFAULTS | dict(options)
-        self.rules = rules = resolve_rules(given["rules"], given["num_players"])
+        self.rules = rules = _rules_of(given)
         if given["game"] not in (None, game_of(rules)):
             wanted = definition_named(one_of("game", given["game"], GAMES)).title
             raise ValueError(
@@ -235,6 +256,21 @@ class WithOpponents(Copyable):
     """For an environment in which policies play the other seats."""
 
     _core: EnvCore
+    _spec: EnvSpec | None = None
+
+    @property
+    def spec(self) -> EnvSpec | None:
+        """What Gymnasium made it from, if it did."""
+        return self._spec
+
+    @spec.setter
+    def spec(self, spec: EnvSpec | None) -> None:
+        # A spec that was saved before the option `version` has it only in its ID, which Gymnasium
+        # tells an environment once it is made.
+        if spec and spec.id in _FIRST_IDS and "version" not in spec.kwargs:
+            options = {k: v for k, v in spec.kwargs.items() if k != "vectorization_mode"}
+            vars(self).update(vars(type(self)(**options | {"version": 0})))
+        self._spec = spec
 
     def set_opponents(self, opponents: Opponents, partners: Opponents = None) -> None:
         """Change the other players, from each game's next deal.

@@ -47,6 +47,9 @@ class RegisteredOptions(TypedDict, total=False):
     game: Annotated[
         str | None, None, '"go_fish" or "literature" refuses the other\'s rules. Each ID sets it.'
     ]
+    version: Annotated[
+        int | None, None, "0 plays Literature with no limit on idle asks. Each of its IDs sets it."
+    ]
 
 
 class OpponentOptions(TypedDict, total=False):

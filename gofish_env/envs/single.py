@@ -15,7 +15,7 @@ from gofish_env.jit.records import Array
 
 
 class GoFishEnv(OneLearnerEnv[Array]):
-    """One learner beside and against policies: `GoFish-v0` and `Literature-v0` in `gym.make`.
+    """One learner beside and against policies: `GoFish-v0` and `Literature-v1` in `gym.make`.
 
     Each `info` has the `action_mask`, the learner's `seat`, whether the last action was `illegal`,
     and the learner's `win_share`, were the game scored now.

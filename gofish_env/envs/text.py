@@ -38,7 +38,7 @@ def _refuse_to_share(*given: Any, **more: Any) -> NoReturn:
 
 
 class GoFishTextEnv(OneLearnerEnv[str]):
-    """A text player beside and against policies: `GoFishText-v1` and `LiteratureText-v0`.
+    """A text player beside and against policies: `GoFishText-v1` and `LiteratureText-v1`.
 
     The observation is a prompt, and the action is any reply. Each `info` has the `legal_asks` as
     text, the learner's `seat`, whether the last reply was `illegal`, whether that is because it

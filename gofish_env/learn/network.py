@@ -67,7 +67,7 @@ class RankSharedNetwork(nn.Module):
         """
         saved = saved_network(policy)
         names = "observation", "width", "depth", "attention", "belief"
-        options = dict(zip(names, astuple(saved.design), strict=True))
+        options = dict(zip(names, astuple(saved.design), strict=False))
         with torch.random.fork_rng(devices=[]):  # The weights that are drawn are thrown away.
             network = cls({"game": saved.design.game}, **options)
         network.rules = saved.training_rules

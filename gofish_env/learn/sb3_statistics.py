@@ -71,7 +71,7 @@ def statistics_for(
 
 def _could_be_observed(observations: Array, space: Any) -> bool:
     """Whether an environment with this space can give these numbers."""
-    are_counts = space.high.max() > 1
+    are_counts = (space.high > 1).sum() > 1  # "sorted" has only the count of idle asks.
     inside = (space.low <= observations) & (observations <= space.high)
     return bool(inside.all()) and not (are_counts and (observations % 1).any())
 

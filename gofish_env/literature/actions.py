@@ -14,10 +14,9 @@ from gofish_env.jit.records import Array
 from gofish_env.literature.cards import has, write_cards, write_sets
 from gofish_env.literature.play import (
     ask,
-    cards_to_ask_for,
     claim,
     hand_over,
-    may_be_asked,
+    legal_cards,
     may_take_over,
     must_hand_over,
     settle,
@@ -95,8 +94,7 @@ def is_legal(game: GameRecord, action: int) -> bool:
     if action >= claims:
         return action < holders and has(public.in_play, (action - claims) * SET_SIZE)
     target, card = split_ask(public, action)
-    wanted = cards_to_ask_for(game.hands[public.current])
-    return may_be_asked(public, target) and has(wanted, card)
+    return has(legal_cards(game, target), card)
 
 
 @compiled_apart
@@ -131,10 +129,9 @@ def write_mask(game: GameRecord, seat: int, mask: Array) -> None:
     to_move = seat == public.current and not public.over
     naming, handing_over = to_move and game.claiming != NO_SET, to_move and must_hand_over(public)
     free = to_move and not naming and not handing_over
-    wanted = cards_to_ask_for(game.hands[seat]) if free else 0
     for place in range(rules.team_size):
-        has_any = public.hand_sizes[left_of(public, seat, 2 * place + 1)] > 0
-        write_cards(mask, place * rules.num_cards, wanted if has_any else 0, rules.num_cards)
+        cards = legal_cards(game, left_of(public, seat, 2 * place + 1))
+        write_cards(mask, place * rules.num_cards, cards if free else 0, rules.num_cards)
         mask[holders + place] = naming
     write_sets(mask, claims, public.in_play if free else 0, rules.num_sets)
     for places in range(1, rules.num_players):

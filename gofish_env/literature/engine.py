@@ -9,13 +9,15 @@ from gofish_env.literature.actions import play as play
 from gofish_env.literature.actions import write_mask as write_mask
 from gofish_env.literature.bots.simple import random_action as random_action
 from gofish_env.literature.cards import has
+from gofish_env.literature.knowledge import opposed_sets
 from gofish_env.literature.play import deal as deal
 from gofish_env.literature.rules import MAX_CARDS, MAX_PLAYERS, SET_SIZE
 from gofish_env.literature.state import NO_SET, GameRecord
 
-# The first three are the learner's team's.
-HABITS = ("asks", "hits", "wrong_claims", "table_asks")
-_ASKS, _HITS, _WRONG_CLAIMS, _TABLE_ASKS = range(len(HABITS))
+# All but the last are the learner's team's. A wrong claim gives the set up if the claimer knew
+# that the other team held some of it, and is a mistake otherwise.
+HABITS = ("asks", "hits", "wrong_claims", "mistakes", "sets_given_up", "table_asks")
+_ASKS, _HITS, _WRONG_CLAIMS, _MISTAKES, _GIVEN_UP, _TABLE_ASKS = range(len(HABITS))
 
 
 @compiled
@@ -61,3 +63,4 @@ def count_move(game: GameRecord, action: int, habits: Array) -> None:
         for earlier in range(first, card):
             goes_wrong &= has(game.hands[game.named[earlier - first]], earlier)
         habits[_WRONG_CLAIMS] += goes_wrong
+        habits[_GIVEN_UP if has(opposed_sets(game), card) else _MISTAKES] += goes_wrong

@@ -71,7 +71,7 @@ class Game(BaseGame[Rules, View, Event]):
         """List what the mover may ask.
 
         Returns:
-            Each (seat, card), in the order of their actions.
+            Each (seat, card), in the order of their actions. With none, it must claim or hand over.
         """
         return self._legal("ask")
 
@@ -192,7 +192,13 @@ def objection(game: Game, kind: str, number: int, card: int = 0) -> str:
         return f"seat {number} has no cards, so it cannot be asked"
     if view.hand[card]:
         return f"seat {mover} holds card {card} ({CARD_NAMES[card]}) itself"
-    return f"seat {mover} holds no {SET_NAMES[card // SET_SIZE]} to ask for card {card} with"
+    if not view.hand.reshape(-1, SET_SIZE)[card // SET_SIZE].any():
+        return f"seat {mover} holds no {SET_NAMES[card // SET_SIZE]} to ask for card {card} with"
+    return (
+        f"the ask is idle, as everyone knows that seats {mover} and {number} both lack card {card} "
+        f"({CARD_NAMES[card]}), and the count of idle asks is at max_idle_asks="
+        f"{game.rules.max_idle_asks}; make another ask, or claim a set"
+    )
 
 
 @kernel

@@ -151,6 +151,14 @@ def open_to(possible: Array, team: int) -> int:
 
 
 @compiled
+def opposed_sets(game: GameRecord) -> int:
+    """The cards of the sets of which the mover knows that the other team holds some."""
+    public, team = game.public, game.public.current % 2
+    theirs = public.in_play & ~open_to(game.deduced, team)
+    return whole_sets(theirs) | open_to(public.holds_one, 1 - team)
+
+
+@compiled
 def proven_sets(game: GameRecord) -> int:
     """The cards of the sets that the mover can claim with certainty."""
     ours = located(game.deduced) & open_to(game.deduced, game.public.current % 2)

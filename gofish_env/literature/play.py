@@ -31,14 +31,49 @@ def may_be_asked(public: PublicRecord, target: int) -> bool:
 
 
 @compiled
+def idle_cards(public: PublicRecord, target: int) -> int:
+    """An ask is idle if everyone knows that neither player has the card."""
+    return int(~(public.may_hold[public.current] | public.may_hold[target]))
+
+
+@compiled
+def legal_cards(game: GameRecord, target: int) -> int:
+    """What the mover may ask this seat for. At the limit, no ask may be idle."""
+    public = game.public
+    cards = cards_to_ask_for(game.hands[public.current]) if may_be_asked(public, target) else 0
+    at_limit = public.idle_asks >= public.rules.max_idle_asks
+    return cards & ~idle_cards(public, target) if at_limit else cards
+
+
+@compiled
+def can_ask(game: GameRecord) -> bool:
+    """A mover who cannot, and need not hand over, must claim."""
+    for target in range(1 - game.public.current % 2, game.public.rules.num_players, 2):
+        if legal_cards(game, target):
+            return True
+    return False
+
+
+@compiled
+def count_idle_asks(public: PublicRecord, target: int, card: int) -> None:
+    """Only an ask that tells something resets the count. Taking a shown card tells nothing."""
+    if has(idle_cards(public, target), card):
+        public.idle_asks += 1
+        public.idle_streak += 1
+    else:
+        public.idle_streak = 0
+        if not has(public.shown, card):
+            public.idle_asks = 0
+
+
+@compiled
 def ask(game: GameRecord, target: int, card: int, log: Array) -> None:
     """A hit hands the card over, and the mover goes on. A miss gives the target the turn."""
     public = game.public
     asker, hit = public.current, has(game.hands[target], card)
     announce(public, log, ASK, asker, target, card, hit)
     public.num_asks += 1
-    is_news = hit or has(public.may_hold[asker] | public.may_hold[target], card)
-    public.idle_asks = 0 if is_news else public.idle_asks + 1
+    count_idle_asks(public, target, card)
     hear_ask(public, asker, card)
     if hit:
         set_hand(game, target, game.hands[target] & ~(1 << card))
@@ -72,7 +107,7 @@ def claim(game: GameRecord, set_: int, log: Array) -> None:
     for seat in range(MAX_PLAYERS):
         set_hand(game, seat, game.hands[seat] & ~cards)
     public.in_play &= ~cards
-    public.idle_asks, game.claiming = 0, NO_SET
+    public.idle_streak, game.claiming = 0, NO_SET
     hear_claim(public, cards)
 
 
@@ -149,7 +184,8 @@ def deal(game: GameRecord, log: Array) -> None:
         place = below(game.deal_rng, 0, card + 1)
         game.dealt_to[card] = game.dealt_to[place]
         game.dealt_to[place] = card % rules.num_players
-    public.num_moves = public.num_events = public.num_asks = public.idle_asks = 0
+    public.num_moves = public.num_events = public.num_asks = 0
+    public.idle_asks = public.idle_streak = 0
     public.scores[0] = public.scores[1] = public.scores[CANCELLED] = 0
     public.in_play, public.shown = (1 << rules.num_cards) - 1, 0
     public.current, game.claiming = 0, NO_SET

@@ -31,6 +31,9 @@ class Rules(BaseRules):
         auto_claim: Whether each set that the mover can prove is claimed for it.
         max_asks: A game that is still going after this many asks is cut off, and both teams
             lose it. Up to 100,000.
+        max_idle_asks: An ask is idle if earlier asks have shown everyone that neither player has
+            the card. Once this many have been made with no ask between them that told anything,
+            another is illegal. None is no limit.
 
     Raises:
         ValueError: If a value is out of range, or the cards cannot be dealt evenly.
@@ -42,9 +45,11 @@ class Rules(BaseRules):
     wrong_claim: Literal["cancel", "opponents"] = "cancel"
     auto_claim: bool = False
     max_asks: Annotated[int, range(1, LONGEST_GAME + 1)] = 1000
+    max_idle_asks: Annotated[int | None, range(LONGEST_GAME + 1)] = 2
     game: str = field(default_factory=lambda: "literature", init=False, repr=False)
 
     _first_fields: ClassVar[int] = 5
+    _before: ClassVar[dict[str, Any]] = {"max_idle_asks": None}
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -17,7 +17,8 @@ class PublicRecord(BasePublic, Protocol):
 
     rules: Annotated[Any, rules_dtype(Rules)]
     num_asks: Int32
-    idle_asks: Int32  # in a row: misses of a card that both players were known to lack
+    idle_asks: Int32  # the count that `max_idle_asks` limits; see `play.count_idle_asks`
+    idle_streak: Int32  # idle asks in a row, since any other ask or a claim; frozen bots read it
     hand_sizes: Annotated[Array, "i1", MAX_PLAYERS]
     scores: Annotated[Array, "i1", CANCELLED + 1]  # by team
     in_play: int  # the cards of the sets that are unclaimed

@@ -32,8 +32,11 @@ class View:
             this seat knows. Row 0 is `hand`.
         known: [row, card] Whether it is there in every such deal.
         shown: [card] Whether the card has changed hands or been claimed, for all to see.
+        may_hold: [row, card] Whether no event has ruled the card out of that hand. An ask is idle
+            if this is false for both players.
         holds_one: [row, set] Whether everyone knows that the hand has a card of the set which has
             not been shown.
+        idle_asks: The count that `max_idle_asks` limits. It is kept under no limit too.
         claiming: The set of a claim that this seat has begun, or None.
         named: The row named so far for each card of that set, or None for one that is to come.
     """
@@ -48,7 +51,9 @@ class View:
     possible: Array
     known: Array
     shown: Array
+    may_hold: Array
     holds_one: Array
+    idle_asks: int
     claiming: int | None
     named: tuple[int | None, ...]
 
@@ -76,7 +81,9 @@ def view_of(rules: Rules, record: Any, seat: int) -> View:
         possible=possible,
         known=possible & (possible.sum(axis=0) == 1),
         shown=as_flags(public["shown"], rules),
+        may_hold=as_flags(public["may_hold"][rows], rules),
         holds_one=as_flags(public["holds_one"][rows], rules)[:, ::SET_SIZE],
+        idle_asks=int(public["idle_asks"]),
         claiming=int(record["claiming"]) if is_claiming else None,
         named=tuple(None if each == NOBODY else (each - seat) % players for each in named),
     )

@@ -55,6 +55,8 @@ class Design(ABC):
     depth: int = 1
     attention: bool = False
     belief: bool = True
+    # Literature's networks of the first version refuse a ninth idle ask in a row. No new one does.
+    idle_penalty: bool = False
 
     def __post_init__(self) -> None:
         if self.encoding not in self.encodings:
@@ -67,6 +69,7 @@ class Design(ABC):
             depth=whole_number("depth", self.depth, 1, 16),
             attention=true_or_false("attention", self.attention),
             belief=true_or_false("belief", self.belief),
+            idle_penalty=true_or_false("idle_penalty", self.idle_penalty),
         )
 
     @abstractmethod
@@ -90,6 +93,10 @@ class Design(ABC):
 
         Torch runs this function, and `program.py` traces it.
         """
+
+    def fingerprint(self, weights: Mapping[str, Array]) -> object:
+        """All that decides how a network of this design plays."""
+        return weights
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
         """The shape of each weight and bias, by name."""
@@ -116,6 +123,6 @@ class Design(ABC):
         return weights
 
 
-def design_for(game: str, *size: Any) -> Design:
-    design: Design = pkgutil.resolve_name(definition_named(game).learning.design)(*size)
+def design_for(game: str, *size: Any, **more: Any) -> Design:
+    design: Design = pkgutil.resolve_name(definition_named(game).learning.design)(*size, **more)
     return design

@@ -11,7 +11,7 @@ from typing import Any, Literal
 import numpy as np
 
 from gofish_env.checks import one_of, require_extra
-from gofish_env.engine.rules import resolve_rules
+from gofish_env.engine.rules import first_version, resolve_rules
 from gofish_env.jit.records import Array
 from gofish_env.nets.runner import SizedNetwork, spaces_of
 from gofish_env.policies.turns import Turns
@@ -23,12 +23,13 @@ _TYPES = {"float": "f4", "double": "f8", "bool": "?", "int8": "i1", "int32": "i4
 
 @dataclass
 class _About:
+    version: int
     rules: str | dict[str, Any]
     observation: str
     action_selection: Literal["sampled", "argmax"] = "sampled"
 
 
-FORMAT = Format("onnx", 1, _About)
+FORMAT = Format("onnx", 2, _About)
 
 
 class OnnxPolicy(SizedNetwork):
@@ -40,7 +41,8 @@ class OnnxPolicy(SizedNetwork):
         about = FORMAT.loads(metadata[KEY])
         for key in json.loads(metadata[KEY]):
             one_of("metadata key", key, FORMAT.stamped(asdict(about)))
-        self.training_rules, self.encoding = resolve_rules(about.rules), about.observation
+        read_rules = first_version if about.version == 1 else resolve_rules
+        self.training_rules, self.encoding = read_rules(about.rules), about.observation
         self.action_selection = about.action_selection
         inputs = {each.name: each for each in self._session.get_inputs()}
         if "state" in inputs:

@@ -3,7 +3,7 @@
 import json
 import zipfile
 import zlib
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any, Literal
@@ -22,6 +22,7 @@ _MAX_BYTES = 2**29
 
 @dataclass
 class _About:
+    version: int
     rules: dict[str, Any] | None
     encoding: str
     width: int
@@ -30,9 +31,10 @@ class _About:
     belief: bool
     game: str = GAMES[0]
     action_selection: Literal["sampled", "argmax"] = "sampled"
+    idle_penalty: bool = False
 
 
-FORMAT = Format("policy", 2, _About)
+FORMAT = Format("policy", 3, _About)
 
 
 def write_policy(
@@ -47,14 +49,17 @@ def write_policy(
 def read_policy(path: PathLike) -> tuple[Design, dict[str, Array], Any, str]:
     with reading(path, "policy"):
         arrays = _read_arrays(Path(path))
-        rules, *size, game, action_selection = astuple(FORMAT.loads(str(arrays["about"])))
-        design, weights = design_for(one_of("game", game, GAMES), *size), {}
+        about = FORMAT.loads(str(arrays["about"]))
+        size = about.encoding, about.width, about.depth, about.attention, about.belief
+        penalty = about.idle_penalty if about.version >= 3 else about.game == "literature"
+        design = design_for(one_of("game", about.game, GAMES), *size, idle_penalty=penalty)
+        weights = {}
         for key, shape in design.shapes().items():
             array = arrays[key]
             if array.shape != shape or array.dtype.kind != "f" or not np.isfinite(array).all():
                 raise ValueError(f"{key!r} must be finite floats, in shape {shape}")
             weights[key] = array.astype(np.float32)
-        return design, weights, rules and rules_from_json(rules), action_selection
+        return design, weights, about.rules and rules_from_json(about.rules), about.action_selection
 
 
 def _read_arrays(path: Path) -> dict[str, Array]:

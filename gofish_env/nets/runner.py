@@ -94,7 +94,7 @@ class SavedNetwork(Network, CompiledPolicy):
         self.action_selection = action_selection
 
     def fingerprint(self) -> object:
-        return self.weights
+        return self.design.fingerprint(self.weights)
 
     def check_rules(self, rules: BaseRules) -> None:
         if game_of(rules) != self.design.game:

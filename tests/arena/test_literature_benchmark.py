@@ -10,13 +10,14 @@ from gofish_env.literature import Rules
 from gofish_env.literature.bots.registry import named_bot
 from gofish_env.literature.scoring import SUITE
 from tests.arena.test_benchmark import digest
+from tests.literature.support import NO_LIMIT
 from tests.support import ROOT, SAMPLES
 
 
 def test_the_suites_tables_bots_and_deals_never_change():
     def planned(track):
         matches = matches_of([load_policy("random")], SUITE, track, "full")
-        assert {match.rules for match in matches} == {Rules(6)}
+        assert {match.rules for match in matches} == {NO_LIMIT}
         assert [match.seed - matches[0].seed for match in matches] == list(range(len(matches)))
         seated = [" ".join(each.name for each in match.lineup[1:3]) for match in matches]
         return matches[0].seed, {(match.deals, match.seats) for match in matches}, seated
@@ -32,7 +33,7 @@ def test_the_suites_tables_bots_and_deals_never_change():
 
 def test_the_scripted_bots_play_never_changes():
     bots = "random", "memory", "belief", "gambler", "miser"
-    results = [evaluate(bot, "belief", games=40, rules="literature") for bot in bots]
+    results = [evaluate(bot, "belief", games=40, rules=NO_LIMIT) for bot in bots]
     assert digest([(r.win_share, r.hits, r.table_asks) for r in results]) == "1fda05863bb406a9"
 
 
@@ -71,7 +72,7 @@ def test_the_command_seats_the_policy_as_a_team_and_beside_strangers(gofish, tmp
     (report,) = load_results("r.json")
     team, stranger = report.tracks
     assert code == 0 and "Scores on literature-bench-v1, small size" in out
-    assert {result.rules for result in report.results} == {Rules()} and not team.held_out
+    assert {result.rules for result in report.results} == {NO_LIMIT} and not team.held_out
     assert stranger.held_out == stranger.score and f"with {stranger.worst.partners[0]}" in out
     with (tmp_path / "r.csv").open() as file:
         rows = [(row["track"], row["opponents"], row["partners"]) for row in csv.DictReader(file)]
@@ -109,7 +110,9 @@ def test_a_policy_that_plays_only_literature_sets_the_game_of_a_whole_command(go
     for_any_table.save("any.npz")
     assert gofish(f"{line} --json r.json")[0] == 0
     results = [r for each in load_results("r.json") for r in getattr(each, "results", [each])]
-    assert {result.rules for result in results} == {Rules()}
+    assert {result.rules for result in results} == {
+        NO_LIMIT if line.startswith("benchmark") else Rules()
+    }
 
 
 def test_policies_of_two_games_are_not_scored_in_one_table(gofish):

@@ -58,7 +58,7 @@ def typed(*lines, game=None):
 
 
 def make(**options):
-    return gym.make("gofish_env:LiteratureText-v0", **options)
+    return gym.make("gofish_env:LiteratureText-v1", **options)
 
 
 @pytest.mark.parametrize(
@@ -224,14 +224,15 @@ def test_no_prompt_chat_or_picture_depends_on_a_partners_hand(rules, kind):
     assert WORDING.hint(game, NAMES * 2) == WORDING.hint(twin, NAMES * 2)
 
 
-def test_the_words_of_the_prompts_never_change():
-    lines = WORDING.explain(Rules.preset("canadian_fish", auto_claim=True))
+@pytest.mark.parametrize(("limit", "name"), [(None, "prompts"), (2, "prompts_v1")])
+def test_the_words_of_the_prompts_never_change(limit, name):
+    lines = WORDING.explain(Rules.preset("canadian_fish", auto_claim=True, max_idle_asks=limit))
     chat = "Hmm.", "Player 2, 4C", CLAIM, "claim high clubs"
     for kind, script in ("recent", chat), ("notes", ()):
-        env = make(seat=0, prompt=kind, list_asks=bool(script))
+        env = make(rules=Rules(max_idle_asks=limit), seat=0, prompt=kind, list_asks=bool(script))
         lines.append(env.reset(seed=0, options={"owners": OWNERS})[0])
         lines += [env.step(reply)[0] for reply in script]
-    check_golden("literature_prompts", lines)
+    check_golden(f"literature_{name}", lines)
 
 
 def test_gymnasiums_checker_passes():
@@ -245,7 +246,7 @@ def test_a_text_policy_plays_a_whole_team_in_the_arena():
 
 
 def test_a_vector_env_draws_the_last_move_and_the_claimed_sets():
-    envs, single = gym.make_vec("Literature-v0", 1, render_mode="rgb_array", seat=3), make(seat=3)
+    envs, single = gym.make_vec("Literature-v1", 1, render_mode="rgb_array", seat=3), make(seat=3)
     envs.reset(seed=[0])
     single.reset(seed=0)
     assert np.array_equal(envs.render()[0], draw_scene(Scene(single.unwrapped.game, 3)))

@@ -7,6 +7,7 @@ class Referee:
     def __init__(self, rules, owners):
         self.rules, self.owners = rules, list(owners)
         self.mover, self.scores, self.asks = 0, [0, 0], 0
+        self.idle_asks, self.moved, self.misses = 0, set(), set()  # cards; (seat, card) pairs
 
     def hand(self, seat):
         return {card for card, owner in enumerate(self.owners) if owner == seat}
@@ -33,13 +34,26 @@ class Referee:
     def legal_asks(self):
         hand = self.hand(self.mover)
         cards = {6 * (card // 6) + place for card in hand for place in range(6)} - hand
-        return [] if self.over else sorted(product(self.with_cards(1 - self.mover % 2), cards))
+        asks = [] if self.over else sorted(product(self.with_cards(1 - self.mover % 2), cards))
+        at_limit = self.idle_asks == self.rules.max_idle_asks
+        return [ask for ask in asks if not (at_limit and self.is_idle(*ask))]
+
+    def is_idle(self, seat, card):
+        if card in self.moved:
+            return self.owners[card] not in (self.mover, seat)
+        return {(self.mover, card), (seat, card)} <= self.misses
 
     def ask(self, seat, card):
         self.asks += 1
+        if self.is_idle(seat, card):
+            self.idle_asks += 1
+        elif not (card in self.moved and self.owners[card] == seat):
+            self.idle_asks = 0
         if self.owners[card] == seat:
             self.owners[card] = self.mover
+            self.moved.add(card)
         else:
+            self.misses |= {(self.mover, card), (seat, card)}
             self.mover = seat
 
     def claim(self, set_, named):

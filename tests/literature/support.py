@@ -12,7 +12,8 @@ from gofish_env.literature.bots.registry import named_bot
 from gofish_env.policies.single_move import turn_in
 
 TABLES = [Rules(4), Rules(6), Rules(8), Rules.preset("canadian_fish")]
-EVERY_KIND = [*TABLES, *(replace(rules, auto_claim=True) for rules in TABLES)]
+NO_LIMIT = Rules(max_idle_asks=None)
+EVERY_KIND = [*TABLES, NO_LIMIT, *(replace(rules, auto_claim=True) for rules in TABLES)]
 
 
 def dealt(*sets, players=6, **options):

@@ -2,7 +2,6 @@
 
 import random
 from contextlib import suppress
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -11,13 +10,13 @@ import pytest
 from gofish_env.literature import Game, Rules
 from gofish_env.literature.moves import move_of, play_move
 from tests.literature.referee import Referee
-from tests.literature.support import EVERY_KIND, TABLES, playing
+from tests.literature.support import EVERY_KIND, NO_LIMIT, TABLES, playing
 
 
 def assert_same(game, referee):
     assert (game.owners, game.scores) == (referee.owners, referee.scores)
     assert (game.over, game.truncated) == (referee.over, referee.truncated)
-    assert game.current == referee.mover
+    assert (game.current, game.view(0).idle_asks) == (referee.mover, referee.idle_asks)
     assert sorted(game.legal_asks()) == referee.legal_asks()
     assert sorted(game.legal_hand_overs()) == referee.hand_overs()
 
@@ -37,7 +36,9 @@ def any_move(referee, chooser):
     return "claim", set_, [s if peeks and s in team else chooser.choice(team) for s in holders]
 
 
-@pytest.mark.parametrize("rules", [*TABLES, replace(Rules(), max_asks=60)], ids=str)
+@pytest.mark.parametrize(
+    "rules", [*TABLES, NO_LIMIT, Rules(max_asks=60), Rules(max_idle_asks=0)], ids=str
+)
 def test_moves_agree_with_the_plain_referee(rules):
     kinds = set()
     for seed in range(8):
@@ -84,7 +85,7 @@ def test_asks_and_claims_agree_with_the_package_on_pypi(players):
             return ask if in_play(peer)[card] and not peer.players[seat].has_no_cards() else None
 
     for seed in range(2):
-        game, chooser = Game(Rules(players), seed), random.Random(seed)
+        game, chooser = Game(Rules(players, max_idle_asks=None), seed), random.Random(seed)
         hands = [[names[card] for card in hand.nonzero()[0]] for hand in game.hands]
         peer = Literature(players, lambda _, hands=hands: hands, lambda: 0)
         referee = Referee(game.rules, game.owners)

@@ -5,11 +5,12 @@ from gofish_env import Policy, PolicyError, Pool, choose, evaluate
 from gofish_env.engine.driver import Driver
 from gofish_env.engine.episode import learners_scores
 from gofish_env.engine.game import as_game, store_of
+from gofish_env.engine.record import positions
 from gofish_env.literature import Rules
 from gofish_env.literature.bots.registry import named_bot
 from gofish_env.literature.engine import HABITS
 from gofish_env.policies.lineup import Lineup
-from tests.literature.support import EVERY_KIND, dealt, playing
+from tests.literature.support import EVERY_KIND, NO_LIMIT, dealt, playing
 
 
 def played(rules, ours, theirs, games, **options):
@@ -41,12 +42,12 @@ class Staller(Policy):
 
 @pytest.mark.parametrize("bot", ["memory", "belief", "gambler", "miser"])
 def test_an_opponent_cannot_stall_the_game_to_its_cap(bot):
-    assert not played(Rules(), bot, Staller(), 200).store.games["public"]["truncated"].any()
+    assert not played(NO_LIMIT, bot, Staller(), 200).store.games["public"]["truncated"].any()
 
 
 def test_random_claims_only_what_it_can_prove_or_must():
     claims = 0
-    for game in playing(Rules(), 0, "random", blunders=0):
+    for game in playing(NO_LIMIT, 0, "random", blunders=0):
         view = game.view(game.current)
         if view.claiming is not None and view.hand_sizes[1::2].any():
             assert view.known[::2].reshape(3, 8, 6)[:, view.claiming].sum() == 6
@@ -62,6 +63,11 @@ def test_it_takes_a_card_that_it_saw_change_hands(bot):
     assert {choose(bot, game, seed) for seed in range(10)} == {("ask", 0, 4)}
 
 
+def knows_that_an_opponent_holds_one(view, set_):
+    may_be_ours = view.possible[::2].any(axis=0).reshape(-1, 6)[set_]
+    return bool(not may_be_ours.all() or view.holds_one[1::2, set_].any())
+
+
 def test_the_habits_count_the_learners_team():
     class Sloppy(Policy):
         def act(self, turns):
@@ -69,16 +75,23 @@ def test_the_habits_count_the_learners_team():
 
     driver = played(Rules(), Sloppy(), "memory", 20, count_habits=True, keep_logs=True)
     for row, counts in enumerate(driver.habits.tolist()):
-        events = as_game(driver.store.rows(row, row + 1)).history()
-        team = driver.store.games["learner"][row] % 2
+        game = as_game(driver.store.rows(row, row + 1))
+        events, team = game.history(), driver.store.games["learner"][row] % 2
+        given_up = [
+            knows_that_an_opponent_holds_one(before.view(event.seat), event.set)
+            for before, event in zip(positions(game), events, strict=False)
+            if (event.kind, event.hit, event.seat % 2) == ("claim", False, team)
+        ]
         ours = [(event.kind, event.hit) for event in events if event.seat % 2 == team]
         assert dict(zip(HABITS, counts, strict=True)) == {
             "asks": ours.count(("ask", True)) + ours.count(("ask", False)),
             "hits": ours.count(("ask", True)),
             "wrong_claims": ours.count(("claim", False)),
+            "mistakes": given_up.count(False),
+            "sets_given_up": given_up.count(True),
             "table_asks": sum(event.kind == "ask" for event in events),
         }
-    assert driver.habits[:, HABITS.index("wrong_claims")].any()
+    assert driver.habits.any(axis=0).all()
 
 
 @pytest.mark.parametrize(("wanted", "is_asked"), [(15, False), (24, True)])
@@ -95,7 +108,7 @@ def test_belief_avoids_a_miss_at_a_player_who_can_take_shown_cards(wanted, is_as
 
 def two_sets_left():
     """Team 0 has the low clubs and team 1 the high ones, and seat 0 knows it."""
-    game = dealt("000024", "000213")
+    game = dealt("000024", "000213", max_idle_asks=None)
     for set_ in range(2, 8):
         game.claim(set_, [0] * 6)
     for seat, card in (3, 4), (0, 10), (1, 4), (0, 6), (0, 7), (0, 8), (2, 9), (0, 11):
@@ -117,7 +130,7 @@ def test_it_claims_on_a_guess_once_the_asks_tell_nothing_new(bot, patience):
             game.ask(*move[1:])
             game.ask(0, 11 if game.current == 1 else 10)
     assert move[:2] == ("claim", 0)
-    assert patience <= store_of(game).games["public"]["idle_asks"] <= patience + 1
+    assert patience <= store_of(game).games["public"]["idle_streak"] <= patience + 1
 
 
 def test_where_belief_tells_its_partners_the_miser_keeps_quiet_and_the_gambler_claims():
@@ -125,7 +138,7 @@ def test_where_belief_tells_its_partners_the_miser_keeps_quiet_and_the_gambler_c
     assert {choose("miser", game, seed)[::2] for seed in range(10)} == {("ask", 4)}
     assert choose("gambler", game, 0)[0] == "ask"  # Its best guess is right one time in four.
     bold, careful = (
-        evaluate(bot, "memory", games=200, rules="literature") for bot in ("gambler", "miser")
+        evaluate(bot, "memory", games=200, rules=NO_LIMIT) for bot in ("gambler", "miser")
     )
     assert min(bold.win_share, careful.win_share) > 0.65
     assert bold.per_game["wrong_claims"].low > 2 * careful.per_game["wrong_claims"].mean

@@ -32,7 +32,7 @@ def test_pettingzoo_accepts_it(options):
 
 @pytest.mark.parametrize("options", OPTIONS, ids=str)
 def test_gymnasium_accepts_it(options):
-    check_env(gym.make("gofish_env:Literature-v0", **options).unwrapped)
+    check_env(gym.make("gofish_env:Literature-v1", **options).unwrapped)
 
 
 def test_pettingzoos_render_test_passes():
@@ -49,12 +49,12 @@ def test_a_parallel_game_played_unmasked_warns_only_at_the_next_reset():
 @pytest.mark.parametrize("observation", ["tracked", "sorted"])
 def test_stable_baselines_accepts_it(observation):
     check_env = pytest.importorskip("stable_baselines3.common.env_checker").check_env
-    check_env(gym.make("gofish_env:Literature-v0", observation=observation))
+    check_env(gym.make("gofish_env:Literature-v1", observation=observation))
 
 
 @pytest.mark.parametrize("kind", ["aec", "parallel"])
 def test_pettingzoos_registry_makes_it(kind):
-    env = pettingzoo.make(kind, "gofish_env/literature-v0", num_players=8)
+    env = pettingzoo.make(kind, "gofish_env/literature-v1", num_players=8)
     assert env.unwrapped.rules == Rules(8)
 
 
@@ -90,7 +90,7 @@ def test_a_game_in_an_environment_is_played_only_by_its_steps():
 
 def test_partners_and_opponents_take_their_own_seats():
     def win_share(partners, opponents):
-        envs = gym.make_vec("gofish_env:Literature-v0", 32, partners=partners, opponents=opponents)
+        envs = gym.make_vec("gofish_env:Literature-v1", 32, partners=partners, opponents=opponents)
         _, info = envs.reset(seed=0)
         rewards = []
         while len(rewards) < 100:
@@ -104,7 +104,7 @@ def test_partners_and_opponents_take_their_own_seats():
 @pytest.mark.parametrize("observation", ["tracked", "sorted", "history"])
 def test_a_batch_plays_a_bots_choices_within_its_space(observation):
     batch = GameBatch("literature", 16, 0, observation=observation, on_illegal="raise")
-    space = gym.make("gofish_env:Literature-v0", observation=observation).observation_space
+    space = gym.make("gofish_env:Literature-v1", observation=observation).observation_space
     step, ended = batch.reset(), 0
     for _ in range(200):
         actions = batch.choose("belief")

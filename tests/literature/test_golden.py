@@ -9,9 +9,10 @@ from gofish_env.literature.moves import play_move
 from tests.support import check_golden
 
 GAMES = {
-    "literature": ("literature", "belief", "memory"),
-    "canadian_fish": ("canadian_fish", "memory", "belief"),
-    "auto_claim": ("literature,4 players,auto_claim=true", "random", "memory"),
+    "literature": ("literature,max_idle_asks=none", "belief", "memory"),
+    "canadian_fish": ("canadian_fish,max_idle_asks=none", "memory", "belief"),
+    "auto_claim": ("literature,4 players,auto_claim=true,max_idle_asks=none", "random", "memory"),
+    "idle_limit": ("literature", "memory", "random"),
 }
 
 

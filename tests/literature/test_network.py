@@ -14,8 +14,8 @@ from gofish_env.policies.single_move import turn_in
 from tests.literature.support import TABLES, dealt, observe, playing
 
 
-def scrambled():
-    design, random = SetShared(width=20), np.random.default_rng(0)
+def scrambled(**design):
+    design, random = SetShared(width=20, **design), np.random.default_rng(0)
     weights = {k: random.normal(0, s[-1] ** -0.5, s) for k, s in design.shapes().items()}
     return SavedNetwork("scrambled", design, weights, None)
 
@@ -52,7 +52,7 @@ def test_every_feature_is_written_and_is_of_a_modest_size(rules):
     for each in seen:
         out = np.full(starts[-1], np.nan, np.float32)
         design.write_features(reading.ctypes.data, each, out, starts, 0)
-        assert abs(out[: starts[-2]]).max() < 12 and set(out[starts[-2] :]) <= {0, -1000}
+        assert abs(out).max() < 12
 
 
 def test_a_holder_is_rated_for_the_card_that_is_to_be_named():
@@ -81,8 +81,9 @@ def test_it_refuses_what_shapes_only_go_fishs_network(option):
         SetShared(**option)
 
 
-def test_after_eight_idle_asks_in_a_row_it_makes_no_other():
-    policy, game = scrambled(), dealt("000002", "111113")
+@pytest.mark.parametrize("penalty", [False, True])
+def test_only_with_the_penalty_does_it_refuse_a_ninth_idle_ask_in_a_row(penalty):
+    policy, game = scrambled(idle_penalty=penalty), dealt("000002", "111113", max_idle_asks=None)
 
     def chance_of_asking_again():
         return policy.probabilities(turn_in(game, policy, 0))[0, 5]
@@ -91,5 +92,5 @@ def test_after_eight_idle_asks_in_a_row_it_makes_no_other():
         game.ask(1, 5), game.ask(0, 11)
     assert chance_of_asking_again() > 0
     game.ask(1, 5), game.ask(0, 11)
-    assert chance_of_asking_again() == 0
+    assert (chance_of_asking_again() == 0) == penalty
     assert policy.probabilities(turn_in(game, policy, 0))[0, 48 + 5] > 0  # Seat 3 was not asked.

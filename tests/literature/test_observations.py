@@ -10,7 +10,7 @@ from gofish_env.literature import Game, Rules
 from gofish_env.literature.actions import meaning
 from gofish_env.literature.moves import actions_of, move_of, play_move
 from gofish_env.literature.observations.summary import BY_SET
-from tests.literature.support import TABLES, dealt, observe, playing
+from tests.literature.support import NO_LIMIT, TABLES, dealt, observe, playing
 
 
 def fields(game, seat, name):
@@ -22,7 +22,7 @@ def test_tracked_holds_what_the_view_does(rules):
     for number, game in enumerate(playing(rules, 3)):
         seat = game.current if number % 2 else number // 2 % rules.num_players
         view, seen = game.view(seat), fields(game, seat, "tracked")
-        for name in "hand", "shown", "holds_one", "in_play", "hand_sizes", "scores":
+        for name in "hand", "shown", "holds_one", "in_play", "hand_sizes", "scores", "idle_asks":
             assert np.array_equal(seen[name], getattr(view, name)), name
         assert np.array_equal(seen["possible"][1:], view.possible[1:])
         assert (seen["possible"][0] >= view.hand).all()
@@ -100,10 +100,10 @@ def test_the_state_shows_every_hand():
 def test_each_table_and_encoding_has_a_space_of_its_own():
     spaces = {
         (encoding.shape(rules), encoding.upper_bounds(rules).tobytes())
-        for rules in TABLES
+        for rules in (*TABLES, NO_LIMIT)
         for encoding in definition(rules).encodings.values()
     }
-    assert len(spaces) == 4 * len(TABLES)
+    assert len(spaces) == 4 * len(TABLES) + 3  # A history is the same with no limit.
 
 
 def test_the_actions_at_six_players():

@@ -100,7 +100,7 @@ def test_a_text_function_that_forgets_or_is_made_afresh_holds_any_number():
 
 def test_partners_are_kept_when_opponents_change_unless_they_are_given():
     first, second = Diarist(), Diarist()
-    env = gym.make("Literature-v0", seat=5, partners=first, opponents="random").unwrapped
+    env = gym.make("Literature-v1", seat=5, partners=first, opponents="random").unwrapped
     for partners, expected in (None, {first}), (second, {second}):
         EVERYONE.clear()
         env.set_opponents("random", partners)

@@ -14,10 +14,9 @@ from gofish_env.literature.bots.simple import PATIENCE
 from gofish_env.literature.cards import cards_of, has, whole_sets
 from gofish_env.literature.knowledge import open_to, proven_sets
 from gofish_env.literature.play import (
-    cards_to_ask_for,
+    can_ask,
     first_proven_set,
-    has_cards,
-    may_be_asked,
+    legal_cards,
     may_take_over,
     must_hand_over,
 )
@@ -53,8 +52,8 @@ def belief_action(game: GameRecord, rng: Array, manner: Manner) -> int:
         return claims + first_proven_set(game)
     set_, chance = _best_guess(game, held)
     # The longer that the asks tell nothing new, the weaker the guess that it will claim on.
-    enough = manner.claims_above - public.idle_asks / PATIENCE
-    if not has_cards(public, 1 - public.current % 2) or chance > enough:
+    enough = manner.claims_above - public.idle_streak / PATIENCE
+    if not can_ask(game) or chance > enough:
         return claims + set_
     return _best_ask(game, held, rng, manner)
 
@@ -62,14 +61,14 @@ def belief_action(game: GameRecord, rng: Array, manner: Manner) -> int:
 @compiled
 def _best_ask(game: GameRecord, held: Array, rng: Array, manner: Manner) -> int:
     public, mover = game.public, game.public.current
-    wanted, best, best_worth = cards_to_ask_for(game.hands[mover]), 0, _WORST
+    best, best_worth = 0, _WORST
     worth_telling = public.may_hold[mover] & ~whole_sets(open_to(game.deduced, 1 - mover % 2))
     unshown_sets = ~(public.holds_one[mover] | whole_sets(public.shown & game.hands[mover]))
     for place in range(public.rules.team_size):
         target = left_of(public, mover, 2 * place + 1)
-        at_risk = _sure_takes(game, held, target)
-        for card in range(public.rules.num_cards if may_be_asked(public, target) else 0):
-            if has(wanted, card):
+        legal, at_risk = legal_cards(game, target), _sure_takes(game, held, target)
+        for card in range(public.rules.num_cards):
+            if has(legal, card):
                 hit, share = held[target, card], _share_of_set(game, held, card // SET_SIZE)
                 worth = hit + manner.per_share_of_set * share * (hit > 0)
                 worth += manner.per_card_at_risk * at_risk * (1 - hit)

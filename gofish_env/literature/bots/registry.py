@@ -28,5 +28,7 @@ def named_bot(name: str) -> Policy | None:
         return ScriptedBot(name, "belief", _MANNERS[bot])
     if bot in (*LADDER, *_HELD_OUT_NETWORKS):
         file = "champion-v0" if bot == "champion" else bot
-        return load_network(Path(__file__).parents[1] / "network" / f"{file}.npz", name)
+        network = load_network(Path(__file__).parents[1] / "network" / f"{file}.npz", name)
+        network.training_rules = None  # A bot plays any table, and does not choose the rules.
+        return network
     return None

@@ -6,16 +6,18 @@ from gofish_env.jit.bits import count_bits
 from gofish_env.jit.compiling import compiled, compiled_apart
 from gofish_env.jit.records import Array
 from gofish_env.literature.actions import card_to_name, first_actions
-from gofish_env.literature.cards import any_one, first_set, has
+from gofish_env.literature.cards import any_one, cards_of, first_set, has
 from gofish_env.literature.knowledge import located, open_to, proven_sets
 from gofish_env.literature.play import (
+    can_ask,
     cards_to_ask_for,
     first_proven_set,
     has_cards,
-    may_be_asked,
+    legal_cards,
     may_take_over,
     must_hand_over,
 )
+from gofish_env.literature.rules import SET_SIZE
 from gofish_env.literature.state import NO_SET, GameRecord
 
 UNDECIDED = -1
@@ -41,7 +43,7 @@ def memory_action(game: GameRecord, rng: Array) -> int:
     )
     if wanted & theirs:
         return _any_ask(game, wanted & theirs & located(game.deduced) or theirs, True, rng)
-    if public.idle_asks >= PATIENCE:
+    if public.idle_streak >= PATIENCE:
         return first_actions(public.rules)[0] + first_set(wanted)
     return _any_ask(game, wanted & public.may_hold[public.current] or wanted, False, rng)
 
@@ -64,7 +66,27 @@ def _all_but_asks(game: GameRecord, rng: Array) -> int:
         return claims + first_proven_set(game)
     if not has_cards(public, 1 - public.current % 2):
         return claims + first_set(public.in_play)
+    if not can_ask(game):
+        return claims + _surest_own_set(game)
     return UNDECIDED
+
+
+@compiled
+def _surest_own_set(game: GameRecord) -> int:
+    """With no legal ask, the team has each set that the mover holds. This has the fewest doubts."""
+    public, best, fewest = game.public, NO_SET, 0
+    for set_ in range(public.rules.num_sets):
+        if not game.hands[public.current] & cards_of(set_):
+            continue
+        ways = 1
+        for card in range(set_ * SET_SIZE, (set_ + 1) * SET_SIZE):
+            holders = 0
+            for seat in range(public.current % 2, public.rules.num_players, 2):
+                holders += has(game.deduced[seat], card)
+            ways *= holders
+        if best == NO_SET or ways < fewest:
+            best, fewest = set_, ways
+    return best
 
 
 @compiled_apart
@@ -87,6 +109,4 @@ def _asks_of(game: GameRecord, place: int, cards: int, must_be_possible: bool) -
     public = game.public
     target = left_of(public, public.current, 2 * place + 1)
     cards &= game.deduced[target] if must_be_possible else -1
-    return (
-        cards & cards_to_ask_for(game.hands[public.current]) if may_be_asked(public, target) else 0
-    )
+    return cards & legal_cards(game, target)

@@ -5,6 +5,7 @@ weight is shared across each of those. So one set of weights fits any table, and
 agree on a code that rests on the names of cards, such as "ask for your lowest first".
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from gofish_env.jit.records import Array
@@ -27,6 +28,9 @@ class SetShared(Design):
         if self.attention or not self.belief:
             raise ValueError("attention and belief shape only Go Fish's network, so leave them out")
 
+    def fingerprint(self, weights: Mapping[str, Array]) -> object:
+        return weights if self.idle_penalty else [weights, "no idle penalty"]
+
     def inputs(self, rules: Rules) -> list[tuple[int, ...]]:
         team, sets = rules.team_size, rules.num_sets
         return [
@@ -38,11 +42,11 @@ class SetShared(Design):
             (1, 1, 1, features.TABLE),
             (team, 1, 1, features.HOLDER),
             (rules.num_players - 1, 1, 1, features.TAKER),
-            (team, sets, SET_SIZE, 1),
+            *[(team, sets, SET_SIZE, 1)] * self.idle_penalty,
         ]
 
     def reading(self, rules: Rules) -> Array:
-        return study.reading(rules)
+        return study.reading(rules, self.idle_penalty)
 
     def layers(self) -> dict[str, tuple[int, int]]:
         # The more tokens that a layer has, the fewer channels it gets.
@@ -75,7 +79,7 @@ class SetShared(Design):
 
     def forward(self, ops: Operations, *inputs: Tensor) -> tuple[list[Tensor], Tensor]:
         by_ask, by_card, by_opponent, by_partner, by_set, by_table, *rest = inputs
-        by_holder, by_taker, stalling = rest
+        by_holder, by_taker, *penalty = rest
         dense, relu, pool = ops.dense, ops.relu, ops.pool
         asks = relu(dense("ask", by_ask) + dense("ask_from_card", by_card))
         opponents = relu(dense("opponent", by_opponent, pool(asks, CARD)))
@@ -89,8 +93,9 @@ class SetShared(Design):
         # What it is worth to ask each opponent in each set, which the card's own features qualify.
         aims = dense("aim", opponents) + dense("aim_from_set", sets)
         aims = relu(aims + dense("aim_from_threat", threats))
+        ask_logits = ops.dot(asks, dense("ask_query", aims))
         logits = [
-            ops.dot(asks, dense("ask_query", aims)) + ops.total(stalling),
+            ask_logits + ops.total(*penalty) if self.idle_penalty else ask_logits,
             dense("claim_query", sets),
             dense("holder_query", relu(dense("holder", by_holder))),
             dense("taker_query", relu(dense("taker", by_taker))),

@@ -28,8 +28,7 @@ from gofish_env.nets.features import larger, put
 # How many features each kind of token has. A holder is named in a claim; a taker is given the turn.
 ASK, CARD, SEAT, SET, TABLE, HOLDER, TAKER = 7, 11, NUM_FACTS, NUM_FACTS + 18, 14, 10, 7
 _ASKS, _CARDS, _OPPONENTS, _PARTNERS, _SETS, _TABLE, _HOLDERS, _TAKERS, _STALLING = range(9)
-# Two seats can pass the turn to and fro for ever, to keep it from others, and self-play learns to.
-# So after this many idle asks in a row, another gets a logit that no training can make up for.
+# With `idle_penalty`, after this many idle asks in a row another gets this added to its logit.
 MOST_IDLE_ASKS, _NEVER = 8, -1000.0
 
 
@@ -43,7 +42,8 @@ def write_features(reading: int, seen: Array, out: Array, starts: Array, game: i
     for place in range(team):
         opponent, token = 2 * place + 1, game * team + place
         _write_asks(how, seen, study, opponent, out[starts[_ASKS] + token * cards * ASK :])
-        _write_stalling(how, seen, opponent, out[starts[_STALLING] + token * cards :])
+        if how.idle_penalty:
+            _write_stalling(how, seen, opponent, out[starts[_STALLING] + token * cards :])
         _write_seat(how, study, opponent, out[starts[_OPPONENTS] + token * sets * SEAT :])
         _write_holder(how, seen, study, 2 * place, out[starts[_HOLDERS] + token * HOLDER :])
         if place:

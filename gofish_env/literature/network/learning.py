@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from gofish_env.engine.definition import Learning
+from gofish_env.engine.rules import first_version
 from gofish_env.literature.rules import Rules
 
 _RESPONSE = {"start_from": "champion", "learning_rate": 5e-4, "entropy": 0.005, "num_games": 384}
@@ -10,7 +11,11 @@ _RESPONSE = {"start_from": "champion", "learning_rate": 5e-4, "entropy": 0.005, 
 
 def _tables_with(actions: int) -> Iterator[tuple[Rules, bool]]:
     usual = *map(Rules, (4, 6, 8)), Rules.preset("canadian_fish")  # type: ignore[arg-type]
-    return ((rules, True) for rules in usual if rules.num_actions == actions)
+    return (
+        (rules, True)
+        for rules in (*usual, *map(first_version, usual))
+        if rules.num_actions == actions
+    )
 
 
 LEARNING = Learning(

@@ -44,7 +44,10 @@ _ROUNDS = 2
 
 _FIELDS = [field.name for field in summary.layout(Rules())]
 READING = record_dtype(
-    *((name, "i8") for name in ("seats", "sets", "cards", "wrong_claims_lose", *_FIELDS))
+    *(
+        (name, "i8")
+        for name in ("seats", "sets", "cards", "wrong_claims_lose", "idle_penalty", *_FIELDS)
+    )
 )
 _BY_CARD = (
     *("ours", "best_ours", "best_theirs"),  # the hunch of our team, and of each team's likeliest
@@ -60,11 +63,11 @@ STUDY = record_dtype(
 )
 
 
-def reading(rules: Rules) -> Array:
+def reading(rules: Rules, idle_penalty: bool) -> Array:
     """The table's sizes, and where each field starts in an observation."""
     starts = np.cumsum([0, *(prod(field.shape) for field in summary.layout(rules))])[:-1]
     table = rules.num_players, rules.num_sets, rules.num_cards, rules.wrong_claim == "opponents"
-    return np.array([(*table, *starts)], READING)
+    return np.array([(*table, idle_penalty, *starts)], READING)
 
 
 @compiled

@@ -35,7 +35,8 @@ _SORTING = record_dtype(
 
 
 def layout(rules: Rules) -> tuple[Field, ...]:
-    scaled = (field._replace(high=1) for field in tracked.layout(rules))
+    fields = tracked.layout(rules)
+    scaled = (field if field.name == "idle_asks" else field._replace(high=1) for field in fields)
     return *scaled, Field("totals", (rules.num_sets, _TOTALS), 1)
 
 
@@ -116,7 +117,7 @@ def write(game: GameRecord, log: Array, seat: int, out: Array) -> None:
         out[mover + seats] = size / (size + rules.hand_size)
     at += 2 * seats
     out[at], out[at + 1] = fields[at] / rules.num_sets, fields[at + 1] / rules.num_sets
-    out[at + 2] = fields[at + 2] / tracked.ASK_STEPS
+    out[at + 2] = fields[at + 2] / (1 if tracked.is_limited(game.public) else tracked.ASK_STEPS)
     for place in range(len(sets) * _TOTALS):
         out[at + 3 + place] = sorting.totals[sets[place // _TOTALS], place % _TOTALS] / SET_SIZE
 

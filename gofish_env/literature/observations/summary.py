@@ -26,12 +26,14 @@ _TALLY = record_dtype(("planes", "i4", (MAX_PLAYERS, _NUM_PLANES, MAX_SETS)))
 
 def layout(rules: Rules) -> tuple[Field, ...]:
     seats, cards = rules.num_players, rules.num_cards
+    limit = rules.max_idle_asks
     return (
-        *tracked.layout(rules),
+        *tracked.layout(rules)[:-1],
+        tracked.ASKS_USED,
         Field("may_hold", (seats, cards), 1),
         Field("chances", (seats, cards), 1),
         *(Field(name, (seats, rules.num_sets), MOST) for name in BY_SET),
-        Field("idle_asks", (), MOST),
+        Field("idle_asks", (), MOST if limit is None else min(max(limit, 1), MOST)),
     )
 
 
@@ -40,6 +42,7 @@ def write(game: GameRecord, log: Array, viewer: int, out: Array) -> None:
     public, rules = game.public, game.public.rules
     possible, held = local_record(SEATS).cards, local_record(ESTIMATE).held
     at = tracked.write_fields(game, viewer, possible, out)
+    out[at - 1] = tracked.asks_used(public)
     estimate_for(game, viewer, possible, held)
     for places in range(rules.num_players):
         at = write_cards(out, at, public.may_hold[left_of(public, viewer, places)], rules.num_cards)
@@ -56,7 +59,8 @@ def write(game: GameRecord, log: Array, viewer: int, out: Array) -> None:
             for set_ in range(rules.num_sets):
                 out[at + set_] = counts[set_] if counts[set_] < MOST else MOST
             at += rules.num_sets
-    out[at] = public.idle_asks if public.idle_asks < MOST else MOST
+    idle = tracked.idle_asks(public) if tracked.is_limited(public) else public.idle_streak
+    out[at] = idle if idle < MOST else MOST
 
 
 @compiled

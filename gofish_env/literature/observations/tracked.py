@@ -1,20 +1,22 @@
 """`"tracked"`: the seat's hand, all that is public, and all that it can deduce from the two."""
 
 from gofish_env.engine.encoding import Encoding, Field
-from gofish_env.engine.state import left_of
+from gofish_env.engine.state import NO_LIMIT, left_of
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.pointers import local_record
 from gofish_env.jit.records import Array
 from gofish_env.literature.cards import cards_of, write_cards, write_set, write_sets
 from gofish_env.literature.knowledge import SEATS, located, recall
 from gofish_env.literature.rules import SET_SIZE, Rules
-from gofish_env.literature.state import NO_SET, GameRecord
+from gofish_env.literature.state import NO_SET, GameRecord, PublicRecord
 
 ASK_STEPS = 10  # "asks_used" counts tenths of `max_asks`.
+ASKS_USED = Field("asks_used", (), ASK_STEPS)
 
 
 def layout(rules: Rules) -> tuple[Field, ...]:
     seats, cards, sets = rules.num_players, rules.num_cards, rules.num_sets
+    limit = rules.max_idle_asks
     return (
         Field("hand", (cards,), 1),
         Field("possible", (seats, cards), 1),
@@ -27,7 +29,8 @@ def layout(rules: Rules) -> tuple[Field, ...]:
         Field("mover", (seats,), 1),
         Field("hand_sizes", (seats,), cards),
         Field("scores", (2,), sets),
-        Field("asks_used", (), ASK_STEPS),
+        # One number serves whichever limit ends the game, so a policy can play with either.
+        ASKS_USED if limit is None else Field("idle_asks", (), max(limit, 1)),
     )
 
 
@@ -65,8 +68,24 @@ def write_fields(game: GameRecord, seat: int, possible: Array, out: Array) -> in
         out[at + seats + places] = public.hand_sizes[other]
     at += 2 * seats
     out[at], out[at + 1] = public.scores[seat % 2], public.scores[1 - seat % 2]
-    out[at + 2] = ASK_STEPS * public.num_asks // rules.max_asks
+    out[at + 2] = idle_asks(public) if is_limited(public) else asks_used(public)
     return int(at + 3)
+
+
+@compiled
+def is_limited(public: PublicRecord) -> bool:
+    return bool(public.rules.max_idle_asks != NO_LIMIT)
+
+
+@compiled
+def idle_asks(public: PublicRecord) -> int:
+    limit: int = public.rules.max_idle_asks
+    return public.idle_asks if public.idle_asks < limit else limit
+
+
+@compiled
+def asks_used(public: PublicRecord) -> int:
+    return int(ASK_STEPS * public.num_asks // public.rules.max_asks)
 
 
 ENCODING = Encoding("literature", "tracked", layout, write)

@@ -16,6 +16,7 @@ def explain(rules: Rules) -> list[str]:
         "On your turn, ask or claim.",
         "Ask an opponent who has cards for one card. You must lack it, and hold another of its "
         "set. If they have it, you take it and go on. If not, it is their turn.",
+        *_idle_asks(rules.max_idle_asks),
         "Claim any unclaimed set by naming who on your team holds each of its cards. If all are "
         f"right, your team scores it. {otherwise} "
         "The cards leave the game, and you go on.",
@@ -24,4 +25,15 @@ def explain(rules: Rules) -> list[str]:
         "has, to an opponent who has. Once the other team has no cards, claim every set left.",
         "The team with more sets wins, and a tie is shared. Both teams lose a game that is still "
         f"going after {rules.max_asks:,} asks.",
+    ]
+
+
+def _idle_asks(limit: int | None) -> list[str]:
+    if limit is None:
+        return []
+    return [
+        "An ask is idle if earlier asks have shown everyone that neither player has the card. Each "
+        "adds 1 to the count of idle asks. Taking a card that everyone saw go to that player "
+        "leaves the count as it is, and so does a claim. Any other ask sets it back to 0. While "
+        f"the count is {limit:,}, an idle ask is illegal. If you have no legal ask, you must claim."
     ]

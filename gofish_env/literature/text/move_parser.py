@@ -81,7 +81,15 @@ def refusal(move: Sequence[Any], names: Sequence[str], view: View) -> str:
         return "You may ask only an opponent who has cards."
     if hand[more[0]]:
         return f"You hold {SYMBOLS[more[0]]} yourself."
-    return "" if any(hand[SET_SIZE * set_ :][:SET_SIZE]) else f"You hold no {SET_NAMES[set_]}."
+    if not any(hand[SET_SIZE * set_ :][:SET_SIZE]):
+        return f"You hold no {SET_NAMES[set_]}."
+    is_idle = not view.may_hold[[0, number - view.seat], more[0]].any()
+    if is_idle and view.idle_asks == view.rules.max_idle_asks:
+        return (
+            f"That ask is idle: everyone knows that you and {names[number]} both lack "
+            f"{SYMBOLS[more[0]]}. Idle asks are at their limit, so make another ask, or claim."
+        )
+    return ""
 
 
 def must_hand_over(view: View) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from gofish_env.literature.cards import CARD_NAMES, SET_NAMES
 from gofish_env.literature.events import Event
-from gofish_env.literature.rules import SET_SIZE
+from gofish_env.literature.rules import SET_SIZE, Rules
 from gofish_env.literature.scene import Scene
 from gofish_env.literature.view import View
 from gofish_env.text.words import YOU, as_object, counted, turn_of
@@ -77,13 +77,18 @@ def status(scene: Scene, names: Sequence[str]) -> str:
 def seat_lines(scene: Scene) -> list[str]:
     tallies = [f"team {seat % 2}  {counted(n, 'card')}" for seat, n in enumerate(scene.hand_sizes)]
     left = [each for each in range(scene.rules.num_sets) if each not in scene.claimed]
-    scores = [f"  {line}" for line in score_lines(scene.scores, left)]
-    return scene.seat_lines(tallies, by_set) + scores
+    totals = score_lines(scene.scores, left) + idle_lines(scene.rules, scene.idle_asks)
+    return scene.seat_lines(tallies, by_set) + [f"  {line}" for line in totals]
 
 
 def score_lines(scores: Sequence[int], unclaimed: Iterable[int]) -> list[str]:
     left = ", ".join(SET_NAMES[each] for each in unclaimed) or "none"
     return [f"Sets: team 0 has {scores[0]}, and team 1 has {scores[1]}.", f"Unclaimed: {left}."]
+
+
+def idle_lines(rules: Rules, count: int) -> list[str]:
+    limit = rules.max_idle_asks
+    return [] if limit is None else [f"Idle asks: {count:,} of {limit:,}."]
 
 
 def notes(view: View, names: Sequence[str]) -> list[str]:

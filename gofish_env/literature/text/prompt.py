@@ -14,6 +14,7 @@ from gofish_env.literature.text.move_parser import CARD_WORDS, must_hand_over, p
 from gofish_env.literature.text.narration import (
     SYMBOLS,
     by_set,
+    idle_lines,
     move_words,
     narrate,
     notes,
@@ -68,6 +69,7 @@ class LiteratureSituation(Situation):
                 for seat, name in enumerate(self.names)
             ),
             *score_lines(view.scores[:: -1 if self.seat % 2 else 1], view.in_play.nonzero()[0]),
+            *idle_lines(view.rules, view.idle_asks),
             f"\nYour hand now: {by_set(view.hand.nonzero()[0]) or 'no cards'}",
         ]
 
