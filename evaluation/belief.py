@@ -20,8 +20,8 @@ from gofish_env.go_fish.bots.scripted import hit_chances
 from gofish_env.go_fish.play import ask, deal_hands
 from gofish_env.jit.compiling import kernel
 from gofish_env.jit.records import Array
-from gofish_env.policies.calling import turns_for
 from gofish_env.policies.lineup import Lineup
+from gofish_env.policies.player import Player
 from gofish_env.policies.single_move import turn_in
 
 GAMES, ASKS_A_GAME, SMALL_GAMES = 4000, 100, 300
@@ -46,7 +46,7 @@ def calibration(players: int, bot: str) -> list[str]:
     store = driver.store
     sums = np.zeros((3, GAMES, len(BANDS) - 1))  # asks, estimates, hits; by row and band
     for _ in range(ASKS_A_GAME):
-        turns = turns_for(player, store, np.arange(GAMES))
+        turns = Player(player, store.rules, GAMES).turns(store, np.arange(GAMES))
         rows, actions = np.nonzero(turns.action_mask)
         chances = hit_chances(turns)[rows, actions]
         hits = targets_hold(store.games, store.rules)[rows, actions]

@@ -20,7 +20,7 @@ def bots() -> str:
     rows, started = [], perf_counter()
     expand(SMALL_DECK)
     seconds = perf_counter() - started
-    for bot in (bot for bot in BOTS if bot != STRONGEST):  # It reads the history.
+    for bot in (bot for bot in BOTS.names if bot != STRONGEST):  # It reads the history.
         found = exploitability(bot, SMALL_DECK)
         shares = [f"{share:.2%}" for share in (found.win_share, *found.by_seat)]
         rows.append([f"`{bot}`", *shares, "exact" if found.exact else "sampled policy"])

@@ -4,6 +4,8 @@ import gymnasium
 import lazy_loader
 import pettingzoo
 
+from gofish_env import registry
+
 # The names are listed in __init__.pyi. Each is loaded on first use, so that importing the package
 # pays for neither Numba nor SciPy.
 __getattr__, _, _names = lazy_loader.attach_stub(__name__, __file__)
@@ -14,6 +16,29 @@ __all__ = [name for name in _names if name not in ("learn", "openspiel")]
 def __dir__() -> list[str]:
     return __all__
 
+
+for _game, _definition, _design in (
+    ("go_fish", "GoFish", "RankShared"),
+    ("literature", "Literature", "SetShared"),
+):
+    _folder = f"gofish_env.{_game}"
+    registry.register_game(
+        _game,
+        rules=f"{_folder}.rules:Rules",
+        definition=f"{_folder}.definition:{_definition}",
+        bots=f"{_folder}.bots.registry:BOTS",
+        wording=f"{_folder}.text.wording:WORDING",
+        picture=f"{_folder}.picture:draw_scene",
+        scoring=f"{_folder}.scoring:SCORING",
+        learning=f"{_folder}.network.learning:LEARNING",
+        design=f"{_folder}.network.design:{_design}",
+    )
+
+registry.LOADERS |= {
+    ".npz": "gofish_env.nets.runner:load_network",
+    ".onnx": "gofish_env.nets.onnx_policy:load_onnx",
+    ".zip": "gofish_env.learn.sb3_model:load_sb3_model",  # and a live model
+}
 
 _LITERATURE = {"game": "literature", "rules": "literature"}
 for _game, _version, _text, _given in (

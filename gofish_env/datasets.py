@@ -21,11 +21,13 @@ from gofish_env.engine.store import GameStore
 from gofish_env.envs.common import EnvCore
 from gofish_env.errors import PolicyError
 from gofish_env.jit.records import Array
-from gofish_env.policies.calling import call_policy, guarded, needs_logs, turns_for
+from gofish_env.policies.calling import needs_logs
 from gofish_env.policies.fitting import checked_for, load_seated, rules_for
 from gofish_env.policies.loading import PolicyLike, load_policy
+from gofish_env.policies.player import Player
 from gofish_env.policies.policy import Policy
-from gofish_env.policies.turns import Turns, games_seen, some_turns
+from gofish_env.policies.seats import seated_apart
+from gofish_env.policies.turns import Turns, games_seen
 from gofish_env.storage.files import PathLike, user_path
 from gofish_env.version import __version__
 
@@ -98,6 +100,7 @@ def write_dataset(
     size = min(max(_FLOATS_AT_ONCE // floats, 1), _MOST_GAMES_AT_ONCE, games)
     seated = options | {"opponents": rivals, "partners": mates}
     core = EnvCore(size, seated, self_play=False, keep_logs=needs_logs(player))
+    *_, player = seated_apart([*core.driver.lineup.members.values(), player], table)
     env_id = f"{core.definition.title.replace(' ', '')}-v{version_of(table)}"
     spec = replace(gymnasium.spec(env_id), kwargs=gymnasium.spec(env_id).kwargs | options)
     spaces = core.observation_space(), gymnasium.spaces.Discrete(table.num_actions)
@@ -145,7 +148,7 @@ def _episodes(
     """One game in each of the first rows, as the fields of an `EpisodeBuffer`."""
     seeds, rows = rng.integers(2**63, size=core.count), np.arange(count)
     outcome, over = core.reset(seeds, None), np.zeros(count, bool)
-    memory = np.zeros((count, policy.memory_size), np.float32)
+    player = Player(policy, core.rules, count)
     steps: defaultdict[str, list[Array]] = defaultdict(list)  # each has a step's rows in turn
     while True:
         step = {
@@ -159,19 +162,16 @@ def _episodes(
             "actions": np.zeros(len(rows), np.int64),
             "probabilities": np.zeros((len(rows), core.num_actions), np.float32),
         }
-        first, rows = not steps, rows[~over]
+        rows = rows[~over]
         for name, values in step.items():
             steps[name].append(values)
         if not len(rows):
             break
         # The policy draws on streams of its own, so that the seed and the actions replay a game.
-        store, copy = core.store.take(rows), core.store.take(rows)
-        copy.games["policy_rng"] = rng.integers(2**63, size=(len(rows), 1))
-        turns = turns_for(policy, copy, np.arange(len(rows)))
-        turns.first[:], turns.memory = first, memory[rows]
-        actions, probabilities = _decide(policy, turns, store, core.encoding)
-        memory[rows], step["actions"][~over] = turns.memory, actions
-        step["probabilities"][~over] = probabilities
+        turns = player.turns_in_copy(core.store, rows, rng.integers(2**63, size=len(rows)))
+        store = core.store.take(rows)
+        actions, probabilities = _decide(player, turns, rows, store, core.encoding)
+        step["actions"][~over], step["probabilities"][~over] = actions, probabilities
         outcome = core.driver.step(core.encoding.true_actions(store, actions), rows)
         if outcome.flags[2].any():
             raise PolicyError(f"policy {policy.name!r} chose an action that was masked out")
@@ -192,14 +192,15 @@ def _episodes(
         }
 
 
-def _decide(policy: Policy, turns: Turns, store: GameStore, shown: Encoding) -> tuple[Array, Any]:
+def _decide(
+    player: Player, turns: Turns, rows: Array, store: GameStore, shown: Encoding
+) -> tuple[Array, Any]:
     """The actions, and their probabilities or else NaN, numbered as the data set numbers them."""
-    trial = some_turns(turns, np.arange(len(turns)), policy.encoding, turns.memory.copy())
-    stated, seen = guarded(policy, None, policy.probabilities, trial), games_seen(turns)
+    policy, stated, seen = player.policy, player.probabilities(turns), games_seen(turns)
     if policy.encoding == shown.name:  # It gets back its own numbers, even where ranks tie.
-        actions = shown.shown_actions(seen, call_policy(policy, turns))
+        actions = shown.shown_actions(seen, player.act(turns, rows))
         return actions, np.nan if stated is None else stated
-    actions = shown.shown_actions(store, call_policy(policy, turns))
+    actions = shown.shown_actions(store, player.act(turns, rows))
     if stated is None:
         return actions, np.nan
     true = find_encoding(policy.encoding, turns.rules).true_probabilities(seen, stated)

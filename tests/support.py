@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from gofish_env import Game, Rules, load_policy
 from gofish_env.go_fish.cards import SYMBOLS
 from gofish_env.go_fish.rules import PRESETS
-from gofish_env.policies.calling import turns_for
+from gofish_env.policies.player import Player
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLES = ROOT / "tests" / "samples"
@@ -108,7 +108,9 @@ def python(*arguments, cwd=ROOT, timeout=900, executable=sys.executable, **envir
 
 def turns_in(batch, policy):
     """Every mover's turn in a GameBatch, as the policy would be given it."""
-    return turns_for(policy, batch._core.store, np.arange(batch.num_games))
+    return Player(policy, batch.rules, batch.num_games).turns(
+        batch._core.store, np.arange(batch.num_games)
+    )
 
 
 def check_golden(name, lines):

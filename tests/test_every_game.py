@@ -9,9 +9,10 @@ import pytest
 import gofish_env
 from gofish_env.engine.definition import definition
 from gofish_env.engine.game import store_of
-from gofish_env.engine.rules import GAMES, game_of, parse_rules, resolve_rules, rules_from_json
+from gofish_env.engine.rules import game_of, parse_rules, resolve_rules, rules_from_json
 from gofish_env.learn import train
 from gofish_env.play.review import steps
+from gofish_env.registry import GAMES
 from tests.support import ROOT
 
 

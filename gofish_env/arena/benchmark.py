@@ -14,16 +14,17 @@ from gofish_env.arena.workers import Progress
 from gofish_env.checks import brief, one_of
 from gofish_env.engine.definition import definition
 from gofish_env.engine.rules import (
-    GAMES,
     BaseRules,
     RulesLike,
     describe_rules,
     first_version,
     resolve_rules,
 )
+from gofish_env.policies.bots import bot_named
 from gofish_env.policies.fitting import rules_for
 from gofish_env.policies.loading import PolicyLike
 from gofish_env.policies.policy import Policy
+from gofish_env.registry import GAMES
 from gofish_env.storage.files import PathLike
 
 
@@ -90,7 +91,7 @@ def matches_of(
     games, matches = sizes[one_of("size", size, sizes)], []
     for seed, names in enumerate(lineups, start=first_seed):
         # These are loaded as the game's own bots, so no run's folder can take the place of one.
-        opponent, partner = (name and definition(rules).named_bot(name) for name in names)
+        opponent, partner = (name and bot_named(name, rules) for name in names)
         for run in runs:
             matches += arrange([run], opponent, None, games, seed, rules, partner, on_illegal)
     return matches

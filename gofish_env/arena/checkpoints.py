@@ -15,7 +15,7 @@ from gofish_env.arena.scorecard import players_of
 from gofish_env.arena.statistics import BLOCKS
 from gofish_env.arena.workers import Progress, score
 from gofish_env.engine.rules import rules_key
-from gofish_env.policies.policy import Policy, proof_of
+from gofish_env.policies.policy import Policy, trusted_fingerprint
 from gofish_env.storage.files import PathLike, check_writable
 from gofish_env.storage.formats import Count, Format, reading
 from gofish_env.storage.migrations import FORMER_BOT_NAMES
@@ -56,7 +56,9 @@ def play_or_load(
 
 def unidentified(policies: Sequence[Policy]) -> str:
     """The names of those whose pairings cannot be saved."""
-    return ", ".join(dict.fromkeys(each.name for each in policies if proof_of(each) is None))
+    return ", ".join(
+        dict.fromkeys(each.name for each in policies if trusted_fingerprint(each) is None)
+    )
 
 
 def warn_of_unsaved(policies: Sequence[Policy], folder: PathLike | None) -> None:
@@ -96,7 +98,7 @@ def _path(
         [
             (renamed or {}).get(each.name, each.name),
             each.action_selection,
-            Fingerprint(proof_of(each)),
+            Fingerprint(trusted_fingerprint(each)),
         ]
         for each in policies
     ]

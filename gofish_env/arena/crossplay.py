@@ -8,7 +8,7 @@ import numpy as np
 from gofish_env.arena.checkpoints import play_or_load, warn_of_unsaved
 from gofish_env.arena.evaluation import arrange, count_deals, with_match_arguments
 from gofish_env.arena.match import UNITS, with_fresh_deals
-from gofish_env.arena.methods import load_entrants
+from gofish_env.arena.methods import check_names_differ, load_entrants
 from gofish_env.arena.results import CrossPlay
 from gofish_env.arena.statistics import cross_play_means
 from gofish_env.arena.tournament import FEWEST_DEALS
@@ -55,6 +55,7 @@ def crossplay(
     if rules is None and not any(each.training_rules for each in entrants):
         rules = "literature"
     table = rules_for(entrants, rules, num_players)
+    check_names_differ(entrants, table)
     deals = count_deals(games, table, has_partners=True)
     if deals < FEWEST_DEALS:
         raise ValueError(f"cross-play needs at least {FEWEST_DEALS * table.num_players} games")

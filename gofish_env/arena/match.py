@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,10 +22,11 @@ from gofish_env.engine.state import NOBODY
 from gofish_env.engine.streams import scattered_seeds
 from gofish_env.errors import PolicyError
 from gofish_env.jit.records import Array
-from gofish_env.policies.calling import TurnError, answers_at_once
+from gofish_env.policies.calling import TurnError
 from gofish_env.policies.lineup import Lineup, is_called
 from gofish_env.policies.policy import Policy
 from gofish_env.policies.pool import mix_of
+from gofish_env.policies.seats import seated_apart, state_id
 
 UNITS = 60  # Shares and leads are whole numbers of 1/60, so that sums are exact in any order.
 _FEWEST_DEALS_A_JOB, _MOST_DEALS_A_JOB, _JOBS = 32, 1024, 16
@@ -69,10 +71,15 @@ class Match:
         """A replay would show a policy that remembers games the hand that it now plays against."""
         return not any(policy.remembers_games for policy in self.lineup)
 
+    @cached_property
+    def players(self) -> list[Policy]:
+        """The lineup, with an instance for each seat that needs one. They last for the match."""
+        return seated_apart(self.lineup, self.rules)
+
     def jobs(self) -> range:
         """The first deal of each job. It does not depend on the number of workers."""
         # Three times as many games as a policy answers at once keep it busy as they end unevenly.
-        at_once = max(map(answers_at_once, self.lineup))
+        at_once = max(policy.answers_at_once for policy in self.lineup)
         size = min(max(self.deals // _JOBS, _FEWEST_DEALS_A_JOB, 3 * at_once), _MOST_DEALS_A_JOB)
         return range(0, self.deals, size)
 
@@ -117,7 +124,7 @@ class Match:
     ) -> Driver[Lineup]:
         """Play these deals to their ends, with the scored policy in each of these seats."""
         learners = np.repeat(seats, len(deals))
-        lineup = Lineup(self.rules, len(learners), self.lineup, on_illegal=self.on_illegal)
+        lineup = Lineup(self.rules, len(learners), self.players, on_illegal=self.on_illegal)
         driver = Driver(lineup, seat=learners, keep_logs=keep_logs, count_habits=True)
         seeds = self.game_seeds(deals, seats)
         try:
@@ -189,10 +196,10 @@ class Match:
 
 def with_fresh_deals(matches: Iterable[Match]) -> Iterator[Match]:
     """Each match, with the first seed from its own up that is new to any policy that remembers."""
-    seeds_met: defaultdict[int, set[int]] = defaultdict(set)  # by each such policy's id
+    seeds_met: defaultdict[int, set[int]] = defaultdict(set)  # by each such policy's state
     for match in matches:
         members = [member for policy in match.lineup for member in _members(policy)]
-        met = [seeds_met[id(member)] for member in members if member.remembers_games]
+        met = [seeds_met[state_id(member)] for member in members if member.remembers_games]
         seed = match.seed
         while any(seed in seeds for seeds in met):
             seed = later_seed(seed, 1)

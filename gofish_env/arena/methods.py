@@ -12,7 +12,9 @@ from typing import Any, NamedTuple
 from gofish_env.arena.results import COUNTS, Result, share_of, total
 from gofish_env.arena.statistics import Estimate, over_seeds
 from gofish_env.checks import brief
-from gofish_env.policies.loading import PolicyLike, load_policy, named_bot
+from gofish_env.engine.rules import BaseRules
+from gofish_env.policies.bots import is_bot_name
+from gofish_env.policies.loading import PolicyLike, load_policy
 from gofish_env.policies.policy import Policy
 from gofish_env.storage.files import user_path
 from gofish_env.storage.formats import reading
@@ -21,7 +23,7 @@ from gofish_env.storage.run_folder import RunFolder
 
 
 class Method(NamedTuple):
-    name: str
+    name: str  # If it is "", results take the names that its runs play under.
     runs: list[Policy]  # A lone policy is a method with one.
 
 
@@ -38,12 +40,11 @@ def load_method(given: PolicyLike, **options: Any) -> Method:
         _check_no_bots(runs)
         _check_alike(policies)
         _check_distinct(runs, policies)
-    name = str(given) if _sweep(given) else ", ".join(policy.name for policy in policies)
-    return Method(name, policies)
+    return Method(str(given) if _sweep(given) else "", policies)
 
 
 def load_entrants(given: object, purpose: str) -> list[Policy]:
-    """Two or more policies with different names. A sweep stands for its runs."""
+    """Two or more policies. A sweep stands for its runs."""
     if isinstance(given, Mapping):
         policies = []
         for name, each in given.items():
@@ -56,14 +57,18 @@ def load_entrants(given: object, purpose: str) -> list[Policy]:
         policies = [run for each in listed for run in load_method(each).runs]
     if len(policies) < 2:
         raise ValueError(f"{purpose} needs two or more policies, not {brief(given)}")
-    names = [policy.name for policy in policies]
+    return policies
+
+
+def check_names_differ(entrants: Sequence[Policy], rules: BaseRules) -> None:
+    names = [policy.for_rules(rules).name for policy in entrants]
     if twice := [name for name in names if names.count(name) > 1]:
         raise ValueError(f"two policies are called {twice[0]!r}; each needs a name of its own")
-    return policies
 
 
 def pooled(runs: Sequence[Result], name: str) -> Result:
     """One result for a method's runs: each figure is their mean, and each count their sum."""
+    name = name or ", ".join(run.policy for run in runs)
     if len(runs) == 1:
         return replace(runs[0], policy=name)
 
@@ -102,12 +107,12 @@ def pooled(runs: Sequence[Result], name: str) -> Result:
 def _sweep(given: object) -> list[Any]:
     """Its runs. A sweep that has a bot's name is left for `load_policy` to refuse."""
     runs = RunFolder(user_path(given)).sweep_runs() if isinstance(given, str | Path) else []
-    return [] if runs and isinstance(given, str) and named_bot(given) else list(map(str, runs))
+    return [] if runs and isinstance(given, str) and is_bot_name(given) else list(map(str, runs))
 
 
 def _check_no_bots(runs: Sequence[object]) -> None:
     for run in runs:
-        if isinstance(run, str) and named_bot(run):
+        if isinstance(run, str) and is_bot_name(run):
             raise ValueError(
                 f"a list is one method's training seeds, and {run!r} is a bot; score each by "
                 "itself, or for a mixed team give partners="

@@ -1,15 +1,14 @@
 """What a game tells the arena: whom to play, what to report, and its benchmark."""
 
 import json
-import pkgutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gofish_env.engine.definition import definition
-from gofish_env.engine.rules import BaseRules
+from gofish_env.engine.rules import BaseRules, game_of
+from gofish_env.registry import find_part
 
 
 class TrackPlan(NamedTuple):
@@ -50,5 +49,4 @@ class Scoring:
 
 
 def scoring(rules: BaseRules | None) -> Scoring:
-    found: Scoring = pkgutil.resolve_name(definition(rules).scoring)
-    return found
+    return find_part(game_of(rules), "scoring") or Scoring(bots=("random",))

@@ -10,7 +10,7 @@ import numpy as np
 from gofish_env.arena.checkpoints import Pairing, play_or_load, warn_of_unsaved
 from gofish_env.arena.evaluation import arrange, with_match_arguments
 from gofish_env.arena.match import UNITS, Match, MatchError, with_fresh_deals
-from gofish_env.arena.methods import load_entrants
+from gofish_env.arena.methods import check_names_differ, load_entrants
 from gofish_env.arena.results import Standing, Tournament, each_game_once, share_of
 from gofish_env.arena.statistics import BLOCKS, rate
 from gofish_env.arena.workers import Progress
@@ -61,6 +61,7 @@ def tournament(
     """
     policies, (partners,) = load_entrants(entrants, "a tournament"), load_seated(partners)
     table, seed = rules_for(policies, rules, num_players, None, partners), seed_or_entropy(seed)
+    check_names_differ(policies, table)
     seated = arrange(policies, policies[0], None, games, seed, table, partners, on_illegal)
     if seated[0].deals < FEWEST_DEALS:
         raise ValueError(f"ratings need at least {FEWEST_DEALS * seated[0].seats} games a pairing")

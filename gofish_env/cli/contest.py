@@ -88,14 +88,14 @@ def _works(path: Path, settings: "Settings", scratch: Path) -> bool:
     from gofish_env.contest.entries import Entry
     from gofish_env.contest.match import play_match
     from gofish_env.contest.reports import report_text, standing_of
-    from gofish_env.engine.definition import definition
+    from gofish_env.policies.loading import load_policy
 
     path = path.parent if path.name.lower() == "agent.py" else path
     entry = Entry(path, scratch)
     if entry.fault:
         raise ValueError(f"cannot play {path}: {entry.fault}")
     try:
-        opponent = definition(settings.rules).named_bot("random")
+        opponent = load_policy("random", rules=settings.rules)
         (pairing,) = play_match(entry, opponent, settings, settings.seed)
     finally:
         entry.close()

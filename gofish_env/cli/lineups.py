@@ -9,7 +9,7 @@ from gofish_env.arena.methods import load_method
 from gofish_env.arena.results import Result
 from gofish_env.arena.scoring import scoring
 from gofish_env.cli import options
-from gofish_env.engine.definition import definition
+from gofish_env.policies.bots import NamedBot
 from gofish_env.policies.fitting import Seated, rules_for
 from gofish_env.policies.loading import load_policy
 from gofish_env.policies.policy import Policy
@@ -18,7 +18,7 @@ _GAMES_BESIDE = 240
 
 
 def scripted_bots(rules: Any) -> list[Policy]:
-    return list(map(definition(rules).named_bot, scoring(rules).bots))
+    return [NamedBot(name).for_rules(rules) for name in scoring(rules).bots]
 
 
 def runs_of(texts: list[str] | None, argmax: bool, observation: str) -> list[Policy]:
@@ -62,8 +62,8 @@ def strongest_beside(results: Sequence[Result]) -> list[Result]:
     found = []
     for rules, names in dict.fromkeys((r.rules, r.opponents) for r in results if r.habits):
         if suite := scoring(rules).suite:
-            bot, best = definition(rules).named_bot, suite.beside[-1]
-            others = [bot(name if name in suite.opponents else best) for name in names]
+            best = suite.beside[-1]
+            others = [NamedBot(name if name in suite.opponents else best) for name in names]
             if not any((r.policy, r.rules, r.opponents) == (best, rules, names) for r in results):
-                found.append(evaluate(bot(best), others, games=_GAMES_BESIDE, rules=rules))
+                found.append(evaluate(NamedBot(best), others, games=_GAMES_BESIDE, rules=rules))
     return [result for place, result in enumerate(found) if result not in found[:place]]

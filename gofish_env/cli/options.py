@@ -83,9 +83,9 @@ def split(text: str, separator: str) -> list[str]:
     names = [name.strip() for name in text.split(separator)]
     if not _is_path(text):
         return names
-    from gofish_env.policies.loading import named_bot
+    from gofish_env.policies.bots import is_bot_name
 
-    if names[1:] and all(_is_path(name) or named_bot(name) for name in names):
+    if names[1:] and all(_is_path(name) or is_bot_name(name) for name in names):
         raise ValueError(f"{text!r} is both a list and the name of a file or folder; rename that")
     return [text]
 

@@ -41,7 +41,7 @@ def play(
     """Play at the terminal. The first turn moves one seat to the left each game."""
     from gofish_env.cli.terminal import Quit, Terminal
     from gofish_env.cli.terminal_game import COMMANDS, TerminalGame
-    from gofish_env.engine.definition import definition
+    from gofish_env.engine.definition import playable
     from gofish_env.engine.record import save_record
     from gofish_env.play.score_pad import ScorePad
     from gofish_env.play.table import Table
@@ -54,7 +54,7 @@ def play(
     named = options.listed(partners), options.listed(opponents)
     mates, rivals = load_seated(*named, observation=observation)
     rules = rules_seating(people, mates + rivals, preset, players)
-    kind, words, seats = definition(rules), wording(rules), rules.num_players
+    kind, words, seats = playable(rules), wording(rules), rules.num_players
     has_bot_partner = any(seat % rules.num_teams == 0 for seat in range(len(people), seats))
     bots = load_opponents(
         _one_or_all(rivals) or USUAL_BOT,

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 from gofish_env.cli.terminal import Quit, Terminal
-from gofish_env.engine.definition import definition
+from gofish_env.engine.definition import playable
 from gofish_env.engine.game import forfeiter
 from gofish_env.engine.record import Record, positions
 from gofish_env.play.review import steps
@@ -18,7 +18,7 @@ MAX_GIF_MOVES = 2000
 def export_gif(record: Record, viewer: int | None, path: Path) -> None:
     from gofish_env.text.animation import save_gif
 
-    kind = definition(record.game.rules)
+    kind = playable(record.game.rules)
     moves = len(kind.moves_of(record.game))
     if moves > MAX_GIF_MOVES:
         raise ValueError(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from gofish_env.cli.terminal import Quit, Terminal
-from gofish_env.engine.definition import definition
+from gofish_env.engine.definition import playable
 from gofish_env.engine.game import forfeiter
 from gofish_env.play.score_pad import ScorePad
 from gofish_env.play.table import Table
@@ -19,7 +19,7 @@ class TerminalGame:
         self, table: Table, names: Sequence[str], terminal: Terminal, pad: ScorePad
     ) -> None:
         self.table, self.game = table, table.game
-        self.definition, self.words = definition(self.game.rules), wording(self.game.rules)
+        self.definition, self.words = playable(self.game.rules), wording(self.game.rules)
         self.names, self.terminal, self.pad = names, terminal, pad
         # For each person's seat, how many events they have been told of.
         self.told = {seat: 0 for seat, policy in enumerate(table.policies) if policy is None}

@@ -21,5 +21,5 @@ def hidden_hands(store: GameStore, seats: Array, encoding: Encoding) -> Array:
     around = (seats[:, None] + np.arange(players)) % players
     hands: Array = game.hands(store)[np.arange(len(store))[:, None], around].astype(np.int64)
     if encoding.reorders:
-        return np.take_along_axis(hands, game.sorted_orders(store, seats)[:, None], axis=2)
+        return np.take_along_axis(hands, encoding.orders(store, seats)[:, None], axis=2)
     return hands

@@ -1,80 +1,155 @@
-"""All that a game provides. Code that serves every game reaches one only through this record."""
+"""What a game provides. Code that serves every game reaches one only through this class."""
 
-import pkgutil
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from types import ModuleType
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
 from gofish_env.engine.rules import BaseRules, game_of
+from gofish_env.engine.state import BaseRecord
+from gofish_env.jit.kernel_cache import never_cache_for
+from gofish_env.jit.records import Array
+from gofish_env.registry import require_part
 
-# A game's functions take that game's own classes, and this file comes before the package's.
-Store: TypeAlias = Any  # a `GameStore`
-Game: TypeAlias = Any  # its subclass of `BaseGame`
-Rules: TypeAlias = Any  # its subclass of `BaseRules`
+if TYPE_CHECKING:
+    from gofish_env.engine.encoding import Encoding
+    from gofish_env.engine.game import AnyGame
+    from gofish_env.engine.store import GameStore
 
-
-class Learning(NamedTuple):
-    """What the trainer needs of a game. Settings are by their names in `learn.Config`."""
-
-    design: str  # "module:Class" of its network on the compiled path, a `nets.design.Design`
-    own: Mapping[str, Any]  # that network's defaults, `observation` among them
-    general: Mapping[str, Any]  # the defaults that make a general player, `opponents` among them
-    responses: tuple[Mapping[str, Any], ...]  # the settings that `exploit` takes in turn
-    # Rules for each size of observation with so many actions, and whether they are the usual ones.
-    tables_with: Callable[[int], Iterable[tuple[Rules, bool]]]
-    cut_off_is_final: bool = False  # whether a game that is cut off has been paid for in full
+Rules = TypeVar("Rules", bound=BaseRules)
+Record = TypeVar("Record", bound=BaseRecord)
+Game = TypeVar("Game", bound="AnyGame")
 
 
-@dataclass(frozen=True, eq=False)
-class GameDefinition:
+class GameDefinition(ABC, Generic[Rules, Record]):
+    """All that the environments, the arena and the trainer need of a game.
+
+    The static methods are `@compiled`. `interface.py` has four more that a game may replace.
+    """
+
     title: str  # for people, as in "Go Fish"
     points: str  # what a team scores, as in "books"
-    most_points: Callable[[Rules], int]  # in one game
+    record: np.dtype[Any]  # the `dtype_of` its `Record`
+    encodings: Mapping[str, Encoding]  # by name; "tracked" is required, and starts with the hand
+    habits: tuple[str, ...] = ("asks", "hits")  # what `count_move` counts; these two at least
 
-    # The rules.
-    record: np.dtype[Any]  # of its extension of `BaseRecord`
-    engine: ModuleType  # It has each function that `engine.interface` declares.
-    most_events: Callable[[Rules], int]  # the length of a game's log, whose entries are uint16
-    hands: Callable[[Store], Any]  # [game, seat, rank or card] counts
-    habits: tuple[str, ...]  # what `engine.count_move` counts, "asks" and "hits" among them
+    @staticmethod
+    @abstractmethod
+    def deal(game: Record, log: Array) -> None:
+        """Start a game. Shuffle with `game.deal_rng`, unless `game.stacked`."""
 
-    # One game from Python. A move is what a person calls one, and may take several actions.
-    game: type[Game]  # made from (rules, seed, deal), and exported by the game's folder
+    @staticmethod
+    @abstractmethod
+    def is_legal(game: Record, action: int) -> bool:
+        """Whether the mover may play this action, which is in the action space."""
+
+    @staticmethod
+    @abstractmethod
+    def play(game: Record, action: int, log: Array) -> None:
+        """Play a legal action, add 1 to `num_moves`, and keep the rest of `BasePublic` true."""
+
+    @staticmethod
+    @abstractmethod
+    def score(game: Record, team: int) -> int:
+        """The team's points so far. The teams with the most share the win."""
+
+    @staticmethod
+    @abstractmethod
+    def hide(game: Record, log: Array, copy: Record) -> None:
+        """Add what only the mover knows to a policy's copy, which has just the `public` part."""
+
+    @abstractmethod
+    def most_points(self, rules: Rules) -> int:
+        """The most that a team can score in one game."""
+
+    @abstractmethod
+    def hands(self, store: GameStore) -> Array:
+        """[game, seat, rank or card] counts."""
+
+    def most_events(self, rules: Rules) -> int:
+        """The length of a game's log, whose entries are uint16. A log of length 0 is not kept."""
+        return 0
+
+
+class PlayableDefinition(GameDefinition[Rules, Record], Generic[Rules, Record, Game]):
+    """A game that can also be played move by move from Python, saved, shown and searched.
+
+    A move is what a person calls one, as JSON values. It may take several actions.
+    """
+
+    game: type[Game]  # made from (rules, seed, deal); the game's folder exports this class
     deal_name: str  # the keyword of `Game`, `reset` and a record that gives the deal
     moves_name: str  # the field of a record that lists the moves
-    stack: Callable[[Store, object], None]  # Check a deal, and write it into every game.
-    deal_of: Callable[[Game], list[int]]
-    moves_of: Callable[[Game], list[Any]]  # as JSON values
-    play_move: Callable[[Game, Any], list[Any]]  # Check one, play it, and return its events.
-    actions_of: Callable[[Any, Any], list[int]]  # (the mover's view, a move)
-    meaning: Callable[[Rules, int, int], tuple[Any, ...]]  # (rules, mover, action)
-    next_move: Callable[[Game, Callable[[Game], int]], Any]  # `choose`, from a source of actions
-    objection: Callable[[Game, int], str]  # why an action is masked out
 
-    # What one seat knows. These read nothing that is hidden from it.
-    view: Callable[[Rules, Any, int], Any]  # (rules, one record, seat)
-    history: Callable[[Store, int, int | None], list[Any]]  # (store, row, seat)
-    resample: Callable[[Store, int, Store], None]  # (one game, seat, a seeded blank to fill)
-    encodings: Mapping[str, Any]  # each `Encoding` by name; "tracked" starts with the hand
-    sorted_orders: Callable[[Store, Any], Any]  # [game, place]: what "sorted" shows these seats
+    @abstractmethod
+    def stack(self, store: GameStore, deal: object) -> None:
+        """Check a deal, and write it into every game."""
 
-    wording: str  # where its `Wording` is, which has its words and picture
-    scoring: str  # "module:attribute" of its `arena.scoring.Scoring`
-    learning: Learning
-    bots: tuple[str, ...]
-    named_bot: Callable[[str], Any]  # a `Policy`, or None if the text is no bot's name
+    @abstractmethod
+    def deal_of(self, game: Game) -> list[int]:
+        """The deal, as `stack` takes it."""
+
+    @abstractmethod
+    def moves_of(self, game: Game) -> list[Any]:
+        """The moves that the players have chosen."""
+
+    @abstractmethod
+    def play_move(self, game: Game, move: Any) -> list[Any]:
+        """Check a move, play it, and return its events."""
+
+    @abstractmethod
+    def next_move(self, game: Game, next_action: Callable[[Game], int]) -> Any:
+        """The move that a source of actions makes. The game is left as it is."""
+
+    @abstractmethod
+    def actions_of(self, view: Any, move: Any) -> Sequence[int]:
+        """The actions that play a move, given the mover's view."""
+
+    @abstractmethod
+    def meaning(self, rules: Rules, mover: int, action: int) -> tuple[Any, ...]:
+        """An action as the move, or the part of one, that it plays."""
+
+    @abstractmethod
+    def objection(self, game: Game, action: int) -> str:
+        """Why an action is masked out."""
+
+    # These three read nothing that is hidden from the seat.
+
+    @abstractmethod
+    def view(self, rules: Rules, record: Any, seat: int) -> Any:
+        """What the seat may know of one game, by name."""
+
+    @abstractmethod
+    def history(self, store: GameStore, row: int, seat: int | None) -> list[Any]:
+        """Every event of one game."""
+
+    @abstractmethod
+    def resample(self, source: GameStore, seat: int, world: GameStore) -> None:
+        """Fill a seeded blank with a game that the seat cannot tell from the source's only one."""
 
 
-def definition(rules: BaseRules | None) -> GameDefinition:
+AnyDefinition = GameDefinition[Any, Any]
+AnyPlayable = PlayableDefinition[Any, Any, Any]
+
+
+def definition(rules: BaseRules | None) -> AnyDefinition:
     """The game that these rules are for. None is the default game."""
     return definition_named(game_of(rules))
 
 
+def playable(rules: BaseRules) -> AnyPlayable:
+    if not isinstance(found := definition(rules), PlayableDefinition):
+        raise ValueError(f"{found.title} has no `Game` class, which this needs")
+    return found
+
+
 @cache
-def definition_named(game: str) -> GameDefinition:
-    found: GameDefinition = pkgutil.resolve_name(f"gofish_env.{game}.definition:DEFINITION")
+def definition_named(game: str) -> AnyDefinition:
+    found: AnyDefinition = require_part(game, "definition")()
+    if not type(found).__module__.startswith("gofish_env."):
+        never_cache_for(found.record)
     return found

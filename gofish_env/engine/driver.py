@@ -140,12 +140,6 @@ class Driver(Generic[Players]):
         self.records = records
         return outcome
 
-    def take_over(self, store: GameStore) -> None:
-        """Go on with these very games, in which the learner is seat 0."""
-        store.games["learners_seat"] = 0
-        adopt_games(store.games, self.lineup.roster)
-        self.records = store
-
     def cut_off(self, rows: Array, outcome: Outcome | None = None) -> None:
         """End these games where they stand. If they are dealt again at once, `outcome` shows it."""
         public = self.records.games["public"]
@@ -174,10 +168,6 @@ class Driver(Generic[Players]):
     def step_one(self, action: int, rewards: Array, flags: Array) -> int:
         """As `step`, for that game, into the arrays given. Returns the seat to move."""
         return advance_one(self.records.games, self.records.logs, action, self.plan, rewards, flags)
-
-    def play_round(self) -> bool:
-        """Have each policy that is to move make one ask. Returns whether there was any."""
-        return self._play_policies(self.records, self._blank_outcome())
 
     def last_observations(self, rows: Array, place: int = 0) -> Array:
         """What a place saw at the end of the games that have just ended in these rows."""

@@ -85,6 +85,10 @@ class Encoding:
     def upper_bounds(self, rules: BaseRules) -> Array:
         return np.broadcast_to(bounds_of(self.layout(rules)), self.shape(rules)).copy()
 
+    def orders(self, store: GameStore, seats: Array) -> Array:
+        """If it `reorders`, [game, place]: the rank or card that each seat is shown there."""
+        raise NotImplementedError
+
     def true_actions(self, store: GameStore, actions: Array) -> Array:
         """[game]: the engine's numbers for the movers' actions."""
         return actions

@@ -5,11 +5,10 @@ from typing import Any, Generic, Self, TypeVar
 import numpy as np
 
 from gofish_env.checks import brief, seed_or_entropy, whole_number
-from gofish_env.engine.definition import definition
+from gofish_env.engine.definition import playable
 from gofish_env.engine.episode import MAX_REFUSALS, attempt, lone_win_share, start_game
 from gofish_env.engine.interface import write_mask
 from gofish_env.engine.rules import (
-    GAMES,
     BaseRules,
     RulesLike,
     describe_rules,
@@ -21,6 +20,7 @@ from gofish_env.engine.store import GameStore
 from gofish_env.errors import IllegalAskError
 from gofish_env.jit.compiling import kernel
 from gofish_env.jit.records import Array
+from gofish_env.registry import DEFAULT_GAME
 
 Rules = TypeVar("Rules", bound=BaseRules)
 View = TypeVar("View")
@@ -32,9 +32,9 @@ class BaseGame(Generic[Rules, View, Event]):
 
     def __init__(self, rules: RulesLike, seed: int | None, deal: object) -> None:
         self._store = store = GameStore.blank(resolve_rules(rules), 1)
-        if not isinstance(self, store.definition.game):
+        if not isinstance(self, playable(store.rules).game):
             game = game_of(store.rules)
-            right = "Game" if game == GAMES[0] else f"{game}.Game"
+            right = "Game" if game == DEFAULT_GAME else f"{game}.Game"
             raise ValueError(
                 f"the rules {describe_rules(store.rules)!r} are for {store.definition.title}; "
                 f"use gofish_env.{right}"
@@ -86,7 +86,9 @@ class BaseGame(Generic[Rules, View, Event]):
             ValueError: If there is no such seat.
         """
         store = self._store
-        view: View = store.definition.view(store.rules, store.games[0], self._checked_seat(seat))
+        view: View = playable(store.rules).view(
+            store.rules, store.games[0], self._checked_seat(seat)
+        )
         return view
 
     def history(self, seat: int | None = None) -> list[Event]:
@@ -153,7 +155,7 @@ AnyGame = BaseGame[Any, Any, Any]
 
 def as_game(store: GameStore, live: bool = False) -> Any:
     """The one game of a store. It follows that store's play. If `live`, it refuses moves."""
-    game = definition(store.rules).game._of(store)
+    game = playable(store.rules).game._of(store)
     game._is_live = live
     return game
 
@@ -186,10 +188,10 @@ def check_not_live(game: AnyGame) -> None:
         )
 
 
-def play_action(game: AnyGame, action: int) -> None:
-    """Play an action that is known to be legal."""
+def play_action(game: AnyGame, action: int) -> bool:
+    """Play an action if it is legal, and say whether it was. Too many that are not forfeit."""
     check_not_live(game)
-    _play(game._store.games, game._store.logs, action)
+    return _play(game._store.games, game._store.logs, action)
 
 
 def forfeiter(game: AnyGame) -> int | None:
@@ -203,8 +205,8 @@ def _start(games: AnyGames, logs: Array) -> None:
 
 
 @kernel
-def _play(games: AnyGames, logs: Array, action: int) -> None:
-    attempt(games[0], action, MAX_REFUSALS, logs[0])
+def _play(games: AnyGames, logs: Array, action: int) -> bool:
+    return attempt(games[0], action, MAX_REFUSALS, logs[0])
 
 
 @kernel

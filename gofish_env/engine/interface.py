@@ -1,70 +1,60 @@
-"""The compiled functions that a game provides, in its own `engine.py`.
+"""A game's compiled functions, as shared kernels call them.
 
-A call to one of these is replaced, as it is compiled, by the function of the same name from the
-game whose record it is given. So one kernel serves every game, and the choice costs no time.
+A call to one of these is replaced, as it is compiled, by the static method of the same name from
+the game whose record it is given. So one kernel serves every game, and the choice costs no time.
 """
 
 from typing import Any
 
-from gofish_env.engine.definition import definition_named
-from gofish_env.engine.rules import GAMES
+from gofish_env.engine.definition import AnyDefinition, definition_named
 from gofish_env.engine.state import BaseRecord
-from gofish_env.jit.compiling import Function, chosen_by_record
+from gofish_env.engine.streams import below
+from gofish_env.jit.compiling import Function, chosen_by_record, compiled
 from gofish_env.jit.records import Array
+from gofish_env.registry import GAMES
 
 
-def _provided(declared: Function) -> Function:
+def _per_game(declared: Function) -> Function:
+    """A game that has no function of this name gets the one that is declared."""
+    default = compiled(declared)
+
     def find(record: Any) -> Any:
-        games = map(definition_named, GAMES)
-        return getattr(next(g for g in games if g.record == record).engine, declared.__name__)
+        game = next(game for game in map(definition_named, GAMES) if game.record == record)
+        return getattr(game, declared.__name__, default)
 
     return chosen_by_record(declared, find)
 
 
-@_provided
-def deal(game: BaseRecord, log: Array) -> None:
-    """Start a game. Shuffle from `deal_rng`, unless it is `stacked`. A log may have no length."""
+deal = _per_game(AnyDefinition.deal)
+is_legal = _per_game(AnyDefinition.is_legal)
+play = _per_game(AnyDefinition.play)
+score = _per_game(AnyDefinition.score)
+hide = _per_game(AnyDefinition.hide)
 
 
-@_provided
-def is_legal(game: BaseRecord, action: int) -> bool:
-    """Whether the mover may play this action, which is in the action space."""
-    raise NotImplementedError
-
-
-@_provided
-def play(game: BaseRecord, action: int, log: Array) -> None:
-    """Play a legal action, add 1 to `num_moves`, and keep the rest of `BasePublic` true."""
-
-
-@_provided
+@_per_game
 def write_mask(game: BaseRecord, seat: int, mask: Array) -> None:
     """Write 1 for each action that the seat may play now, and 0 for the others."""
+    is_to_move = seat == game.public.current and not game.public.over
+    for action in range(game.public.rules.num_actions):
+        mask[action] = is_to_move and is_legal(game, action)
 
 
-@_provided
+@_per_game
 def random_action(game: BaseRecord, rng: Array) -> int:
     """The move of the bot `random`. It reads only what the mover knows."""
-    raise NotImplementedError
+    while True:
+        action = below(rng, 0, game.public.rules.num_actions)
+        if is_legal(game, action):
+            return action
 
 
-@_provided
-def score(game: BaseRecord, team: int) -> int:
-    """The team's points so far. The teams with the most share the win."""
-    raise NotImplementedError
-
-
-@_provided
+@_per_game
 def nobody_wins(game: BaseRecord) -> bool:
     """Whether the game has stopped in a way that every team loses."""
-    raise NotImplementedError
+    return False
 
 
-@_provided
-def hide(game: BaseRecord, log: Array, copy: BaseRecord) -> None:
-    """Add what only the mover knows to a copy that is blank but for its `public` part."""
-
-
-@_provided
+@_per_game
 def count_move(game: BaseRecord, action: int, habits: Array) -> None:
-    """Add to the learner's habits, before a legal action of any seat is played."""
+    """Add to the learner's `habits`, before a legal action of any seat is played."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from gofish_env.checks import brief
-from gofish_env.engine.definition import definition
+from gofish_env.engine.definition import playable
 from gofish_env.engine.game import AnyGame, forfeiter, store_of
 from gofish_env.engine.rules import rules_from_json, rules_key
 from gofish_env.storage.files import PathLike, write_text
@@ -58,7 +58,8 @@ def save_record(
 
 def record_text(game: AnyGame | Record, players: Sequence[str] | None = None) -> str:
     played = game.game if isinstance(game, Record) else game
-    rules, kind = store_of(played).rules, store_of(played).definition
+    rules = store_of(played).rules
+    kind = playable(rules)
     if players is None:
         seats = [f"Player {seat}" for seat in range(rules.num_players)]
         players = game.players if isinstance(game, Record) else seats
@@ -99,7 +100,7 @@ def parse_record(text: bytes | str, name: str) -> Record:
 def _replayed(document: dict[str, Any]) -> Record:
     saved = msgspec.convert(document, _Header)
     rules = rules_from_json(saved.rules)
-    kind, players = definition(rules), _checked_players(saved.players, rules.num_players)
+    kind, players = playable(rules), _checked_players(saved.players, rules.num_players)
     for name in kind.deal_name, kind.moves_name:
         if not isinstance(document[name], list):
             raise ValueError(f"field {name!r} must be a list, not {brief(document[name])}")
@@ -119,7 +120,7 @@ def _replayed(document: dict[str, Any]) -> Record:
 
 def positions(game: AnyGame) -> Iterator[Any]:
     """The game after its deal, and after each move."""
-    kind = definition(game.rules)
+    kind = playable(game.rules)
     rerun = kind.game(game.rules, 0, kind.deal_of(game))
     for move in kind.moves_of(game):
         yield rerun.copy()

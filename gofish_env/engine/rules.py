@@ -4,7 +4,6 @@ The rules pick the game. This file and each game's `rules.py` import no compiled
 at once.
 """
 
-import pkgutil
 import re
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, replace
@@ -15,9 +14,8 @@ from typing import Annotated, Any, ClassVar, Self, TypeAlias, get_args, get_orig
 import msgspec
 
 from gofish_env.checks import brief, count_of, one_of, true_or_false
+from gofish_env.registry import DEFAULT_GAME, GAMES, require_part
 
-# Each game is a folder with a `rules.py` and a `definition.py`. The first is the default.
-GAMES = ("go_fish", "literature")
 MOST_PLAYERS = 8
 
 
@@ -69,7 +67,7 @@ class BaseRules:
     @classmethod
     def _presets(cls, num_players: int) -> dict[str, dict[str, Any]]:
         """By name, where each preset differs from the defaults at a table of this size."""
-        raise NotImplementedError
+        return {game_of(cls()): {}}
 
     @property
     def num_teams(self) -> int:
@@ -86,7 +84,7 @@ RulesLike: TypeAlias = BaseRules | str | Mapping[str, Any]
 
 
 def game_of(rules: BaseRules | None) -> str:
-    return getattr(rules, "game", GAMES[0])
+    return getattr(rules, "game", DEFAULT_GAME)
 
 
 def rule_names() -> list[str]:
@@ -143,7 +141,7 @@ def rules_from_json(options: Mapping[str, Any]) -> Any:
 
 def _made(options: Mapping[str, Any]) -> BaseRules:
     given = dict(options)
-    kind = _rules_class(one_of("game", given.pop("game", GAMES[0]), GAMES))
+    kind = _rules_class(one_of("game", given.pop("game", DEFAULT_GAME), GAMES))
     was_saved = all(field.name in given for field in fields(kind)[: kind._first_fields])
     return kind(**_known(kind, kind._before | given if was_saved else given))
 
@@ -231,5 +229,5 @@ def _known(kind: type[BaseRules], options: Mapping[str, Any]) -> Mapping[str, An
 
 
 def _rules_class(game: str) -> type[BaseRules]:
-    kind: type[BaseRules] = pkgutil.resolve_name(f"gofish_env.{game}.rules:Rules")
+    kind: type[BaseRules] = require_part(game, "rules")
     return kind

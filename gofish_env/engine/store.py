@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from gofish_env.engine.definition import GameDefinition, definition
+from gofish_env.engine.definition import AnyDefinition, definition, playable
 from gofish_env.engine.rules import BaseRules
 from gofish_env.engine.state import compiled_rules
 from gofish_env.engine.streams import SPREAD
@@ -43,7 +43,7 @@ class GameStore:
         return cls(rules, games, blank_logs(rules, count, keep_logs))
 
     @property
-    def definition(self) -> GameDefinition:
+    def definition(self) -> AnyDefinition:
         return definition(self.rules)
 
     def __len__(self) -> int:
@@ -77,7 +77,7 @@ class GameStore:
 
     def stack(self, deal: object) -> None:
         """Have the next deal of each game be this one."""
-        self.definition.stack(self, deal)
+        playable(self.rules).stack(self, deal)
         self.games["stacked"] = True
 
     def resampled(self, row: int, seat: int, seed: int) -> Self:
@@ -86,9 +86,9 @@ class GameStore:
             raise ValueError("a game cannot be resampled unless its history is kept")
         world = self.blank(self.rules, 1)
         world.games["deal_rng"] = np.random.SeedSequence(seed).generate_state(1, np.uint64)
-        self.definition.resample(self.rows(row, row + 1), seat, world)
+        playable(self.rules).resample(self.rows(row, row + 1), seat, world)
         return world
 
     def history(self, row: int, seat: int | None) -> list[Any]:
         """Every event of a game, as `seat` knows it."""
-        return self.definition.history(self, row, seat)
+        return playable(self.rules).history(self, row, seat)

@@ -13,66 +13,71 @@ from gofish_env.engine.state import AnyGames
 from gofish_env.engine.store import GameStore
 from gofish_env.engine.streams import Substream, start_substream
 from gofish_env.jit.compiling import kernel
-from gofish_env.jit.records import Array, clone
-from gofish_env.policies.calling import call_policy, turns_for
+from gofish_env.jit.records import Array
 from gofish_env.policies.fitting import checked_for
 from gofish_env.policies.loading import PolicyLike, load_policy
-from gofish_env.policies.policy import Policy
-from gofish_env.policies.pool import seated_apart
+from gofish_env.policies.player import Player
+from gofish_env.policies.seats import keeps_state, seated_apart
 from gofish_env.policies.turns import games_seen
 
 _MOST_ADVISERS = 64  # Beyond this many policies, the one used longest ago is forgotten.
+_NEVER = -1
 
 
 class Adviser:
-    """One policy, with its memory of each seat. Asked twice in a position, it says the same."""
+    """One policy in every seat of a batch. Asked twice in a position, it says the same."""
 
     def __init__(self, given: PolicyLike, rules: BaseRules, count: int, encoding: Encoding) -> None:
         self.policy = policy = checked_for(load_policy(given, observation=encoding.name), rules)
-        self._given, players = given, rules.num_players  # While it is held, its id stays its own.
-        self._by_seat = seated_apart([policy] * players)
+        self._given = given  # While it is held, its id stays its own.
+        seats = rules.num_players
+        instances = seated_apart([policy] * seats, rules) if keeps_state(policy) else [policy]
+        self._players = [
+            Player(each, rules, count) for each in instances
+        ]  # by seat, or one for all
         # For each seat, where it was last asked: a game is known by the state of its deals' stream.
-        self._deals = np.zeros((count, players), np.uint64)
-        self._asks = np.full((count, players), -1)
-        self._first = np.ones((count, players), bool)
-        self._before, self._after = np.zeros((2, count, players, policy.memory_size), np.float32)
+        self._deals = np.zeros((count, seats), np.uint64)
+        self._num_moves = np.full((count, seats), _NEVER)
+        # What it remembered before it was asked there.
+        self._memory_before = np.zeros_like(self._players[0].memory)
+        self._had_moved = np.zeros((count, seats), bool)
 
     def forget(self) -> None:
-        self._asks[:] = -1
+        self._num_moves[:] = _NEVER
 
     def actions(self, store: GameStore, encoding: Encoding) -> Array:
         """Numbered as in this encoding."""
-        if self._by_seat[1] is self.policy:
-            return self._ask(self.policy, store, np.arange(len(store)), encoding)
-        actions = np.empty(len(store), np.int64)
-        for seat, policy in enumerate(self._by_seat):
-            if len(rows := np.flatnonzero(store.games["public"]["current"] == seat)):
-                actions[rows] = self._ask(policy, store.take(rows), rows, encoding)
-        return actions
-
-    def _ask(self, policy: Policy, store: GameStore, rows: Array, encoding: Encoding) -> Array:
-        """`store` has the games from these rows of the batch."""
-        games, public = clone(store.games), store.games["public"]
-        _branch_streams(games)
-        turns = turns_for(policy, GameStore(store.rules, games, store.logs), np.arange(len(rows)))
-        seats, deals, asks = (rows, public["current"]), games["deal_rng"][:, 0], public["num_moves"]
-        known = (self._deals[seats] == deals) & (self._asks[seats] >= 0)
-        again = known & (self._asks[seats] == asks)
-        first = turns.first = np.where(again, self._first[seats], ~known)
-        before = np.where(again[:, None], self._before[seats], self._after[seats])
-        before[first] = 0
-        turns.memory = before.copy()
-        actions = call_policy(policy, turns)
-        self._deals[seats], self._asks[seats], self._first[seats] = deals, asks, first
-        self._before[seats], self._after[seats] = before, turns.memory
+        actions, streams = np.empty(len(store), np.int64), np.empty(len(store), np.uint64)
+        _branch_streams(store.games, streams)
+        numbers = store.games["public"]["current"] % len(self._players)
         # A policy that was shown the same order of ranks gets back the very numbers that it chose.
         same_order = self.policy.encoding == encoding.name
-        return encoding.shown_actions(games_seen(turns) if same_order else store, actions)
+        for number, player in enumerate(self._players):
+            if len(rows := np.flatnonzero(numbers == number)):
+                self._set_memory(player, store, rows)
+                turns = player.turns_in_copy(store, rows, streams[rows])
+                games = games_seen(turns) if same_order else store.take(rows)
+                actions[rows] = encoding.shown_actions(games, player.act(turns, rows))
+        return actions
+
+    def _set_memory(self, player: Player, store: GameStore, rows: Array) -> None:
+        """Clear it in a new game, and wind it back in a position that it was asked in already."""
+        public = store.games["public"]
+        seats, num_moves = (rows, public["current"][rows]), public["num_moves"][rows]
+        deals = store.games["deal_rng"][rows, 0]
+        same_game = (self._deals[seats] == deals) & (self._num_moves[seats] != _NEVER)
+        again = same_game & (self._num_moves[seats] == num_moves)
+        has_moved = np.where(again, self._had_moved[seats], same_game)
+        memory = np.where(again[:, None], self._memory_before[seats], player.memory[seats])
+        player.has_moved[seats] = self._had_moved[seats] = has_moved
+        player.memory[seats] = self._memory_before[seats] = memory
+        self._deals[seats], self._num_moves[seats] = deals, num_moves
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """A copy of its memory, for the same policy."""
         twin = copy.copy(self)
         vars(twin).update({k: v.copy() for k, v in vars(self).items() if isinstance(v, np.ndarray)})
+        twin._players = [player.branch() for player in self._players]
         return twin
 
 
@@ -101,9 +106,11 @@ class Advisers:
 
 
 @kernel
-def _branch_streams(games: AnyGames) -> None:
+def _branch_streams(games: AnyGames, streams: Array) -> None:
     for row in range(len(games)):
         game, mover = games[row], games[row].public.current
+        own = game.policy_rng[mover]
         # So that a policy whose illegal ask was refused has another try.
-        game.policy_rng[mover] += np.uint64(game.refusals)
-        start_substream(game.policy_rng[mover:], game, mover, Substream.ADVICE)
+        game.policy_rng[mover] = own + np.uint64(game.refusals)
+        start_substream(streams[row:], game, mover, Substream.ADVICE)
+        game.policy_rng[mover] = own

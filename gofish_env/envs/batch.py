@@ -7,6 +7,7 @@ import numpy as np
 
 from gofish_env.checks import count_of
 from gofish_env.engine.actions import checked_actions
+from gofish_env.engine.definition import playable
 from gofish_env.engine.driver import Outcome
 from gofish_env.engine.rules import RulesLike, describe_rules
 from gofish_env.engine.store import GameStore
@@ -98,7 +99,7 @@ class GameBatch(Batched):
         Raises:
             ValueError: If the seed, the deal or the games are not valid. Nothing is changed.
         """
-        core, deal = self._core, self._core.definition.deal_name
+        core, deal = self._core, playable(self.rules).deal_name
         given = read_options(options, (deal, "games"))
         seed = self._first_seeds if seed is None else seed
         if "games" in given:
@@ -154,7 +155,7 @@ class GameBatch(Batched):
 
     def _checked_starts(self, options: Mapping[str, Any]) -> list[GameStore]:
         stores = checked_games(options["games"])
-        if options.get(deal := self._core.definition.deal_name) is not None:
+        if options.get(deal := playable(self.rules).deal_name) is not None:
             raise ValueError(f"give {deal!r} or 'games', not both")
         if len(stores) != self.num_games or stores[0].rules != self.rules:
             raise ValueError(

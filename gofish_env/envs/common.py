@@ -15,13 +15,18 @@ from gofish_env.checks import one_of, true_or_false, whole_number
 from gofish_env.engine.actions import made_legal
 from gofish_env.engine.advance import ILLEGAL
 from gofish_env.engine.critic import full_state, hidden_hands
-from gofish_env.engine.definition import GameDefinition, definition, definition_named
+from gofish_env.engine.definition import (
+    AnyDefinition,
+    PlayableDefinition,
+    definition,
+    definition_named,
+    playable,
+)
 from gofish_env.engine.driver import Driver, Outcome
 from gofish_env.engine.encoding import find_encoding
 from gofish_env.engine.episode import MAX_REFUSALS, learners_scores, lone_win_share
 from gofish_env.engine.game import as_game
 from gofish_env.engine.rules import (
-    GAMES,
     describe_rules,
     first_version,
     game_of,
@@ -37,6 +42,7 @@ from gofish_env.jit.records import Array
 from gofish_env.policies.fitting import Opponents, load_opponents
 from gofish_env.policies.lineup import Lineup
 from gofish_env.policies.policy import Policy
+from gofish_env.registry import GAMES
 from gofish_env.text.renderer import Renderer
 
 MAX_GAMES = 1_000_000
@@ -129,7 +135,7 @@ class EnvCore:
         vars(self).update(state, lock=threading.RLock())
 
     @property
-    def definition(self) -> GameDefinition:
+    def definition(self) -> AnyDefinition:
         return definition(self.rules)
 
     @property
@@ -157,7 +163,9 @@ class EnvCore:
 
     def deal_in(self, options: Mapping[str, Any] | None) -> object:
         """The deal that the options of a `reset` give, or None."""
-        name = self.definition.deal_name
+        if options is None or not isinstance(game := self.definition, PlayableDefinition):
+            return None
+        name = game.deal_name
         return read_options(options, (name,)).get(name)
 
     def step(self, actions: Array) -> Outcome:
@@ -187,7 +195,7 @@ class EnvCore:
         legal, replaced = made_legal(store, actions)
         if self.on_illegal == "raise" and replaced.any():
             row = int(replaced.argmax())
-            reason = self.definition.objection(self.live_game(row), int(actions[row]))
+            reason = playable(self.rules).objection(self.live_game(row), int(actions[row]))
             where = f" in row {row}" if self.count > 1 else ""
             raise IllegalAskError(f"action {given[row]}{where} is masked out: {reason}")
         return legal, replaced

@@ -1,9 +1,8 @@
-"""Go Fish behind the functions that `engine.interface` declares."""
+"""The compiled functions of Go Fish's definition."""
 
 from gofish_env.engine.state import left_of
 from gofish_env.engine.streams import below
 from gofish_env.go_fish.actions import split_action, write_asks
-from gofish_env.go_fish.habits import count_move as count_move
 from gofish_env.go_fish.log import is_from_the_pond, read_entry, write_events
 from gofish_env.go_fish.play import ask, deal_hands, may_ask, seats_with_cards
 from gofish_env.go_fish.rules import SUITS
@@ -63,11 +62,6 @@ def random_action(game: GameRecord, rng: Array) -> int:
 def score(game: GameRecord, team: int) -> int:
     books: int = game.public.books[team]
     return books
-
-
-@compiled
-def nobody_wins(game: GameRecord) -> bool:
-    return False
 
 
 @compiled

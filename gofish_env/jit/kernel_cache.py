@@ -12,11 +12,17 @@ from uuid import uuid4
 
 import numba
 from boltons.fileutils import atomic_save
-from numba.core import config
+from numba.core import config, sigutils
 from numba.core.caching import FunctionCache
 from numba.core.serialize import dumps
 
 _IMPORTED = re.compile(rb"^from gofish_env\.([\w.]+) import", re.MULTILINE)
+_UNCACHED_RECORDS: set[Any] = set()
+
+
+def never_cache_for(record: Any) -> None:
+    """For a game outside the package: an edit to its rules would not change the fingerprint."""
+    _UNCACHED_RECORDS.add(numba.from_dtype(record))
 
 
 class KernelCache(FunctionCache):
@@ -25,6 +31,9 @@ class KernelCache(FunctionCache):
         self._cache_file = _Entries(Path(self._cache_path), self._impl.filename_base)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
+        arguments, _ = sigutils.normalize_signature(signature)
+        if _UNCACHED_RECORDS & {*arguments, *(getattr(each, "dtype", None) for each in arguments)}:
+            return
         with suppress(OSError, ValueError):  # A full or read-only disk: run uncached.
             super().save_overload(signature, compiled)
 
@@ -77,7 +86,11 @@ def _fingerprint() -> str:
     """
     package = Path(__file__).parents[1]
     sources = {path: path.read_bytes() for path in package.rglob("*.py")}
-    used = [path for path, source in sources.items() if b"jit.compiling" in source]
+    used = [
+        path
+        for path, source in sources.items()
+        if b"jit.compiling" in source or path.name == "definition.py"
+    ]
     for path in used:
         for module in _IMPORTED.findall(sources[path]):
             imported = package.joinpath(*module.decode().split(".")).with_suffix(".py")

@@ -10,14 +10,14 @@ from gofish_env.arena.evaluation import count_deals, evaluate
 from gofish_env.arena.match import later_seed
 from gofish_env.arena.results import Result
 from gofish_env.checks import seed_or_entropy, whole_number
-from gofish_env.engine.definition import definition
 from gofish_env.engine.rules import BaseRules
+from gofish_env.learn.defaults import learning
 from gofish_env.learn.ppo import Hardware
 from gofish_env.learn.progress import Status, Watcher
 from gofish_env.learn.run import Run
 from gofish_env.learn.settings import FILE_NAME, configured, inherited_settings
 from gofish_env.learn.training import open_run
-from gofish_env.policies.calling import names_games
+from gofish_env.policies.bots import bot_named
 from gofish_env.policies.policy import Policy
 
 MAX_SEEDS = 100
@@ -46,9 +46,9 @@ def best_response(
     """
     count_deals(games, rules)
     seeds, seed = whole_number("seeds", seeds, 1, MAX_SEEDS), seed_or_entropy(seed)
-    game, candidates = definition(rules), []
-    styles = styles or game.learning.responses
-    if names_games(policy):
+    candidates = []
+    styles = styles or learning(rules).responses
+    if policy.names_games:
         message = f"{policy.name} is a text policy, and will be called over {seeds * steps:,} times"
         warnings.warn(message, stacklevel=2)
     for number in range(seeds):
@@ -78,9 +78,9 @@ def best_response(
     best = max(candidates, key=lambda each: evaluate(each, policy, None, games, seed ^ 1).win_share)
     result = evaluate(best, policy, None, games, seed)
     # Exploring costs a response some of its start's skill, and a short run does not regain it.
-    starts = [each.get("start_from") for each in (*styles, *game.learning.responses)]
+    starts = [each.get("start_from") for each in (*styles, *learning(rules).responses)]
     for name in dict.fromkeys(str(x) for x in starts if x and not str(x).endswith(".pt")):
-        untrained = evaluate(game.named_bot(name) or name, policy, None, games, seed, rules=rules)
+        untrained = evaluate(bot_named(name, rules) or name, policy, None, games, seed, rules=rules)
         if untrained.interval[0] > result.interval[1]:
             warnings.warn(
                 f"{name} wins {untrained.win_share:.1%} on the same deals with no training, so "
@@ -99,4 +99,4 @@ def styles_for(rules: BaseRules, given: Mapping[str, Any]) -> list[dict[str, Any
     own.pop("observation", None)
     if inherited.get("observation", "tracked") != "tracked":  # Only that one can be added to.
         own["observation"] = inherited["observation"]
-    return [{**style, **own} for style in definition(rules).learning.responses]
+    return [{**style, **own} for style in learning(rules).responses]

@@ -9,6 +9,7 @@ from typing import Any
 from gofish_env.checks import MAX_SEED, brief, count_of, one_of, real_number
 from gofish_env.engine.definition import definition
 from gofish_env.engine.rules import BaseRules, describe_rules, game_of, resolve_rules
+from gofish_env.learn.defaults import learning
 from gofish_env.nets.design import Design, design_for
 
 SELF, PAST = "self", "past"
@@ -176,7 +177,7 @@ def filled_in(config: Config) -> Config:
     """The config, with the defaults that depend on its game and on its other settings."""
     game, made_for = definition(config.rules), EXAMPLES.get(str(config.network), "tracked")
     defaults: dict[str, Any] = {
-        "opponents": game.learning.general["opponents"],
+        "opponents": learning(config.rules).general["opponents"],
         "steps": 1_000_000,
         "observation": made_for if made_for.partition(":")[0] in game.encodings else "tracked",
         "reward": {"win": 0.5, game.points: 0.5},
@@ -187,14 +188,14 @@ def filled_in(config: Config) -> Config:
         "curve_opponent": "memory",
     }
     if config.network is None:
-        defaults |= game.learning.own
-        defaults |= game.learning.general if config.opponents is None else {}
+        defaults |= learning(config.rules).own
+        defaults |= learning(config.rules).general if config.opponents is None else {}
     return replace(config, **{k: v for k, v in defaults.items() if getattr(config, k) is None})
 
 
 def design_of(config: Config) -> Design:
     sizes = (getattr(config, name) for name in SIZES)
-    usual = definition(config.rules).learning.own["observation"]
+    usual = learning(config.rules).own["observation"]
     return design_for(game_of(config.rules), config.observation or usual, *sizes)
 
 

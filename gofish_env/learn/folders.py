@@ -9,10 +9,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from gofish_env.engine.definition import definition
 from gofish_env.learn.config import PAST, SELF, Config
 from gofish_env.learn.settings import WEIGHTS_FILE, save_settings
-from gofish_env.policies.loading import named_bot
+from gofish_env.policies.bots import bot_named, is_bot_name
 from gofish_env.storage.files import check_writable, replacing, user_path
 
 # What a name may stand for, in a run's folder, when it is to be played and to be started from.
@@ -30,7 +29,7 @@ def next_folder() -> Path:
 
 
 def _check_unused(folder: Path) -> None:
-    if named_bot(str(folder)):
+    if is_bot_name(str(folder)):
         raise ValueError(f"{folder} is a bot's name; give the run another, such as runs/{folder}")
     if folder.exists() and (not folder.is_dir() or any(folder.glob("[!.]*"))):
         raise ValueError(
@@ -89,7 +88,7 @@ def policy_names(config: Config) -> list[str]:
 
 def source_of(name: str, files: tuple[str, ...], config: Config, *runs: Path | None) -> Path | str:
     """A run's copy of the file that a name stands for, or else that file, or else the name."""
-    if definition(config.rules).named_bot(name):  # `load_policy` refuses it if a run has it too.
+    if bot_named(name, config.rules):  # `load_policy` refuses it if a run has it too.
         return name
     copies = [copy for run in runs if run for copy in run.glob(f"inputs/{_key(name, files)}.*")]
     with suppress(OSError, ValueError):  # It may be no path at all.

@@ -6,7 +6,7 @@ from gofish_env.learn.config import PAST, SELF, Config, TableConfig
 from gofish_env.learn.folders import PLAYED, policy_names, source_of
 from gofish_env.learn.settings import Given
 from gofish_env.policies.fitting import checked_for
-from gofish_env.policies.lineup import Player
+from gofish_env.policies.lineup import Occupant
 from gofish_env.policies.loading import load_policy
 from gofish_env.policies.policy import Policy
 
@@ -33,9 +33,9 @@ class Opponents:
     def learning_places(self, table: TableConfig) -> int:
         return table.rules.num_players if any(mix.get(SELF) for mix in self._mixes(table)) else 1
 
-    def players(self, table: TableConfig, snapshots: int) -> list[Player]:
+    def players(self, table: TableConfig, snapshots: int) -> list[Occupant]:
         """The learner, and then the mix for each other seat, with this many of the snapshots."""
-        past, players = self.snapshots[:snapshots], list[Player]([None])
+        past, players = self.snapshots[:snapshots], list[Occupant]([None])
         for names in self._mixes(table):
             mix: list[tuple[Policy | None, float]] = []
             for name, weight in names.items():

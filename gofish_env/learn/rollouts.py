@@ -15,6 +15,7 @@ from gofish_env.errors import IllegalAskWarning
 from gofish_env.jit.records import Array
 from gofish_env.learn.advantages import estimate_advantages
 from gofish_env.learn.config import Config, TableConfig
+from gofish_env.learn.defaults import learning
 from gofish_env.learn.opponents import Opponents
 from gofish_env.nets.gradient import Moves
 from gofish_env.policies.lineup import Lineup
@@ -170,7 +171,7 @@ class Rollouts:
         terminated, truncated, _ = self._outcome.flags
         self._rewards[step] = self._outcome.rewards[:, : self._carried]
         self._ended[step] = ended = terminated | truncated
-        if truncated.any() and not definition(self.rules).learning.cut_off_is_final:
+        if truncated.any() and not learning(self.rules).cut_off_is_final:
             for place in range(self._carried):
                 seen = self.driver.last_observations(np.flatnonzero(truncated), place)
                 now = seen, np.ones_like(outcome.masks[truncated]), self._memories[place, truncated]

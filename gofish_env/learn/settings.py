@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from gofish_env.checks import brief, one_of
-from gofish_env.engine.definition import definition
 from gofish_env.engine.rules import BaseRules
 from gofish_env.keywords import suggesting
 from gofish_env.learn.config import (
@@ -24,6 +23,7 @@ from gofish_env.learn.config import (
     weighted,
 )
 from gofish_env.nets.runner import saved_network
+from gofish_env.policies.bots import bot_named
 from gofish_env.policies.loading import load_policy
 from gofish_env.storage.files import user_path
 from gofish_env.storage.formats import Format, reading
@@ -103,7 +103,7 @@ def inherited_settings(start_from: Any, rules: BaseRules) -> dict[str, Any]:
         raise ValueError(
             f"{start_from} can only be played; to start from it, give its run's folder"
         )
-    if (path / WEIGHTS_FILE).is_file() and not definition(rules).named_bot(str(start_from)):
+    if (path / WEIGHTS_FILE).is_file() and not bot_named(str(start_from), rules):
         saved = load_settings(path)
         return {"network": saved.network, "observation": saved.observation}
     design = asdict(saved_network(start_from, rules).design)

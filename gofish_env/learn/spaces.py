@@ -7,7 +7,9 @@ from gymnasium import spaces
 
 from gofish_env.engine.definition import definition_named
 from gofish_env.engine.encoding import find_encoding
-from gofish_env.engine.rules import GAMES, BaseRules, game_of
+from gofish_env.engine.rules import BaseRules, game_of, resolve_rules
+from gofish_env.learn.defaults import learning
+from gofish_env.registry import GAMES
 
 
 class Origin(NamedTuple):
@@ -35,10 +37,12 @@ def recognise(observations: spaces.Space[Any], actions: spaces.Space[Any]) -> Or
         return None
     if not isinstance(actions, spaces.Discrete) or actions.start:
         return None
-    for game in map(definition_named, GAMES):
-        for plain in game.encodings.values():
+    for game in GAMES:
+        for plain in definition_named(game).encodings.values():
             encoding = plain.with_shape(observations.shape)
-            for rules, is_usual in game.learning.tables_with(int(actions.n)):
+            for rules, is_usual in learning(resolve_rules({"game": game})).tables_with(
+                int(actions.n)
+            ):
                 if np.array_equal(observations.high, encoding.upper_bounds(rules)):
                     is_plain = plain.shape(rules) == observations.shape
                     return Origin((plain if is_plain else encoding).name, rules, is_usual)

@@ -14,7 +14,6 @@ from gofish_env.arena.result_files import save_results
 from gofish_env.arena.scoring import scoring
 from gofish_env.arena.workers import MAX_WORKERS, parallel
 from gofish_env.checks import MAX_SEED, whole_number
-from gofish_env.engine.definition import definition
 from gofish_env.learn.config import Config
 from gofish_env.learn.curve import plot_folders
 from gofish_env.learn.folders import claimed, set_up, unless_locked
@@ -30,6 +29,7 @@ from gofish_env.learn.settings import (
     with_settings,
 )
 from gofish_env.learn.training import checked_hardware, open_run, out_folder, require_saving
+from gofish_env.policies.bots import NamedBot
 from gofish_env.policies.policy import Policy
 from gofish_env.storage.files import PathLike
 from gofish_env.storage.run_folder import RunFolder
@@ -140,11 +140,11 @@ def final_results(
     folder: Path, policies: Sequence[Policy], config: Config, games: int
 ) -> list[Any]:
     """Score one run or a sweep's at each of its tables, and save that as `results.json`."""
-    plan, named_bot = scoring(config.rules), definition(config.rules).named_bot
+    plan = scoring(config.rules)
     results = [
         evaluate(Method(str(folder), [*policies]), bot, games=games, rules=rules)
         for rules in dict.fromkeys(table.rules for table in config.tables)
-        for bot in map(named_bot, plan.suite.opponents if plan.suite else plan.bots)
+        for bot in map(NamedBot, plan.suite.opponents if plan.suite else plan.bots)
         if bot.training_rules in (None, rules)
     ]
     if policies[1:] or not (folder / "results.json").exists():  # A new agent deletes its run's.

@@ -1,56 +1,69 @@
 """Literature, as the rest of the package sees it."""
 
+from types import MappingProxyType
+
 from gofish_env.checks import checked_deal
-from gofish_env.engine.definition import GameDefinition
+from gofish_env.engine.definition import PlayableDefinition
 from gofish_env.engine.store import GameStore
-from gofish_env.literature import engine
-from gofish_env.literature.actions import meaning
-from gofish_env.literature.bots.registry import BOTS, named_bot
+from gofish_env.jit.records import Array
+from gofish_env.literature import actions, engine, moves
+from gofish_env.literature.bots.simple import random_action
 from gofish_env.literature.cards import as_flags
-from gofish_env.literature.events import events_since
+from gofish_env.literature.events import Event, events_since
 from gofish_env.literature.game import Game, objection
 from gofish_env.literature.log import most_events
-from gofish_env.literature.moves import actions_of, moves_of, next_move, play_move
-from gofish_env.literature.network.learning import LEARNING
 from gofish_env.literature.observations import history, sorted, summary, tracked
+from gofish_env.literature.play import deal
 from gofish_env.literature.resample import resample
-from gofish_env.literature.state import GAME
+from gofish_env.literature.rules import Rules
+from gofish_env.literature.state import GAME, GameRecord
 from gofish_env.literature.view import view_of
 
-
-def _stack(store: GameStore, owners: object) -> None:
-    seats = checked_deal("owners", owners, "seat", store.rules.num_players, store.rules.hand_size)
-    store.games["dealt_to"][:, : len(seats)] = seats
+_ENCODINGS = [module.ENCODING for module in (tracked, summary, sorted, history)]
 
 
-DEFINITION = GameDefinition(
-    title="Literature",
-    points="sets",
-    record=GAME,
-    engine=engine,
-    most_events=most_events,
-    most_points=lambda rules: rules.num_sets,
-    hands=lambda store: as_flags(store.games["hands"][:, : store.rules.num_players], store.rules),
-    habits=engine.HABITS,
-    game=Game,
-    deal_name="owners",
-    moves_name="moves",
-    stack=_stack,
-    deal_of=lambda game: game.deal,
-    moves_of=moves_of,
-    play_move=play_move,
-    actions_of=actions_of,
-    meaning=meaning,
-    next_move=next_move,
-    objection=lambda game, action: objection(game, *meaning(game.rules, game.current, action)),
-    view=view_of,
-    history=lambda store, row, seat: events_since(store, row),
-    resample=resample,
-    encodings={each.ENCODING.name: each.ENCODING for each in (tracked, summary, sorted, history)},
-    sorted_orders=sorted.card_orders,
-    wording="gofish_env.literature.text.wording:WORDING",
-    scoring="gofish_env.literature.scoring:SCORING",
-    learning=LEARNING,
-    bots=BOTS,
-    named_bot=named_bot,
-)
+class Literature(PlayableDefinition[Rules, GameRecord, Game]):
+    title, points = "Literature", "sets"
+    record, game = GAME, Game
+    encodings = MappingProxyType({encoding.name: encoding for encoding in _ENCODINGS})
+    deal_name, moves_name = "owners", "moves"
+    habits = engine.HABITS
+
+    deal = staticmethod(deal)
+    is_legal = staticmethod(actions.is_legal)
+    play = staticmethod(actions.play)
+    score = staticmethod(engine.score)
+    hide = staticmethod(engine.hide)
+    write_mask = staticmethod(actions.write_mask)
+    random_action = staticmethod(random_action)
+    nobody_wins = staticmethod(engine.nobody_wins)
+    count_move = staticmethod(engine.count_move)
+
+    most_events = staticmethod(most_events)
+    moves_of = staticmethod(moves.moves_of)
+    play_move = staticmethod(moves.play_move)
+    next_move = staticmethod(moves.next_move)
+    actions_of = staticmethod(moves.actions_of)
+    meaning = staticmethod(actions.meaning)
+    view = staticmethod(view_of)
+    resample = staticmethod(resample)
+
+    def most_points(self, rules: Rules) -> int:
+        return rules.num_sets
+
+    def hands(self, store: GameStore) -> Array:
+        return as_flags(store.games["hands"][:, : store.rules.num_players], store.rules)
+
+    def stack(self, store: GameStore, deal: object) -> None:
+        rules = store.rules
+        seats = checked_deal("owners", deal, "seat", rules.num_players, rules.hand_size)
+        store.games["dealt_to"][:, : len(seats)] = seats
+
+    def deal_of(self, game: Game) -> list[int]:
+        return game.deal
+
+    def objection(self, game: Game, action: int) -> str:
+        return objection(game, *actions.meaning(game.rules, game.current, action))
+
+    def history(self, store: GameStore, row: int, seat: int | None) -> list[Event]:
+        return events_since(store, row)

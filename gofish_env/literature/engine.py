@@ -1,16 +1,11 @@
-"""Literature behind the functions that `engine.interface` declares."""
+"""The compiled functions of Literature's definition that are not rules of play."""
 
 from gofish_env.engine.state import NOBODY
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array
 from gofish_env.literature.actions import card_to_name, first_actions, named_by, split_ask
-from gofish_env.literature.actions import is_legal as is_legal
-from gofish_env.literature.actions import play as play
-from gofish_env.literature.actions import write_mask as write_mask
-from gofish_env.literature.bots.simple import random_action as random_action
 from gofish_env.literature.cards import has
 from gofish_env.literature.knowledge import opposed_sets
-from gofish_env.literature.play import deal as deal
 from gofish_env.literature.rules import MAX_CARDS, MAX_PLAYERS, SET_SIZE
 from gofish_env.literature.state import NO_SET, GameRecord
 

@@ -1,6 +1,5 @@
 """What a game provides to have a network on the compiled path, and the shapes of its weights."""
 
-import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,8 +9,8 @@ from typing import Any, ClassVar, Protocol, TypeAlias
 import numpy as np
 
 from gofish_env.checks import brief, true_or_false, whole_number
-from gofish_env.engine.definition import definition_named
 from gofish_env.jit.records import Array
+from gofish_env.registry import require_part
 
 # [game, the design's own axes, channel], with a length of 1 where it does not vary over an axis.
 Tensor: TypeAlias = Any
@@ -124,5 +123,5 @@ class Design(ABC):
 
 
 def design_for(game: str, *size: Any, **more: Any) -> Design:
-    design: Design = pkgutil.resolve_name(definition_named(game).learning.design)(*size, **more)
+    design: Design = require_part(game, "design")(*size, **more)
     return design

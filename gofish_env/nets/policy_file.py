@@ -11,9 +11,10 @@ from typing import Any, Literal
 import numpy as np
 
 from gofish_env.checks import one_of
-from gofish_env.engine.rules import GAMES, rules_from_json
+from gofish_env.engine.rules import rules_from_json
 from gofish_env.jit.records import Array
 from gofish_env.nets.design import Design, design_for
+from gofish_env.registry import DEFAULT_GAME, GAMES
 from gofish_env.storage.files import PathLike, replacing
 from gofish_env.storage.formats import Format, reading
 
@@ -29,7 +30,7 @@ class _About:
     depth: int
     attention: bool
     belief: bool
-    game: str = GAMES[0]
+    game: str = DEFAULT_GAME
     action_selection: Literal["sampled", "argmax"] = "sampled"
     idle_penalty: bool = False
 

@@ -17,7 +17,7 @@ from gofish_env.nets.passes import SAMPLED, forward_groups, network_move
 from gofish_env.nets.policy_file import read_policy, write_policy
 from gofish_env.nets.program import Program, program_for
 from gofish_env.policies.compiled import CompiledPolicy, Move
-from gofish_env.policies.fitting import for_game
+from gofish_env.policies.fitting import rules_for
 from gofish_env.policies.loading import PolicyLike, load_policy
 from gofish_env.policies.policy import Policy
 from gofish_env.policies.turns import Turns, replaces_illegal
@@ -91,7 +91,7 @@ class SavedNetwork(Network, CompiledPolicy):
     ) -> None:
         self.name, self.design, self.weights = name, design, dict(weights)
         self.encoding, self.training_rules = design.encoding, rules
-        self.action_selection = action_selection
+        self.action_selection, self.only_game = action_selection, design.game
 
     def fingerprint(self) -> object:
         return self.design.fingerprint(self.weights)
@@ -138,7 +138,8 @@ def load_network(path: PathLike, name: str) -> SavedNetwork:
 
 def saved_network(policy: PolicyLike, rules: BaseRules | None = None) -> SavedNetwork:
     """With `rules`, it must be for that game, and a bot's name stands for that game's bot."""
-    loaded = for_game(load_policy(policy), rules) if rules else load_policy(policy)
+    loaded = load_policy(policy)
+    loaded = loaded.for_rules(rules or rules_for([loaded], None, None))
     inner = getattr(getattr(loaded, "module", None), "network", None)  # of a `RankSharedPolicy`
     found = inner.as_policy(loaded.name) if hasattr(inner, "as_policy") else loaded  # type: ignore[union-attr]
     if not isinstance(found, SavedNetwork):

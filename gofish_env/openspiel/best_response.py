@@ -13,15 +13,12 @@ from gofish_env.go_fish.rules import Rules
 from gofish_env.jit.records import Array
 from gofish_env.openspiel.bridge import go_fish_rules
 from gofish_env.openspiel.tree import expand
-from gofish_env.policies.calling import (
-    call_policy,
-    needs_logs,
-    stated_probabilities,
-    turns_for,
-)
+from gofish_env.policies.calling import needs_logs
 from gofish_env.policies.fitting import checked_for
 from gofish_env.policies.loading import PolicyLike, load_policy
+from gofish_env.policies.player import Player
 from gofish_env.policies.policy import Policy
+from gofish_env.policies.turns import games_seen
 
 MAX_RANKS, MAX_POND = 3, 6  # Each two more cards in the pond multiply the tree by five or more.
 SMALL_DECK = Rules(num_ranks=3, hand_size=3)
@@ -64,7 +61,7 @@ def exploitability(policy: PolicyLike, rules: Rules | str = SMALL_DECK) -> Explo
             f"{MAX_RANKS} ranks, a pond of {MAX_POND} cards and give='all'"
         )
     player = checked_for(load_policy(policy), rules)
-    if player.memory_size or needs_logs(player):
+    if player.memory_size or player.remembers_games or needs_logs(player):
         fault = "reads the history" if needs_logs(player) else "keeps a memory or is a pool"
         raise PolicyError(f"{player.name} {fault}; exact play needs a policy of views alone")
     tree = expand(rules)
@@ -87,8 +84,9 @@ def _chances(policy: Policy, rules: Rules, games: Array) -> tuple[Array, bool]:
     games = games.copy()
     games["policy_rng"] = np.arange(len(games))[:, None]
     store = GameStore(rules, games, blank_logs(rules, len(games), keep=False))
-    turns = turns_for(policy, store, np.arange(len(games)))
-    chances = stated_probabilities(policy, turns)
+    player = Player(policy, rules, len(games))
+    turns = player.turns(store, np.arange(len(games)))
+    chances = player.probabilities(turns)
     tracked, mask = find_encoding("tracked", rules).observations(store, games["public"]["current"])
     exact = chances is not None
     if chances is None:
@@ -97,8 +95,12 @@ def _chances(policy: Policy, rules: Rules, games: Array) -> tuple[Array, bool]:
         _, rows, back = np.unique(seen, axis=0, return_index=True, return_inverse=True)
         counts = np.zeros((len(rows), rules.num_actions))
         for _ in range(SAMPLES):
-            counts[np.arange(len(rows)), call_policy(policy, turns_for(policy, store, rows))] += 1
+            counts[np.arange(len(rows)), player.act(player.turns(store, rows), rows)] += 1
         chances, exact = counts[back] / SAMPLES, bool((counts.max(axis=1) == SAMPLES).all())
+    else:
+        chances = find_encoding(policy.encoding, rules).true_probabilities(
+            games_seen(turns), chances
+        )
     if (chances * (mask == 0)).any():
         raise PolicyError(f"policy {policy.name!r} makes illegal asks, so it has no exact value")
     chances = np.where(mask, chances, np.nan).astype(float)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gofish_env.checks import brief
+from gofish_env.policies.bots import is_bot_name
 from gofish_env.policies.loading import load_policy
 from gofish_env.policies.policy import Policy
 
@@ -42,10 +43,10 @@ def offered_opponents(
                 f"digits, dots and dashes; not {brief(text)}"
             )
         name, spec = match.groups()
-        if name in offered or name.lower() in (each.label.lower() for each in offered.values()):
+        labels = [each.label.lower() for each in offered.values()]
+        if name.lower() in labels or is_bot_name(name.lower()):
             raise ValueError(f"there is already an opponent called {name}; choose another name")
         policy = load_policy(spec, observation=observation)
         offered[name] = Opponent(name, "Added on this server", None, policy)
     first = Opponent("champion-v0", "The first champion", None, load_policy("champion-v0"), True)
-    offered.setdefault(first.label, first)
-    return offered
+    return offered | {first.label: first}

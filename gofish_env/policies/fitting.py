@@ -3,14 +3,12 @@
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import singledispatch
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from gofish_env.engine.definition import definition, definition_named
 from gofish_env.engine.encoding import find_encoding
 from gofish_env.engine.rules import (
-    GAMES,
     BaseRules,
     RulesLike,
     describe_rules,
@@ -19,8 +17,9 @@ from gofish_env.engine.rules import (
     resolve_rules,
 )
 from gofish_env.errors import PolicyError
-from gofish_env.policies.loading import PolicyLike, bot_of, load_policy
+from gofish_env.policies.loading import PolicyLike, load_policy
 from gofish_env.policies.policy import Policy
+from gofish_env.registry import DEFAULT_GAME
 
 Opponents: TypeAlias = PolicyLike | Sequence[PolicyLike]
 Seated: TypeAlias = Any  # a `Policy` for all of some seats, a list with one for each, or None
@@ -77,15 +76,11 @@ def _game_among(policies: Sequence[Policy]) -> str:
     if len(bound) > 1:
         each = (f"{name} plays {definition_named(game).title}" for game, name in bound.items())
         raise PolicyError(f"{' and '.join(each)}, so they cannot be used together")
-    return next(iter(bound), GAMES[0])
+    return next(iter(bound), DEFAULT_GAME)
 
 
-def _only_game(policy: Any) -> str | None:
-    if policy.training_rules:
-        return game_of(policy.training_rules)
-    if hasattr(policy, "loaded_as"):  # A name of the first game's may be another's too.
-        return None if policy.loaded_as[0] == GAMES[0] else str(policy.loaded_as[0])
-    return getattr(getattr(policy, "design", None), "game", None)
+def _only_game(policy: Policy) -> str | None:
+    return game_of(policy.training_rules) if policy.training_rules else policy.only_game
 
 
 def load_opponents(
@@ -124,29 +119,18 @@ def _one_each(policies: Opponents, count: int, role: str, rules: BaseRules) -> l
     return given
 
 
-@singledispatch
-def for_game(policy: Policy, rules: BaseRules) -> Policy:
-    """The policy, or if it is another game's bot, this game's bot of that name."""
-    game, name = getattr(policy, "loaded_as", (game_of(rules), ""))
-    if game == game_of(rules):
-        return policy
-    if (bot := bot_of(game_of(rules), name)) is None:
-        here, home = definition(rules), definition_named(game)
-        raise PolicyError(
-            f"{here.title} has no bot {name!r}, which plays {home.title}; give that game's rules, "
-            f"or choose from {', '.join(here.bots)}"
-        )
-    bot.name = policy.name
-    return load_policy(bot, argmax=policy.action_selection == "argmax")
-
-
 def checked_for(policy: Policy, rules: BaseRules) -> Policy:
     """The policy that is to play at this table, once it has been checked against it."""
-    policy = for_game(policy, rules)
+    policy = policy.for_rules(rules)
     trained_on = policy.training_rules
     if trained_on is not None and game_of(trained_on) != game_of(rules):
         games = definition(trained_on).title, definition(rules).title
         raise PolicyError(f"{policy.name} was trained on {games[0]}, so it cannot play {games[1]}")
+    if policy.only_game not in (None, game_of(rules)):
+        title = definition_named(policy.only_game).title
+        raise PolicyError(
+            f"{policy.name} plays {title}, and not {describe_rules(rules)}; give its game's rules"
+        )
     find_encoding(policy.encoding, rules, "encoding")
     policy.check_rules(rules)
     # A model whose rules are a guess from its spaces has just warned of what those do tell.

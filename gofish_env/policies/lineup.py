@@ -12,14 +12,16 @@ from gofish_env.engine.roster import CONTROLLER, Kind
 from gofish_env.engine.rules import MOST_PLAYERS, BaseRules
 from gofish_env.engine.store import GameStore
 from gofish_env.jit.records import Array
-from gofish_env.policies.calling import TurnError, call_policy, needs_logs, turns_for
+from gofish_env.policies.calling import TurnError, needs_logs
 from gofish_env.policies.compiled import CompiledPolicy, Move
+from gofish_env.policies.player import Player
 from gofish_env.policies.policy import Policy
-from gofish_env.policies.pool import mix_of, seated_apart
+from gofish_env.policies.pool import mix_of
+from gofish_env.policies.seats import seated_apart
 from gofish_env.policies.turns import counts_of
 
 # None is the caller. A list is a mix, with each member's weight, that may have the caller in it.
-Player: TypeAlias = Policy | list[tuple[Policy | None, float]] | None
+Occupant: TypeAlias = Policy | list[tuple[Policy | None, float]] | None
 
 
 def is_called(policy: Policy) -> bool:
@@ -30,39 +32,37 @@ def is_called(policy: Policy) -> bool:
 class Lineup:
     """`players[place]` sits that many seats to the left of each game's learner. None is the caller.
 
-    The members of a `Pool` join the roster, and one is drawn at each deal. Without `compile_bots`,
-    every player is called from Python, so that each round is one ask.
+    The members of a `Pool` join the roster, and one is drawn at each deal.
     """
 
     def __init__(
         self,
         rules: BaseRules,
         num_games: int,
-        players: Sequence[Player],
+        players: Sequence[Occupant],
         *,
-        compile_bots: bool = True,
         on_illegal: str = "refuse",
     ) -> None:
-        self.rules, self.on_illegal, self._compile_bots = rules, on_illegal, compile_bots
-        self.num_games, self._seats = num_games, (num_games, len(players))
+        self.rules, self.on_illegal = rules, on_illegal
+        self.num_games = num_games
         self._names = str([each.name for each in players if isinstance(each, Policy)])
         self.has_caller = any(each is None for each in players)
         # These three are by a member's number in the roster. The caller's is 0.
         self.members: dict[int, Policy | None] = {0: None}
-        self._memories: dict[int, Array] = {}  # for each one that is called: [game, seat, size]
+        self._players: dict[int, Player] = {}  # for those that are called from Python
         self._moves: dict[int, Move] = {}
         # By a count's name in `Result`, and whether it was of the learner's team.
         self.counts: Counter[tuple[str, bool]] = Counter()
         self.running: Policy | None = None  # the one that is being called, or that failed
         self.seat(players)
 
-    def seat(self, players: Sequence[Player], in_play: Collection[int] = ()) -> None:
+    def seat(self, players: Sequence[Occupant], in_play: Collection[int] = ()) -> None:
         """Seat these players from each game's next deal. Members `in_play` finish their games."""
-        mixes = [mix_of(each, whole=not self._compile_bots) for each in seated_apart(players)]
+        mixes = [mix_of(each) for each in seated_apart(players, self.rules)]
         wanted = {key: member for mix in mixes for key, (member, _) in mix.items()}
         for number, member in list(self.members.items()):
             if number and number not in in_play and id(member) not in wanted:
-                for held in self.members, self._memories, self._moves:
+                for held in self.members, self._players, self._moves:
                     held.pop(number, None)
         numbers = {id(member): number for number, member in self.members.items()}
         vacant = (number for number in count() if number not in self.members)
@@ -90,19 +90,15 @@ class Lineup:
 
     @property
     def memories(self) -> Collection[Array]:
-        return self._memories.values()
+        return [player.memory for player in self._players.values()]
 
-    def reads_logs(self, players: Sequence[Player]) -> bool:
+    def reads_logs(self, players: Sequence[Occupant]) -> bool:
         members = (member for player in players for member, _ in mix_of(player).values())
         return any(needs_logs(member) for member in members if member is not None)
 
     def stuck(self) -> TurnError:
         names = " or ".join(repr(each.name) for each in self.networks())
         return TurnError(f"policy {names} has logits that are not finite numbers")
-
-    def memory_at(self, place: int) -> Array:
-        """[game, seat, size]: the memory of the one called policy that sits at this place."""
-        return self._memories[int(self.roster["seated"][:, place].argmax())]
 
     def networks(self) -> list[Policy]:
         return [
@@ -113,16 +109,16 @@ class Lineup:
         """Give each new member its move or its memory, and write into the roster how each plays."""
         for number, member in self.members.items():
             entry = self.roster[number]
-            if self._compile_bots and isinstance(member, CompiledPolicy):
+            if isinstance(member, CompiledPolicy):
                 move = self._moves[number] = self._moves.get(number) or member.move(self.rules)
                 entry["kind"] = Kind.COMPILED if move.kernel else Kind.RANDOM
                 if move.kernel:
                     entry["code"], entry["settings"] = move.addresses(definition(self.rules).record)
             elif member is not None:
                 entry["kind"] = Kind.CALLED
-                if number not in self._memories:
-                    self._memories[number] = np.zeros(
-                        (*self._seats, member.memory_size), np.float32
+                if number not in self._players:
+                    self._players[number] = Player(
+                        member, self.rules, self.num_games, self.on_illegal, self._names
                     )
 
     def answer(self, store: GameStore) -> tuple[Array, Array]:
@@ -130,7 +126,7 @@ class Lineup:
         public, rows = store.games["public"], np.arange(len(store))
         movers = np.where(public["over"], 0, store.games["controllers"][rows, public["current"]])
         actions = np.full(len(store), -1)
-        for number in self._memories:
+        for number in self._players:
             if len(rows := np.flatnonzero(movers == number)):
                 actions[rows] = self._call(number, store, rows)
         rows = np.flatnonzero(actions >= 0)
@@ -143,22 +139,15 @@ class Lineup:
         self.counts[name, place % self.rules.num_teams == 0] += 1
 
     def _call(self, number: int, store: GameStore, rows: Array) -> Array:
-        policy, memory = self.members[number], self._memories[number]
-        assert policy is not None
-        turns = turns_for(policy, store, rows, self.on_illegal, self._names)
-        seats = store.games["public"]["current"][rows]
-        if policy.memory_size:
-            turns.memory = np.where(turns.first[:, None], turns.memory, memory[rows, seats])
-        self.running = policy
+        player, seats = self._players[number], store.games["public"]["current"][rows]
+        turns, self.running = player.turns(store, rows), player.policy
         try:
-            actions = call_policy(policy, turns)
+            actions = player.act(turns, rows)
         except TurnError as error:
             if error.row is not None:
                 error.row, error.seat = int(rows[error.row]), int(seats[error.row])
             raise
         self.running = None
-        if policy.memory_size:
-            memory[rows, seats] = turns.memory
         for name, row in counts_of(turns):
             self.count(name, store, rows[row])
             if name == "forfeits":  # as a contest's entry does when it fails

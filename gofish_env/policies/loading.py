@@ -12,24 +12,18 @@ from pathlib import Path
 from typing import Any, TypeAlias, cast
 
 from gofish_env.checks import brief, nearest, require_extra, true_or_false, whole_number
-from gofish_env.engine.definition import definition_named
 from gofish_env.engine.encoding import find_encoding
-from gofish_env.engine.rules import GAMES
+from gofish_env.engine.rules import RulesLike, resolve_rules
 from gofish_env.errors import PolicyError
+from gofish_env.policies.bots import NamedBot, bots_of, is_bot_name
 from gofish_env.policies.function import FunctionPolicy
-from gofish_env.policies.policy import Policy
-from gofish_env.policies.seats import made_by
+from gofish_env.policies.policy import Factory, Policy
+from gofish_env.registry import GAMES, LOADERS, find_loader
 from gofish_env.storage.files import PathLike, user_path
 from gofish_env.storage.run_folder import RunFolder
 
 PolicyLike: TypeAlias = Policy | PathLike | Callable[..., Any] | object
 
-# By a file's suffix, the function from (path, name) to its policy. Each is imported on first use.
-_LOADERS = {
-    ".npz": "gofish_env.nets.runner:load_network",
-    ".onnx": "gofish_env.nets.onnx_policy:load_onnx",
-}
-_SB3_LOADER = "gofish_env.learn.sb3_model:load_sb3_model"
 _MODULE_ATTRIBUTE = re.compile(r"[\w.]+:[\w.]+")
 _is_file = os.path.isfile  # `Path.is_file` raises on text that is too long to be a path.
 
@@ -37,6 +31,7 @@ _is_file = os.path.isfile  # `Path.is_file` raises on text that is too long to b
 def load_policy(
     policy: PolicyLike,
     *,
+    rules: RulesLike | None = None,
     argmax: bool = False,
     observation: str = "tracked",
     vec_normalize: object = None,
@@ -48,6 +43,8 @@ def load_policy(
             `.zip`, which is a pickle and can run any code; a `RankSharedNetwork`; a function from
             observation and mask to action; a `Policy`; a class, or a function of no arguments,
             that makes one of these for each seat; or "module:attribute", which names one to import.
+        rules: The game whose bot a name means. With None, a name stands for the bot of that name
+            in whichever game it is asked to play.
         argmax: Whether a network takes its best action, and does not sample.
         observation: The encoding that a plain function is given, in a `Pool` too. Every other
             kind of policy knows its own.
@@ -76,13 +73,14 @@ def load_policy(
     if isinstance(getattr(loaded, "observation", None), str) and loaded.encoding == Policy.encoding:
         message = f"{loaded.name} sets `observation`, but a Policy's attribute is called `encoding`"
         warnings.warn(message, stacklevel=2)
-    if observation != Policy.encoding and hasattr(loaded, "with_observation"):
+    if observation != Policy.encoding:
         loaded = loaded.with_observation(observation)
-    if true_or_false("argmax", argmax) and hasattr(loaded, "with_argmax"):
+    if true_or_false("argmax", argmax):
         loaded = loaded.with_argmax()
     if _is_factory(thing):
-        made_by(loaded, partial(load_policy, thing, argmax=argmax, observation=observation))
-    return loaded
+        again = partial(load_policy, thing, argmax=argmax, observation=observation)
+        loaded.made_by = Factory(again)
+    return loaded if rules is None else loaded.for_rules(resolve_rules(rules))
 
 
 def _load(thing: object, name: str | None, encoding: str, vec_normalize: object) -> Policy:
@@ -90,27 +88,15 @@ def _load(thing: object, name: str | None, encoding: str, vec_normalize: object)
     is_live_model = hasattr(thing, "predict") and hasattr(thing, "policy")
     if is_saved_model or (is_live_model and not isinstance(thing, Policy)):
         require_extra("train", "an SB3 model", "torch", "stable_baselines3", "sb3_contrib")
-        load = pkgutil.resolve_name(_SB3_LOADER)
+        load = find_loader(".zip")
         return cast(Policy, load(thing, name or type(thing).__name__, vec_normalize))
     if vec_normalize is not None:
         given = brief(name or thing)
         raise ValueError(f"vec_normalize is for a Stable-Baselines3 model or its .zip, not {given}")
     if isinstance(thing, Path):
-        load = pkgutil.resolve_name(_LOADERS[thing.suffix.lower()])
+        load = find_loader(thing.suffix.lower())
         return cast(Policy, load(thing, name or str(thing)))
     return _adopt(thing, name, encoding)
-
-
-def named_bot(name: str) -> Policy | None:
-    """The first game's bot of this name. If another game has one too, `for_game` swaps them."""
-    return next(filter(None, (bot_of(game, name) for game in GAMES)), None)
-
-
-def bot_of(game: str, name: str) -> Policy | None:
-    bot: Policy | None = definition_named(game).named_bot(name)
-    if bot is not None:
-        vars(bot)["loaded_as"] = game, name
-    return bot
 
 
 def _find(text: str, may_be_bot: bool) -> object:
@@ -118,13 +104,13 @@ def _find(text: str, may_be_bot: bool) -> object:
     path = user_path(text)
     folder = RunFolder(path)
     saved, is_run, runs = folder.find_policy(), folder.is_run, folder.sweep_runs()
-    if may_be_bot and (bot := named_bot(text)):
+    if may_be_bot and is_bot_name(text):
         if saved or is_run or runs:
             raise ValueError(
                 f"{text!r} names both a bot and a run in this folder; give ./{text} for the run, "
                 "or rename the run to play the bot"
             )
-        return bot
+        return NamedBot(text)
     if saved:
         path = saved
     elif runs:
@@ -141,7 +127,7 @@ def _find(text: str, may_be_bot: bool) -> object:
             f"{text} has only a module's weights; give its run's folder, or to start from the "
             "file, give --network too"
         )
-    if path.suffix.lower() in (*_LOADERS, ".zip"):
+    if path.suffix.lower() in LOADERS:
         if not _is_file(path):
             raise ValueError(f"there is no policy file {text}")
         if RunFolder.of_agent(path).is_unfinished:
@@ -159,10 +145,10 @@ def _find(text: str, may_be_bot: bool) -> object:
         )
     if len(path.parts) > 1 or not may_be_bot:
         raise ValueError(f"there is no policy file or finished run at {brief(text)}")
-    bots = dict.fromkeys(bot for game in GAMES for bot in definition_named(game).bots)
+    bots = dict.fromkeys(bot for game in GAMES for bot in bots_of(game).names)
     raise ValueError(
         f"unknown policy {brief(text)}{nearest(text, bots, 0.75)}; choose from {', '.join(bots)}, "
-        f"or give a run's folder, a {', '.join(_LOADERS)} or .zip file, or module:attribute"
+        f"or give a run's folder, a file ({', '.join(LOADERS)}), or module:attribute"
     )
 
 

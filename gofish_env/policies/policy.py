@@ -1,12 +1,30 @@
 """The protocol that every player follows: a batch of turns in, one action each out."""
 
+import copy
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import MappingProxyType
-from typing import Any
+from typing import Any, Self
 
+from gofish_env.errors import PolicyError
 from gofish_env.jit.records import Array
 from gofish_env.policies.turns import Turns
+
+ONE_FOR_EACH_SEAT = "give a class or a function of no arguments, which makes one for each seat"
+
+
+class Factory:
+    """What made a policy, and the other instances that it has made for further seats."""
+
+    def __init__(self, make: Callable[[], "Policy"]) -> None:
+        self.make = make
+        self._instances: dict[int, Policy] = {}
+
+    def instance(self, number: int) -> "Policy":
+        """Each is made once, so it lasts from game to game as the first does."""
+        if number not in self._instances:
+            self._instances[number] = self.make()
+        return self._instances[number]
 
 
 class Policy(ABC):
@@ -23,6 +41,11 @@ class Policy(ABC):
         action_selection: "sampled" or "argmax" for a network, and otherwise None. Results
             report it.
         settings: Whatever else decides its play, as JSON values by name. Results report it.
+        only_game: "go_fish" or "literature" if it can play no other game, or else None.
+        answers_at_once: How many turns it can work on side by side. The arena gives it as many.
+        names_games: Whether its turns must say which game each is from, as a text policy's do.
+        made_by: Set by `load_policy`, if a class or a function made the policy.
+        state_owner: The object in which it keeps its state, if that is not the policy itself.
     """
 
     encoding = "tracked"
@@ -32,6 +55,11 @@ class Policy(ABC):
     training_rules: Any = None
     action_selection: str | None = None
     settings: Mapping[str, Any] = MappingProxyType({})
+    only_game: str | None = None
+    answers_at_once = 1
+    names_games = False
+    made_by: Factory | None = None
+    state_owner: object = None
     _name: str | None = None
 
     @property
@@ -85,11 +113,63 @@ class Policy(ABC):
         """
         return None
 
+    def for_rules(self, rules: Any) -> "Policy":
+        """Find the policy that this one stands for at a table, as a bot's name does.
+
+        Args:
+            rules: The rules that are about to be played.
+
+        Returns:
+            By default, the policy itself.
+        """
+        return self
+
+    def with_argmax(self) -> Self:
+        """Have any network take its best action, as `load_policy(argmax=True)` asks.
+
+        Returns:
+            A changed copy, or the policy itself if it has no network.
+        """
+        return self
+
+    def with_observation(self, observation: str) -> Self:
+        """Show an encoding to any plain functions in it, as a `Pool` does.
+
+        Args:
+            observation: The encoding's name.
+
+        Returns:
+            A changed copy, or the policy itself if it has no such functions.
+        """
+        return self
+
+    def copy_for_seat(self) -> Self:
+        """Copy a policy that `remembers_games`, so that no object sees two hands.
+
+        Returns:
+            A deep copy.
+
+        Raises:
+            PolicyError: If the policy cannot be copied.
+        """
+        try:
+            return copy.deepcopy(self, {id(self.made_by): self.made_by})
+        except (TypeError, RuntimeError, ValueError) as error:
+            message = f"policy {self.name!r} cannot be copied ({error}); {ONE_FOR_EACH_SEAT}"
+            raise PolicyError(message) from None
+
+    def __copy__(self) -> Self:
+        """A shallow copy shares its state with the original."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        twin.state_owner = self if self.state_owner is None else self.state_owner
+        return twin
+
     def __repr__(self) -> str:
         return f"<policy {self.name}>"
 
 
-def proof_of(policy: Policy) -> object:
+def trusted_fingerprint(policy: Policy) -> object:
     """What shows that a policy is the same as in an earlier run, or None if nothing does.
 
     A subclass plays in its own way, so it does not inherit a fingerprint, and its name counts.

@@ -2,8 +2,8 @@
 
 import copy
 import math
-from collections import Counter
-from collections.abc import Mapping, Sequence
+import operator
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
 from numbers import Real
 from typing import Any, Self
@@ -16,16 +16,13 @@ from gofish_env.errors import PolicyError
 from gofish_env.jit.records import Array
 from gofish_env.policies.calling import (
     TurnError,
-    answers_at_once,
     call_policy,
-    names_games,
     needs_logs,
 )
-from gofish_env.policies.fitting import checked_for, for_game
+from gofish_env.policies.fitting import checked_for
 from gofish_env.policies.function import FunctionPolicy
 from gofish_env.policies.loading import PolicyLike, load_policy
-from gofish_env.policies.policy import Policy, proof_of
-from gofish_env.policies.seats import instance, keeps_state
+from gofish_env.policies.policy import Policy, trusted_fingerprint
 from gofish_env.policies.turns import Turns, counts_of, some_turns
 
 MAX_MEMBERS = 1000
@@ -49,31 +46,16 @@ class Pool(Policy):
     """
 
     def __init__(self, members: Sequence[PolicyLike] | Mapping[Any, float]) -> None:
-        given = _weighted(members)
-        self.members = tuple(load_policy(each) for each, _ in given)
+        given, weights = zip(*_weighted(members), strict=True)
+        self._weights = np.array(weights, float)
+        self.chances = self._weights / self._weights.sum()
+        self._take_members([load_policy(each) for each in given])
+        self.name = self._usual_name()
         # What `with_observation` loads. A plain function takes its encoding from where it plays.
         self._sources = [
             each if isinstance(member, FunctionPolicy) else None
-            for member, (each, _) in zip(self.members, given, strict=True)
+            for member, each in zip(self.members, given, strict=True)
         ]
-        self.chances = np.array([weight for _, weight in given], float)
-        is_even = len(set(self.chances)) == 1
-        labels = [
-            member.name if is_even else f"{member.name} x{weight:g}"
-            for member, weight in zip(self.members, self.chances, strict=True)
-        ]
-        self.name = f"pool({', '.join(labels)})"
-        self.chances /= self.chances.sum()
-        # The first float is the number of the seat's member.
-        self.memory_size = 1 + max(member.memory_size for member in self.members)
-        self.reads_history = any(map(needs_logs, self.members))
-        self.names_games = any(map(names_games, self.members))
-        self.answers_at_once = max(map(answers_at_once, self.members))
-        self.remembers_games = any(member.remembers_games for member in self.members)
-        trained = {member.training_rules for member in self.members} - {None}
-        self.training_rules = trained.pop() if len(trained) == 1 else None
-        modes = {member.action_selection for member in self.members}
-        self.action_selection = " and ".join(sorted(filter(None, modes))) or None
 
     def act(self, turns: Turns) -> Array:
         """Have each row's member choose its action.
@@ -121,76 +103,81 @@ class Pool(Policy):
         Returns:
             Its chances and its members' fingerprints, or None if any member has none.
         """
-        prints = [proof_of(member) for member in self.members]
+        prints = [trusted_fingerprint(member) for member in self.members]
         if any(each is None for each in prints):
             return None
         return [self.chances, prints, [member.action_selection for member in self.members]]
 
-    def with_argmax(self) -> Self:
-        """Copy the pool.
+    def for_rules(self, rules: BaseRules) -> Self:
+        return self.with_members([member.for_rules(rules) for member in self.members])
 
-        Returns:
-            A pool whose networks take their best actions, as `load_policy(argmax=True)` asks.
-        """
-        changed = copy.copy(self)
-        changed.members = tuple(load_policy(member, argmax=True) for member in self.members)
-        changed.action_selection = self.action_selection and "argmax"
-        return changed
+    def with_argmax(self) -> Self:
+        return self.with_members([member.with_argmax() for member in self.members])
 
     def with_observation(self, observation: str) -> Self:
-        """Copy the pool.
-
-        Args:
-            observation: An encoding, as `load_policy` or an environment gives it to a function.
-
-        Returns:
-            A pool whose plain functions are shown that encoding.
-        """
         members = [
             load_policy(member if source is None else source, observation=observation)
             for member, source in zip(self.members, self._sources, strict=True)
         ]
-        changed = copy.copy(self._with_members(members))
+        changed = copy.copy(self.with_members(members))
         changed._sources = [None] * len(members)
         return changed
 
-    def _with_members(self, members: list[Policy]) -> Self:
-        """The same pool if they are its own, and otherwise a copy."""
-        if tuple(members) == self.members:
+    def copy_for_seat(self) -> Self:
+        # Only a subclass has state of its own. The members are kept apart one by one.
+        return self if type(self) is Pool else super().copy_for_seat()
+
+    def with_members(self, members: Sequence[Policy]) -> Self:
+        """Put other policies in the members' places.
+
+        Args:
+            members: One for each member.
+
+        Returns:
+            A copy with the same chances, or the pool itself if these are its own members.
+        """
+        if all(map(operator.is_, members, self.members)):
             return self
         changed = copy.copy(self)
-        changed.members, changed.reads_history = tuple(members), any(map(needs_logs, members))
+        changed._take_members(members)
+        if self.name == self._usual_name():
+            changed.name = changed._usual_name()
         return changed
 
+    def _take_members(self, members: Sequence[Policy]) -> None:
+        self.members = tuple(members)
+        # The first float is the number of the seat's member.
+        self.memory_size = 1 + max(member.memory_size for member in members)
+        self.reads_history = any(map(needs_logs, members))
+        self.names_games = any(member.names_games for member in members)
+        self.answers_at_once = max(member.answers_at_once for member in members)
+        self.remembers_games |= any(member.remembers_games for member in members)
+        self.training_rules = _shared(member.training_rules for member in members)
+        self.only_game = _shared(member.only_game for member in members)
+        modes = {member.action_selection for member in members}
+        self.action_selection = " and ".join(sorted(filter(None, modes))) or None
 
-@for_game.register
-def _members_for_game(pool: Pool, rules: BaseRules) -> Policy:
-    return pool._with_members([for_game(member, rules) for member in pool.members])
+    def _usual_name(self) -> str:
+        is_even = len(set(self._weights)) == 1
+        labels = [
+            member.name if is_even else f"{member.name} x{weight:g}"
+            for member, weight in zip(self.members, self._weights, strict=True)
+        ]
+        return f"pool({', '.join(labels)})"
 
 
-def seated_apart(players: Sequence[Any]) -> list[Any]:
-    """The players of a table, with an instance for each seat of any policy that keeps state."""
-    seats = Counter[int]()
-
-    def apart(player: Any, taken: dict[int, Policy]) -> Any:
-        if isinstance(player, list):
-            return [(apart(member, taken), weight) for member, weight in player]
-        if type(player) is Pool:
-            return player._with_members([apart(member, taken) for member in player.members])
-        if player is not None and id(player) not in taken and keeps_state(player):
-            taken[id(player)] = instance(player, seats[id(player)])
-            seats[id(player)] += 1
-        return taken.get(id(player), player)
-
-    return [apart(player, {}) for player in players]
+def _shared(values: Iterable[Any]) -> Any:
+    """The one value that all have who have any, or None."""
+    distinct = set(values) - {None}
+    return distinct.pop() if len(distinct) == 1 else None
 
 
-def mix_of(player: Any, whole: bool = False) -> dict[int, tuple[Policy | None, float]]:
+def mix_of(player: Any) -> dict[int, tuple[Policy | None, float]]:
     """By their ids, the policies that a pool, or a list of weighted ones, stands for.
 
-    Anything else stands for itself, as does a pool that is to be kept `whole`.
+    Anything else stands for itself.
     """
-    if type(player) is Pool and not whole:  # A subclass may have its own `act`.
+    if type(player) is Pool:  # A subclass may have its own `act`.
         player = list(zip(player.members, player.chances.tolist(), strict=True))
     if not isinstance(player, list):
         return {id(player): (player, 1.0)}

@@ -1,44 +1,65 @@
-"""Keeping the seats of one table apart: an object that remembers must not see two hands."""
+"""Which object plays each seat. An object that keeps state must never see two hands of one game."""
 
-import copy
-from collections.abc import Callable
-from functools import singledispatch
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
 
-from gofish_env.errors import PolicyError
+from gofish_env.engine.rules import BaseRules
 from gofish_env.policies.policy import Policy
+from gofish_env.policies.pool import Pool
 
-ADVICE = "give a class or a function of no arguments, which makes one policy for each seat"
+
+def seated_apart(players: Sequence[Any], rules: BaseRules) -> list[Any]:
+    """The players of one table, with another instance wherever an object would hold a second seat.
+
+    A player is a policy, None for the caller, or a list of those with their weights.
+    """
+    seats_held = Counter[int]()  # by `state_id`
+
+    def apart(player: Any, here: set[int]) -> Any:
+        if isinstance(player, list):
+            return [(apart(member, here), weight) for member, weight in player]
+        if player is None:
+            return None
+        here.add(state_id(player))
+        if number := seats_held[state_id(player)]:
+            player = _instance(player, rules, number)
+        if isinstance(player, Pool):
+            return player.with_members([apart(member, here) for member in player.members])
+        return player
+
+    seated = []
+    for player in players:
+        seated.append(apart(player, here := set[int]()))
+        seats_held.update(here)
+    return seated
 
 
-def made_by(policy: Policy, factory: Callable[[], Policy]) -> None:
-    """Say how more instances like this one are made."""
-    vars(policy)["_factory"] = factory
+def fresh_instance(policy: Policy, rules: BaseRules) -> Policy:
+    """An object that shares no state with the policy, or with any other instance of it."""
+    made = _instance(policy, rules, None)
+    if isinstance(made, Pool):
+        return made.with_members([fresh_instance(member, rules) for member in made.members])
+    return made
 
 
 def keeps_state(policy: Policy) -> bool:
-    return policy.remembers_games or "_factory" in vars(policy)
+    """Whether the object itself may remember, beside `turns.memory`."""
+    members = policy.members if isinstance(policy, Pool) else ()
+    return policy.remembers_games or bool(policy.made_by) or any(map(keeps_state, members))
 
 
-def instance(policy: Policy, number: int) -> Policy:
-    """The object for one of the seats that a policy holds at a table, counted from 0.
-
-    Each is made once, so it lasts from game to game as the first does.
-    """
-    if not number or not keeps_state(policy):
-        return policy
-    others: dict[int, Policy] = vars(policy).setdefault("_instances", {})
-    if number not in others:
-        others[number] = (
-            vars(policy)["_factory"]() if "_factory" in vars(policy) else copy_of(policy)
-        )
-        others[number].name = policy.name
-    return others[number]
+def state_id(policy: Policy) -> int:
+    """The same for all policies that keep their state in one object."""
+    return id(policy if policy.state_owner is None else policy.state_owner)
 
 
-@singledispatch
-def copy_of(policy: Policy) -> Policy:
-    """A copy that shares no state with the policy."""
-    try:
-        return copy.deepcopy(policy, {id(vars(policy)["_instances"]): {}})
-    except (TypeError, RuntimeError, ValueError) as error:
-        raise PolicyError(f"policy {policy.name!r} cannot be copied ({error}); {ADVICE}") from None
+def _instance(policy: Policy, rules: BaseRules, number: int | None) -> Policy:
+    """The policy's instance of that number, or with None a new one."""
+    if policy.made_by:
+        made = policy.made_by.make() if number is None else policy.made_by.instance(number)
+        if state_id(made) != state_id(policy):  # A function may return one object every time.
+            made = made.for_rules(rules)
+            made.name = policy.name
+            return made
+    return policy.copy_for_seat() if policy.remembers_games else policy

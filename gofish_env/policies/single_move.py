@@ -1,24 +1,28 @@
 """One move from a policy, for a Game."""
 
 from typing import Any
-
-import numpy as np
+from weakref import WeakKeyDictionary
 
 from gofish_env.checks import seed_or_entropy
+from gofish_env.engine.definition import playable
 from gofish_env.engine.game import AnyGame, store_of
-from gofish_env.errors import IllegalAskError
-from gofish_env.policies.calling import call_policy, turns_for
+from gofish_env.errors import PolicyError
 from gofish_env.policies.fitting import checked_for
 from gofish_env.policies.loading import PolicyLike, load_policy
+from gofish_env.policies.player import Player
 from gofish_env.policies.policy import Policy
+from gofish_env.policies.seats import fresh_instance
 from gofish_env.policies.turns import Turns
+
+# For each object that remembers and cannot be copied: the last deal that it saw, and its seat.
+_LAST_SEEN = WeakKeyDictionary[object, tuple[list[int], int]]()
 
 
 def choose(policy: PolicyLike, game: AnyGame, seed: int | None = None) -> Any:
     """Ask a policy for its next move in a game. It sees only the mover's view, with no memory.
 
     Args:
-        policy: Anything that `load_policy` takes.
+        policy: Anything that `load_policy` takes. If it keeps state, a new instance is asked.
         game: The game, which is left as it is.
         seed: The seed of the policy's random choices. None takes a fresh one.
 
@@ -30,29 +34,30 @@ def choose(policy: PolicyLike, game: AnyGame, seed: int | None = None) -> Any:
         IllegalAskError: If the game is over.
         PolicyError: If the policy cannot be loaded, raises an error, or returns no action.
     """
-    store = store_of(game)
-    player = checked_for(load_policy(policy), store.rules)
-    memory = np.zeros((1, player.memory_size), np.float32)
-    begun = False
+    rules, seed = store_of(game).rules, seed_or_entropy(seed)
+    own = _instance_for(checked_for(load_policy(policy), rules), game)
+    player = Player(own, rules, table=str(seed))
 
     def next_action(position: AnyGame) -> int:
-        """The policy keeps its memory through the actions of one move."""
-        nonlocal memory, begun
-        turn = turn_in(position, player, seed)
-        turn.first[:], turn.memory = not begun, memory
-        action = int(call_policy(player, turn)[0])
-        memory, begun = turn.memory, True
-        return action
+        return int(player.act(player.turn_in(position, seed))[0])
 
-    return store.definition.next_move(game, next_action)
+    return playable(rules).next_move(game, next_action)
 
 
 def turn_in(game: AnyGame, policy: Policy, seed: int | None) -> Turns:
-    """The mover's turn, as a batch of one. The game is left as it is."""
-    store = store_of(game).copy()
-    if game.over:
-        raise IllegalAskError("the game is over")
-    stream = np.random.default_rng(seed_or_entropy(seed)).integers(2**63)
-    store.games["policy_rng"] = store.games["deal_rng"] = stream
-    store.games["called"] = 0
-    return turns_for(policy, store, np.zeros(1, np.int64))
+    """The mover's turn, as a policy with no memory would be given it."""
+    return Player(policy, game.rules).turn_in(game, seed)
+
+
+def _instance_for(policy: Policy, game: AnyGame) -> Policy:
+    """A new instance. A policy that cannot be copied may itself serve one seat of a game."""
+    try:
+        return fresh_instance(policy, game.rules)
+    except PolicyError:
+        owner = policy if policy.state_owner is None else policy.state_owner
+        deal = playable(game.rules).deal_of(game)
+        last_deal, last_seat = _LAST_SEEN.get(owner, (deal, game.current))
+        if last_deal == deal and last_seat != game.current:
+            raise
+        _LAST_SEEN[owner] = deal, game.current
+        return policy

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gofish_env.checks import seed_or_entropy, whole_number
-from gofish_env.engine.definition import definition
+from gofish_env.engine.definition import definition, playable
 from gofish_env.engine.encoding import find_encoding
 from gofish_env.engine.game import as_game
 from gofish_env.engine.interface import hide
@@ -61,7 +61,7 @@ class Turns:
     @cached_property
     def views(self) -> list[Any]:
         """Each row's `View`: what its mover may know, by name."""
-        view = self._seen.definition.view
+        view = playable(self.rules).view
         return [view(self.rules, game, int(game["public"]["current"])) for game in self._seen.games]
 
     @cached_property

@@ -4,7 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -14,8 +14,7 @@ from gofish_env.engine.episode import NO_ASK
 from gofish_env.errors import PolicyError
 from gofish_env.jit.records import Array
 from gofish_env.policies.calling import TurnError
-from gofish_env.policies.policy import Policy
-from gofish_env.policies.seats import ADVICE, copy_of
+from gofish_env.policies.policy import ONE_FOR_EACH_SEAT, Policy
 from gofish_env.policies.turns import Turns, counts_of, game_names, games_seen
 from gofish_env.storage.files import PathLike, user_path
 from gofish_env.text.function import CallFailedError, TextContext, TextFunction
@@ -110,6 +109,12 @@ class TextPolicy(Policy):
         turns.memory[:] = plans[:, 1:]
         return made_legal(seen, np.where(plans[:, 0], plans[:, 0] - 1, NO_ASK))[0]
 
+    def copy_for_seat(self) -> NoReturn:
+        raise PolicyError(
+            f"policy {self.name!r} would see the hands of several seats. If it keeps nothing "
+            f"between calls, say so with remembers_games=False. Otherwise {ONE_FOR_EACH_SEAT}"
+        )
+
     def _start_turn(self, turns: Turns, row: int, situation: Situation) -> _Turn:
         """It goes on with the seat's chat, if that was about this very game."""
         game = game_names(turns)[row]
@@ -145,14 +150,6 @@ class TextPolicy(Policy):
             row = unanswered[0][0].row if len(unanswered) == 1 else None
             kept = f"; any finished calls are in {self.transcript.path}" if self.transcript else ""
             raise TurnError(f"policy {self.name!r} {error}{kept}", row) from error.__cause__
-
-
-@copy_of.register
-def _refuse_to_copy(policy: TextPolicy) -> Policy:
-    raise PolicyError(
-        f"policy {policy.name!r} would see the hands of several seats. If it keeps nothing between "
-        f"calls, say so with remembers_games=False. Otherwise {ADVICE}"
-    )
 
 
 def text_policy(

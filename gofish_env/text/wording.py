@@ -1,16 +1,17 @@
 """A game's words and picture. Prompts, render modes and commands reach them through this record."""
 
-import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, TypeAlias
 
-from gofish_env.engine.definition import Game, Rules, definition
-from gofish_env.engine.rules import BaseRules
+from gofish_env.engine.rules import BaseRules, game_of
+from gofish_env.registry import require_part
 from gofish_env.text.scene import BaseScene
 from gofish_env.text.situation import Situation
 
+# Each game's functions take its own classes.
+Game: TypeAlias = Any
+Rules: TypeAlias = Any
 Names: TypeAlias = Sequence[str]  # one for each seat
 
 
@@ -20,7 +21,6 @@ class Wording:
 
     # Showing a game.
     scene: type[BaseScene]
-    picture: str  # where its `draw_scene` is, so that Pillow loads only when it is needed
     narrate: Callable[[Any, Names], str]  # an event
     seat_lines: Callable[[Any], list[str]]  # a scene
     status: Callable[[Any, Names], str]  # whose turn it is in a scene, or who has won
@@ -35,10 +35,9 @@ class Wording:
     hint: Callable[[Game, Names], str]
 
     def draw(self, scene: BaseScene) -> Any:
-        return pkgutil.resolve_name(self.picture)(scene)
+        return require_part(game_of(scene.rules), "picture")(scene)
 
 
-@cache
 def wording(rules: BaseRules) -> Wording:
-    found: Wording = pkgutil.resolve_name(definition(rules).wording)
+    found: Wording = require_part(game_of(rules), "wording")
     return found

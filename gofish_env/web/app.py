@@ -24,6 +24,7 @@ from gofish_env.engine.record import parse_record
 from gofish_env.errors import PolicyError
 from gofish_env.go_fish.rules import PRESETS, Rules
 from gofish_env.go_fish.text.how_to_play import explain
+from gofish_env.policies.seats import fresh_instance
 from gofish_env.web.address import Address
 from gofish_env.web.commands import decoded
 from gofish_env.web.connection import Connections
@@ -144,7 +145,7 @@ class App(Starlette):
         viewer = None if seat is None else int(one_of("seat", seat, seats))
         policy = None if name is None else self.services.policy(name, rules)
         try:
-            return review_view(record, viewer, policy, stop)
+            return review_view(record, viewer, policy and fresh_instance(policy, rules), stop)
         except PolicyError as error:
             log.error("review: %s", error)
             raise Refusal("That policy failed. The server's log says why.", 502) from None

@@ -8,13 +8,17 @@ from time import monotonic
 from typing import TypeAlias
 
 import msgspec
+import numpy as np
 
 from gofish_env.go_fish.game import Game
-from gofish_env.play.table import Table
+from gofish_env.go_fish.rules import Rules
+from gofish_env.play.table import play_turn
+from gofish_env.policies.player import Player
 from gofish_env.policies.policy import Policy
+from gofish_env.policies.seats import fresh_instance
 from gofish_env.web.limits import Refusal
 from gofish_env.web.services import Services, in_thread
-from gofish_env.web.table_state import SECONDS_AN_ASK, TableState
+from gofish_env.web.table_state import SECONDS_AN_ASK, Seat, TableState
 from gofish_env.web.views import Json, game_view, table_view
 
 _Call: TypeAlias = tuple[int, str]  # a turn, and the bot that is to play it
@@ -52,6 +56,7 @@ class LiveTable:
         self.viewers: list[Viewer] = []
         self.keys: dict[str, str] = {}  # by device, for seats that another has asked to take
         self._calls: dict[_Call, asyncio.Task[None]] = {}  # those that are under way
+        self._instances: dict[tuple[int, str | None], Policy] = {}  # by seat's face, and bot
         self._troubles: dict[_Call | None, str] = {}  # why a bot has not moved
         self._opener_is_away, self._after = False, asyncio.get_running_loop().call_later
         self._away_timer = self._after(services.limits.host_away_seconds, self._miss_opener)
@@ -145,7 +150,8 @@ class LiveTable:
         timer = self._after(patience, self._report, call, f"{seat.name} is taking a long time.")
         try:
             policy = services.policy(seat.bot, game.rules)
-            move = in_thread(_bots_move, policy, game.copy(), seat.memory, services.fresh_seed())
+            player = await in_thread(self._player, policy, seat, game.rules, state.game_id)
+            move = in_thread(_bots_move, player, game.copy(), seat.memory, services.fresh_seed())
             (game, memory), _ = await asyncio.gather(move, asyncio.sleep(pause))
             if call == self._due():
                 self.commit(self.state.moved_by_bot(game, memory))
@@ -157,6 +163,12 @@ class LiveTable:
         finally:
             timer.cancel()
             del self._calls[call]
+
+    def _player(self, policy: Policy, seat: Seat, rules: Rules, game_id: str) -> Player:
+        """Each seat has an instance of its own, which no other table and no review uses."""
+        if (key := (seat.face, seat.bot)) not in self._instances:
+            self._instances[key] = fresh_instance(policy, rules)
+        return Player(self._instances[key], rules, table=game_id)
 
     def _report(self, call: _Call, trouble: str) -> None:
         if call == self._due():
@@ -171,10 +183,11 @@ class LiveTable:
         self.announce()
 
 
-def _bots_move(policy: Policy, game: Game, memory: bytes | None, seed: int) -> tuple[Game, bytes]:
-    """The game after the mover's policy has asked, and what that policy has kept."""
-    seat, table = game.current, Table(game, [policy] * game.rules.num_players, seed)
-    if memory is not None:
-        table.remind(seat, memory)
-    table.move()
-    return game, table.memory_of(seat)
+def _bots_move(player: Player, game: Game, memory: bytes | None, seed: int) -> tuple[Game, bytes]:
+    """The game after the mover has asked, and what it has kept. Only the saved memory counts."""
+    seat, kept = game.current, player.memory[0, game.current]
+    player.has_moved[0, seat] = memory is not None and len(memory) == kept.nbytes
+    if memory and player.has_moved[0, seat]:
+        kept[:] = np.frombuffer(memory, np.float32)
+    play_turn(player, game, np.random.default_rng(seed))
+    return game, kept.tobytes()

@@ -12,7 +12,8 @@ from gofish_env.go_fish.game import Game
 from gofish_env.go_fish.scene import Scene
 from gofish_env.go_fish.text.how_to_play import explain, has_pond, why_it_ended
 from gofish_env.go_fish.text.narration import narrate, notes, status
-from gofish_env.play.review import Opinion, steps
+from gofish_env.play.opinions import Opinion
+from gofish_env.play.review import steps
 from gofish_env.policies.policy import Policy
 from gofish_env.text.scene import cards_in
 from gofish_env.text.words import YOU, distinct_names

@@ -92,7 +92,7 @@ def test_search_beats_the_bot_that_plays_its_rollouts():
 
 @pytest.mark.parametrize(("preset", "players"), TABLES)
 def test_every_bot_plays_every_table_legally(preset, players):
-    for bot in BOTS:
+    for bot in BOTS.names:
         name = "search:8" if bot == "search" else bot
         result = evaluate(name, "random", players, games=players, rules=preset)
         assert result.illegal_asks == result.forfeits == 0 and result.asks > 0

@@ -9,9 +9,9 @@ import gofish_env
 from gofish_env import Game, GameBatch, Rules, choose, load_policy, read_observation
 from gofish_env.engine.encoding import find_encoding
 from gofish_env.engine.game import store_of
-from gofish_env.go_fish.observations.sorted import rank_orders
-from gofish_env.policies.calling import stated_probabilities
+from gofish_env.go_fish.observations.sorted import ENCODING, rank_orders
 from gofish_env.policies.single_move import turn_in
+from gofish_env.policies.turns import games_seen
 from tests.support import FIVE, NINE, A, K, Q, any_rules, played, position, seeds
 
 
@@ -98,7 +98,8 @@ def test_tied_ranks_share_a_policys_stated_chances():
             return np.eye(13)[[0]]
 
     game = position("A A 5 5 Q", "2 3 4 6 7")
-    (chances,) = stated_probabilities(First(), turn_in(game, First(), 0))
+    shown = First().probabilities(turns := turn_in(game, First(), 0))
+    (chances,) = ENCODING.true_probabilities(games_seen(turns), shown)
     assert chances.tolist() == [0.5 * (rank in (A, FIVE)) for rank in range(13)]
 
 

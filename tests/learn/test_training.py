@@ -27,7 +27,6 @@ from gofish_env.learn.learners import DesignLearner
 from gofish_env.learn.ppo import Trainer
 from gofish_env.learn.rollouts import Rollouts
 from gofish_env.learn.settings import configured
-from gofish_env.policies.fitting import for_game
 from gofish_env.policies.single_move import turn_in
 from tests.support import illegal, played, some_legal
 
@@ -315,7 +314,7 @@ def test_a_short_run_of_literature_beats_memory_and_makes_its_own_claims():
 
 def test_a_bots_name_stands_for_the_bot_of_the_game_that_is_trained():
     trainer = Trainer(*configured(None, {"rules": "literature", "start_from": "champion"}))
-    champion = for_game(load_policy("champion"), trainer.config.rules)
+    champion = load_policy("champion", rules=trainer.config.rules)
     np.testing.assert_equal(trainer.policy().weights, champion.weights)
     with pytest.raises(PolicyError, match="Go Fish has no bot 'adept'"):
         train(start_from="adept")

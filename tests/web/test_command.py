@@ -91,6 +91,8 @@ def test_a_busy_port_is_one_line(gofish):
         ("--public-url fish.example", "a scheme and a host with no path"),
         ("--policy memory", "NAME=SPEC"),
         ("--policy champion=random", "already an opponent"),
+        ("--policy champion-v0=random", "already an opponent"),
+        ("--policy Belief=random", "already an opponent"),
         ("--policy mine=missing.npz", "no policy file"),
         ("--export records", "no server has kept its games"),
     ],

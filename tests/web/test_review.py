@@ -5,14 +5,14 @@ import threading
 import numpy as np
 import pytest
 
-from gofish_env import Policy, Rules, literature, load_policy, load_record
+from gofish_env import Policy, Pool, Rules, literature, load_policy, load_record
 from gofish_env.engine.record import positions, record_text
 from gofish_env.go_fish.actions import to_action
 from gofish_env.play.review import steps
 from gofish_env.policies.single_move import turn_in
 from tests.support import SAMPLES, played, some_legal
 from tests.web.policies import Restless, RestlessWithOwnDice, SortedRestless, played_by
-from tests.web.support import running
+from tests.web.support import play, running
 
 GAME = played(Rules(3), seed=1)
 RECORD = record_text(GAME, ["Ann", "Raj", "Ann"])
@@ -66,6 +66,65 @@ def test_a_policy_that_remembers_its_ask_is_given_the_probabilities_it_really_ha
     for opinion, probabilities in zip(opinions, had, strict=True):
         assert sorted(opinion.probabilities.values()) == pytest.approx(probabilities)
     assert not any(each.has_diverged for each in opinions)
+
+
+class Habitual(Policy):
+    """It keeps in the object how often it has made each ask, and avoids those."""
+
+    def __init__(self):
+        self.counts, self.had = 0, None
+
+    def probabilities(self, turns):
+        weights = turns.action_mask / (1.0 + self.counts) ** 3
+        return weights / weights.sum()
+
+    def act(self, turns):
+        probabilities = self.probabilities(turns)
+        HAD.append(sorted(probabilities[probabilities > 0].tolist()))
+        actions = turns.sample(probabilities)
+        self.counts = self.counts + np.eye(turns.rules.num_actions)[actions]
+        return actions
+
+
+HAD = []
+
+
+def test_a_policy_that_keeps_state_in_its_object_is_given_the_probabilities_it_really_had():
+    HAD.clear()
+    game, _ = played_by(load_policy(Habitual))
+    had, opinions = HAD.copy(), [step.opinion for step in steps(game, None, load_policy(Habitual))]
+    for opinion, probabilities in zip(opinions[:-1], had, strict=True):
+        assert sorted(opinion.probabilities.values()) == pytest.approx(probabilities)
+        assert not opinion.has_diverged
+
+
+def test_a_pool_is_reviewed_as_the_member_that_played():
+    pool = Pool([Cycling(), Restless(), "greedy"])
+    for member in pool.members:
+        member.had = []
+        game, _ = played_by(member)
+        *opinions, _ = (step.opinion for step in steps(game, None, pool))
+        assert not any(each.has_diverged for each in opinions)
+    game, _ = played_by(pool.members[0])
+    *_, last, _ = steps(game, None, pool)
+    assert max(last.opinion.probabilities.values()) > 0.99
+
+
+def test_no_table_and_no_review_uses_the_instance_of_another(tmp_path):
+    games = {}
+
+    class Watched(Habitual):
+        def act(self, turns):
+            games.setdefault(self, []).append(bool(turns.first[0]))
+            return super().act(turns)
+
+    with running(tmp_path, {"mine": Watched}) as site:
+        for _ in range(2):
+            (ann,) = play(site.table("Ann", "mine", house_rules={"num_ranks": 6}))
+        at_tables = {policy: firsts.copy() for policy, firsts in games.items()}
+        site.request(f"/api/games/{ann.table['record']}/review?policy=mine")
+    assert [sum(firsts) for firsts in at_tables.values()] == [1, 1]
+    assert all(games[policy] == firsts for policy, firsts in at_tables.items())
 
 
 def test_the_played_ask_is_renumbered_for_a_policy_that_sees_sorted_ranks():

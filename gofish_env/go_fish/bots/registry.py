@@ -8,6 +8,7 @@ from gofish_env.go_fish.bots.scripted import ScriptedBot
 from gofish_env.go_fish.bots.search import DEFAULT_BUDGET, MAX_BUDGET, SearchBot
 from gofish_env.go_fish.bots.styles import STYLES
 from gofish_env.nets.runner import load_network
+from gofish_env.policies.bots import Bots
 from gofish_env.policies.policy import Policy
 
 # The benchmark's own opponents. No network that comes with the package may train against them.
@@ -18,14 +19,15 @@ SCRIPTED_BOTS = tuple(
     if bot not in HELD_OUT_BOTS
 )
 STRONGEST = "champion-v1"
-BOTS = (*SCRIPTED_BOTS, *HELD_OUT_BOTS, "search", "champion", STRONGEST)
+_NAMES = (*SCRIPTED_BOTS, *HELD_OUT_BOTS, "search", "champion", "champion-v0", STRONGEST)
 DEFAULT_RECALL = 0.5
 
-_NAME = re.compile(rf"({'|'.join(BOTS)})(?:(?<!\d)-v0)?(?::(.*))?")
+_NAME = re.compile(rf"({'|'.join(_NAMES)})(?:(?<!\d)-v0)?(?::(.*))?")
 
 
 def named_bot(name: str) -> Policy | None:
     """The bot that `memory`, `memory-v0` or `forgetful:0.3` stands for; None for other text."""
+    name = STRONGEST if name == "champion" else name
     match = _NAME.fullmatch(name)
     if not match:
         return None
@@ -39,8 +41,7 @@ def named_bot(name: str) -> Policy | None:
     if setting is not None:
         raise ValueError(f"{bot} takes no setting, so {name!r} names no policy")
     if bot.startswith("champion"):
-        file = "champion-v0" if bot == "champion" else bot
-        return load_network(Path(__file__).parents[1] / "network" / f"{file}.npz", name)
+        return load_network(Path(__file__).parents[1] / "network" / f"{name}.npz", name)
     return ScriptedBot(name, bot)
 
 
@@ -52,3 +53,6 @@ def _recall(setting: str | None) -> float:
     if not 0 <= recall <= 1:
         raise ValueError(f"recall must be from 0 to 1, as in forgetful:0.3, not {setting!r}")
     return recall
+
+
+BOTS = Bots(_NAMES, named_bot)

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import product
 
-from gofish_env.engine.definition import Learning
 from gofish_env.go_fish.bots.registry import STRONGEST
 from gofish_env.go_fish.rules import MAX_PLAYERS, MAX_RANKS, Rules
+from gofish_env.learn.defaults import Learning
 
 # The held-out bots are left out, so that the benchmark can show how the agent meets strangers.
 _GENERAL = {
     "opponents": {"random": 1, "greedy": 1, "forgetful": 1.5, "memory": 2, "belief": 1}
-    | {"discreet": 1, "champion": 0.5, STRONGEST: 3.5},
+    | {"discreet": 1, "champion-v0": 0.5, STRONGEST: 3.5},
     "observation": "summary",  # It shows the habits that tell one opponent from another.
     "steps": 5_000_000,
     "entropy": 0.04,
@@ -34,7 +34,7 @@ _STAYING_NEAR = _EXPLORING | {
 }
 # The first champion was trained to make the most of scripted bots, and has other blind spots.
 _FROM_THE_FIRST_CHAMPION = _STAYING_NEAR | {
-    "start_from": "champion",
+    "start_from": "champion-v0",
     "reward": {"win": 0.5, "books": 0.2},
     "num_games": 2048,
 }
@@ -50,7 +50,6 @@ def _tables_with(actions: int) -> Iterator[tuple[Rules, bool]]:
 
 
 LEARNING = Learning(
-    design="gofish_env.go_fish.network.design:RankShared",
     own={"observation": "tracked", "entropy": 0.1},
     general=_GENERAL,
     responses=(_EXPLORING, _STAYING_NEAR, _FROM_THE_FIRST_CHAMPION),

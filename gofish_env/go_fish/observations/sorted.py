@@ -153,6 +153,7 @@ def _renumbered(actions: Array, ranks: Array) -> Array:
 
 class _Sorted(Encoding):
     reorders = True
+    orders = staticmethod(rank_orders)
 
     def true_actions(self, store: GameStore, actions: Array) -> Array:
         return _renumbered(actions, rank_orders(store))

@@ -34,7 +34,6 @@ def _typed_ask(line: str, game: Game, names: Sequence[str], rank: int | None) ->
 WORDING = Wording(
     situation=GoFishSituation,
     scene=Scene,
-    picture="gofish_env.go_fish.picture:draw_scene",
     narrate=narration.narrate,
     seat_lines=narration.seat_lines,
     status=narration.status,

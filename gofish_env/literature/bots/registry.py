@@ -5,10 +5,12 @@ from pathlib import Path
 from gofish_env.literature.bots.belief import Manner
 from gofish_env.literature.bots.scripted import STYLES, ScriptedBot
 from gofish_env.nets.runner import load_network
+from gofish_env.policies.bots import Bots
 from gofish_env.policies.policy import Policy
 
 SCRIPTED_BOTS = tuple(STYLES)
-LADDER = ("novice", "adept", "champion")  # Each has trained over ten times as long as the last.
+STRONGEST = "champion-v0"
+LADDER = ("novice", "adept", STRONGEST)  # Each has trained over ten times as long as the last.
 _MANNERS = {
     "gambler": Manner(per_card_at_risk=0.0, showing_a_set=0.3, claims_above=0.5),
     "miser": Manner(per_card_at_risk=-0.3, telling=-0.3, showing_a_set=-0.6),
@@ -16,19 +18,21 @@ _MANNERS = {
 _HELD_OUT_NETWORKS = ("outsider", "recluse")
 # The benchmark's own partners. No other network that comes with the package may train with them.
 HELD_OUT_BOTS = (*_MANNERS, *_HELD_OUT_NETWORKS)
-BOTS = (*SCRIPTED_BOTS, *LADDER, *HELD_OUT_BOTS)
 
 
 def named_bot(name: str) -> Policy | None:
     """The bot that `memory` or `memory-v0` stands for; None for other text."""
-    bot = name.removesuffix("-v0")
+    name = STRONGEST if name == "champion" else name
+    bot = name if name in LADDER else name.removesuffix("-v0")
     if bot in STYLES:
         return ScriptedBot(name, bot, Manner())
     if bot in _MANNERS:
         return ScriptedBot(name, "belief", _MANNERS[bot])
     if bot in (*LADDER, *_HELD_OUT_NETWORKS):
-        file = "champion-v0" if bot == "champion" else bot
-        network = load_network(Path(__file__).parents[1] / "network" / f"{file}.npz", name)
+        network = load_network(Path(__file__).parents[1] / "network" / f"{bot}.npz", name)
         network.training_rules = None  # A bot plays any table, and does not choose the rules.
         return network
     return None
+
+
+BOTS = Bots((*SCRIPTED_BOTS, "champion", *LADDER, *HELD_OUT_BOTS), named_bot)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from gofish_env.engine.definition import Learning
 from gofish_env.engine.rules import first_version
+from gofish_env.learn.defaults import Learning
 from gofish_env.literature.rules import Rules
 
-_RESPONSE = {"start_from": "champion", "learning_rate": 5e-4, "entropy": 0.005, "num_games": 384}
+_RESPONSE = {"start_from": "champion-v0", "learning_rate": 5e-4, "entropy": 0.005, "num_games": 384}
 
 
 def _tables_with(actions: int) -> Iterator[tuple[Rules, bool]]:
@@ -19,7 +19,6 @@ def _tables_with(actions: int) -> Iterator[tuple[Rules, bool]]:
 
 
 LEARNING = Learning(
-    design="gofish_env.literature.network.design:SetShared",
     # A seat's moves are far apart, and so is an ask from its set, so rollouts are long.
     own={"observation": "summary", "reward": {"win": 0.1, "sets": 0.3}, "entropy": 0.04}
     | {"gae_lambda": 0.85, "num_games": 128, "horizon": 64, "curve_opponent": "belief"},

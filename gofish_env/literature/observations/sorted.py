@@ -169,6 +169,7 @@ def _true_actions(store: GameStore) -> Array:
 
 class _Sorted(Encoding):
     reorders = True
+    orders = staticmethod(card_orders)
 
     def true_actions(self, store: GameStore, actions: Array) -> Array:
         return np.asarray(_true_actions(store)[np.arange(len(store)), actions])

@@ -31,7 +31,6 @@ def _hint(game: Game, names: Sequence[str]) -> str:
 WORDING = Wording(
     situation=LiteratureSituation,
     scene=Scene,
-    picture="gofish_env.literature.picture:draw_scene",
     narrate=narration.narrate,
     seat_lines=narration.seat_lines,
     status=narration.status,
