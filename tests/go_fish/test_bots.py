@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import islice, product
 
 import numpy as np
 import pytest
@@ -8,9 +9,21 @@ from hypothesis import strategies as st
 from gofish_env import Game, Rules, choose, evaluate, load_policy
 from gofish_env.engine.game import store_of
 from gofish_env.go_fish.bots.registry import BOTS
-from gofish_env.go_fish.bots.scripted import hit_chances
+from gofish_env.go_fish.bots.scripted import _scores, hit_chances
 from gofish_env.policies.single_move import turn_in
-from tests.support import TABLES, THREE, TWO, A, K, Q, any_rules, played, position, seeds
+from tests.support import (
+    TABLES,
+    THREE,
+    TWO,
+    A,
+    K,
+    Q,
+    any_rules,
+    played,
+    position,
+    random_play,
+    seeds,
+)
 
 
 def asks_of(bot, game, times=200):
@@ -50,6 +63,22 @@ def test_forgetful_recalls_a_fact_with_the_chance_in_its_name():
     assert asks_of("forgetful:0.3", game, 1000)[0, A] == pytest.approx(300, abs=45)
     policy = load_policy("forgetful:0.3")
     assert policy.probabilities(turn_in(game, policy, 0))[0, 13 + A] == pytest.approx(0.3)
+
+
+def test_forgetfuls_probabilities_are_those_of_every_way_to_forget():
+    policy, most_facts = load_policy("forgetful:0.3"), 0
+    for game in islice(random_play(Game(Rules(4), seed=1)), 40):
+        turn = turn_in(game, policy, 0)
+        remembered, forgotten = (_scores(turn, "memory", recall)[0] for recall in (1, 0))
+        facts, expected = np.flatnonzero(remembered != forgotten), 0
+        for recalled in product([False, True], repeat=len(facts)):
+            scores = forgotten.copy()
+            scores[facts] = np.where(recalled, remembered[facts], forgotten[facts])
+            best = scores == scores.max()
+            expected += np.where(recalled, 0.3, 0.7).prod() * best / best.sum()
+        assert policy.probabilities(turn)[0] == pytest.approx(expected, abs=1e-12)
+        most_facts = max(most_facts, len(facts))
+    assert most_facts > 3
 
 
 def test_forgetful_runs_from_greedy_to_memory():

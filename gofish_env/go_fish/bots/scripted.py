@@ -1,6 +1,5 @@
 """The scripted bots as policies."""
 
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,6 @@ from gofish_env.go_fish.rules import Rules
 from gofish_env.jit.records import Array
 from gofish_env.policies.compiled import CompiledPolicy, Move
 from gofish_env.policies.turns import Turns, games_seen, streams_of
-
-_MOST_FACTS_TO_ENUMERATE = 10
 
 
 class ScriptedBot(CompiledPolicy):
@@ -30,21 +27,11 @@ class ScriptedBot(CompiledPolicy):
     def act(self, turns: Turns) -> Array:
         return turns.sample(_share_of_best(_scores(turns, self.style, self.recall)))
 
-    def probabilities(self, turns: Turns) -> Array | None:
-        remembering = _scores(turns, self.style, 1.0)
+    def probabilities(self, turns: Turns) -> Array:
+        remembered = _scores(turns, self.style, 1.0)
         if self.recall == 1:
-            return _share_of_best(remembering)
-        forgetting = _scores(turns, self.style, 0.0)
-        facts = np.flatnonzero((remembering != forgetting).any(axis=0))
-        if len(facts) > _MOST_FACTS_TO_ENUMERATE:
-            return None
-        chances = np.zeros_like(remembering)
-        for recalled in product((False, True), repeat=len(facts)):
-            scores = forgetting.copy()
-            scores[:, facts] = np.where(recalled, remembering[:, facts], forgetting[:, facts])
-            weight = np.where(recalled, self.recall, 1 - self.recall).prod()
-            chances += weight * _share_of_best(scores)
-        return chances
+            return _share_of_best(remembered)
+        return _chance_of_best(remembered, _scores(turns, self.style, 0.0), self.recall)
 
 
 def hit_chances(turns: Turns) -> Array:
@@ -63,3 +50,22 @@ def _scores(turns: Turns, style: str, recall: float) -> Array:
 def _share_of_best(scores: Array) -> Array:
     best = scores > scores.max(axis=1, keepdims=True) - TIE
     return np.asarray(best / best.sum(axis=1, keepdims=True))
+
+
+def _chance_of_best(remembered: Array, forgotten: Array, recall: float) -> Array:
+    """[row, action]: exact chances, where each ask by itself gets one of two whole-number scores.
+
+    Break ties by a uniform draw for each ask. One with score s and draw t is played if each other
+    has a lower score, or s and a lower draw. That chance is a polynomial in t, so Gauss-Legendre
+    quadrature integrates it exactly.
+    """
+    nodes, weights = np.polynomial.legendre.leggauss(remembered.shape[1] // 2 + 1)
+    chances, scores = np.zeros(remembered.shape), np.union1d(remembered, forgotten)
+    for score in scores[np.isfinite(scores)]:
+        equal = recall * (remembered == score) + (1 - recall) * (forgotten == score)
+        lower = recall * (remembered < score) + (1 - recall) * (forgotten < score)
+        for draw, weight in zip((nodes + 1) / 2, weights / 2, strict=True):
+            beaten = lower + equal * draw
+            all_beaten = beaten.prod(axis=1, keepdims=True)
+            chances += weight * equal * all_beaten / np.where(beaten > 0, beaten, 1)
+    return chances
