@@ -7,8 +7,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import prod
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import gymnasium
@@ -28,7 +26,7 @@ from gofish_env.policies.player import Player
 from gofish_env.policies.policy import Policy
 from gofish_env.policies.seats import seated_apart
 from gofish_env.policies.turns import Turns, games_seen
-from gofish_env.storage.files import PathLike, user_path
+from gofish_env.storage.files import PathLike, draft_folder, user_path
 from gofish_env.version import __version__
 
 _ID = re.compile(r"([\w-]{2,}/)*[\w-]+-v\d+")
@@ -79,6 +77,7 @@ def write_dataset(
     import minari
     from minari.data_collector import EpisodeBuffer
     from minari.dataset.minari_storage import MinariStorage
+    from minari.namespace import create_namespace, list_local_namespaces
     from minari.storage import get_dataset_path
 
     if not _ID.fullmatch(str(dataset_id)):
@@ -101,13 +100,14 @@ def write_dataset(
     seated = options | {"opponents": rivals, "partners": mates}
     core = EnvCore(size, seated, self_play=False, keep_logs=needs_logs(player))
     *_, player = seated_apart([*core.driver.lineup.members.values(), player], table)
+    if isinstance(reward, Mapping):  # Minari drops a spec that is not plain JSON.
+        options["reward"] = {name: float(weight) for name, weight in reward.items()}
     env_id = f"{core.definition.title.replace(' ', '')}-v{version_of(table)}"
     spec = replace(gymnasium.spec(env_id), kwargs=gymnasium.spec(env_id).kwargs | options)
     spaces = core.observation_space(), gymnasium.spaces.Discrete(table.num_actions)
 
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".", dir=folder.parent) as draft:
-        storage = MinariStorage.new(Path(draft, "data"), *spaces, spec)
+    with draft_folder(folder.parent) as draft:
+        storage = MinariStorage.new(draft / "data", *spaces, spec)
         storage.update_metadata(
             {
                 "dataset_id": dataset_id,
@@ -123,9 +123,12 @@ def write_dataset(
             if progress:
                 progress(storage.total_episodes, games)
         if force and (folder / "data").exists():
-            shutil.move(folder / "data", Path(draft, "replaced"))
+            shutil.move(folder / "data", draft / "replaced")
         folder.mkdir(exist_ok=True)
         storage.data_path.rename(folder / "data")
+    namespace = dataset_id.rpartition("/")[0]
+    if namespace and namespace not in list_local_namespaces():
+        create_namespace(namespace)
     return minari.load_dataset(dataset_id)
 
 

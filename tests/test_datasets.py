@@ -1,11 +1,15 @@
 """A data set holds what the environment would have shown, and nothing is left half written."""
 
+import subprocess
+import sys
+
 import minari
+import minari.namespace
 import numpy as np
 import pytest
 
 from gofish_env import Policy, PolicyError, Pool, load_policy, write_dataset
-from tests.support import SAMPLES
+from tests.support import ROOT, SAMPLES
 
 
 @pytest.fixture(autouse=True)
@@ -23,7 +27,7 @@ def lowest(observation, mask):
     [
         {"num_players": 3, "opponents": ["random", "memory"], "reward": "books"},
         {"rules": "standard,max_asks=9", "observation": "history"},
-        {"observation": "sorted"},
+        {"observation": "sorted", "reward": {"win": np.float32(0.5), "books": np.int64(2)}},
         {"rules": "literature,max_asks=40", "partners": "random"},
     ],
 )
@@ -73,6 +77,13 @@ def test_the_probabilities_are_those_that_the_actions_were_drawn_from(reads, sav
     assert chosen.mean() == pytest.approx((stated**2).sum(axis=1).mean(), abs=0.04)
 
 
+def test_forgetful_states_its_probabilities_in_every_episode():
+    for episode in write_dataset("forgetful", "forgetful-v0", num_players=6, games=5):
+        stated = episode.infos["probabilities"][:-1]
+        assert np.allclose(stated.sum(axis=1), 1)
+        assert stated[range(len(episode)), episode.actions].all()
+
+
 def test_a_function_states_no_probabilities_and_keeps_its_own_numbers_where_ranks_tie():
     for episode in write_dataset(lowest, "lowest-v0", games=3, observation="sorted"):
         assert episode.infos.keys() == {"action_mask", "hidden_hands"}
@@ -97,6 +108,24 @@ def test_a_data_set_is_replaced_only_when_asked_and_only_by_a_whole_one(home):
     assert len(minari.load_dataset("kept-v0")) == 2
     assert len(write_dataset("random", "kept-v0", games=3, force=True)) == 3
     assert [each.name for each in home.iterdir()] == ["kept-v0"]
+
+
+def test_each_namespace_of_a_data_set_is_registered():
+    for name in "lab/fish/a-v0", "lab/fish/b-v0":
+        write_dataset("random", name, games=1)
+    assert minari.namespace.list_local_namespaces() == ["lab", "lab/fish"]
+
+
+@pytest.mark.slow
+def test_a_killed_writers_draft_is_removed_and_a_live_ones_is_not(home):
+    killed = "write_dataset('random', 'a-v0', games=1, progress=lambda *_: os._exit(9))"
+    script = f"import os; from gofish_env import write_dataset; {killed}"
+    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 9
+    assert len(list(home.glob(".draft-*"))) == 1
+    write_dataset(
+        "random", "b-v0", games=1, progress=lambda *_: write_dataset("random", "c-v0", games=1)
+    )
+    assert sorted(each.name for each in home.iterdir()) == ["b-v0", "c-v0"]
 
 
 @pytest.mark.parametrize(

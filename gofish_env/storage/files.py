@@ -2,6 +2,7 @@
 
 import io
 import os
+import shutil
 import tempfile
 import unicodedata
 import uuid
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from boltons.fileutils import atomic_save
+from filelock import FileLock
 
 PathLike = str | os.PathLike[str]
 
@@ -86,6 +88,27 @@ def replacing(path: PathLike, force: bool = True) -> Iterator[IO[bytes]]:
 def write_text(path: PathLike, text: str, force: bool = True) -> None:
     with replacing(path, force) as file:
         file.write(text.encode(errors="replace"))
+
+
+@contextmanager
+def draft_folder(parent: Path) -> Iterator[Path]:
+    """A hidden folder to write in, which goes at the end of the block.
+
+    The drafts that killed processes left in `parent` go first. A live one's lock is held from
+    before anything else is in it.
+    """
+    for lock in parent.glob(".draft-*/lock"):
+        with suppress(OSError):  # Its owner has the lock, or has just removed the draft.
+            if any(each != lock for each in lock.parent.iterdir()):
+                with FileLock(lock, timeout=0):
+                    pass
+                shutil.rmtree(lock.parent)
+    parent.mkdir(parents=True, exist_ok=True)
+    with (
+        tempfile.TemporaryDirectory(prefix=".draft-", dir=parent) as folder,
+        FileLock(Path(folder, "lock")),
+    ):
+        yield Path(folder)
 
 
 def _reserved(path: Path) -> Path:
