@@ -34,7 +34,8 @@ def play(
     observation: options.Observation = "tracked",
     scores: Annotated[Path | None, Option(metavar="FILE", help="Keep the score pad here.")] = None,
     save: Annotated[
-        Path | None, Option(metavar="FILE", help="Save the last game's record.")
+        Path | None,
+        Option(metavar="FILE", help="Save each game's record: FILE, then FILE-2 and so on."),
     ] = None,
     force: options.Force = False,
 ) -> None:
@@ -84,8 +85,8 @@ def play(
             finally:
                 if game.over:
                     pad.add(game, seated)
-                if save and (game.over or number == 0):
-                    save_record(game, save, seated)
+                if save:
+                    save_record(game, _next_free(save) if number else save, seated)
             terminal.say([*pad.lines(), ""])
             if terminal.read("Play again? [y/N] ").casefold() not in ("y", "yes"):
                 break
@@ -114,6 +115,12 @@ def rules_seating(
     if rules.num_players < len(names):
         raise ValueError(f"{', '.join(names)} cannot share {rules.num_players} seats")
     return rules
+
+
+def _next_free(first: Path) -> Path:
+    """As "game-2.json" after "game.json". Even --force is for the first name alone."""
+    numbered = (first.with_stem(f"{first.stem}-{number}") for number in count(2))
+    return next(path for path in numbered if not path.exists())
 
 
 def _one_or_all(policies: list[Any]) -> Any:

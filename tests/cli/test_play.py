@@ -52,6 +52,15 @@ def test_a_run_of_games_adds_to_the_stored_score_pad_within_80_columns(gofish, t
     assert out.count("hand:") == out.count("> 0 You")
 
 
+def test_every_game_is_saved_and_no_other_file_is_replaced(gofish, tmp_path, monkeypatch):
+    monkeypatch.setattr(TerminalGame, "play", lambda self: None)
+    (tmp_path / "game-3.json").write_text("mine")
+    assert gofish(f"{PLAY} --save game.json --force", "y\ny\nn\n")[0] == 0
+    decks = [load_record(name).game.deck for name in ("game.json", "game-2.json", "game-4.json")]
+    assert [list(deck) for deck in decks] == [list(Game(Rules(3), seed).deck) for seed in range(3)]
+    assert (tmp_path / "game-3.json").read_text() == "mine"
+
+
 def test_a_damaged_score_pad_is_left_alone(gofish, tmp_path):
     (tmp_path / "pad.json").write_text("[1, 2")
     assert "cannot read the score pad" in gofish("play --scores pad.json")[2]
