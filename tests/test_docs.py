@@ -85,10 +85,14 @@ def test_links_lead_to_a_file_and_a_heading(page):
 
 
 @every_page
-def test_measured_blocks_hold_figures(page):
-    blocks = re.findall(r"(?s)<!-- ([\w-]+) -->(.*?)<!-- /\1 -->", page.read_text("utf-8"))
-    for name, block in blocks:
-        assert re.search(r"\d", block), f"no figure in {name}"
+def test_each_measured_block_is_filled_by_a_script_that_names_its_page(page):
+    scripts = [file.read_text("utf-8") for file in (ROOT / "evaluation").glob("*.py")]
+    writers = [script for script in scripts if f'"{name_of(page).removeprefix("docs/")}"' in script]
+    text = page.read_text("utf-8")
+    for name in re.findall(r"<!-- ([\w-]+) -->", text):
+        assert re.search(rf"(?s)<!-- {name} -->\n.+\n<!-- /{name} -->", text), f"{name} is empty"
+        named = re.compile(rf'"{name}"|def {name.replace("-", "_")}\(')
+        assert any(map(named.search, writers)), f"no script writes {name}"
 
 
 def test_the_readme_links_to_every_page():

@@ -47,9 +47,13 @@ def test_the_opponents_play_never_changes():
     assert digest([each.tobytes() for each in weights]) == "aed1ceb70e417d0d"
 
 
-def test_the_shipped_scores_are_what_the_benchmark_gives():
+def test_every_track_ships_a_score_for_each_bot():
     assert list(SUITE.shipped) == list(SUITE.tracks)
     assert {tuple(each["scores"]) for each in SUITE.shipped.values()} == {SUITE.opponents}
+
+
+@pytest.mark.slow
+def test_the_shipped_scores_are_what_the_benchmark_gives():
     for track, bot in ("quick-5", "memory"), ("pairs-2", "champion-v1"):
         stored = SUITE.shipped[track]["win_shares"][bot]
         for card in score(matches_of([load_policy(bot)], SUITE, track, "full")[5:9], 1, None):

@@ -72,6 +72,7 @@ def test_a_policy_that_insists_on_an_illegal_ask_forfeits():
     assert evaluate("memory", illegal, games=10).opponent_illegal_asks == 1000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("policy", ["forgetful", "champion", unruly])
 def test_any_number_of_workers_gives_the_same_result(policy):
     alone = evaluate(policy, "belief", 3, games=300, seed=4)
@@ -105,7 +106,7 @@ print(f"{addresses} {same} {games}")
     assert "['127.0.0.1'] True 10" in python("-c", code)  # Ray prints notices of its own.
 
 
-@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_a_policy_that_raises_is_named_with_the_seed_that_reproduces_it(workers):
     def fragile(observation, mask):
         if observation[0] == 3 and observation[32] == 38:  # three aces, before any draw

@@ -13,6 +13,8 @@ import pytest
 
 from gofish_env import evaluate
 
+pytestmark = pytest.mark.slow
+
 AGENT = """
 import os, threading
 import numpy as np
@@ -87,7 +89,6 @@ def test_a_policy_that_cannot_be_sent_is_played_here_with_a_warning(agent):
             assert margin(policy, 2) == margin(agent.play)
 
 
-@pytest.mark.slow
 def test_a_dead_worker_gets_one_line(tmp_path):
     # In a new process, as joblib can take minutes to notice a death in a pool that it reuses.
     (tmp_path / "crashing.py").write_text("import os\ndef play(*turn):\n    os._exit(3)\n")
@@ -109,7 +110,6 @@ def wait_for(condition):
         time.sleep(0.1)
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
 @pytest.mark.parametrize(("name", "code"), [("SIGTERM", 143), ("SIGKILL", -9)])
 def test_the_workers_end_with_a_tournament_that_is_stopped(tmp_path, name, code):

@@ -38,6 +38,7 @@ def test_results_are_printed_though_the_disk_has_filled_up(gofish, monkeypatch, 
     assert "Win share" in out and not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 @pytest.mark.parametrize("line", ["--version", "watch memory"])
 def test_printing_to_a_full_disk_gets_one_line(line):
