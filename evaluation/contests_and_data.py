@@ -73,7 +73,11 @@ def writing(folder: Path) -> None:
         [],
         ("observations", "actions", "rewards", "terminations", "truncations", "infos"),
     )
-    for rules, policy in ("standard", "memory"), ("standard", "champion"), ("literature", "belief"):
+    for rules, policy in (
+        ("standard", "memory"),
+        ("standard", "champion-v0"),
+        ("literature", "belief"),
+    ):
         ratios, speeds = [], []
         for run in range(7):  # The first loads the compiled code.
             started = process_time()

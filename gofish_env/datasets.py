@@ -5,20 +5,24 @@ import re
 import shutil
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from math import prod
+from pathlib import Path
 from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 
 from gofish_env.checks import brief, require_extra, seed_or_entropy, whole_number
 from gofish_env.engine.encoding import Encoding, find_encoding
-from gofish_env.engine.rules import RulesLike, describe_rules, version_of
+from gofish_env.engine.rules import BaseRules, RulesLike, describe_rules, version_of
 from gofish_env.engine.store import GameStore
 from gofish_env.envs.common import EnvCore
 from gofish_env.errors import PolicyError
 from gofish_env.jit.records import Array
+from gofish_env.policies.bots import bot_named
 from gofish_env.policies.calling import needs_logs
 from gofish_env.policies.fitting import checked_for, load_seated, rules_for
 from gofish_env.policies.loading import PolicyLike, load_policy
@@ -76,8 +80,6 @@ def write_dataset(
     require_extra("minari", "a data set", "minari", "h5py")
     import minari
     from minari.data_collector import EpisodeBuffer
-    from minari.dataset.minari_storage import MinariStorage
-    from minari.namespace import create_namespace, list_local_namespaces
     from minari.storage import get_dataset_path
 
     if not _ID.fullmatch(str(dataset_id)):
@@ -90,57 +92,81 @@ def write_dataset(
     if folder.exists() and not force:
         raise ValueError(f"{folder} already exists; choose another id, or add --force")
     player = load_policy(policy, observation=observation)
-    options = {"opponents": _names(opponents), "partners": partners and _names(partners)}
-    rivals, mates = load_seated(*options.values(), observation=observation)
+    rivals, mates = load_seated(opponents, partners, observation=observation)
     table = rules_for([player], rules, num_players, rivals, mates)
     player = checked_for(player, table)
-    options |= {"rules": describe_rules(table), "observation": observation, "reward": reward}
+    options: dict[str, Any] = {
+        "opponents": _saved_names(opponents, table),
+        "partners": partners and _saved_names(partners, table),
+        "rules": describe_rules(table),
+        "observation": observation,
+        "reward": reward,
+    }
     floats = prod(find_encoding(observation, table).shape(table))
-    size = min(max(_FLOATS_AT_ONCE // floats, 1), _MOST_GAMES_AT_ONCE, games)
+    batch_size = min(max(_FLOATS_AT_ONCE // floats, 1), _MOST_GAMES_AT_ONCE, games)
     seated = options | {"opponents": rivals, "partners": mates}
-    core = EnvCore(size, seated, self_play=False, keep_logs=needs_logs(player))
+    core = EnvCore(batch_size, seated, self_play=False, keep_logs=needs_logs(player))
     *_, player = seated_apart([*core.driver.lineup.members.values(), player], table)
-    if isinstance(reward, Mapping):  # Minari drops a spec that is not plain JSON.
-        options["reward"] = {name: float(weight) for name, weight in reward.items()}
-    env_id = f"{core.definition.title.replace(' ', '')}-v{version_of(table)}"
-    spec = replace(gymnasium.spec(env_id), kwargs=gymnasium.spec(env_id).kwargs | options)
-    spaces = core.observation_space(), gymnasium.spaces.Discrete(table.num_actions)
 
-    with draft_folder(folder.parent) as draft:
-        storage = MinariStorage.new(draft / "data", *spaces, spec)
-        storage.update_metadata(
-            {
-                "dataset_id": dataset_id,
-                "minari_version": minari.__version__,
-                "algorithm_name": player.name,
-                "description": f"Made by gofish_env {__version__}, with seed {seed}.",
-            }
-        )
-        rng = np.random.default_rng(seed)
-        for done in range(0, games, size):
-            episodes = _episodes(player, core, min(size, games - done), rng)
+    metadata = {
+        "dataset_id": dataset_id,
+        "minari_version": minari.__version__,
+        "algorithm_name": player.name,
+        "description": f"Made by gofish_env {__version__}, with seed {seed}.",
+    }
+    rng = np.random.default_rng(seed)
+    with _new_storage(folder, core, _env_spec(core, options), force) as storage:
+        storage.update_metadata(metadata)
+        for done in range(0, games, batch_size):
+            episodes = _episodes(player, core, min(batch_size, games - done), rng)
             storage.update_episodes(EpisodeBuffer(**each) for each in episodes)
             if progress:
                 progress(storage.total_episodes, games)
-        if force and (folder / "data").exists():
-            shutil.move(folder / "data", draft / "replaced")
-        folder.mkdir(exist_ok=True)
-        storage.data_path.rename(folder / "data")
-    namespace = dataset_id.rpartition("/")[0]
-    if namespace and namespace not in list_local_namespaces():
-        create_namespace(namespace)
+    _register_namespace(dataset_id.rpartition("/")[0])
     return minari.load_dataset(dataset_id)
 
 
-def _names(seated: Any) -> Any:
-    """Policies as a Gymnasium spec can hold them, and find them from any working folder."""
+@contextmanager
+def _new_storage(folder: Path, core: EnvCore, spec: EnvSpec, force: bool) -> Iterator[Any]:
+    """A `MinariStorage` that appears in the folder only if the block ends well."""
+    from minari.dataset.minari_storage import MinariStorage
+
+    spaces = core.observation_space(), gymnasium.spaces.Discrete(core.num_actions)
+    with draft_folder(folder.parent) as draft:
+        yield MinariStorage.new(draft / "data", *spaces, spec)
+        if force and (folder / "data").exists():
+            shutil.move(folder / "data", draft / "replaced")
+        folder.mkdir(exist_ok=True)
+        (draft / "data").rename(folder / "data")
+
+
+def _register_namespace(namespace: str) -> None:
+    """Minari uploads no data set without this."""
+    from minari.namespace import create_namespace, list_local_namespaces
+
+    if namespace and namespace not in list_local_namespaces():
+        create_namespace(namespace)
+
+
+def _env_spec(core: EnvCore, options: dict[str, Any]) -> EnvSpec:
+    """What `recover_environment` makes. Minari drops a spec that is not plain JSON."""
+    if isinstance(reward := options["reward"], Mapping):
+        options = options | {"reward": {name: float(weight) for name, weight in reward.items()}}
+    spec = gymnasium.spec(f"{core.definition.title.replace(' ', '')}-v{version_of(core.rules)}")
+    return replace(spec, kwargs=spec.kwargs | options)
+
+
+def _saved_names(seated: Any, rules: BaseRules) -> Any:
+    """Names that mean the same policies from any working folder, and in any later release."""
     if isinstance(seated, list | tuple):
-        return list(map(_names, seated))
+        return [_saved_names(each, rules) for each in seated]
     if not isinstance(seated, str | os.PathLike):
         raise ValueError(
             "a data set saves its opponents and partners by name, so give a bot's name, a path or "
             f"module:attribute, not {brief(seated)}"
         )
+    if isinstance(seated, str) and (bot := bot_named(seated, rules)):
+        return bot.name
     path = user_path(seated)
     return str(path.resolve() if path.is_file() or any(path.glob("policy.*")) else seated)
 
@@ -196,17 +222,17 @@ def _episodes(
 
 
 def _decide(
-    player: Player, turns: Turns, rows: Array, store: GameStore, shown: Encoding
+    player: Player, turns: Turns, rows: Array, store: GameStore, encoding: Encoding
 ) -> tuple[Array, Any]:
     """The actions, and their probabilities or else NaN, numbered as the data set numbers them."""
     policy, stated, seen = player.policy, player.probabilities(turns), games_seen(turns)
-    if policy.encoding == shown.name:  # It gets back its own numbers, even where ranks tie.
-        actions = shown.shown_actions(seen, player.act(turns, rows))
+    if policy.encoding == encoding.name:  # It gets back its own numbers, even where ranks tie.
+        actions = encoding.shown_actions(seen, player.act(turns, rows))
         return actions, np.nan if stated is None else stated
-    actions = shown.shown_actions(store, player.act(turns, rows))
+    actions = encoding.shown_actions(store, player.act(turns, rows))
     if stated is None:
         return actions, np.nan
     true = find_encoding(policy.encoding, turns.rules).true_probabilities(seen, stated)
     (rows, likely), probabilities = np.nonzero(true), np.zeros_like(true)
-    probabilities[rows, shown.shown_actions(store.take(rows), likely)] = true[rows, likely]
+    probabilities[rows, encoding.shown_actions(store.take(rows), likely)] = true[rows, likely]
     return actions, probabilities

@@ -161,3 +161,9 @@ def test_the_command_saves_an_opponents_file_so_that_any_folder_finds_it(
 def test_an_opponent_that_plays_only_literature_settles_the_game(gofish):
     assert gofish("dataset belief --opponents novice --games 1")[0] == 0
     assert minari.load_dataset("gofish/belief-v0").env_spec.id == "Literature-v1"
+
+
+def test_the_champion_is_saved_under_its_versioned_name():
+    data = write_dataset("champion", "a-v0", ["champion", "forgetful:0.2"], 3, games=1)
+    assert data.env_spec.kwargs["opponents"] == ["champion-v1", "forgetful:0.2"]
+    assert data.storage.metadata["algorithm_name"] == "champion-v1"

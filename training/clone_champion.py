@@ -27,7 +27,7 @@ torch.set_num_threads(1)
 rules, games = gofish_env.Rules(num_players=4), max(1, args.steps // STEPS_A_GAME)
 with TemporaryDirectory() as os.environ["MINARI_DATASETS_PATH"]:
     data = gofish_env.write_dataset(
-        "champion", "gofish/champion-v0", "champion", rules=rules, games=games, seed=args.seed
+        "champion-v0", "gofish/champion-v0", "champion-v0", rules=rules, games=games, seed=args.seed
     )
     # An episode's last row shows the end of its game, where there is nothing to choose.
     episodes = [(e.observations, e.infos["action_mask"], e.infos["probabilities"]) for e in data]
@@ -48,5 +48,5 @@ for number, rows in enumerate(minibatches):
     optimizer.step()
 
 print(f"{len(masks):,} steps")
-for opponents in "random", "memory", "champion":
+for opponents in "random", "memory", "champion-v0":
     print(gofish_env.evaluate(network, opponents, games=4000, seed=2026))

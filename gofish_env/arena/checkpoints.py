@@ -1,7 +1,7 @@
 """Finished matches, saved one to a file, so that a long command that is stopped goes on."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -56,9 +56,8 @@ def play_or_load(
 
 def unidentified(policies: Sequence[Policy]) -> str:
     """The names of those whose pairings cannot be saved."""
-    return ", ".join(
-        dict.fromkeys(each.name for each in policies if trusted_fingerprint(each) is None)
-    )
+    names = (policy.name for policy in policies if trusted_fingerprint(policy) is None)
+    return ", ".join(dict.fromkeys(names))
 
 
 def warn_of_unsaved(policies: Sequence[Policy], folder: PathLike | None) -> None:
@@ -72,7 +71,7 @@ def warn_of_unsaved(policies: Sequence[Policy], folder: PathLike | None) -> None
 
 
 def _load(folder: PathLike | None, match: Match) -> Pairing | None:
-    paths = _path(folder, match), _path(folder, match, FORMER_BOT_NAMES)
+    paths = _path(folder, match), _path(folder, match, by_former_names=True)
     files = [file for path in paths if path and (file := find_saved(path))]
     if not files:
         return None
@@ -86,22 +85,16 @@ def _load(folder: PathLike | None, match: Match) -> Pairing | None:
     return Pairing(replace(result, **players_of(match)), saved.wins)
 
 
-def _path(
-    folder: PathLike | None, match: Match, renamed: Mapping[str, str] | None = None
-) -> Path | None:
+def _path(folder: PathLike | None, match: Match, by_former_names: bool = False) -> Path | None:
     """Named by the table, the deals, and what the policies are. None if it is not to be saved."""
     if folder is None:
         return None
     has_teams = match.rules.num_teams < match.rules.num_players
     policies = match.lineup if has_teams else match.lineup[:2]
-    players = [
-        [
-            (renamed or {}).get(each.name, each.name),
-            each.action_selection,
-            Fingerprint(trusted_fingerprint(each)),
-        ]
-        for each in policies
-    ]
+    players = []
+    for each in policies:
+        name = FORMER_BOT_NAMES.get(each.name, each.name) if by_former_names else each.name
+        players.append([name, each.action_selection, Fingerprint(trusted_fingerprint(each))])
     inputs: list[object] = [rules_key(match.rules), match.deals, match.seed, players]
     # These are added only where they apply, so that a pairing from before them keeps its name.
     if not match.deals_replayed:

@@ -18,8 +18,10 @@ def with_checked_paths(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def checked(**arguments: Any) -> None:
         paths = {name: user_path(at) for name, at in arguments.items() if isinstance(at, Path)}
-        for flag in (path for path in paths.values() if str(path).startswith("--")):
-            raise ValueError(f"a file's name is missing before {flag}; to print, write --json -")
+        if flags := [path for path in paths.values() if str(path).startswith("--")]:
+            raise ValueError(
+                f"a file's name is missing before {flags[0]}; to print, write --json -"
+            )
         files = [path for path in paths.values() if path != options.STANDARD_OUTPUT]
         check_distinct(files, _policy_files(arguments))
         command(**arguments | paths)

@@ -22,13 +22,13 @@ class TerminalGame:
         self.definition, self.words = playable(self.game.rules), wording(self.game.rules)
         self.names, self.terminal, self.pad = names, terminal, pad
         # For each person's seat, how many events they have been told of.
-        self.told = {seat: 0 for seat, policy in enumerate(table.policies) if policy is None}
-        self.at_screen = None if len(self.told) > 1 else min(self.told)
+        self.events_told = {seat: 0 for seat, policy in enumerate(table.policies) if policy is None}
+        self.at_screen = None if len(self.events_told) > 1 else min(self.events_told)
 
     def play(self) -> None:
         while not self.game.over:
             seat = self.game.current
-            if seat not in self.told:
+            if seat not in self.events_told:
                 self.table.move()
                 continue
             if self.at_screen != seat:
@@ -37,7 +37,7 @@ class TerminalGame:
             self._catch_up(seat)
             self._show_seats(seat)
             self.definition.play_move(self.game, self._read_move(seat))
-            if len(self.told) > 1 and (self.game.over or self.game.current != seat):
+            if len(self.events_told) > 1 and (self.game.over or self.game.current != seat):
                 self._catch_up(seat)
                 self.terminal.read("Press Enter to hide your hand. ")
                 self.terminal.clear()
@@ -46,8 +46,8 @@ class TerminalGame:
 
     def _catch_up(self, seat: int) -> None:
         history = self.game.history(seat)
-        self._tell(history[self.told[seat] :])
-        self.told[seat] = len(history)
+        self._tell(history[self.events_told[seat] :])
+        self.events_told[seat] = len(history)
 
     def _tell(self, events: list[Any]) -> None:
         self.terminal.say(self.words.narrate(event, self.names) for event in events)
@@ -60,7 +60,7 @@ class TerminalGame:
 
     def _show_end(self) -> None:
         if self.at_screen is None:
-            self._tell(self.game.history()[min(self.told.values()) :])
+            self._tell(self.game.history()[min(self.events_told.values()) :])
         else:
             self._catch_up(self.at_screen)
         if (seat := forfeiter(self.game)) is not None:
@@ -71,7 +71,7 @@ class TerminalGame:
         so_far = None
         while True:
             line = self.terminal.read(self.words.question(self.game))
-            if line and not self._obey(line.casefold(), seat):
+            if line and not self._run_command(line.casefold(), seat):
                 try:
                     return self.words.typed_move(line, self.game, self.names, so_far)
                 except UnclearMoveError as error:
@@ -79,7 +79,7 @@ class TerminalGame:
                     self.terminal.say(f"{dropped}{error}", "yellow")
                     so_far = error.so_far
 
-    def _obey(self, command: str, seat: int) -> bool:
+    def _run_command(self, command: str, seat: int) -> bool:
         """Carry out the line if it is a command. "q" is not one: it asks for queens."""
         if command in ("quit", "exit"):
             raise Quit
