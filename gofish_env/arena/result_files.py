@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from textwrap import wrap
-from typing import Annotated, Any, Optional, cast, get_args
+from typing import Annotated, Any, cast, get_args
 
 import msgspec
 from tabulate import tabulate
@@ -168,8 +168,8 @@ def _for_msgspec(saved: Any) -> Any:
     if "opponents" in read:
         read = current_match(read)
         read["rules"] = rules_from_json(read["rules"])
-        habits = Optional[scoring(read["rules"]).habits]  # noqa: UP045
-        read["habits"] = msgspec.convert(read.get("habits"), habits)
+        if read.get("habits") is not None:
+            read["habits"] = msgspec.convert(read["habits"], scoring(read["rules"]).habits)
     return read
 
 

@@ -72,7 +72,7 @@ class Scorecard:
 
     def outcomes(self) -> Array:
         """[win share | lead, seat, deal] of every game, if they were kept."""
-        return np.dstack(self.kept) / UNITS
+        return np.asarray(np.dstack(self.kept) / UNITS)
 
 
 def players_of(match: Match) -> dict[str, Any]:

@@ -43,7 +43,7 @@ def test_the_opponents_play_never_changes():
     results = small("memory", "all").results
     games = [(r.win_share, r.table_asks) for r in results if not r.networks]
     assert digest(games) == "bcfdc60ee42d9acf"
-    weights = load_policy("champion-v1").weights.values()
+    weights = load_policy("champion-v1", rules="standard").weights.values()
     assert digest([each.tobytes() for each in weights]) == "aed1ceb70e417d0d"
 
 

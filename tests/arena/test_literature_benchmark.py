@@ -105,7 +105,7 @@ def test_no_recipe_trains_with_the_scripted_strangers():
     ],
 )
 def test_a_policy_that_plays_only_literature_sets_the_game_of_a_whole_command(gofish, line):
-    for_any_table = load_policy("novice")
+    for_any_table = load_policy("novice", rules="literature")
     for_any_table.training_rules = None
     for_any_table.save("any.npz")
     assert gofish(f"{line} --json r.json")[0] == 0
@@ -116,6 +116,6 @@ def test_a_policy_that_plays_only_literature_sets_the_game_of_a_whole_command(go
 
 
 def test_policies_of_two_games_are_not_scored_in_one_table(gofish):
-    load_policy("champion").save("fish.npz")
+    load_policy("champion", rules="standard").save("fish.npz")
     code, _, err = gofish("eval fish.npz adept --opponents memory")
     assert code and "fish.npz plays Go Fish and adept plays Literature" in err

@@ -153,7 +153,7 @@ def test_no_figure_that_the_arena_gives_is_refused(tmp_path_factory, rules):
 
 
 def test_a_policys_settings_are_recorded_and_printed(tmp_path, capsys):
-    policy = load_policy("memory")
+    policy = load_policy("memory", rules="standard")
     policy.settings = {"prompt": "short", "mean": 1, "low": 2, "high": 3}
     result = evaluate(policy, "memory", games=2)
     assert result.settings == {"memory": policy.settings}

@@ -224,7 +224,7 @@ def test_a_subclass_does_not_inherit_its_parents_pairings(tmp_path):
             return 1
 
     class Renamed(Plain):
-        act = staticmethod(gofish_env.load_policy("champion").act)
+        act = staticmethod(gofish_env.load_policy("champion-v0").act)
 
         def fingerprint(self):
             return 1

@@ -108,7 +108,7 @@ def test_ctrl_c_and_the_end_of_input_leave_cleanly(gofish, monkeypatch, stop):
 
     monkeypatch.setattr(Terminal, "read", read)
     code, out, err = gofish("play")
-    assert (code, err) == (0, "") and "Bob (champion)" in out and "Thanks for playing" in out
+    assert (code, err) == (0, "") and "Bob (champion-v1)" in out and "Thanks for playing" in out
 
 
 def test_another_files_end_is_not_taken_for_the_end_of_input(gofish, monkeypatch):
