@@ -16,7 +16,6 @@ from gofish_env.arena.scoring import Suite
 from gofish_env.arena.tables import give_or_take, habit_cells
 from gofish_env.arena.tracks import row_name
 from gofish_env.go_fish.scoring import SCORING, SUITE
-from gofish_env.literature import Rules
 from gofish_env.literature.scoring import SUITE as LITERATURE_SUITE
 from gofish_env.policies.fitting import checked_for
 from gofish_env.policies.loading import load_policy
@@ -71,7 +70,7 @@ class CountingMoves(Policy):
     remembers_games, moves = True, 0
 
     def __init__(self, bot: str) -> None:
-        self.bot = checked_for(load_policy(bot), Rules())
+        self.bot = checked_for(load_policy(bot), LITERATURE_SUITE.tracks["small"].rules)
 
     def act(self, turns: Turns) -> Any:
         self.moves += sum(view.claiming is None for view in turns.views)
