@@ -12,7 +12,7 @@ from gofish_env.text.animation import save_gif
 from gofish_env.text.wording import wording
 
 if __name__ == "__main__":
-    game, players = arena_game("champion", ["memory", "discreet", "greedy"], games=1, seed=3)
+    game, players = arena_game("champion-v0", ["memory", "discreet", "greedy"], games=1, seed=3)
     games, scene = list(positions(game)), wording(game.rules).scene
     scenes = [scene(each, None, players, face_up=True) for each in games[:30]]
     save_gif(scenes, DOCS / "images" / "game.gif")

@@ -72,7 +72,7 @@ def exploit() -> str:
     for name, (steps, seeds, games), fine in (
         (STRONGEST, LONG, False),
         (STRONGEST, (LONG[0], 1, LONG[2]), True),
-        ("champion", DEFAULT, False),
+        ("champion-v0", DEFAULT, False),
         ("memory", DEFAULT, False),
     ):
         result = response_to(name, steps, seeds, games, fine)

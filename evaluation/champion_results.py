@@ -17,7 +17,7 @@ from gofish_env.go_fish.scoring import SUITE
 from gofish_env.storage.files import replacing
 
 GAMES, SEARCH_GAMES = 40_000, 500
-CHAMPIONS = STRONGEST, "champion"
+CHAMPIONS = STRONGEST, "champion-v0"
 
 
 @cache
@@ -55,7 +55,7 @@ def tables() -> str:
     rows = []
     for name, (rules, *_) in SUITE.tracks.items():
         bot, even = best_scripted_bot(rules), f"{100 / rules.num_players:.1f}"
-        shares = [against(STRONGEST, other, rules) for other in ("champion", bot)]
+        shares = [against(STRONGEST, other, rules) for other in ("champion-v0", bot)]
         rows.append([name, even, *shares, f"`{bot}`"])
     return markdown(
         ["Table", "Even share", "v `champion`", "v the best scripted bot", "Which is"], rows

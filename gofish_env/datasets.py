@@ -106,7 +106,7 @@ def write_dataset(
     batch_size = min(max(_FLOATS_AT_ONCE // floats, 1), _MOST_GAMES_AT_ONCE, games)
     seated = options | {"opponents": rivals, "partners": mates}
     core = EnvCore(batch_size, seated, self_play=False, keep_logs=needs_logs(player))
-    *_, player = seated_apart([*core.driver.lineup.members.values(), player], table)
+    *_, player = seated_apart([*core.players(rivals, mates), player], table)
 
     metadata = {
         "dataset_id": dataset_id,

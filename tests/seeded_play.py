@@ -26,7 +26,7 @@ OPTIONS = {
     "recent": {"observation": "recent", "on_illegal": "forfeit"},
 }
 BOTS = ("random", "greedy", "forgetful", "forgetful:0.2", "memory", "belief", "discreet")
-BOTS += ("search:12", "champion")
+BOTS += ("search:12", "champion-v0")
 RESULT_FIELDS = [
     "games",
     "win_share",
@@ -163,7 +163,7 @@ def trajectories():
         for name, options in OPTIONS.items():
             for play in aec, parallel, batch:
                 found[f"{play.__name__} {table} {name}"] = partial(play, rules=rules, **options)
-            mixed = [Restless(), "champion", "belief", "random"][: rules.num_players - 1]
+            mixed = [Restless(), "champion-v0", "belief", "random"][: rules.num_players - 1]
             for kind, play in against.items():
                 for label, opponents in ("bots", "forgetful"), ("mixed", mixed):
                     found[f"{kind} {table} {name} {label}"] = partial(
@@ -171,7 +171,7 @@ def trajectories():
                     )
         for policy in *BOTS, Restless(), some_legal:
             label = getattr(policy, "name", getattr(policy, "__name__", policy))
-            found[f"match {table} {label}"] = partial(match, policy, rules)
+            found[f"match {table} {label.removesuffix('-v0')}"] = partial(match, policy, rules)
     return found
 
 

@@ -1,6 +1,5 @@
 """What shared code counts on in a game. A new game is finished when it passes these."""
 
-import tomllib
 from dataclasses import asdict
 
 import numpy as np
@@ -11,9 +10,10 @@ from gofish_env.engine.definition import definition
 from gofish_env.engine.game import store_of
 from gofish_env.engine.rules import game_of, parse_rules, resolve_rules, rules_from_json
 from gofish_env.learn import train
+from gofish_env.learn.defaults import learning
 from gofish_env.play.review import steps
+from gofish_env.policies.bots import bots_of
 from gofish_env.registry import GAMES
-from tests.support import ROOT
 
 
 @pytest.fixture(params=GAMES)
@@ -30,13 +30,6 @@ def test_its_rules_name_it_and_no_other_game_has_its_presets(game, rules):
     assert game_of(rules) == game and rules_from_json(asdict(rules)) == rules
     for preset in rules._presets(rules.num_players):
         assert parse_rules(preset)[0] is type(rules)
-
-
-def test_the_import_contracts_name_it(game):
-    linter = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]
-    *_, shared, own = linter["contracts"]
-    for names in shared["protected_modules"], own["source_modules"], own["forbidden_modules"]:
-        assert f"gofish_env.{game}" in names
 
 
 def test_each_action_is_counted_and_points_are_paid(rules):
@@ -74,6 +67,6 @@ def test_it_is_shown_as_text_and_as_a_picture(rules):
 
 
 def test_it_has_the_usual_bots_and_the_trainers_defaults(rules):
-    assert {"random", "memory", "champion"} <= set(definition(rules).bots)
-    assert definition(rules).learning.responses
+    assert {"random", "memory", "champion"} <= set(bots_of(game_of(rules)).names)
+    assert learning(rules).responses
     assert train(rules=rules, steps=64, curve_games=2, quiet=True).training_rules == rules

@@ -16,7 +16,7 @@ from gofish_env.policies.single_move import turn_in
 from gofish_env.text.prompt import PROMPTS
 from tests.support import any_rules, played, seeds, some_legal
 
-BOTS = *SCRIPTED_BOTS, *HELD_OUT_BOTS, "search:20", "champion", "champion-v1"
+BOTS = *SCRIPTED_BOTS, *HELD_OUT_BOTS, "search:20", "champion-v0", "champion-v1"
 PLAYERS = [load_policy(name) for name in BOTS]
 PLAYERS += [
     load_policy(some_legal, observation=name) for name in ("sorted", "history:20", "summary")

@@ -3,13 +3,13 @@
 import inspect
 import math
 from collections.abc import Mapping, Sequence
+from functools import wraps
 from numbers import Real
-from typing import Annotated, Any, TypeAlias, TypedDict, get_args
+from typing import Annotated, Any, TypeAlias, TypedDict, cast, get_args
 
-from gofish_env.checks import brief, one_of
+from gofish_env.checks import brief, nearest, one_of
 from gofish_env.docstrings import Function, sharing
 from gofish_env.engine.rules import RulesLike, rule_names
-from gofish_env.keywords import suggesting, unknown_keyword
 from gofish_env.policies.fitting import Opponents
 from gofish_env.text.prompt import DEFAULT_PROMPT
 
@@ -121,7 +121,16 @@ def with_options(function: Function) -> Function:
         for name in get_args(rest.annotation)[0].__annotations__
     ]
     vars(function)["__signature__"] = signature.replace(parameters=[*own, *keywords])
-    return suggesting(_with_meanings(function), explain=_unknown_option)
+    names = [each.name for each in (*own, *keywords) if each.name != "self"]
+
+    @wraps(_with_meanings(function))
+    def checked(*args: Any, **options: Any) -> Any:
+        for name in options:
+            if name not in names:
+                raise TypeError(f"{_unknown_option(name, names)}.")  # gym.make adds to it.
+        return function(*args, **options)
+
+    return cast(Function, checked)
 
 
 def _unknown_option(name: str, names: Sequence[str]) -> str:
@@ -131,7 +140,7 @@ def _unknown_option(name: str, names: Sequence[str]) -> str:
         return "this environment takes its seed in reset(seed=...)"
     if name in DEFAULTS:
         return f"this environment has no option {name!r}; choose from {', '.join(names)}"
-    return unknown_keyword(name, names)
+    return f"unknown option {name!r}{nearest(name, names)}; choose from {', '.join(names)}"
 
 
 def reward_weights(reward: Reward, points: str) -> tuple[float, float]:

@@ -83,6 +83,11 @@ class NamedBot(Policy):
     def probabilities(self, turns: Turns) -> Array | None:
         return self.for_rules(turns.rules).probabilities(turns)
 
+    def logits(self, turns: Turns) -> Array:
+        """Those of a bot that is a network."""
+        network: Any = self.for_rules(turns.rules)
+        return np.asarray(network.logits(turns))
+
     def fingerprint(self) -> object:
         bots = (_loaded(game, self._bot_name) for game in GAMES)
         return [bot.fingerprint() for bot in bots if bot]

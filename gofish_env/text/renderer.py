@@ -25,6 +25,8 @@ class Renderer:
                 f"viewer, if not {SPECTATOR!r},", viewer, 0, rules.num_players - 1
             )
         self.viewer = viewer
+        if self.mode:
+            wording(rules)  # A game that has none is refused now, and not at its first frame.
 
     def render(self, game: AnyGame, agents_seat: int) -> str | Array | None:
         if self.mode is None:

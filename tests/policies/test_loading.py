@@ -111,7 +111,7 @@ def test_a_policy_at_another_table_than_its_own_is_warned_of():
 def test_the_report_says_whether_a_network_was_sampled():
     best = load_policy("champion", argmax=True)
     assert evaluate(best, "champion-v0", games=2).networks == {
-        "champion": "argmax",
+        "champion-v1": "argmax",
         "champion-v0": "sampled",
     }
 

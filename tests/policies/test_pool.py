@@ -63,7 +63,7 @@ def test_a_pool_changes_no_deal():
 
 def test_a_members_mishaps_are_counted_and_argmax_reaches_its_networks():
     assert evaluate(Pool([illegal, "memory"]), games=40, on_illegal="random").illegal_asks > 100
-    pool = Pool(["champion", "memory"])
+    pool = Pool(["champion-v1", "memory"])
     assert evaluate(load_policy(pool, argmax=True), games=4).networks == {pool.name: "argmax"}
     assert pool.members[0].action_selection == "sampled"
 
