@@ -43,10 +43,13 @@ def offered_opponents(
                 f"digits, dots and dashes; not {brief(text)}"
             )
         name, spec = match.groups()
-        labels = [each.label.lower() for each in offered.values()]
-        if name.lower() in labels or is_bot_name(name.lower()):
-            raise ValueError(f"there is already an opponent called {name}; choose another name")
         policy = load_policy(spec, observation=observation)
+        # Records credit a seat by this name, so only a bot itself may have a bot's.
+        is_that_bot = is_bot_name(spec) and spec.partition(":")[0] == name != "champion"
+        taken = [*offered, *(each.label.lower() for each in offered.values())]
+        if name.lower() in taken or (is_bot_name(name.lower()) and not is_that_bot):
+            raise ValueError(f"there is already an opponent called {name}; choose another name")
         offered[name] = Opponent(name, "Added on this server", None, policy)
     first = Opponent("champion-v0", "The first champion", None, load_policy("champion-v0"), True)
-    return offered | {first.label: first}
+    offered.setdefault(first.label, first)
+    return offered

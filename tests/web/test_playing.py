@@ -43,6 +43,10 @@ def test_a_game_against_a_bot_starts_at_once(site, bot):
     assert ann.game["legal"] and ann.table["seats"][1]["bot"] == bot
 
 
+def test_a_bot_may_be_offered_under_its_own_name():
+    assert offered_opponents(["search=search:50"])["search"].policy.name == "search:50"
+
+
 def test_an_onnx_policy_plays_at_a_table_and_is_reviewed(tmp_path):
     pytest.importorskip("onnxruntime")
     offered = offered_opponents([f"mine={SAMPLES / 'policy-v1.onnx'}"])
