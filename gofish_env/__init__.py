@@ -42,7 +42,7 @@ registry.LOADERS |= {
 
 _LITERATURE = {"game": "literature", "rules": "literature"}
 for _game, _version, _text, _given in (
-    ("GoFish", "v0", "v1", {"game": "go_fish"}),
+    ("GoFish", "v0", "v1", {"game": "go_fish", "version": 0}),
     ("Literature", "v0", "v0", {**_LITERATURE, "version": 0}),  # no limit on idle asks
     ("Literature", "v1", "v1", {**_LITERATURE, "version": 1}),
 ):

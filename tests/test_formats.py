@@ -5,7 +5,9 @@ import pickle
 from dataclasses import dataclass, field, replace
 from typing import get_type_hints
 
+import gymnasium
 import pytest
+from gymnasium.envs.registration import EnvSpec
 
 from gofish_env import Rules, load_record
 from gofish_env.engine.rules import rules_key
@@ -71,3 +73,16 @@ def test_each_compiled_record_has_the_fields_that_mypy_is_told_of(protocol, dtyp
 def test_a_stored_record_of_literature_replays():
     game = load_record(SAMPLES / "literature-record-v1.json").game
     assert game.over and list(game.scores) == [3, 5]
+
+
+def test_the_spec_of_a_released_data_set_keeps_its_rules_and_its_champion():
+    spec = EnvSpec.from_json((SAMPLES / "dataset-spec-v1.json").read_text())
+    assert gymnasium.make(spec).unwrapped.rules.max_idle_asks is None
+    go_fish = spec.kwargs | {"rules": "standard, 2 players"}
+    saved = gymnasium.make(replace(spec, id="GoFish-v0", kwargs=go_fish)).unwrapped
+    named = gymnasium.make("GoFish-v0", opponents="champion-v0", observation="sorted").unwrapped
+    for env in saved, named:
+        _, info = env.reset(seed=0)
+        while not env.game.over:
+            *_, info = env.step(info["action_mask"].argmax())
+    assert saved.game.history() == named.game.history()

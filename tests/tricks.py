@@ -34,13 +34,13 @@ class Rules(BaseRules):
 class Public(BasePublic, Protocol):
     rules: Annotated[Any, rules_dtype(Rules)]
     led: int  # the card that waits to be followed, or NO_CARD
-    played: Annotated[Array, "?", CARDS]
+    played: Annotated[Array, "i1", CARDS]
     tricks: Annotated[Array, "i8", SEATS]
 
 
 class Record(BaseRecord, Protocol):
     public: Public
-    hands: Annotated[Array, "?", SEATS, CARDS]
+    hands: Annotated[Array, "i1", SEATS, CARDS]
 
 
 def layout(rules: Rules) -> tuple[Field, ...]:
@@ -72,12 +72,12 @@ class Tricks(GameDefinition[Rules, Record]):
         public.over = public.truncated = False
         public.led = NO_CARD
         for card in range(CARDS):
-            public.played[card] = game.hands[0, card] = game.hands[1, card] = False
+            public.played[card] = game.hands[0, card] = game.hands[1, card] = 0
         dealt = 0
         while dealt < SEATS * public.rules.hand_size:
             card = below(game.deal_rng, 0, CARDS)
             if not game.hands[0, card] and not game.hands[1, card]:
-                game.hands[dealt % SEATS, card] = True
+                game.hands[dealt % SEATS, card] = 1
                 dealt += 1
 
     @staticmethod
@@ -89,7 +89,7 @@ class Tricks(GameDefinition[Rules, Record]):
     @compiled
     def play(game: Record, action: int, log: Array) -> None:
         public, mover = game.public, game.public.current
-        game.hands[mover, action], public.played[action] = False, True
+        game.hands[mover, action], public.played[action] = 0, 1
         if public.led == NO_CARD:
             public.led, public.current = action, 1 - mover
         else:

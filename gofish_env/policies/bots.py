@@ -59,6 +59,7 @@ class NamedBot(Policy):
         self.only_game = None if self._first_game == DEFAULT_GAME else self._first_game
         self.encoding, self.action_selection = first.encoding, first.action_selection
         self.reads_history, self.training_rules = first.reads_history, first.training_rules
+        self.settings = first.settings
 
     def for_rules(self, rules: BaseRules) -> Policy:
         if (bot := bot_named(self._bot_name, rules)) is None:
@@ -69,7 +70,7 @@ class NamedBot(Policy):
             )
         if self.name != self._bot_name:
             bot.name = self.name
-        bot.made_by = self.made_by
+        bot.made_by, bot.settings = self.made_by, self.settings
         return bot.with_argmax() if self.action_selection == "argmax" else bot
 
     def with_argmax(self) -> Self:
@@ -82,6 +83,11 @@ class NamedBot(Policy):
 
     def probabilities(self, turns: Turns) -> Array | None:
         return self.for_rules(turns.rules).probabilities(turns)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):  # as `copy` and `pickle` ask of an object that is still empty
+            raise AttributeError(name)
+        return getattr(_loaded(self._first_game, self._bot_name), name)
 
     def logits(self, turns: Turns) -> Array:
         """Those of a bot that is a network."""

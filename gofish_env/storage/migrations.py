@@ -1,6 +1,7 @@
 """Saved documents of earlier versions, in the form of the current ones."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -86,3 +87,17 @@ def current_checkpoint(saved: dict[str, Any]) -> dict[str, Any]:
         snapshots = [{"flat": each} for each in saved["snapshots"]]
         saved |= {"weights": {"flat": saved["weights"]}, "snapshots": snapshots, "seconds": np.nan}
     return saved
+
+
+def current_env_options(saved: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Those of a Gymnasium spec, as a data set holds one. Every ID now gives a `version`."""
+    if saved.get("version") is not None:
+        return saved
+
+    def versioned(names: object) -> object:
+        if isinstance(names, list):
+            return list(map(versioned, names))
+        return "champion-v0" if isinstance(names, str) and names == "champion" else names
+
+    seats = {side: versioned(saved[side]) for side in ("opponents", "partners") if side in saved}
+    return {**saved, **seats, "version": 0}
