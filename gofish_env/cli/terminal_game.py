@@ -18,7 +18,8 @@ class TerminalGame:
     def __init__(
         self, table: Table, names: Sequence[str], terminal: Terminal, pad: ScorePad
     ) -> None:
-        self.table, self.game = table, table.game
+        self.table = table
+        self.game: Any = table.game
         self.definition, self.words = playable(self.game.rules), wording(self.game.rules)
         self.names, self.terminal, self.pad = names, terminal, pad
         # For each person's seat, how many events they have been told of.
@@ -36,8 +37,11 @@ class TerminalGame:
                 self.at_screen = seat
             self._catch_up(seat)
             self._show_seats(seat)
-            self.definition.play_move(self.game, self._read_move(seat))
-            if len(self.events_told) > 1 and (self.game.over or self.game.current != seat):
+            move = self._read_move(seat)
+            if move:
+                self.definition.play_move(self.game, move)
+            keeps_screen = move and self.words.scene(self.game, seat).mover == seat
+            if len(self.events_told) > 1 and not keeps_screen:
                 self._catch_up(seat)
                 self.terminal.read("Press Enter to hide your hand. ")
                 self.terminal.clear()
@@ -68,9 +72,13 @@ class TerminalGame:
         self._show_seats(None)
 
     def _read_move(self, seat: int) -> Any:
+        """The move, or None if another person takes the screen to claim out of turn."""
         so_far = None
         while True:
             line = self.terminal.read(self.words.question(self.game))
+            if (other := self._interrupters(seat).get(line.casefold())) is not None:
+                self.game.offer(other)
+                return None
             if line and not self._run_command(line.casefold(), seat):
                 try:
                     return self.words.typed_move(line, self.game, self.names, so_far)
@@ -78,6 +86,15 @@ class TerminalGame:
                     dropped = "That move is dropped. " * bool(so_far and not error.so_far)
                     self.terminal.say(f"{dropped}{error}", "yellow")
                     so_far = error.so_far
+
+    def _interrupters(self, seat: int) -> dict[str, int]:
+        """The other people who may claim out of turn, by the command that lets each do so."""
+        others = set(self.events_told) - {seat, self.words.scene(self.game, seat).mover}
+        return {
+            f"let {self.names[other]} claim".casefold(): other
+            for other in sorted(others)
+            if self.definition.may_move(self.game, other)
+        }
 
     def _run_command(self, command: str, seat: int) -> bool:
         """Carry out the line if it is a command. "q" is not one: it asks for queens."""
@@ -95,6 +112,7 @@ class TerminalGame:
             self.terminal.say(self.pad.lines())
         elif command in ("help", "?"):
             self.terminal.say([self.words.how_to_type(self.names, seat), COMMANDS])
+            self.terminal.say(f"Or: {command}." for command in self._interrupters(seat))
         else:
             return False
         return True

@@ -202,9 +202,10 @@ def _deal(game: BaseRecord, log: Array, roster: Roster) -> bool:
         game.fresh_deals = 1
         return False
     game.fresh_deals += 1
-    start_game(game, log)
+    start_episode(game)
     if roster is not None:
         _take_seats(game, roster)
+    start_game(game, log)
     return True
 
 
@@ -228,7 +229,7 @@ def _take_seats(game: BaseRecord, roster: Records[Controller]) -> None:
             pick = uniform(game.policy_rng, seat)
             while roster[number].seated[place] <= pick:
                 number += 1
-        game.controllers[seat] = number
+        game.controllers[seat], game.offers[seat] = number, roster[number].offers
 
 
 @compiled

@@ -117,6 +117,10 @@ class PlayableDefinition(GameDefinition[Rules, Record], Generic[Rules, Record, G
     def objection(self, game: Game, action: int) -> str:
         """Why an action is masked out."""
 
+    def may_move(self, game: Game, seat: int) -> bool:
+        """Whether the seat could be the next to act, and so the one to forfeit."""
+        return seat == game.current
+
     # These three read nothing that is hidden from the seat.
 
     @abstractmethod

@@ -22,7 +22,7 @@ from gofish_env.engine.definition import definition
 from gofish_env.engine.encoding import Encoding
 from gofish_env.engine.episode import MAX_REFUSALS
 from gofish_env.engine.roster import Seating
-from gofish_env.engine.state import NOBODY
+from gofish_env.engine.state import NOBODY, Offers
 from gofish_env.engine.store import GameStore, blank_logs, check_log_size
 from gofish_env.engine.threads import run_in_slices
 from gofish_env.jit.records import Array
@@ -86,6 +86,7 @@ class Driver(Generic[Players]):
         plan["deal_at_once"], plan["ended_at"] = deal_at_once, count if keep_ended else 0
         if count_habits:
             plan["habits_at"], plan["num_habits"] = self.habits.ctypes.data, num_habits
+        self.offers = Offers.WHEN_USEFUL  # to a caller that plays every seat
         self.illegal_asks = 0  # by every seat, since the driver was made
         # The games in play, and after them any that are kept. It is empty until the first reset.
         self.records = GameStore.blank(rules, 0)
@@ -186,7 +187,7 @@ class Driver(Generic[Players]):
         if deal is not None:
             store.stack(deal)
         store.games["public"]["over"], store.games["fresh_deals"] = True, 1
-        store.games["learners_seat"] = self._seat
+        store.games["learners_seat"], store.games["offers"] = self._seat, self.offers
         return records
 
     def _blank_outcome(self) -> Outcome:

@@ -16,7 +16,7 @@ NO_ASK = -2  # An action that is always illegal, for a reply that names no move.
 
 @compiled_apart
 def start_game(game: BaseRecord, log: Array) -> None:
-    start_episode(game)
+    """Deal, after `start_episode`."""
     game.forfeiter = NOBODY
     deal(game, log)
 

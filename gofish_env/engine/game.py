@@ -6,7 +6,13 @@ import numpy as np
 
 from gofish_env.checks import brief, seed_or_entropy, whole_number
 from gofish_env.engine.definition import playable
-from gofish_env.engine.episode import MAX_REFUSALS, attempt, lone_win_share, start_game
+from gofish_env.engine.episode import (
+    MAX_REFUSALS,
+    attempt,
+    lone_win_share,
+    start_episode,
+    start_game,
+)
 from gofish_env.engine.interface import write_mask
 from gofish_env.engine.rules import (
     BaseRules,
@@ -201,6 +207,7 @@ def forfeiter(game: AnyGame) -> int | None:
 
 @kernel
 def _start(games: AnyGames, logs: Array) -> None:
+    start_episode(games[0])
     start_game(games[0], logs[0])
 
 

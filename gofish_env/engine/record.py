@@ -111,7 +111,7 @@ def _replayed(document: dict[str, Any]) -> Record:
         except ValueError as error:
             raise ValueError(f"move {number}, {brief(move)}, is impossible: {error}") from None
     if (seat := saved.forfeit) is not None:
-        if game.over or seat != game.current:
+        if game.over or not kind.may_move(game, seat):
             raise ValueError(f"field 'forfeit' names seat {brief(seat)}, which was not to move")
         games = store_of(game).games
         games["forfeiter"], games["public"]["over"] = seat, True

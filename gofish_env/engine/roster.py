@@ -22,6 +22,7 @@ class Controller(Protocol):
     """One row of the roster: a player that can be given a seat at a deal."""
 
     kind: int
+    offers: int  # its `Offers`
     code: int  # the addresses of its `Move`
     settings: int
     # By place, the chance that it, or one before it, takes that place at a deal.

@@ -69,6 +69,25 @@ class BaseRules:
         """By name, where each preset differs from the defaults at a table of this size."""
         return {game_of(cls()): {}}
 
+    def restrictions(self) -> dict[str, Any]:
+        """List the fields that a player can keep to by itself, at a table with looser rules.
+
+        Returns:
+            The value of each, if it forbids anything.
+        """
+        return {}
+
+    def restricted(self, restrictions: Mapping[str, Any]) -> Self:
+        """Add the `restrictions` of other rules of the same game.
+
+        Args:
+            restrictions: The value of each, by its field's name.
+
+        Returns:
+            The rules that a player plays by if it keeps to both.
+        """
+        return self
+
     @property
     def num_teams(self) -> int:
         """Seat `s` is on team `s % num_teams`. In a game with no partners, each seat is a team."""

@@ -1,6 +1,7 @@
 """A game as one fixed-size record: the fields that every game has, and the driver's."""
 
 from dataclasses import fields
+from enum import IntEnum
 from functools import cache
 from inspect import getmembers
 from operator import attrgetter
@@ -16,19 +17,28 @@ NOBODY = -1
 NO_LIMIT = 2**31 - 1  # a rule's value in compiled code, where Python has None
 
 
+class Offers(IntEnum):
+    """When a seat is offered a move out of turn, in a game that has such moves."""
+
+    NEVER = 0
+    WHEN_USEFUL = 1  # when it knows of one that is worth making, and then only those
+    EVERY_STEP = 2  # the same moves, but with none it is still stopped for, to hide when it has one
+    EVERY_MOVE = 3  # always, and all that the rules allow
+
+
 class BasePublic(Protocol):
     """What every game has among the things that all its players know."""
 
     rules: Any  # see `rules_dtype`
     num_moves: Int32  # actions played
     num_events: Int32  # entries of the log
-    current: Int8  # the seat to move
+    current: Int8  # the seat to act, which may be out of turn
     over: bool
     truncated: bool
 
 
 class BaseRecord(Protocol):
-    """The driver's fields. A game reads only `stacked`, `learner` and the random streams."""
+    """The driver's fields. A game reads only `stacked`, `learner`, `offers` and the streams."""
 
     @property
     def public(self) -> BasePublic: ...
@@ -37,6 +47,7 @@ class BaseRecord(Protocol):
     policy_rng: Annotated[Array, "u8", "seats"]  # a stream for each seat's policy
     paid: Annotated[Array, "f8", "seats"]  # reward handed out so far
     controllers: Annotated[Array, "i2", "seats"]  # who plays it: a number in the driver's roster
+    offers: Annotated[Array, "i1", "seats"]  # its `Offers`
     fresh_deals: Annotated[int, "i2"]  # deals in a row in which the caller has not had a move yet
     stacked: bool  # the deal was given, so it is not shuffled
     learner: Int8  # the seat being trained or scored; places are counted from it, to the left

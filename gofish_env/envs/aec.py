@@ -13,6 +13,7 @@ from gofish_env.engine.actions import checked_action
 from gofish_env.engine.encoding import bounds_of, state_layout
 from gofish_env.engine.episode import lone_win_share
 from gofish_env.engine.rules import RulesLike, game_of, version_of
+from gofish_env.engine.state import Offers
 from gofish_env.envs.common import Copyable, EnvCore
 from gofish_env.envs.config import AECOptions, with_options
 from gofish_env.jit.records import Array
@@ -284,6 +285,8 @@ class GoFishParallelEnv(Copyable, turn_based_aec_to_parallel_wrapper):
     def __init__(self, aec_env: GoFishAECEnv) -> None:
         super().__init__(aec_env)
         aec_env._is_parallel = True
+        # Every agent sees each step, so an extra one would show that some seat knows of a claim.
+        aec_env._core.driver.offers = Offers.EVERY_STEP
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
         observations, infos = super().reset(seed, options)

@@ -109,6 +109,8 @@ class DesignLearner(Learner):
         places = design.unflatten(np.arange(design.size)).values()
         self.matrices = [[x for x in places if x.ndim == 2 and 1 < min(x.shape) <= design.width]]
         rules = {table.rules for table in config.tables}
+        at_every_table = set.intersection(*(set(each.restrictions().items()) for each in rules))
+        self._restrictions = dict(sorted(at_every_table))
         self._first_rules, self._rules = config.rules, rules.pop() if len(rules) == 1 else None
 
     def start_from(self, source: Path | str) -> None:
@@ -137,7 +139,8 @@ class DesignLearner(Learner):
 
     def policy(self, state: Weights, name: str) -> SavedNetwork:
         """One that spans tables is marked as fit for any."""
-        return SavedNetwork(name, self.design, self.design.unflatten(state["flat"]), self._rules)
+        weights = self.design.unflatten(state["flat"])
+        return SavedNetwork(name, self.design, weights, self._rules, "sampled", self._restrictions)
 
 
 class CompiledLearner(DesignLearner):

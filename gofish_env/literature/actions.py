@@ -3,7 +3,7 @@
 - ask: `k * num_cards + card` asks the opponent `2k + 1` seats on;
 - claim: one for each set. A claim goes on with a holder for each card that the claimer lacks;
 - name a holder: the teammate `2k` seats on, where 0 is the claimer;
-- hand over: to the seat `k + 1` on.
+- hand over: to the seat `k + 1` on. To decline an offered claim, hand back to the mover.
 """
 
 from typing import Any
@@ -14,9 +14,13 @@ from gofish_env.jit.records import Array
 from gofish_env.literature.cards import has, write_cards, write_sets
 from gofish_env.literature.play import (
     ask,
+    call_next_seat,
     claim,
+    claimable_cards,
     hand_over,
+    is_offered,
     legal_cards,
+    may_decline,
     may_take_over,
     must_hand_over,
     settle,
@@ -88,13 +92,26 @@ def is_legal(game: GameRecord, action: int) -> bool:
     claims, holders, hand_overs = first_actions(public.rules)
     if game.claiming != NO_SET:
         return holders <= action < hand_overs
-    if must_hand_over(public):
-        seat = left_of(public, public.current, action - hand_overs + 1)
-        return action >= hand_overs and may_take_over(public, seat)
+    if action >= hand_overs:
+        return _may_hand_over_to(game, left_of(public, public.current, action - hand_overs + 1))
     if action >= claims:
-        return action < holders and has(public.in_play, (action - claims) * SET_SIZE)
+        return action < holders and has(claimable_cards(game), (action - claims) * SET_SIZE)
     target, card = split_ask(public, action)
-    return has(legal_cards(game, target), card)
+    return not is_offered(public) and has(legal_cards(game, target), card)
+
+
+@compiled
+def _may_hand_over_to(game: GameRecord, seat: int) -> bool:
+    public = game.public
+    if is_offered(public):
+        return seat == public.turn and may_decline(game)
+    return must_hand_over(public) and may_take_over(public, seat)
+
+
+@compiled
+def decline_action(public: PublicRecord) -> int:
+    places: int = left_of(public, public.turn, public.rules.num_players - public.current)
+    return first_actions(public.rules)[2] + places - 1
 
 
 @compiled_apart
@@ -102,6 +119,9 @@ def play(game: GameRecord, action: int, log: Array) -> None:
     """Play a legal action. Until a claim is complete, only the claimer knows of it."""
     public, mover = game.public, game.public.current
     claims, holders, hand_overs = first_actions(public.rules)
+    if action >= hand_overs and is_offered(public):  # It leaves no trace, not even in a count.
+        call_next_seat(game)
+        return
     public.num_moves += 1
     if action < claims:
         target, card = split_ask(public, action)
@@ -127,13 +147,14 @@ def write_mask(game: GameRecord, seat: int, mask: Array) -> None:
     public, rules = game.public, game.public.rules
     claims, holders, hand_overs = first_actions(public.rules)
     to_move = seat == public.current and not public.over
-    naming, handing_over = to_move and game.claiming != NO_SET, to_move and must_hand_over(public)
-    free = to_move and not naming and not handing_over
+    naming, choosing = to_move and game.claiming != NO_SET, to_move and game.claiming == NO_SET
+    asking = choosing and not is_offered(public)
+    handing_over = choosing and (is_offered(public) or must_hand_over(public))
     for place in range(rules.team_size):
         cards = legal_cards(game, left_of(public, seat, 2 * place + 1))
-        write_cards(mask, place * rules.num_cards, cards if free else 0, rules.num_cards)
+        write_cards(mask, place * rules.num_cards, cards if asking else 0, rules.num_cards)
         mask[holders + place] = naming
-    write_sets(mask, claims, public.in_play if free else 0, rules.num_sets)
+    write_sets(mask, claims, claimable_cards(game) if choosing else 0, rules.num_sets)
     for places in range(1, rules.num_players):
         other = left_of(public, seat, places)
-        mask[hand_overs + places - 1] = handing_over and may_take_over(public, other)
+        mask[hand_overs + places - 1] = handing_over and _may_hand_over_to(game, other)

@@ -65,5 +65,9 @@ class Literature(PlayableDefinition[Rules, GameRecord, Game]):
     def objection(self, game: Game, action: int) -> str:
         return objection(game, *actions.meaning(game.rules, game.current, action))
 
+    def may_move(self, game: Game, seat: int) -> bool:
+        any_time = game.rules.claim_when == "any_time"
+        return seat in range(game.rules.num_players) if any_time else seat == game.current
+
     def history(self, store: GameStore, row: int, seat: int | None) -> list[Event]:
         return events_since(store, row)

@@ -5,7 +5,7 @@ from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array
 from gofish_env.literature.actions import card_to_name, first_actions, named_by, split_ask
 from gofish_env.literature.cards import has
-from gofish_env.literature.knowledge import opposed_sets
+from gofish_env.literature.knowledge import blur_concealed, opposed_sets
 from gofish_env.literature.rules import MAX_CARDS, MAX_PLAYERS, SET_SIZE
 from gofish_env.literature.state import NO_SET, GameRecord
 
@@ -30,9 +30,10 @@ def nobody_wins(game: GameRecord) -> bool:
 
 @compiled
 def hide(game: GameRecord, log: Array, copy: GameRecord) -> None:
-    """The mover's hand, deduction and claim, and the deal of the cards that it has seen."""
+    """The mover's hand, deduction, offer and claim, and all that it knows of the deal."""
     mover = game.public.current
     copy.hands[mover], copy.claiming = game.hands[mover], game.claiming
+    copy.offer = game.offer
     for seat in range(MAX_PLAYERS):
         copy.deduced[seat] = game.deduced[seat]
     for place in range(SET_SIZE):
@@ -40,6 +41,7 @@ def hide(game: GameRecord, log: Array, copy: GameRecord) -> None:
     seen = game.public.shown | game.hands[mover]
     for card in range(MAX_CARDS):
         copy.dealt_to[card] = game.dealt_to[card] if has(seen, card) else NOBODY
+    blur_concealed(game.public, mover, copy.dealt_to)
 
 
 @compiled

@@ -6,11 +6,14 @@ and the hand sizes then say exactly which deals fit the asks and claims so far:
 - `shown`: the cards that have changed hands or been claimed.
 - `may_hold[seat]`: the cards that no event has ruled out of that hand.
 - `holds_one[seat]`: the sets of which the seat must have a card that has not been shown.
+
+A wrong claim that hides its holders needs no more. The new hand sizes say how many of its cards
+each seat had, and which those were has no bearing on any other set.
 """
 
 from typing import Annotated, Protocol
 
-from gofish_env.jit.bits import count_bits
+from gofish_env.jit.bits import count_bits, lowest_bit
 from gofish_env.jit.compiling import compiled, compiled_apart
 from gofish_env.jit.pointers import local_record
 from gofish_env.jit.records import Array, dtype_of, record_dtype
@@ -49,6 +52,25 @@ def hear_claim(public: PublicRecord, cards: int) -> None:
     for seat in range(MAX_PLAYERS):
         public.may_hold[seat] &= ~cards
         public.holds_one[seat] &= ~cards
+
+
+@compiled
+def blur_concealed(public: PublicRecord, viewer: int, dealt_to: Array) -> None:
+    """Put the holders of each set's concealed cards in order. The viewer knows no more of them."""
+    unseen = concealed_from(public, viewer, dealt_to)
+    while unseen:
+        card, unseen = lowest_bit(unseen), unseen & unseen - 1
+        for other in range(card + 1, (card // SET_SIZE + 1) * SET_SIZE):
+            if has(unseen, other) and dealt_to[other] < dealt_to[card]:
+                dealt_to[card], dealt_to[other] = dealt_to[other], dealt_to[card]
+
+
+@compiled
+def concealed_from(public: PublicRecord, viewer: int, dealt_to: Array) -> int:
+    cards = public.concealed
+    for card in range(MAX_CARDS if cards else 0):
+        cards &= ~((dealt_to[card] == viewer) << card)
+    return cards
 
 
 class Slots(Protocol):

@@ -6,7 +6,8 @@
     SHOW       the holder   who was named          the card         whether they are the same
     HAND_OVER  the giver    who takes the turn     0                0
 
-Six SHOW entries follow each CLAIM.
+Six SHOW entries follow each CLAIM. If a wrong claim is not shown, their `hit` is 0, and their seats
+are the holders in rising order. That tells only how many cards each hand lost.
 """
 
 from gofish_env.jit.compiling import compiled
@@ -27,8 +28,12 @@ def announce(
     public: PublicRecord, log: Array, kind: int, seat: int, target: int, card: int, hit: bool
 ) -> None:
     if len(log):
-        log[public.num_events] = kind | seat << 2 | target << 5 | card << 8 | hit << 14
+        log[public.num_events] = _write_entry(kind, seat, target, card, hit)
     public.num_events += 1
+
+
+def pack(kind: int, seat: int, target: int, card: int = 0, hit: bool = False) -> int:
+    return kind | seat << 2 | target << 5 | card << 8 | hit << 14
 
 
 def unpack(entry: int) -> tuple[int, int, int, int, int]:
@@ -36,4 +41,4 @@ def unpack(entry: int) -> tuple[int, int, int, int, int]:
     return entry & 3, entry >> 2 & 7, entry >> 5 & 7, entry >> 8 & 63, entry >> 14
 
 
-read_entry = compiled(unpack)
+_write_entry, read_entry = compiled(pack), compiled(unpack)

@@ -12,14 +12,14 @@ from gofish_env.literature.game import Game, objection
 from gofish_env.literature.rules import SET_SIZE
 from gofish_env.literature.view import View
 
-_LENGTHS = ("ask", 3), ("claim", 3), ("hand_over", 2)
+_LENGTHS = ("ask", 3), ("claim", 3), ("claim", 4), ("hand_over", 2), ("decline", 1)
 
 
 def play_move(game: Game, move: Any) -> list[Event]:
     if not isinstance(move, list | tuple) or (*move[:1], len(move)) not in _LENGTHS:
         raise ValueError(
-            'a move is ["ask", seat, card], ["claim", set, holders] or ["hand_over", seat], '
-            f"not {brief(move)}"
+            'a move is ["ask", seat, card], ["claim", set, holders], ["hand_over", seat], or out '
+            f'of turn ["claim", set, holders, seat] or ["decline"], not {brief(move)}'
         )
     events: list[Event] = getattr(game, move[0])(*move[1:])
     return events
@@ -36,7 +36,8 @@ def moves_of(game: Game) -> list[Any]:
     rerun = Game(game.rules, 0, game.deal)
     moves, events, made = [], game.history(), len(rerun.history())
     while made < len(events):
-        moves.append(move_of(events[made]))
+        event = events[made]
+        moves.append(move_of(event) + [event.seat] * (event.seat != rerun.turn))
         made += len(play_move(rerun, moves[-1]))
     return moves
 
@@ -48,15 +49,19 @@ def next_move(game: Game, next_action: Callable[[Game], int]) -> tuple[Any, ...]
         action = next_action(game)
         if action not in legal_actions(game):
             raise IllegalAskError(objection(game, *meaning(game.rules, mover, action)))
+        if mover != game.turn and meaning(game.rules, mover, action)[0] == "hand_over":
+            return ("decline",)
         play_action(game, action)
     return tuple(move_of(game.history()[made]))
 
 
 def actions_of(view: View, move: Any) -> list[int]:
     """The actions that play a move for the seat. In a claim, its own cards name themselves."""
+    if move[0] == "decline":
+        move = "hand_over", view.seat + (view.to_move or 0)
     if move[0] != "claim":
         return [to_action(view.rules, view.seat, *move)]
-    _, set_, holders = move
+    set_, holders = move[1:3]
     held = view.hand.reshape(-1, SET_SIZE)[set_]
     names = [("name", seat) for seat, own in zip(holders, held, strict=True) if not own]
     return [to_action(view.rules, view.seat, *step) for step in [("claim", set_), *names]]

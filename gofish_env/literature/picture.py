@@ -36,7 +36,7 @@ def draw_scene(scene: Scene) -> Image.Image:
     _draw_sets(canvas, scene)
     names, last = canvas.names, scene.latest
     told = " ".join(headline(event, names) for event in last)
-    shown = [holdings(event.set, event.holders, names) for event in last if event.kind == "claim"]
+    shown = [holdings(event.set, event.holders, names) for event in last if event.holders]
     canvas.talk(told, all(event.hit is not False for event in last), shown, status(scene, names))
     return canvas.picture()
 

@@ -1,5 +1,6 @@
 """The rules of Literature. Every environment, match and rollout runs these functions."""
 
+from gofish_env.engine.state import Offers, left_of
 from gofish_env.engine.streams import below
 from gofish_env.jit.bits import count_bits
 from gofish_env.jit.compiling import compiled, compiled_apart
@@ -11,6 +12,7 @@ from gofish_env.literature.knowledge import (
     hear_claim,
     hear_hit,
     hear_miss,
+    open_to,
     proven_sets,
 )
 from gofish_env.literature.log import ASK, CLAIM, HAND_OVER, SHOW, announce
@@ -81,12 +83,12 @@ def ask(game: GameRecord, target: int, card: int, log: Array) -> None:
         hear_hit(public, asker, target, card)
     else:
         hear_miss(public, target, card)
-        public.current = target
+        public.turn = target
 
 
 @compiled_apart
 def claim(game: GameRecord, set_: int, log: Array) -> None:
-    """The mover has `named` a seat of its team for each card. The cards are shown, and leave."""
+    """The claimer has `named` a seat of its team for each card. The cards leave the game."""
     public, cards, first = game.public, cards_of(set_), set_ * SET_SIZE
     team, right, opponents_had_any = public.current % 2, True, False
     for place in range(SET_SIZE):
@@ -101,9 +103,11 @@ def claim(game: GameRecord, set_: int, log: Array) -> None:
         scorer = CANCELLED
     public.scores[scorer] += 1
     announce(public, log, CLAIM, public.current, scorer, first, right)
-    for place in range(SET_SIZE):
-        holder, named = holder_of(game.hands, first + place), game.named[place]
-        announce(public, log, SHOW, holder, named, first + place, holder == named)
+    if right or public.rules.show_wrong_claims:
+        _show_holders(game, first, log)
+    else:
+        _show_hand_sizes(game, first, log)
+        public.concealed |= cards & ~public.shown
     for seat in range(MAX_PLAYERS):
         set_hand(game, seat, game.hands[seat] & ~cards)
     public.in_play &= ~cards
@@ -112,9 +116,48 @@ def claim(game: GameRecord, set_: int, log: Array) -> None:
 
 
 @compiled
+def _show_holders(game: GameRecord, first: int, log: Array) -> None:
+    for place in range(SET_SIZE):
+        holder, named = holder_of(game.hands, first + place), game.named[place]
+        announce(game.public, log, SHOW, holder, named, first + place, holder == named)
+
+
+@compiled
+def _show_hand_sizes(game: GameRecord, first: int, log: Array) -> None:
+    place = 0
+    for seat in range(MAX_PLAYERS):
+        for _ in range(count_bits(game.hands[seat] & cards_of(first // SET_SIZE))):
+            announce(game.public, log, SHOW, seat, game.named[place], first + place, False)
+            place += 1
+
+
+@compiled
+def claimable_cards(game: GameRecord) -> int:
+    """Those of the sets that the seat to act may claim."""
+    public = game.public
+    if public.rules.claim_when_any_time:
+        return game.offer if is_offered(public) else public.in_play
+    if is_offered(public):  # This is a copy for a policy that keeps to "own_turn" by itself.
+        return proven_sets(game)
+    return 0 if must_hand_over(public) else public.in_play
+
+
+@compiled
+def may_decline(game: GameRecord) -> bool:
+    """A policy that keeps to "own_turn" has never chosen, so it claims whatever it can prove."""
+    return bool(game.public.rules.claim_when_any_time or not proven_sets(game))
+
+
+@compiled
+def is_offered(public: PublicRecord) -> bool:
+    """Whether the seat to act is out of turn, and may only claim or decline."""
+    return public.current != public.turn
+
+
+@compiled
 def must_hand_over(public: PublicRecord) -> bool:
     """A claim has left the mover no cards, while the other team has some."""
-    return not public.hand_sizes[public.current] and has_cards(public, 1 - public.current % 2)
+    return not public.hand_sizes[public.turn] and has_cards(public, 1 - public.turn % 2)
 
 
 @compiled
@@ -127,16 +170,17 @@ def may_take_over(public: PublicRecord, seat: int) -> bool:
 @compiled
 def hand_over(game: GameRecord, seat: int, log: Array) -> None:
     announce(game.public, log, HAND_OVER, game.public.current, seat, 0, False)
-    game.public.current = seat
+    game.public.turn = seat
 
 
 @compiled_apart
 def settle(game: GameRecord, log: Array) -> None:
-    """After each move: the mover thinks, any automatic claims are made, and the game may end."""
+    """After each move: any automatic claims are made, the game may end, and offers begin."""
     public = game.public
-    while True:
+    public.current = public.turn
+    while public.rules.auto_claim and not must_hand_over(public):
         deduce(game, public.current, game.deduced)
-        if not public.rules.auto_claim or must_hand_over(public) or not proven_sets(game):
+        if not proven_sets(game):
             break
         set_ = first_proven_set(game)
         for place in range(SET_SIZE):
@@ -145,6 +189,38 @@ def settle(game: GameRecord, log: Array) -> None:
     asking_goes_on = has_cards(public, 0) and has_cards(public, 1)
     public.truncated = asking_goes_on and public.num_asks >= public.rules.max_asks
     public.over = public.truncated or not public.in_play
+    call_next_seat(game)
+
+
+@compiled_apart
+def call_next_seat(game: GameRecord) -> None:
+    """Go on round the table to the next seat that is offered a claim, or else back to the mover."""
+    public = game.public
+    if public.rules.claim_when_any_time and not public.over:
+        while True:
+            public.current = left_of(public, public.current, 1)
+            if not is_offered(public):
+                break
+            if _make_offer(game):
+                return
+    game.offer = 0
+    deduce(game, public.current, game.deduced)
+
+
+@compiled
+def _make_offer(game: GameRecord) -> bool:
+    """Whether the seat is stopped for. That depends only on what it knows."""
+    public, seat = game.public, game.public.current
+    wish = game.offers[seat]
+    # A seat cannot know what is not so. Looking at the true hands first saves most deductions.
+    has_a_set = public.in_play & ~whole_sets(open_to(game.hands, 1 - seat % 2))
+    if wish == Offers.NEVER or (wish == Offers.WHEN_USEFUL and not has_a_set):
+        return False
+    deduce(game, seat, game.deduced)
+    game.offer = public.in_play
+    if wish != Offers.EVERY_MOVE:
+        game.offer &= ~whole_sets(open_to(game.deduced, 1 - seat % 2))
+    return bool(game.offer or wish != Offers.WHEN_USEFUL)
 
 
 @compiled
@@ -187,8 +263,8 @@ def deal(game: GameRecord, log: Array) -> None:
     public.num_moves = public.num_events = public.num_asks = 0
     public.idle_asks = public.idle_streak = 0
     public.scores[0] = public.scores[1] = public.scores[CANCELLED] = 0
-    public.in_play, public.shown = (1 << rules.num_cards) - 1, 0
-    public.current, game.claiming = 0, NO_SET
+    public.in_play, public.shown, public.concealed = (1 << rules.num_cards) - 1, 0, 0
+    public.turn, game.claiming = 0, NO_SET
     for seat in range(MAX_PLAYERS):
         public.may_hold[seat] = public.in_play if seat < rules.num_players else 0
         public.holds_one[seat] = game.hands[seat] = public.hand_sizes[seat] = 0

@@ -3,28 +3,39 @@
 Each unseen card goes to a seat that can hold it, in proportion to a weight for each seat, and the
 deal is kept if it fits. Every deal that fits gives a seat as many cards as any other does, so the
 weights favour none. They are tuned after each failure, to bring the hand sizes closer.
+
+The cards that a wrong claim has concealed are shuffled among their holders, until their set fits.
 """
 
 import numpy as np
 
 from gofish_env.engine.store import GameStore
 from gofish_env.engine.streams import offspring, uniform
-from gofish_env.jit.bits import count_bits
-from gofish_env.jit.compiling import compiled, kernel
+from gofish_env.jit.bits import count_bits, lowest_bit
+from gofish_env.jit.compiling import compiled, compiled_apart, kernel
 from gofish_env.jit.pointers import copy_record, local_record
 from gofish_env.jit.records import Array
-from gofish_env.literature.cards import cards_of, has
-from gofish_env.literature.knowledge import SEATS, recall
-from gofish_env.literature.log import ASK, CLAIM, read_entry
-from gofish_env.literature.play import ask, claim, deal, hand_over, holder_of, settle
+from gofish_env.literature.cards import any_one, cards_of, first_set, has
+from gofish_env.literature.knowledge import SEATS, blur_concealed, concealed_from, deduce, recall
+from gofish_env.literature.log import ASK, CLAIM, SHOW, read_entry
+from gofish_env.literature.play import (
+    ask,
+    cards_to_ask_for,
+    claim,
+    deal,
+    hand_over,
+    holder_of,
+    settle,
+)
 from gofish_env.literature.rules import MAX_PLAYERS, SET_SIZE
-from gofish_env.literature.state import NO_SET, GameRecord, Games, PublicRecord
+from gofish_env.literature.state import GameRecord, Games, PublicRecord
 
 _TUNING = 0.02  # how far a seat's weight falls for each card too many
 
 
 def resample(source: GameStore, seat: int, world: GameStore) -> None:
-    _resample(source.games, source.logs[0], seat, world.games, world.logs[0], np.ones(MAX_PLAYERS))
+    log = source.logs[0, : source.games["public"]["num_events"][0]]
+    _resample(source.games, log, seat, world.games, world.logs[0], np.ones(MAX_PLAYERS))
 
 
 @kernel
@@ -40,14 +51,18 @@ def _resample(
             for card in range(public.rules.num_cards):
                 seen = has(public.shown, card)
                 world.dealt_to[card] = game.dealt_to[card] if seen else holder_of(hands, card)
-            if _replays(world, world_log, log[: public.num_events]):
+            _draw_concealed(public, viewer, log, world)
+            if _replays(world, world_log, log):
                 break
     copy_record(world.public, public)
     world.forfeiter = game.forfeiter
-    if viewer == public.current and game.claiming != NO_SET:
-        world.claiming = game.claiming
+    if viewer == public.current:
+        world.claiming, world.offer = game.claiming, game.offer
         for place in range(SET_SIZE):
             world.named[place] = game.named[place]
+    elif not public.over:  # Another seat's offer is hidden from the viewer.
+        world.public.current = public.turn
+    deduce(world, world.public.current, world.deduced)
     for seat in range(MAX_PLAYERS):
         world.policy_rng[seat] = offspring(world.deal_rng, 0)
 
@@ -91,21 +106,63 @@ def _draw_holder(possible: Array, weights: Array, card: int, rng: Array) -> int:
 
 
 @compiled
+def _draw_concealed(public: PublicRecord, viewer: int, log: Array, world: GameRecord) -> None:
+    dealt_to = world.dealt_to
+    blur_concealed(public, viewer, dealt_to)
+    unseen = concealed_from(public, viewer, dealt_to)
+    while unseen:
+        set_ = first_set(unseen)
+        left = unseen & cards_of(set_)
+        while left:  # a shuffle
+            card, other = lowest_bit(left), any_one(left, world.deal_rng)
+            dealt_to[card], dealt_to[other] = dealt_to[other], dealt_to[card]
+            left &= left - 1
+        if _wrong_claim_fits(dealt_to, set_, log):
+            unseen &= ~cards_of(set_)
+
+
+@compiled
+def _wrong_claim_fits(dealt_to: Array, set_: int, log: Array) -> bool:
+    """Whether the set's asks go as they did under this deal, and its claim is then wrong."""
+    hands, is_wrong = local_record(SEATS).cards, False
+    for seat in range(MAX_PLAYERS):
+        hands[seat] = 0
+    for card in range(set_ * SET_SIZE, (set_ + 1) * SET_SIZE):
+        hands[dealt_to[card]] |= 1 << card
+    for entry in log:
+        kind, seat, target, card, hit = read_entry(entry)
+        if kind == ASK and card // SET_SIZE == set_:
+            if not has(cards_to_ask_for(hands[seat]), card) or has(hands[target], card) != hit:
+                return False
+            hands[seat] |= hit << card
+            hands[target] &= ~(1 << card)
+        elif kind == SHOW and card // SET_SIZE == set_:
+            is_wrong |= not has(hands[target], card)
+    return is_wrong
+
+
+@compiled
 def _replays(world: GameRecord, world_log: Array, log: Array) -> bool:
     """Play the logged moves. They go differently only if the deal brings other automatic claims."""
     deal(world, world_log)
     for number in range(len(log)):
         if number == world.public.num_events:
-            kind, _, target, card, _ = read_entry(log[number])
-            if kind == ASK:
-                ask(world, target, card, world_log)
-            elif kind == CLAIM:
-                for place in range(SET_SIZE):
-                    world.named[place] = read_entry(log[number + 1 + place])[2]
-                claim(world, card // SET_SIZE, world_log)
-            else:
-                hand_over(world, target, world_log)
-            settle(world, world_log)
+            play_entry(world, world_log, log[number:])
         if world_log[number] != log[number]:
             return False
     return world.public.num_events == len(log)
+
+
+@compiled_apart
+def play_entry(game: GameRecord, log: Array, entries: Array) -> None:
+    """Play the move that these entries of another game's log start with."""
+    kind, game.public.current, target, card, _ = read_entry(entries[0])
+    if kind == ASK:
+        ask(game, target, card, log)
+    elif kind == CLAIM:
+        for place in range(SET_SIZE):
+            game.named[place] = read_entry(entries[1 + place])[2]
+        claim(game, card // SET_SIZE, log)
+    else:
+        hand_over(game, target, log)
+    settle(game, log)

@@ -1,7 +1,8 @@
 """The options of the game, and its presets."""
 
-from dataclasses import KW_ONLY, dataclass, field
-from typing import Annotated, Any, ClassVar, Final, Literal
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Annotated, Any, ClassVar, Final, Literal, Self
 
 from gofish_env.engine.rules import BaseRules
 
@@ -14,6 +15,8 @@ LONGEST_GAME = 100_000
 PRESETS: dict[str, dict[str, Any]] = {
     "literature": {},
     "canadian_fish": {"num_sets": 9, "wrong_claim": "opponents"},
+    "club": {"num_sets": 9, "wrong_claim": "opponents", "max_asks": 400, "max_idle_asks": None}
+    | {"claim_when": "any_time", "show_wrong_claims": False},
 }
 
 
@@ -21,7 +24,7 @@ PRESETS: dict[str, dict[str, Any]] = {
 class Rules(BaseRules):
     """One way to play Literature. It cannot be changed once it is made.
 
-    The presets are "literature" and "canadian_fish".
+    The presets are "literature", "canadian_fish" and "club".
 
     Args:
         num_players: Seats at the table: 4, 6 or 8. Even seats are team 0, and odd seats team 1.
@@ -34,6 +37,9 @@ class Rules(BaseRules):
         max_idle_asks: An ask is idle if earlier asks have shown everyone that neither player has
             the card. Once this many have been made with no ask between them that told anything,
             another is illegal. None is no limit.
+        claim_when: Whether a seat may claim only on its "own_turn", or at "any_time" between moves.
+        show_wrong_claims: Whether a wrong claim shows who held each card. If not, it shows only
+            the new hand sizes.
 
     Raises:
         ValueError: If a value is out of range, or the cards cannot be dealt evenly.
@@ -46,6 +52,8 @@ class Rules(BaseRules):
     auto_claim: bool = False
     max_asks: Annotated[int, range(1, LONGEST_GAME + 1)] = 1000
     max_idle_asks: Annotated[int | None, range(LONGEST_GAME + 1)] = 2
+    claim_when: Literal["own_turn", "any_time"] = "own_turn"
+    show_wrong_claims: bool = True
     game: str = field(default_factory=lambda: "literature", init=False, repr=False)
 
     _first_fields: ClassVar[int] = 5
@@ -62,6 +70,18 @@ class Rules(BaseRules):
     @classmethod
     def _presets(cls, num_players: int) -> dict[str, dict[str, Any]]:
         return PRESETS
+
+    def restrictions(self) -> dict[str, Any]:
+        own = {"max_idle_asks": self.max_idle_asks, "claim_when": self.claim_when}
+        return {name: value for name, value in own.items() if value not in (None, "any_time")}
+
+    def restricted(self, restrictions: Mapping[str, Any]) -> Self:
+        limits = {self.max_idle_asks, restrictions.get("max_idle_asks")}
+        limit = min((each for each in limits if each is not None), default=None)
+        when = "own_turn" if restrictions.get("claim_when") == "own_turn" else self.claim_when
+        if (limit, when) == (self.max_idle_asks, self.claim_when):
+            return self
+        return replace(self, max_idle_asks=limit, claim_when=when)
 
     @property
     def num_teams(self) -> int:

@@ -16,12 +16,14 @@ class PublicRecord(BasePublic, Protocol):
     """All that every player knows."""
 
     rules: Annotated[Any, rules_dtype(Rules)]
+    turn: Int8  # whose turn it is; `current` is another seat while that one is offered a claim
     num_asks: Int32
     idle_asks: Int32  # the count that `max_idle_asks` limits; see `play.count_idle_asks`
     idle_streak: Int32  # idle asks in a row, since any other ask or a claim; frozen bots read it
     hand_sizes: Annotated[Array, "i1", MAX_PLAYERS]
     scores: Annotated[Array, "i1", CANCELLED + 1]  # by team
     in_play: int  # the cards of the sets that are unclaimed
+    concealed: int  # those that left the game in a wrong claim, and whose holders nobody saw
     shown: int  # These three are explained in knowledge.py.
     may_hold: CardsBySeat
     holds_one: CardsBySeat
@@ -30,7 +32,8 @@ class PublicRecord(BasePublic, Protocol):
 class GameRecord(BaseRecord, Protocol):
     public: PublicRecord
     hands: CardsBySeat
-    deduced: CardsBySeat  # those that it can hold, as far as the mover can tell
+    deduced: CardsBySeat  # those that it can hold, as far as `public.current` can tell
+    offer: int  # the cards of the sets that it has been offered, if it is out of turn
     dealt_to: Annotated[Array, "i1", MAX_CARDS]  # a seat
     claiming: Int8  # the set of a claim that the mover has begun, or NO_SET
     named: Annotated[Array, "i1", SET_SIZE]  # a seat for each card of that set, or NOBODY so far

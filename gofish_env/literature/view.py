@@ -10,6 +10,7 @@ from gofish_env.jit.compiling import atomic_kernel
 from gofish_env.jit.records import Array
 from gofish_env.literature.cards import as_flags
 from gofish_env.literature.knowledge import recall
+from gofish_env.literature.play import claimable_cards
 from gofish_env.literature.rules import MAX_PLAYERS, SET_SIZE, Rules
 from gofish_env.literature.state import NO_SET, GameRecord
 
@@ -23,7 +24,7 @@ class View:
     Attributes:
         rules: The rules in force.
         seat: The seat that looks.
-        to_move: How many seats to its left the mover is. None once the game is over.
+        to_move: How many seats to its left the turn is. None once the game is over.
         hand: [card] Whether it holds each card.
         hand_sizes: [row] Cards in each hand.
         scores: The sets of its own team, and of the other team.
@@ -37,6 +38,8 @@ class View:
         holds_one: [row, set] Whether everyone knows that the hand has a card of the set which has
             not been shown.
         idle_asks: The count that `max_idle_asks` limits. It is kept under no limit too.
+        offer: The sets that this seat may claim, while it is offered a claim out of turn. At any
+            other time it is None.
         claiming: The set of a claim that this seat has begun, or None.
         named: The row named so far for each card of that set, or None for one that is to come.
     """
@@ -54,6 +57,7 @@ class View:
     may_hold: Array
     holds_one: Array
     idle_asks: int
+    offer: tuple[int, ...] | None
     claiming: int | None
     named: tuple[int | None, ...]
 
@@ -66,14 +70,17 @@ class View:
 def view_of(rules: Rules, record: Any, seat: int) -> View:
     public, players = record["public"], rules.num_players
     rows = (seat + np.arange(players)) % players
-    _write_deduction(record, seat, deduced := np.empty(MAX_PLAYERS, np.int64))
+    claimable = _deduce_for(record, seat, deduced := np.empty(MAX_PLAYERS, np.int64))
+    offer = None
+    if seat == public["current"] != public["turn"] and not public["over"]:
+        offer = tuple(np.flatnonzero(as_flags(claimable, rules)[::SET_SIZE]).tolist())
     possible = as_flags(deduced[rows], rules)
     is_claiming = seat == public["current"] and record["claiming"] != NO_SET
     named = record["named"].tolist() if is_claiming else []
     return View(
         rules=rules,
         seat=seat,
-        to_move=None if public["over"] else (int(public["current"]) - seat) % players,
+        to_move=None if public["over"] else (int(public["turn"]) - seat) % players,
         hand=possible[0].copy(),
         hand_sizes=public["hand_sizes"][rows].astype(int),
         scores=(int(public["scores"][seat % 2]), int(public["scores"][1 - seat % 2])),
@@ -84,11 +91,14 @@ def view_of(rules: Rules, record: Any, seat: int) -> View:
         may_hold=as_flags(public["may_hold"][rows], rules),
         holds_one=as_flags(public["holds_one"][rows], rules)[:, ::SET_SIZE],
         idle_asks=int(public["idle_asks"]),
+        offer=offer,
         claiming=int(record["claiming"]) if is_claiming else None,
         named=tuple(None if each == NOBODY else (each - seat) % players for each in named),
     )
 
 
 @atomic_kernel
-def _write_deduction(game: GameRecord, seat: int, out: Array) -> None:
+def _deduce_for(game: GameRecord, seat: int, out: Array) -> Any:
+    """Write the seat's deduction. Returns the cards that the seat to act may claim."""
     recall(game, seat, out)
+    return claimable_cards(game)

@@ -7,14 +7,15 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from gofish_env.engine.definition import definition
 from gofish_env.engine.encoding import Encoding, Observer
 from gofish_env.engine.roster import NO_ANSWER
 from gofish_env.engine.rules import BaseRules
-from gofish_env.engine.state import BaseRecord
+from gofish_env.engine.state import BaseRecord, compiled_rules
 from gofish_env.engine.streams import offspring, uniform
 from gofish_env.jit.compiling import compiled, kernel
 from gofish_env.jit.lanes import LANES
-from gofish_env.jit.pointers import allocate, array_at, call_at, local_record, release
+from gofish_env.jit.pointers import allocate, array_at, call_at, copy_record, local_record, release
 from gofish_env.jit.records import Array, Records, dtype_of, record_dtype
 from gofish_env.nets.design import Design
 from gofish_env.nets.machine import INSTRUCTION, Instruction, run
@@ -101,6 +102,7 @@ class Player(Protocol):
     num_instructions: int
     weights: int
     num_weights: int
+    rules: int  # those that it plays by, which may be stricter than the game's
     tie: float  # as in `Network`, or SAMPLED
 
 
@@ -114,24 +116,38 @@ _CHOICE = record_dtype(
 )
 
 
-def network_move(encoding: Encoding, program: Program, weights: Array, tie: float) -> Move:
+def network_move(
+    encoding: Encoding, rules: BaseRules, program: Program, weights: Array, tie: float
+) -> Move:
     """`program` is for a group of one game."""
-    arrays = program.layout, program.forward, weights
-    layout, instructions, start = (array.ctypes.data for array in arrays)
-    player = np.array([(layout, instructions, len(arrays[1]), start, len(weights), tie)], PLAYER)
-    return Move(_move_kernel(encoding.show), player, (*arrays, *program.pointed_to))
+    record, player = definition(rules).record, np.zeros(1, PLAYER)
+    arrays = {
+        "layout": program.layout,
+        "instructions": program.forward,
+        "weights": weights,
+        "rules": np.array([compiled_rules(rules)], record["public"]["rules"]),
+    }
+    for name, array in arrays.items():
+        player[name] = array.ctypes.data
+    player["num_instructions"], player["num_weights"] = len(program.forward), len(weights)
+    player["tie"] = tie
+    pointed_to = *arrays.values(), *program.pointed_to
+    return Move(_move_kernel(encoding.show, record), player, pointed_to)
 
 
 @cache
-def _move_kernel(observer: Observer) -> Callable[[BaseRecord, Array, int], int]:
-    show = observer.write
+def _move_kernel(observer: Observer, record: Any) -> Callable[[BaseRecord, Array, int], int]:
+    show, rules = observer.write, record["public"]["rules"]
 
     def move(game: BaseRecord, log: Array, settings: int) -> int:
         player: Player = array_at(settings, 1, PLAYER)[0]
         layout: Layout = array_at(player.layout, 1, LAYOUT)[0]
         mover, choice = game.public.current, local_record(_CHOICE)
         block, memory = scratch(layout.size + layout.observed)
-        show(game, log, mover, memory[layout.size :], choice.mask[: layout.actions])
+        restricted = local_record(record)
+        copy_record(restricted, game)
+        copy_record(restricted.public.rules, array_at(player.rules, 1, rules)[0])
+        show(restricted, log, mover, memory[layout.size :], choice.mask[: layout.actions])
         choice.rng[0] = offspring(game.policy_rng, mover)  # the stream that `Turns` would hold
         action = _only_action(choice.mask[: layout.actions])
         if action == NO_ANSWER:

@@ -6,12 +6,12 @@ import zlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from gofish_env.checks import one_of
-from gofish_env.engine.rules import rules_from_json
+from gofish_env.engine.rules import first_version, resolve_rules, rules_from_json
 from gofish_env.jit.records import Array
 from gofish_env.nets.design import Design, design_for
 from gofish_env.registry import DEFAULT_GAME, GAMES
@@ -33,21 +33,30 @@ class _About:
     game: str = DEFAULT_GAME
     action_selection: Literal["sampled", "argmax"] = "sampled"
     idle_penalty: bool = False
+    restrictions: dict[str, Any] | None = None
 
 
 FORMAT = Format("policy", 3, _About)
 
 
-def write_policy(
-    path: PathLike, design: Design, weights: dict[str, Array], rules: Any, action_selection: str
-) -> None:
+class SavedPolicy(NamedTuple):
+    design: Design
+    weights: dict[str, Array]
+    rules: Any
+    action_selection: str
+    restrictions: dict[str, Any] | None
+
+
+def write_policy(path: PathLike, policy: SavedPolicy) -> None:
+    design, weights, rules, action_selection, restrictions = policy
     about = {"game": design.game, "rules": rules and asdict(rules), **asdict(design)}
-    text = json.dumps(FORMAT.stamped(about | {"action_selection": action_selection}))
+    about |= {"action_selection": action_selection, "restrictions": restrictions}
+    text = json.dumps(FORMAT.stamped(about))
     with replacing(path) as file:
         np.savez(file, allow_pickle=False, about=np.array(text), **weights)
 
 
-def read_policy(path: PathLike) -> tuple[Design, dict[str, Array], Any, str]:
+def read_policy(path: PathLike) -> SavedPolicy:
     with reading(path, "policy"):
         arrays = _read_arrays(Path(path))
         about = FORMAT.loads(str(arrays["about"]))
@@ -60,7 +69,11 @@ def read_policy(path: PathLike) -> tuple[Design, dict[str, Array], Any, str]:
             if array.shape != shape or array.dtype.kind != "f" or not np.isfinite(array).all():
                 raise ValueError(f"{key!r} must be finite floats, in shape {shape}")
             weights[key] = array.astype(np.float32)
-        return design, weights, about.rules and rules_from_json(about.rules), about.action_selection
+        rules, restrictions = about.rules and rules_from_json(about.rules), about.restrictions
+        if about.version < 3:
+            restrictions = first_version({"game": about.game}).restrictions()
+        resolve_rules({"game": about.game} | (restrictions or {}))  # It checks their values.
+        return SavedPolicy(design, weights, rules, about.action_selection, restrictions)
 
 
 def _read_arrays(path: Path) -> dict[str, Array]:

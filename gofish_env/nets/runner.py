@@ -3,18 +3,18 @@
 import copy
 from abc import abstractmethod
 from collections.abc import Mapping
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from gofish_env.engine.definition import definition_named
 from gofish_env.engine.encoding import find_encoding
-from gofish_env.engine.rules import BaseRules, describe_rules, game_of
+from gofish_env.engine.rules import BaseRules, describe_rules, game_of, resolve_rules
 from gofish_env.errors import PolicyError
 from gofish_env.jit.records import Array
 from gofish_env.nets.design import Design
 from gofish_env.nets.passes import SAMPLED, forward_groups, network_move
-from gofish_env.nets.policy_file import read_policy, write_policy
+from gofish_env.nets.policy_file import SavedPolicy, read_policy, write_policy
 from gofish_env.nets.program import Program, program_for
 from gofish_env.policies.compiled import CompiledPolicy, Move
 from gofish_env.policies.fitting import rules_for
@@ -79,7 +79,10 @@ def spaces_of(encoding: str, rules: BaseRules) -> tuple[tuple[int, ...], int]:
 
 
 class SavedNetwork(Network, CompiledPolicy):
-    """A game's own network, without torch. `rules` is None if it was trained for every table."""
+    """A game's own network, without torch. `rules` is None if it was trained for every table.
+
+    Unless it is given `restrictions`, it has those of its rules, or of the game's usual ones.
+    """
 
     def __init__(
         self,
@@ -88,10 +91,18 @@ class SavedNetwork(Network, CompiledPolicy):
         weights: Mapping[str, Array],
         rules: BaseRules | None,
         action_selection: str = "sampled",
+        restrictions: Mapping[str, Any] | None = None,
     ) -> None:
+        if restrictions is None:
+            restrictions = (rules or resolve_rules({"game": design.game})).restrictions()
+        self._restrictions = dict(restrictions)
         self.name, self.design, self.weights = name, design, dict(weights)
         self.encoding, self.training_rules = design.encoding, rules
         self.action_selection, self.only_game = action_selection, design.game
+
+    @property
+    def restrictions(self) -> Mapping[str, Any]:
+        return self._restrictions
 
     def fingerprint(self) -> object:
         return self.design.fingerprint(self.weights)
@@ -104,10 +115,11 @@ class SavedNetwork(Network, CompiledPolicy):
             )
 
     def move(self, rules: BaseRules) -> Move:
+        rules = rules.restricted(self.restrictions)
         program = program_for(self.design, rules, 1)
         tie = SAMPLED if self.action_selection == "sampled" else self.tie
         encoding = find_encoding(self.encoding, rules)
-        return network_move(encoding, program, self._packed(program), tie)
+        return network_move(encoding, rules, program, self._packed(program), tie)
 
     def logits(self, turns: Turns) -> Array:
         observations, count = np.ascontiguousarray(turns.observation, np.float32), len(turns)
@@ -121,7 +133,8 @@ class SavedNetwork(Network, CompiledPolicy):
         return logits
 
     def save(self, path: PathLike) -> None:
-        write_policy(path, self.design, self.weights, self.training_rules, self.action_selection)
+        own = self.training_rules, self.action_selection, self._restrictions
+        write_policy(path, SavedPolicy(self.design, self.weights, *own))
 
     def _packed(self, program: Program) -> Array:
         vector = self.design.flatten(self.weights)

@@ -27,8 +27,10 @@ def steps(game: AnyGame, viewer: int | None, policy: Policy | None) -> Iterator[
     history, new_events = iter(game.history(viewer)), len(next(positions(game)).history())
     for position, move in zip(positions(game), [*kind.moves_of(game), None], strict=True):
         seat, opinion = position.current, None
-        if seat in reviewers and not position.over:
+        outcome = [] if move is None else kind.play_move(position.copy(), move)
+        is_out_of_turn = bool(outcome) and outcome[0].seat != seat
+        if seat in reviewers and not position.over and not is_out_of_turn:
             played = [] if move is None else kind.actions_of(position.view(seat), move)
             opinion = reviewers[seat].opinion(position.copy(), played)
         yield Step(position, list(islice(history, new_events)), opinion)
-        new_events = 0 if move is None else len(kind.play_move(position.copy(), move))
+        new_events = len(outcome)

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gofish_env.engine.game import AnyGame, play_action
+from gofish_env.engine.game import AnyGame, play_action, store_of
+from gofish_env.engine.state import Offers
+from gofish_env.policies.lineup import offers_to
 from gofish_env.policies.player import Player
 from gofish_env.policies.policy import Policy
 from gofish_env.policies.seats import seated_apart
@@ -22,6 +24,10 @@ class Table:
             None if policy is None else Player(policy, game.rules, table=str(seed))
             for policy in seated_apart(policies, game.rules)
         ]
+        # Among several people, an offer to one would tell the others what that person knows.
+        to_people = Offers.WHEN_USEFUL if list(policies).count(None) == 1 else Offers.NEVER
+        offers = [offers_to(policy) if policy else to_people for policy in policies]
+        store_of(game).games["offers"][0, : len(offers)] = offers
         self._random = np.random.default_rng(seed)
 
     def move(self) -> None:

@@ -16,6 +16,7 @@ from gofish_env.policies.turns import (
     counts_of,
     games_seen,
     replaces_illegal,
+    restrict,
 )
 
 
@@ -45,6 +46,7 @@ def guarded(policy: Policy, row: int | None, function: Callable[..., Any], *args
 
 def call_policy(policy: Policy, turns: Turns) -> Array:
     """The policy's actions, checked, and numbered as the engine numbers them."""
+    restrict(turns, policy.restrictions)
     answer = guarded(policy, None, policy.act, turns)
     try:
         if np.shape(turns.memory) != (len(turns), policy.memory_size):

@@ -12,7 +12,6 @@ from gofish_env.engine.rules import (
     BaseRules,
     RulesLike,
     describe_rules,
-    first_version,
     game_of,
     resolve_rules,
 )
@@ -135,7 +134,7 @@ def checked_for(policy: Policy, rules: BaseRules) -> Policy:
     policy.check_rules(rules)
     # A model whose rules are a guess from its spaces has just warned of what those do tell.
     guessed = getattr(policy, "rules_are_guessed", False)
-    if trained_on and rules not in (trained_on, first_version(trained_on)) and not guessed:
+    if trained_on not in (None, rules.restricted(policy.restrictions)) and not guessed:
         warnings.warn(
             f"{policy.name} was trained on {describe_rules(trained_on)}, "
             f"and is playing {describe_rules(rules)}",

@@ -10,6 +10,7 @@ import numpy as np
 from gofish_env.engine.definition import definition
 from gofish_env.engine.roster import CONTROLLER, Kind
 from gofish_env.engine.rules import MOST_PLAYERS, BaseRules
+from gofish_env.engine.state import Offers
 from gofish_env.engine.store import GameStore
 from gofish_env.jit.records import Array
 from gofish_env.policies.calling import TurnError, needs_logs
@@ -27,6 +28,10 @@ Occupant: TypeAlias = Policy | list[tuple[Policy | None, float]] | None
 def is_called(policy: Policy) -> bool:
     """Whether it ever plays from Python, and not inside the step."""
     return not all(isinstance(member, CompiledPolicy) for member, _ in mix_of(policy).values())
+
+
+def offers_to(policy: Policy | None) -> Offers:
+    return Offers.EVERY_MOVE if policy and policy.always_offered else Offers.WHEN_USEFUL
 
 
 class Lineup:
@@ -109,6 +114,7 @@ class Lineup:
         """Give each new member its move or its memory, and write into the roster how each plays."""
         for number, member in self.members.items():
             entry = self.roster[number]
+            entry["offers"] = offers_to(member)
             if isinstance(member, CompiledPolicy):
                 move = self._moves[number] = self._moves.get(number) or member.move(self.rules)
                 entry["kind"] = Kind.COMPILED if move.kernel else Kind.RANDOM

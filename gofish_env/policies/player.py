@@ -15,7 +15,14 @@ from gofish_env.jit.records import Array
 from gofish_env.policies.calling import call_policy, guarded, needs_logs
 from gofish_env.policies.policy import Policy
 from gofish_env.policies.seats import keeps_state
-from gofish_env.policies.turns import Turns, game_names, games_seen, gather_turns, some_turns
+from gofish_env.policies.turns import (
+    Turns,
+    game_names,
+    games_seen,
+    gather_turns,
+    restrict,
+    some_turns,
+)
 
 ONLY_ROW = np.zeros(1, np.int64)
 
@@ -101,6 +108,7 @@ class Player:
         turns = gather_turns(
             store, rows, policy.encoding, policy.memory_size, needs_logs(policy), self._on_illegal
         )
+        restrict(turns, policy.restrictions)
         if policy.names_games:
             # The stream of deals stands still during a game. A hash does not lead back to its deck.
             deals, learners = store.games["deal_rng"][rows, 0], store.games["learner"][rows]

@@ -41,6 +41,8 @@ class Policy(ABC):
         action_selection: "sampled" or "argmax" for a network, and otherwise None. Results
             report it.
         settings: Whatever else decides its play, as JSON values by name. Results report it.
+        always_offered: Under Literature's `claim_when="any_time"`, whether it is offered a claim
+            before every move. Otherwise it is offered only a set that it knows its team holds.
         only_game: "go_fish" or "literature" if it can play no other game, or else None.
         answers_at_once: How many turns it can work on side by side. The arena gives it as many.
         names_games: Whether its turns must say which game each is from, as a text policy's do.
@@ -56,6 +58,7 @@ class Policy(ABC):
     action_selection: str | None = None
     settings: Mapping[str, Any] = MappingProxyType({})
     only_game: str | None = None
+    always_offered = False
     answers_at_once = 1
     names_games = False
     made_by: Factory | None = None
@@ -70,6 +73,14 @@ class Policy(ABC):
     @name.setter
     def name(self, name: str) -> None:
         self._name = name
+
+    @property
+    def restrictions(self) -> Mapping[str, Any]:
+        """The rules that it keeps to where they are not in force, such as `{"max_idle_asks": 2}`.
+
+        Its turns are shown to it under these. By default they are those of its `training_rules`.
+        """
+        return self.training_rules.restrictions() if self.training_rules else {}
 
     @abstractmethod
     def act(self, turns: Turns) -> Any:

@@ -149,6 +149,7 @@ class Pool(Policy):
         # The first float is the number of the seat's member.
         self.memory_size = 1 + max(member.memory_size for member in members)
         self.reads_history = any(map(needs_logs, members))
+        self.always_offered = any(member.always_offered for member in members)
         self.names_games = any(member.names_games for member in members)
         self.answers_at_once = max(member.answers_at_once for member in members)
         self.remembers_games |= any(member.remembers_games for member in members)

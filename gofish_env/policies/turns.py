@@ -1,5 +1,7 @@
 """What a policy is given: copies of its games, from which every hidden card is left out."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +12,7 @@ from gofish_env.engine.definition import definition, playable
 from gofish_env.engine.encoding import find_encoding
 from gofish_env.engine.game import as_game
 from gofish_env.engine.interface import hide
-from gofish_env.engine.state import NOBODY, AnyGames
+from gofish_env.engine.state import NOBODY, AnyGames, compiled_rules
 from gofish_env.engine.store import GameStore
 from gofish_env.engine.streams import offspring, uniform
 from gofish_env.jit.compiling import kernel
@@ -162,6 +164,13 @@ def some_turns(turns: Turns, rows: Array, encoding: str, memory: Array) -> Turns
     some = Turns(seen, streams, turns.first[rows], memory, encoding, turns._on_illegal)
     some._game_names = [turns._game_names[row] for row in rows] if turns._game_names else []
     return some
+
+
+def restrict(turns: Turns, restrictions: Mapping[str, Any]) -> None:
+    """Show the turns under a policy's own `restrictions`, before it reads them."""
+    if restrictions and (rules := turns.rules.restricted(restrictions)) is not turns.rules:
+        turns.rules, turns._seen = rules, replace(turns._seen, rules=rules)
+        turns._seen.games["public"]["rules"] = compiled_rules(rules)
 
 
 def packed(turns: Turns) -> tuple[Any, ...]:

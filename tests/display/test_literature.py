@@ -16,6 +16,7 @@ from gofish_env import PolicyError, choose, evaluate, load_record, save_record, 
 from gofish_env.engine.game import store_of
 from gofish_env.engine.record import positions
 from gofish_env.literature import Game, Rules
+from gofish_env.literature.bots.registry import STRONGEST
 from gofish_env.literature.moves import moves_of, play_move
 from gofish_env.literature.picture import draw_scene
 from gofish_env.literature.scene import Scene
@@ -278,6 +279,6 @@ def test_a_person_plays_to_the_end_at_the_terminal(gofish, tmp_path):
 
 def test_the_champion_is_the_usual_bot_and_gives_the_hints(gofish, tmp_path):
     code, out, err = gofish("play --rules literature --seed 0", "hint\n")
-    assert (code, err) == (0, "") and out.count("(champion)") == 5 and "The champion would" in out
+    assert (code, err) == (0, "") and out.count("(champion") == 5 and "The champion would" in out
     assert gofish("watch --rules literature --seed 0 --save game.json")[0] == 0
-    assert load_record(tmp_path / "game.json").players == ("champion", "memory") * 3
+    assert load_record(tmp_path / "game.json").players == (STRONGEST, "memory") * 3

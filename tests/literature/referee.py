@@ -29,7 +29,8 @@ class Referee:
 
     def claims(self):
         sets = [each for each in range(self.rules.num_sets) if self.owners[6 * each] != -1]
-        return [] if self.over or self.hand_overs() else sets
+        is_barred = self.hand_overs() and self.rules.claim_when == "own_turn"
+        return [] if self.over or is_barred else sets
 
     def legal_asks(self):
         hand = self.hand(self.mover)
@@ -56,8 +57,10 @@ class Referee:
             self.misses |= {(self.mover, card), (seat, card)}
             self.mover = seat
 
-    def claim(self, set_, named):
-        holders, team = self.owners[6 * set_ : 6 * set_ + 6], self.mover % 2
+    def claim(self, set_, named, seat=None):
+        assert seat in (None, self.mover) or self.rules.claim_when == "any_time"
+        holders = self.owners[6 * set_ : 6 * set_ + 6]
+        team = (self.mover if seat is None else seat) % 2
         if holders == list(named):
             self.scores[team] += 1
         elif any(seat % 2 != team for seat in holders) or self.rules.wrong_claim == "opponents":
@@ -68,15 +71,20 @@ class Referee:
         self.mover = seat
 
 
+def unseen_cards(game, viewer):
+    """Those that were dealt to another seat, and that no ask or claim has shown."""
+    seen = {event.card for event in game.history() if event.kind == "ask" and event.hit}
+    shown_sets = {event.set for event in game.history() if event.holders}
+    return [
+        card
+        for card, seat in enumerate(game.deal)
+        if seat != viewer and card not in seen and card // 6 not in shown_sets
+    ]
+
+
 def deals_that_fit(game, viewer):
     """By brute force: each deal under which the viewer has its hand, and the history can happen."""
-    history, deal = game.history(), game.deal
-    seen = {event.card for event in history if event.kind == "ask" and event.hit}
-    unseen = [
-        card
-        for card, owner in enumerate(game.owners)
-        if owner not in (-1, viewer) and card not in seen
-    ]
+    deal, unseen = game.deal, unseen_cards(game, viewer)
 
     def orders(seats):
         if not seats:
@@ -86,19 +94,32 @@ def deals_that_fit(game, viewer):
             rest.remove(seat)
             yield from ((seat, *others) for others in orders(rest))
 
-    # An ask that hit, or a claim, can only happen as it did. So only these sets can tell.
+    def can_happen(owners):
+        for event in events:
+            if event.kind == "ask":
+                same_set, owner = owners[event.card // 6 * 6 :][:6], owners[event.card]
+                if owner == event.seat or event.seat not in same_set:
+                    return False
+                if (owner == event.target) != event.hit:
+                    return False
+                owners[event.card] = event.seat if event.hit else owner
+            else:
+                holders = owners[6 * event.set :][:6]
+                lost = sorted(final[6 * event.set :][:6])
+                if sorted(holders) != lost or tuple(holders) == event.named:
+                    return False
+        return True
+
+    final = list(deal)  # Each card's last holder. Hand sizes tell how many of a set each seat had.
+    for event in game.history():
+        if event.kind == "ask" and event.hit:
+            final[event.card] = event.seat
+    # Whatever has been shown can only happen as it did. So only these sets can tell.
     sets = {card // 6 for card in unseen}
-    asks = [event for event in history if event.kind == "ask" and event.card // 6 in sets]
+    events = [e for e in game.history() if (e.card // 6 if e.kind == "ask" else e.set) in sets]
     for seats in orders([deal[card] for card in unseen]):
         dealt = list(deal)
         for card, seat in zip(unseen, seats, strict=True):
             dealt[card] = seat
-        owners = list(dealt)
-        for ask in asks:
-            same_set = owners[ask.card // 6 * 6 :][:6]
-            owner = owners[ask.card]
-            if owner == ask.seat or ask.seat not in same_set or (owner == ask.target) != ask.hit:
-                break
-            owners[ask.card] = ask.seat if ask.hit else owner
-        else:
+        if can_happen(list(dealt)):
             yield dealt

@@ -7,13 +7,21 @@ import numpy as np
 
 from gofish_env.engine.encoding import find_encoding
 from gofish_env.engine.game import legal_actions, play_action, store_of
+from gofish_env.engine.state import Offers
 from gofish_env.literature import Game, Rules
 from gofish_env.literature.bots.registry import named_bot
 from gofish_env.policies.single_move import turn_in
 
 TABLES = [Rules(4), Rules(6), Rules(8), Rules.preset("canadian_fish")]
 NO_LIMIT = Rules(max_idle_asks=None)
-EVERY_KIND = [*TABLES, NO_LIMIT, *(replace(rules, auto_claim=True) for rules in TABLES)]
+CLUB = Rules.preset("club")
+EVERY_KIND = [
+    *TABLES,
+    NO_LIMIT,
+    CLUB,
+    Rules(4, auto_claim=True, claim_when="any_time", show_wrong_claims=False),
+    *(replace(rules, auto_claim=True) for rules in TABLES),
+]
 
 
 def dealt(*sets, players=6, **options):
@@ -32,6 +40,7 @@ def bots_action(bot, game, seed):
 def playing(rules, seed, bot="memory", blunders=0.1):
     """Yields the game before each action and at its end. Some of the actions are any legal one."""
     game, chooser = Game(rules, seed), random.Random(seed)
+    store_of(game).games["offers"] = Offers.WHEN_USEFUL  # as in an environment
     yield game
     while not game.over:
         if chooser.random() < blunders:
@@ -39,11 +48,6 @@ def playing(rules, seed, bot="memory", blunders=0.1):
         else:
             play_action(game, bots_action(bot, game, chooser.getrandbits(32)))
         yield game
-
-
-def unseen_cards(game, viewer):
-    view = game.view(viewer)
-    return int((~view.shown & ~view.hand).sum())
 
 
 def observe(game, seat, name):

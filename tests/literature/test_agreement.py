@@ -10,34 +10,37 @@ import pytest
 from gofish_env.literature import Game, Rules
 from gofish_env.literature.moves import move_of, play_move
 from tests.literature.referee import Referee
-from tests.literature.support import EVERY_KIND, NO_LIMIT, TABLES, playing
+from tests.literature.support import CLUB, EVERY_KIND, NO_LIMIT, TABLES, playing
 
 
 def assert_same(game, referee):
     assert (game.owners, game.scores) == (referee.owners, referee.scores)
     assert (game.over, game.truncated) == (referee.over, referee.truncated)
-    assert (game.current, game.view(0).idle_asks) == (referee.mover, referee.idle_asks)
+    assert (game.turn, game.view(0).idle_asks) == (referee.mover, referee.idle_asks)
     assert sorted(game.legal_asks()) == referee.legal_asks()
     assert sorted(game.legal_hand_overs()) == referee.hand_overs()
 
 
 def any_move(referee, chooser):
     """Half of the asks are sure to hit, and half of the claims are as right as they can be."""
-    if referee.hand_overs():
+    any_time, peeks = referee.rules.claim_when == "any_time", chooser.random() < 0.5
+    if referee.hand_overs() and (peeks or not any_time):
         return "hand_over", chooser.choice(referee.hand_overs())
-    asks, peeks = referee.legal_asks(), chooser.random() < 0.5
+    asks = referee.legal_asks()
     if asks and chooser.random() < 0.93:
         hits = [(seat, card) for seat, card in asks if referee.owners[card] == seat]
         return "ask", *chooser.choice(hits if peeks and hits else asks)
-    team = range(referee.mover % 2, referee.rules.num_players, 2)
+    seat = chooser.randrange(referee.rules.num_players) if any_time else referee.mover
+    team = range(seat % 2, referee.rules.num_players, 2)
     ours = [each for each in referee.claims() if set(referee.owners[6 * each :][:6]) <= set(team)]
     set_ = chooser.choice(ours or referee.claims())
     holders = referee.owners[6 * set_ :][:6]
-    return "claim", set_, [s if peeks and s in team else chooser.choice(team) for s in holders]
+    named = [s if peeks and s in team else chooser.choice(team) for s in holders]
+    return "claim", set_, named, seat
 
 
 @pytest.mark.parametrize(
-    "rules", [*TABLES, NO_LIMIT, Rules(max_asks=60), Rules(max_idle_asks=0)], ids=str
+    "rules", [*TABLES, CLUB, NO_LIMIT, Rules(max_asks=60), Rules(max_idle_asks=0)], ids=str
 )
 def test_moves_agree_with_the_plain_referee(rules):
     kinds = set()
@@ -58,11 +61,12 @@ def test_actions_agree_with_the_plain_referee(rules):
     referee, heard = Referee(rules, Game(rules, 1).deal), 0
     for game in playing(rules, 1):
         events = game.history()
-        for kind, *arguments in map(move_of, events[heard:]):
+        for event in events[heard:]:
+            kind, *arguments = move_of(event)
             assert kind != "claim" or arguments[0] in referee.claims()
-            getattr(referee, kind)(*arguments)
+            getattr(referee, kind)(*arguments, *[event.seat] * (kind == "claim"))
         heard = len(events)
-        if game.view(game.current).claiming is None:
+        if game.view(game.current).claiming is None and game.current == game.turn:
             assert_same(game, referee)
 
 

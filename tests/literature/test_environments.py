@@ -20,6 +20,7 @@ OPTIONS = [
     {"rules": "literature", "num_players": 4, "observation": "history:64", "reward": "sets"},
     {"rules": Rules(8, auto_claim=True), "observation": "sorted", "on_illegal": "random"},
     {"rules": "canadian_fish", "observation": "history"},
+    {"rules": "club", "observation": "summary"},
 ]
 
 

@@ -140,7 +140,11 @@ def test_players_who_always_stall_finish_every_game_only_under_the_limit():
 def test_the_champion_without_its_penalty_gains_nothing_under_the_limit():
     champion = named_bot("champion-v0")
     patient = SavedNetwork(
-        "patient", replace(champion.design, idle_penalty=False), champion.weights, None
+        "patient",
+        replace(champion.design, idle_penalty=False),
+        champion.weights,
+        None,
+        restrictions={},
     )
     limited = evaluate(patient, champion, games=20, rules=Rules())
     assert (limited.win_share, limited.cut_off) == (0.5, 0)

@@ -7,8 +7,8 @@ from scipy.stats import chisquare
 from gofish_env import load_record
 from gofish_env.engine.record import positions
 from gofish_env.literature import CARD_NAMES, Rules
-from tests.literature.referee import deals_that_fit
-from tests.literature.support import EVERY_KIND, TABLES, dealt, playing, unseen_cards
+from tests.literature.referee import deals_that_fit, unseen_cards
+from tests.literature.support import EVERY_KIND, TABLES, dealt, playing
 from tests.support import ROOT
 
 
@@ -44,7 +44,7 @@ def test_deduction_finds_exactly_the_holders_that_brute_force_does(rules):
     for seed in range(6):
         for number, game in enumerate(playing(rules, seed, blunders=0.3)):
             viewer = number % rules.num_players
-            if not 2 <= unseen_cards(game, viewer) <= 7:
+            if not 2 <= len(unseen_cards(game, viewer)) <= 7:
                 continue
             view, expected = game.view(viewer), game.hands
             cards = np.flatnonzero(~view.shown)
@@ -69,7 +69,7 @@ def test_deduction_never_rules_out_the_true_holder(rules):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_resample_draws_each_deal_that_fits_equally_often(seed):
-    game = next(game for game in playing(Rules(), seed) if unseen_cards(game, 0) <= 8)
+    game = next(game for game in playing(Rules(), seed) if len(unseen_cards(game, 0)) <= 8)
     fitting = set(map(tuple, deals_that_fit(game, 0)))
     drawn = Counter(tuple(game.resample(0, each).deal) for each in range(25 * len(fitting)))
     assert len(fitting) > 1 and set(drawn) == fitting

@@ -17,7 +17,7 @@ from tests.literature.support import TABLES, dealt, observe, playing
 def scrambled(**design):
     design, random = SetShared(width=20, **design), np.random.default_rng(0)
     weights = {k: random.normal(0, s[-1] ** -0.5, s) for k, s in design.shapes().items()}
-    return SavedNetwork("scrambled", design, weights, None)
+    return SavedNetwork("scrambled", design, weights, None, restrictions={})
 
 
 def logits(policy, game):

@@ -28,7 +28,9 @@ def all_that_is_given(game, seat):
         turns = turn_in(game, Reader(), 0)
         arrays += [games_seen(turns).games, games_seen(turns).logs, turns.observation]
         given += [turns.views, turns.resample(0, 0).deal]
-        given += [bots_action(bot, game, 0) for bot in ("random", "memory", "belief", "champion")]
+        given += [
+            bots_action(bot, game, 0) for bot in ("random", "memory", "belief", "champion-v0")
+        ]
     return [*given, *(array.tobytes() for array in arrays)]
 
 
@@ -39,6 +41,8 @@ def test_a_seat_is_given_nothing_of_any_other_hand(rules):
         if number % 7 > 1:
             continue
         seat = (game.current + 2 * (number % 7)) % rules.num_players
+        if seat == game.turn != game.current:  # It is given nothing until the offer is answered.
+            continue
         twin, partner = game.resample(seat, number), (seat + 2) % rules.num_players
         partners_differ += not np.array_equal(game.hands[partner], twin.hands[partner])
         assert all_that_is_given(game, seat) == all_that_is_given(twin, seat)

@@ -10,12 +10,13 @@ from gofish_env.jit.pointers import local_record
 from gofish_env.jit.records import Array, record_dtype
 from gofish_env.literature.actions import card_to_name, first_actions
 from gofish_env.literature.bots.probabilities import ESTIMATE, estimate
-from gofish_env.literature.bots.simple import PATIENCE
+from gofish_env.literature.bots.simple import PATIENCE, answer_offer
 from gofish_env.literature.cards import cards_of, has, whole_sets
 from gofish_env.literature.knowledge import open_to, proven_sets
 from gofish_env.literature.play import (
     can_ask,
     first_proven_set,
+    is_offered,
     legal_cards,
     may_take_over,
     must_hand_over,
@@ -43,6 +44,8 @@ _WORST = -1e9
 def belief_action(game: GameRecord, rng: Array, manner: Manner) -> int:
     public, held = game.public, local_record(ESTIMATE).held
     claims, holders, hand_overs = first_actions(public.rules)
+    if is_offered(public) and game.claiming == NO_SET:
+        return answer_offer(game)
     estimate(game, held)
     if game.claiming != NO_SET:
         return holders + _likeliest_holder(game, held, card_to_name(game))[0]

@@ -5,7 +5,7 @@ from gofish_env.engine.streams import below
 from gofish_env.jit.bits import count_bits
 from gofish_env.jit.compiling import compiled, compiled_apart
 from gofish_env.jit.records import Array
-from gofish_env.literature.actions import card_to_name, first_actions
+from gofish_env.literature.actions import card_to_name, decline_action, first_actions
 from gofish_env.literature.cards import any_one, cards_of, first_set, has
 from gofish_env.literature.knowledge import located, open_to, proven_sets
 from gofish_env.literature.play import (
@@ -13,6 +13,7 @@ from gofish_env.literature.play import (
     cards_to_ask_for,
     first_proven_set,
     has_cards,
+    is_offered,
     legal_cards,
     may_take_over,
     must_hand_over,
@@ -58,6 +59,8 @@ def _all_but_asks(game: GameRecord, rng: Array) -> int:
             teammate = left_of(public, public.current, 2 * place)
             choices |= has(game.deduced[teammate], card_to_name(game)) << place
         return holders + any_one(choices or 1, rng)
+    if is_offered(public):
+        return answer_offer(game)
     if must_hand_over(public):
         for places in range(1, public.rules.num_players):
             choices |= may_take_over(public, left_of(public, public.current, places)) << places
@@ -69,6 +72,14 @@ def _all_but_asks(game: GameRecord, rng: Array) -> int:
     if not can_ask(game):
         return claims + _surest_own_set(game)
     return UNDECIDED
+
+
+@compiled
+def answer_offer(game: GameRecord) -> int:
+    """Out of turn, a bot claims only what it can prove."""
+    if proven_sets(game):
+        return first_actions(game.public.rules)[0] + first_proven_set(game)
+    return decline_action(game.public)
 
 
 @compiled

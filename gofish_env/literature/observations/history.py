@@ -9,17 +9,17 @@ from gofish_env.engine.state import NOBODY, left_of
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array
 from gofish_env.literature.cards import has
-from gofish_env.literature.log import CLAIM, HAND_OVER, most_events, read_entry
+from gofish_env.literature.log import CLAIM, HAND_OVER, SHOW, most_events, read_entry
 from gofish_env.literature.rules import MAX_CARDS, SET_SIZE, Rules
 from gofish_env.literature.state import CANCELLED, NO_SET, GameRecord, PublicRecord
 
 # In the first column, 0 is padding, and an entry of the log is its kind plus 1.
-HELD, NAMED = HAND_OVER + 2, HAND_OVER + 3
+HELD, NAMED, NOT_SHOWN = range(HAND_OVER + 2, HAND_OVER + 5)
 
 
 def layout(rules: Rules) -> tuple[Field, ...]:
     return (
-        Field("kind", (), NAMED),
+        Field("kind", (), NAMED if rules.show_wrong_claims else NOT_SHOWN),
         Field("seat", (), rules.num_players),
         Field("target", (), rules.num_players),
         Field("card", (), rules.num_cards),
@@ -43,12 +43,20 @@ def write(game: GameRecord, log: Array, viewer: int, out: Array) -> None:
         else:
             target = _place(public, viewer, target)
         card = 0 if kind == HAND_OVER else card + 1
-        row = _write_row(out, row, kind + 1, _place(public, viewer, seat), target, card, hit)
+        kind = NOT_SHOWN if kind == SHOW and _is_not_shown(public, log, number) else kind + 1
+        row = _write_row(out, row, kind, _place(public, viewer, seat), target, card, hit)
     for place in range(claim_rows):
         named = _place(public, viewer, game.named[place])
         row = _write_row(out, row, NAMED, 1, named, game.claiming * SET_SIZE + place + 1, 0)
     for padding in range(row, len(out)):
         _write_row(out, padding, 0, 0, 0, 0, 0)
+
+
+@compiled
+def _is_not_shown(public: PublicRecord, log: Array, number: int) -> bool:
+    """Whether a SHOW entry is of a wrong claim whose holders stay hidden."""
+    place = read_entry(log[number])[3] % SET_SIZE
+    return not (public.rules.show_wrong_claims or read_entry(log[number - place - 1])[4])
 
 
 @compiled

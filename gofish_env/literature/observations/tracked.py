@@ -64,7 +64,7 @@ def write_fields(game: GameRecord, seat: int, possible: Array, out: Array) -> in
         at += SET_SIZE
     for places in range(seats):
         other = left_of(public, seat, places)
-        out[at + places] = other == public.current
+        out[at + places] = other == public.turn
         out[at + seats + places] = public.hand_sizes[other]
     at += 2 * seats
     out[at], out[at + 1] = public.scores[seat % 2], public.scores[1 - seat % 2]

@@ -8,6 +8,13 @@ def explain(rules: Rules) -> list[str]:
     otherwise = "Otherwise the other team does."
     if rules.wrong_claim == "cancel":
         otherwise = "If an opponent had any, their team does. Else nobody does."
+    leaving = "The cards leave the game, and you go on."
+    if not rules.show_wrong_claims:
+        leaving += " A wrong claim shows the new hand sizes, and not who held each card."
+    out_of_turn = (
+        "You may also claim between other players' moves, even with no cards. The turn stays where "
+        "it was. You are offered that when you know that your team holds a whole set."
+    )
     return [
         "Even seats are team 0, and odd seats are team 1. Nobody sees another's hand, not even a "
         "partner's. Everyone hears each move.",
@@ -18,8 +25,8 @@ def explain(rules: Rules) -> list[str]:
         "set. If they have it, you take it and go on. If not, it is their turn.",
         *_idle_asks(rules.max_idle_asks),
         "Claim any unclaimed set by naming who on your team holds each of its cards. If all are "
-        f"right, your team scores it. {otherwise} "
-        "The cards leave the game, and you go on.",
+        f"right, your team scores it. {otherwise} {leaving}",
+        *[out_of_turn] * (rules.claim_when == "any_time"),
         *["A set that you can prove on your turn is claimed for you."] * rules.auto_claim,
         "If a claim leaves you no cards, hand over the turn to a partner who has cards; if none "
         "has, to an opponent who has. Once the other team has no cards, claim every set left.",

@@ -19,6 +19,9 @@ _RANK = rf"10|[2-9jqka]|{_RANKS.replace(' ', '|')}"
 CARD_WORDS = rf"(?:{_RANK})[cdhs]|{_SUIT}|jokers?|{_RANKS.replace(' ', '|')}"
 _FILLER = "an|and|any|asks?|do|for|from|got|has|have|holds?|of|over|please|the|to|turn|with"
 
+_DECLINES = "pass", "no", "decline"
+_CLAIM_OR_PASS = 'It is not your turn. Claim a set, or say "pass".'
+
 _Token: TypeAlias = tuple[str, Any]  # a kind, and its value
 _ARTICLE = "rank", "A"  # Outside a claim, "a" is no ace.
 
@@ -33,6 +36,8 @@ def how_to_type(names: Sequence[str], seat: int) -> str:
 
 def parse_move(line: str, names: Sequence[str], view: View, so_far: str | None = None) -> list[Any]:
     """The move that a line means, legal or not. A player's name alone completes `so_far`."""
+    if view.offer is not None and plain(line).strip(" .!") in _DECLINES:
+        return ["decline"]
     tokens, how = list(_tokens(line, names)), how_to_type(names, view.seat)
     if so_far and len(tokens) == 1 and (seats := _seats(tokens, view.seat)):
         if so_far.startswith("claim") and (seats[0] % 2 != view.seat % 2 or seats[0] >= len(names)):
@@ -43,6 +48,8 @@ def parse_move(line: str, names: Sequence[str], view: View, so_far: str | None =
         raise UnclearMoveError(f"What is {brief(tokens[kinds.index('unknown')][1])}? {how}")
     if "claim" in kinds:
         return _claim(tokens[kinds.index("claim") + 1 :], view, how)
+    if view.offer is not None:
+        raise UnclearMoveError(_CLAIM_OR_PASS)
     tokens = [each for each in tokens if each[0] not in ("me", "hand") and each != _ARTICLE]
     seats, cards = _seats(tokens, view.seat), [card for kind, card in tokens if kind == "card"]
     if len(seats) == len(tokens) == 1 and ("hand" in kinds or must_hand_over(view)):
@@ -58,9 +65,11 @@ def parse_move(line: str, names: Sequence[str], view: View, so_far: str | None =
 
 def refusal(move: Sequence[Any], names: Sequence[str], view: View) -> str:
     """Why the seat may not make the move. It is empty if it may."""
+    if view.offer is not None and move[0] != "claim":
+        return "" if move[0] == "decline" else _CLAIM_OR_PASS
     kind, number, *more = move
     team, hand = range(view.seat % 2, len(names), 2), view.hand.tolist()
-    if must_hand_over(view):
+    if must_hand_over(view) and (kind != "claim" or _claims_only_on_turn(view)):
         seats = [seat for seat in _with_cards(view) if seat in team] or _with_cards(view)
         whom = " or ".join(names[seat] for seat in seats)
         is_legal = kind == "hand_over" and number in seats
@@ -70,6 +79,9 @@ def refusal(move: Sequence[Any], names: Sequence[str], view: View) -> str:
     set_ = number if kind == "claim" else more[0] // SET_SIZE
     if set_ >= len(view.in_play) or not view.in_play[set_]:
         return f"The {SET_NAMES[set_]} are not in play."
+    if view.offer is not None and set_ not in view.offer:
+        offered = ", ".join(SET_NAMES[each] for each in view.offer)
+        return f"Out of turn, you are offered only: {offered}."
     if kind == "claim":
         for card, holder in enumerate(more[0], SET_SIZE * set_):
             if holder not in team:
@@ -93,7 +105,11 @@ def refusal(move: Sequence[Any], names: Sequence[str], view: View) -> str:
 
 
 def must_hand_over(view: View) -> bool:
-    return not view.hand_sizes[0] and bool(view.hand_sizes[1::2].any())
+    return view.to_move == 0 and not view.hand_sizes[0] and bool(view.hand_sizes[1::2].any())
+
+
+def _claims_only_on_turn(view: View) -> bool:
+    return view.rules.claim_when == "own_turn"
 
 
 def _claim(tokens: list[_Token], view: View, how: str) -> list[Any]:
@@ -102,7 +118,8 @@ def _claim(tokens: list[_Token], view: View, how: str) -> list[Any]:
         raise UnclearMoveError(f"Name one set, and only its cards. {how}")
     set_ = sets.pop()
     cards = range(SET_SIZE * set_, SET_SIZE * (set_ + 1))
-    if set_ >= len(view.in_play) or not view.in_play[set_] or must_hand_over(view):
+    allowed = view.in_play.nonzero()[0] if view.offer is None else view.offer
+    if set_ not in allowed or (must_hand_over(view) and _claims_only_on_turn(view)):
         return ["claim", set_, []]  # It is refused before any holder is asked for.
     said = [token for token in tokens if token[0] != "set"]
     runs = [list(run) for _, run in groupby(said, lambda token: token[0] in ("seat", "me"))]

@@ -35,6 +35,8 @@ def holdings(set_: int, holders: Sequence[int], names: Sequence[str]) -> str:
 
 def move_words(move: Sequence[Any], names: Sequence[str]) -> str:
     """What a player would do. A claim may lack its holders."""
+    if move[0] == "decline":
+        return "pass"
     kind, number, *more = move
     if kind == "claim":
         holders = f" ({holdings(number, more[0], names)})" if more else ""
@@ -61,7 +63,15 @@ def narrate(event: Event, names: Sequence[str]) -> str:
     if event.set is None:
         return headline(event, names)
     named = "" if event.hit else f" Named ({holdings(event.set, event.named, names)})."
-    return f"{headline(event, names)}{named} Shown ({holdings(event.set, event.holders, names)})."
+    return f"{headline(event, names)}{named} {revealed(event, names)}."
+
+
+def revealed(claim: Event, names: Sequence[str]) -> str:
+    """What a claim shows of the hands."""
+    if claim.hand_sizes:
+        sizes = "; ".join(f"{names[seat]}: {size}" for seat, size in enumerate(claim.hand_sizes))
+        return f"Not shown. Cards left ({sizes})"
+    return f"Shown ({holdings(claim.set or 0, claim.holders, names)})"
 
 
 def status(scene: Scene, names: Sequence[str]) -> str:

@@ -36,7 +36,9 @@ class LiteratureSituation(Situation):
         self.is_mid_move = view.claiming is not None
         self.partner, self.legal = (seat + 2) % len(self.names), []
         self.example = f"{self.names[(seat + 1) % len(self.names)]}, 9S"
-        if view.to_move == 0 and not self.is_mid_move:
+        if view.offer is not None and not self.is_mid_move:
+            self.example, self.legal = "pass", ["pass", *map(self._some_claim, view.offer)]
+        elif view.to_move == 0 and not self.is_mid_move:
             game = as_game(store.rows(row, row + 1))
             self.asks = [self._words(["ask", *ask]) for ask in game.legal_asks()]
             others = [self._words(["hand_over", other]) for other in game.legal_hand_overs()]
@@ -75,7 +77,14 @@ class LiteratureSituation(Situation):
 
     def question(self, list_asks: bool) -> list[str]:
         lead = f"It is your turn. End your reply with your move, as in {self.tagged_example()}"
-        if must_hand_over(self.view):
+        if self.view.offer is not None:
+            mover = self.names[(self.seat + (self.view.to_move or 0)) % len(self.names)]
+            lead = (
+                f"It is {mover}'s turn, but you may claim first. End your reply with "
+                f"{self.tagged_example()}, or with a claim, as in {self._example_claim()}"
+            )
+            more = "These moves are legal, and you may name other holders:"
+        elif must_hand_over(self.view):
             more = "You must hand over. The legal moves are:"
         elif not self.asks:
             more = "You must claim. These claims are legal, and you may name other holders:"

@@ -23,6 +23,12 @@ def _typed_move(line: str, game: Game, names: Sequence[str], so_far: Any) -> lis
     return move
 
 
+def _question(game: Game) -> str:
+    if game.current != game.turn:
+        return "Claim out of turn, or pass: "
+    return "Hand over to whom? " if game.legal_hand_overs() else "Your move: "
+
+
 def _hint(game: Game, names: Sequence[str]) -> str:
     move = choose(load_policy("champion", argmax=True), game, seed=0)
     return f"The champion would {narration.move_words(move, names)}."
@@ -38,7 +44,7 @@ WORDING = Wording(
     move_words=narration.move_words,
     explain=explain,
     how_to_type=how_to_type,
-    question=lambda game: "Hand over to whom? " if game.legal_hand_overs() else "Your move: ",
+    question=_question,
     typed_move=_typed_move,
     hint=_hint,
 )
