@@ -43,6 +43,7 @@ from gofish_env.policies.fitting import Opponents, load_opponents
 from gofish_env.policies.lineup import Lineup
 from gofish_env.policies.policy import Policy
 from gofish_env.registry import GAMES
+from gofish_env.storage.migrations import current_env_options
 from gofish_env.text.renderer import Renderer
 
 MAX_GAMES = 1_000_000
@@ -57,7 +58,7 @@ _OPPONENT_IGNORES_MASK = (
     "an opponent is ignoring the action mask, and may be forfeiting its games. on_illegal covers "
     "only the learner."
 )
-_FIRST_IDS = ("Literature-v0", "LiteratureText-v0")
+_FIRST_IDS = ("GoFish-v0", "GoFishText-v1", "Literature-v0", "LiteratureText-v0")
 _ON_ILLEGAL = ("refuse", "random", "forfeit", "raise")
 
 
@@ -277,7 +278,7 @@ class WithOpponents(Copyable):
         # tells an environment once it is made.
         if spec and spec.id in _FIRST_IDS and "version" not in spec.kwargs:
             options = {k: v for k, v in spec.kwargs.items() if k != "vectorization_mode"}
-            vars(self).update(vars(type(self)(**options | {"version": 0})))
+            vars(self).update(vars(type(self)(**current_env_options(options))))
         self._spec = spec
 
     def set_opponents(self, opponents: Opponents, partners: Opponents = None) -> None:

@@ -9,7 +9,6 @@ import gymnasium
 from gofish_env.engine.driver import Outcome
 from gofish_env.envs.common import EnvCore, WithOpponents
 from gofish_env.envs.resets import checked_seed, first_seed
-from gofish_env.storage.migrations import current_env_options
 from gofish_env.text.renderer import FRAMES_A_SECOND, RENDER_MODES
 
 Observation = TypeVar("Observation")
@@ -19,7 +18,6 @@ class OneLearnerEnv(WithOpponents, gymnasium.Env[Observation, Any]):
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": FRAMES_A_SECOND}  # noqa: RUF012
 
     def __init__(self, options: Mapping[str, Any], warns: bool = True) -> None:
-        options = current_env_options(options)
         self._core = core = EnvCore(1, options, self_play=False, keep_logs=True, warns=warns)
         self.rules, self.render_mode, self._over = core.rules, core.renderer.mode, True
         # Gymnasium's vector classes write their autoreset mode into their first env's metadata.

@@ -90,9 +90,7 @@ def current_checkpoint(saved: dict[str, Any]) -> dict[str, Any]:
 
 
 def current_env_options(saved: Mapping[str, Any]) -> Mapping[str, Any]:
-    """Those of a Gymnasium spec, as a data set holds one. Every ID now gives a `version`."""
-    if saved.get("version") is not None:
-        return saved
+    """Those of a Gymnasium spec that has no `version`, as a data set holds one."""
 
     def versioned(names: object) -> object:
         if isinstance(names, list):

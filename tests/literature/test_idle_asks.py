@@ -23,6 +23,9 @@ from gofish_env import (
 )
 from gofish_env.engine.game import legal_actions
 from gofish_env.engine.rules import describe_rules, resolve_rules, rules_from_json, rules_key
+from gofish_env.envs.single import GoFishEnv
+from gofish_env.envs.text import GoFishTextEnv
+from gofish_env.envs.vector import GoFishVectorEnv
 from gofish_env.literature import Game, Rules
 from gofish_env.literature.bots.registry import named_bot
 from gofish_env.literature.text.move_parser import refusal
@@ -245,3 +248,8 @@ def test_the_first_benchmark_takes_the_default_rules_and_plays_with_no_limit(rul
     }
     with pytest.raises(ValueError, match="and no other rules"):
         benchmark(policy, size="small", rules="literature,max_idle_asks=2")
+
+
+def test_an_environment_that_is_made_without_an_id_has_the_limit():
+    for kind in GoFishEnv, GoFishTextEnv, GoFishVectorEnv:
+        assert kind(rules="literature").rules == Rules()
