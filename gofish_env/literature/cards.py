@@ -42,6 +42,12 @@ def whole_sets(cards: int) -> int:
 
 
 @compiled
+def sets_with_several(cards: int) -> int:
+    """All six cards of each set that has two or more among these."""
+    return whole_sets(cards & cards - (whole_sets(cards) & _FIRST_CARDS))
+
+
+@compiled
 def first_set(cards: int) -> int:
     """The lowest set that has a card among these."""
     set_: int = lowest_bit(cards) // SET_SIZE

@@ -17,7 +17,7 @@ from gofish_env.jit.bits import count_bits, lowest_bit
 from gofish_env.jit.compiling import compiled, compiled_apart
 from gofish_env.jit.pointers import local_record
 from gofish_env.jit.records import Array, dtype_of, record_dtype
-from gofish_env.literature.cards import cards_of, first_set, has, whole_sets
+from gofish_env.literature.cards import cards_of, first_set, has, sets_with_several, whole_sets
 from gofish_env.literature.rules import MAX_CARDS, MAX_PLAYERS, SET_SIZE
 from gofish_env.literature.state import GameRecord, PublicRecord
 
@@ -141,6 +141,30 @@ def deduce(game: GameRecord, viewer: int, possible: Array) -> None:
         for other in range(slots.count):
             in_rings |= holds[other] if reaches[other] == reaches[slot] else 0
         possible[slots.seats[slot]] |= slots.takes[slot] & in_rings
+
+
+@compiled
+def doubted_sets(game: GameRecord, viewer: int) -> int:
+    """The cards of some sets that the viewer cannot know to be wholly on its team.
+
+    An opponent has a card of each, or would after one swap with a partner that fits all the
+    evidence. This is far quicker than `deduce`, which it often spares.
+    """
+    public, doubted = game.public, 0
+    for opponent in range(1 - viewer % 2, public.rules.num_players, 2):
+        doubted |= game.hands[opponent]
+        theirs = _swappable_cards(game, opponent)
+        for partner in range(viewer % 2, public.rules.num_players, 2):
+            if partner != viewer and theirs & public.may_hold[partner]:
+                doubted |= _swappable_cards(game, partner) & public.may_hold[opponent]
+    return whole_sets(doubted)
+
+
+@compiled
+def _swappable_cards(game: GameRecord, seat: int) -> int:
+    """Those that are not shown, and that the seat did not need for its asks."""
+    unseen = game.hands[seat] & ~game.public.shown
+    return int(unseen & (~game.public.holds_one[seat] | sets_with_several(unseen)))
 
 
 @compiled

@@ -8,6 +8,7 @@ from gofish_env.jit.records import Array
 from gofish_env.literature.cards import cards_of, first_set, has, whole_sets
 from gofish_env.literature.knowledge import (
     deduce,
+    doubted_sets,
     hear_ask,
     hear_claim,
     hear_hit,
@@ -212,9 +213,9 @@ def _make_offer(game: GameRecord) -> bool:
     """Whether the seat is stopped for. That depends only on what it knows."""
     public, seat = game.public, game.public.current
     wish = game.offers[seat]
-    # A seat cannot know what is not so. Looking at the true hands first saves most deductions.
-    has_a_set = public.in_play & ~whole_sets(open_to(game.hands, 1 - seat % 2))
-    if wish == Offers.NEVER or (wish == Offers.WHEN_USEFUL and not has_a_set):
+    if wish == Offers.NEVER:
+        return False
+    if wish == Offers.WHEN_USEFUL and not public.in_play & ~doubted_sets(game, seat):
         return False
     deduce(game, seat, game.deduced)
     game.offer = public.in_play

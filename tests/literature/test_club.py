@@ -10,6 +10,7 @@ from scipy.stats import chisquare
 
 import gofish_env
 from gofish_env import IllegalAskError, Policy, choose, evaluate, load_record, save_record
+from gofish_env.engine.record import positions
 from gofish_env.engine.rules import describe_rules
 from gofish_env.literature import Event, Game, Rules
 from gofish_env.literature.bots.registry import named_bot
@@ -103,28 +104,28 @@ def late_positions_with_a_hidden_claim(most_unseen):
 
 
 def test_deduction_after_a_hidden_claim_finds_exactly_the_holders_that_brute_force_does():
-    positions = 0
+    checked = 0
     for game, viewer in late_positions_with_a_hidden_claim(8):
         view, expected = game.view(viewer), game.hands
         cards = np.flatnonzero(~view.shown)
         for deal in deals_that_fit(game, viewer):
             expected[np.array(deal)[cards], cards] = True
         assert np.array_equal(np.roll(view.possible, viewer, axis=0), expected)
-        if (positions := positions + 1) == 40:
+        if (checked := checked + 1) == 40:
             break
-    assert positions == 40
+    assert checked == 40
 
 
 def test_resample_after_a_hidden_claim_draws_each_deal_that_fits_equally_often():
-    positions = 0
+    checked = 0
     for game, viewer in late_positions_with_a_hidden_claim(7):
         fitting = set(map(tuple, deals_that_fit(game, viewer)))
         drawn = Counter(tuple(game.resample(viewer, n).deal) for n in range(20 * len(fitting)))
         assert set(drawn) == fitting
         assert len(fitting) == 1 or chisquare(list(drawn.values())).pvalue > 1e-4
-        if (positions := positions + (len(fitting) > 5)) == 5:
+        if (checked := checked + (len(fitting) > 5)) == 5:
             break
-    assert positions == 5
+    assert checked == 5
 
 
 def test_resample_never_deals_a_wrong_claim_the_holders_that_it_named():
@@ -225,8 +226,7 @@ def test_an_agent_that_was_trained_with_the_limit_keeps_to_it(is_called):
             own = {"encoding": "summary", "training_rules": trained_on, "act": policy.act}
             policy = type("Called", (Policy,), own)()
         game = gofish_env.arena_game(policy, policy, games=2, rules=CLUB).game
-        positions = gofish_env.engine.record.positions(game)
-        return max(position.view(0).idle_asks for position in positions)
+        return max(position.view(0).idle_asks for position in positions(game))
 
     assert most_idle_asks(Rules()) == 2 < most_idle_asks(Rules(max_idle_asks=None))
 
@@ -279,3 +279,19 @@ def test_the_trainer_plays_the_club_rules():
     )
     result = evaluate(policy, "memory", games=4)
     assert (result.rules, result.illegal_asks, policy.restrictions) == (CLUB, 0, {})
+
+
+def test_every_seat_that_knows_its_team_holds_a_set_is_offered_it_before_each_move():
+    def knows_of_a_set(view):
+        return (view.in_play & ~view.possible[1::2].reshape(3, -1, 6).any(axis=(0, 2))).any()
+
+    offered, expected = set(), set()
+    for seed in range(6):
+        for game in playing(CLUB, seed, blunders=0.02):
+            when = seed, len(game.history())
+            if game.current != game.turn:
+                offered.add((when, game.current))
+            elif not game.over:
+                others = set(range(6)) - {game.turn}
+                expected |= {(when, seat) for seat in others if knows_of_a_set(game.view(seat))}
+    assert offered >= expected and len(expected) > 50
