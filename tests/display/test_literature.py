@@ -1,7 +1,7 @@
 """Literature in words and pictures: typed moves, prompts, replies and the commands."""
 
 import contextlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cache
 
 import gymnasium as gym
@@ -126,13 +126,29 @@ def test_a_name_alone_hands_over_when_a_claim_has_left_no_cards():
     assert typed("bob", game=game) == "You have no cards. Hand over to Carol or Mary-Jane."
 
 
-WORDS = "claim|low c|eights|4|4c|10|a|8s|black joker|me|carol|bob|p9|pass|²"
+WORDS = "claim|low c|high c|eights|4|4c|10|a|8s|black joker|me|carol|bob|p9|pass|²"
 
 
-@given(st.lists(st.lists(st.sampled_from(WORDS.split("|"))).map(" ".join) | st.text(), min_size=1))
-def test_any_text_is_a_legal_move_or_a_question(lines):
-    if not isinstance(move := typed(*lines), str):
+def test_any_two_lines_of_the_games_words_are_a_legal_move_that_they_name_or_a_question():
+    random, kinds = np.random.default_rng(0), Counter()
+    for _ in range(1500):
+        lines = [" ".join(random.choice(WORDS.split("|"), random.integers(1, 4))) for _ in "ab"]
+        move, said = typed(*lines), " ".join(lines).split()
+        if isinstance(move, str):
+            assert move.endswith((".", "?"))
+            continue
+        kinds[move[0]] += 1
         assert play_move(Game(owners=OWNERS), move)
+        if move[0] == "ask":
+            assert move[1:] == [1, FOUR_OF_CLUBS] and {"bob", "4c"} <= set(said)
+        else:
+            assert move == ["claim", 1, [0] * 6] and "claim" in said
+    assert kinds["ask"] > 5 < kinds["claim"]
+
+
+@given(st.text())
+def test_random_text_is_answered_with_a_question(line):
+    assert typed(line).endswith((".", "?"))
 
 
 @pytest.mark.parametrize("rules", TABLES)
