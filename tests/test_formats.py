@@ -58,7 +58,7 @@ def test_a_version_that_this_release_does_not_know_is_refused(version, message):
     [
         (machine.Instruction, machine.INSTRUCTION),
         (program.Layout, program.LAYOUT),
-        (passes.Player, passes.PLAYER),
+        (passes.MoveSettings, passes.MOVE_SETTINGS),
     ],
 )
 def test_each_compiled_record_has_the_fields_that_mypy_is_told_of(protocol, dtype):

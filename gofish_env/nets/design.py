@@ -44,9 +44,9 @@ class Design(ABC):
 
     game: ClassVar[str]
     encodings: ClassVar[Collection[str]]  # those that it can read
-    group: ClassVar[int]  # Enough games at once to fill the machine's tiles, and to stay in cache.
-    # A kernel: (the address of `reading`, an observation, out, starts, n). It writes the n-th game
-    # of each input, which is at `starts[input]` in `out`, and returns 0.
+    group: ClassVar[int]  # games in one pass: enough to fill the machine's tiles, yet stay in cache
+    # A kernel: (the address of a `feature_layout`, an observation, out, starts, n). It writes the
+    # n-th game of each input, which is at `starts[input]` in `out`, and returns 0.
     write_features: ClassVar[Callable[[int, Array, Array, Array, int], int]]
 
     encoding: str = "tracked"
@@ -83,7 +83,7 @@ class Design(ABC):
         """The shape of each input, for one game."""
 
     @abstractmethod
-    def reading(self, rules: Any) -> Array:
+    def feature_layout(self, rules: Any) -> Array:
         """One record, with all that `write_features` needs to know of the design and the table."""
 
     @abstractmethod

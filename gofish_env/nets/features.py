@@ -15,5 +15,5 @@ def put(row: Array, at: int, values: tuple[Any, ...]) -> int:
 
 
 @compiled
-def larger(first: Any, second: Any) -> Any:
+def maximum(first: Any, second: Any) -> Any:
     return first if first > second else second

@@ -66,21 +66,23 @@ def weight_gradients(
     """Add to `gradients`, in one pass forward and back over each few moves while in cache."""
     moves = Moves(observations, masks, actions, log_probs, advantages, returns)
     layout = layouts[0]
-    block, memory = scratch(2 * layout.size + layout.actions)
-    outputs, by_output, logits = memory, memory[layout.size :], memory[2 * layout.size :]
+    block, memory = scratch(2 * layout.size + layout.num_actions)
+    outputs, output_grads, logits = memory, memory[layout.size :], memory[2 * layout.size :]
     for first in range(0, len(moves.actions), layout.group):
         run_group(layout, forward, weights, moves.observations[first:], outputs)
         for game in range(layout.group):
             row, at = first + game, layout.values + game * LANES
-            store(by_output, at, filled(0.0))
-            for action in range(layout.actions):
-                store(by_output, logit_at(layout, game, action), filled(0.0))
+            store(output_grads, at, filled(0.0))
+            for action in range(layout.num_actions):
+                store(output_grads, logit_at(layout, game, action), filled(0.0))
             if row < len(moves.actions):
                 read_logits(layout, outputs, game, logits)
-                by_output[at] = _move_gradient(moves, row, clip, bonus, logits, outputs[at], sums)
-                for action in range(layout.actions):
-                    by_output[logit_at(layout, game, action)] = logits[action]
-        run(backward, (outputs, by_output, weights, gradients))
+                output_grads[at] = _move_gradient(
+                    moves, row, clip, bonus, logits, outputs[at], sums
+                )
+                for action in range(layout.num_actions):
+                    output_grads[logit_at(layout, game, action)] = logits[action]
+        run(backward, (outputs, output_grads, weights, gradients))
     release(block)
 
 
@@ -90,27 +92,27 @@ def _move_gradient(
 ) -> float:
     """Replace one move's logits with their gradients. Returns that of its value."""
     mask, played, advantage = moves.masks[row], moves.actions[row], moves.advantages[row]
-    top, total, entropy = -math.inf, 0.0, 0.0
+    top_logit, total, entropy = -math.inf, 0.0, 0.0
     for action in range(len(mask)):
-        top = logits[action] if mask[action] and logits[action] > top else top
+        top_logit = logits[action] if mask[action] and logits[action] > top_logit else top_logit
     for action in range(len(mask)):
         if mask[action]:
-            weight = math.exp(logits[action] - top)
+            weight = math.exp(logits[action] - top_logit)
             total += weight
-            entropy -= weight * (logits[action] - top)
-    offset = top + math.log(total)  # A logit less this is a log-probability.
-    entropy = entropy / total + offset - top
-    log_ratio = logits[played] - offset - moves.log_probs[row]
+            entropy -= weight * (logits[action] - top_logit)
+    log_sum = top_logit + math.log(total)  # A logit less this is a log-probability.
+    entropy = entropy / total + log_sum - top_logit
+    log_ratio = logits[played] - log_sum - moves.log_probs[row]
     ratio, limit = math.exp(log_ratio), 1 + clip if advantage > 0 else 1 - clip
     is_clipped = ratio * advantage > limit * advantage
-    pull = 0.0 if is_clipped else ratio * advantage
+    by_log_prob = 0.0 if is_clipped else ratio * advantage  # the derivative of the policy's gain
     for action in range(len(mask)):
-        log_prob = logits[action] - offset
-        slope = pull + bonus * (log_prob + entropy)
-        logits[action] = math.exp(log_prob) * slope if mask[action] else 0.0
-    logits[played] -= pull
+        log_prob = logits[action] - log_sum
+        factor = by_log_prob + bonus * (log_prob + entropy)
+        logits[action] = math.exp(log_prob) * factor if mask[action] else 0.0
+    logits[played] -= by_log_prob
     error: float = value - moves.returns[row]
-    gain = limit * advantage if is_clipped else pull
+    gain = limit * advantage if is_clipped else by_log_prob
     parts = 1.0, gain, 1.0 * error**2, entropy, ratio - 1 - log_ratio, 1.0 * (abs(ratio - 1) > clip)
     for part in range(len(parts)):
         sums[part] += parts[part]

@@ -29,15 +29,15 @@ class Op(IntEnum):
     POOL = 1  # out[rows, width] = scale * a[rows, count, width].sum(1)
     SPREAD = 2  # out[rows, count, width] = scale * a[rows, 1, width]
     MULTIPLY = 3  # out[rows, width] = a * b
-    GATE = 4  # out[rows, width] = out where a > 0, and otherwise 0
+    GATE = 4  # out[rows, width] = out where a > 0, or else 0: a ReLU, or its gradient
     ATTEND = 5  # out[rows, count, width] = softmax(scale * a @ b.T) @ c
 
 
 class Instruction(Protocol):
     op: int
-    keep: bool  # whether the result is added to `out`, or else replaces it
-    spaces: Annotated[Array, "i8", 4]  # [out | a | b | c]
-    starts: Annotated[Array, "i8", 4]
+    accumulate: bool  # whether the result is added to `out`, or else replaces it
+    spaces: Annotated[Array, "i8", 4]  # for each operand [out | a | b | c], its `Space`,
+    starts: Annotated[Array, "i8", 4]  # and where it starts in that array
     rows: int
     count: int
     width: int
@@ -65,7 +65,7 @@ def run(instructions: Records[Instruction], spaces: Operands) -> None:
             _spread(step, out, a)
         elif step.op == Op.MULTIPLY:
             for at in range(0, step.rows * step.width, LANES):
-                store(out, at, multiply_add(load(a, at), load(b, at), _kept(step, out, at)))
+                store(out, at, multiply_add(load(a, at), load(b, at), _initial(step, out, at)))
         elif step.op == Op.GATE:
             for at in range(0, step.rows * step.width, LANES):
                 store(out, at, where_positive(load(a, at), load(out, at)))
@@ -74,12 +74,16 @@ def run(instructions: Records[Instruction], spaces: Operands) -> None:
 
 
 @compiled
-def _kept(step: Instruction, out: Array, at: int) -> object:
-    return load(out, at) if step.keep else filled(0.0)
+def _initial(step: Instruction, out: Array, at: int) -> object:
+    """The vector that a result is added to."""
+    return load(out, at) if step.accumulate else filled(0.0)
 
 
 def _tiles(vectors: int, heights: tuple[int, ...]) -> Tiles:
-    """Fills some columns of a product, from a row down, in tiles that fit in the registers."""
+    """Make a function that fills `vectors` vectors of a product's columns, from a row down.
+
+    It sums a tile of `heights[0]` rows at a time in registers. Shorter tiles take the rows left.
+    """
     height = heights[0]
     tile = record_dtype(("sums", "f4", (height * vectors * LANES,)))
     shorter = _tiles(vectors, heights[1:]) if heights[1:] else _no_rows_left
@@ -87,15 +91,15 @@ def _tiles(vectors: int, heights: tuple[int, ...]) -> Tiles:
     @compiled
     def fill(step: Instruction, operands: Operands, top: int, left: int) -> None:
         (out, a, b, bias), sums = operands, local_record(tile).sums
-        width, down, across = step.width, step.row_stride, step.column_stride
+        width, row_stride, column_stride = step.width, step.row_stride, step.column_stride
         while top + height <= step.rows:
             for part in range(height * vectors):
                 column = left + part % vectors * LANES
-                kept = _kept(step, out, (top + part // vectors) * width + column)
-                store(sums, part * LANES, multiply_add(filled(1.0), load(bias, column), kept))
+                initial = _initial(step, out, (top + part // vectors) * width + column)
+                store(sums, part * LANES, multiply_add(filled(1.0), load(bias, column), initial))
             for inner in range(step.count):
                 for part in range(height * vectors):
-                    factor = filled(a[(top + part // vectors) * down + inner * across])
+                    factor = filled(a[(top + part // vectors) * row_stride + inner * column_stride])
                     row = load(b, inner * width + left + part % vectors * LANES)
                     store(sums, part * LANES, multiply_add(factor, row, load(sums, part * LANES)))
             for part in range(height * vectors):
@@ -128,7 +132,7 @@ def _pool(step: Instruction, out: Array, parts: Array) -> None:
     count, width, scale = step.count, step.width, filled(step.scale)
     for row in range(step.rows):
         for column in range(0, width, LANES):
-            total = _kept(step, out, row * width + column)
+            total = _initial(step, out, row * width + column)
             for part in range(row * count, (row + 1) * count):
                 total = multiply_add(scale, load(parts, part * width + column), total)
             store(out, row * width + column, total)
@@ -142,7 +146,7 @@ def _spread(step: Instruction, out: Array, source: Array) -> None:
             shared = load(source, row * width + column)
             for part in range(row * count, (row + 1) * count):
                 at = part * width + column
-                store(out, at, multiply_add(scale, shared, _kept(step, out, at)))
+                store(out, at, multiply_add(scale, shared, _initial(step, out, at)))
 
 
 _ATTENTION = record_dtype(("weights", "f8", (64,)))  # for each column
@@ -155,18 +159,18 @@ def _attend(step: Instruction, operands: Operands) -> None:
     for token in range(step.rows * count):
         first, top, total = token - token % count, -math.inf, 0.0
         for other in range(count):
-            affinity = 0.0
+            score = 0.0
             for channel in range(stride):
-                affinity += (
+                score += (
                     queries[token * stride + channel] * keys[(first + other) * stride + channel]
                 )
-            weights[other] = step.scale * affinity
+            weights[other] = step.scale * score
             top = weights[other] if weights[other] > top else top
         for other in range(count):
             weights[other] = math.exp(weights[other] - top)
             total += weights[other]
         for column in range(0, width, LANES):
-            mixed = _kept(step, out, token * width + column)
+            mixed = _initial(step, out, token * width + column)
             for other in range(count):
                 value = load(values, (first + other) * width + column)
                 mixed = multiply_add(filled(weights[other] / total), value, mixed)

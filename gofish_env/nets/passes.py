@@ -22,22 +22,24 @@ from gofish_env.nets.machine import INSTRUCTION, Instruction, run
 from gofish_env.nets.program import LAYOUT, Layout, Program, features_address
 from gofish_env.policies.compiled import Move
 
-SAMPLED = -1.0
+SAMPLED = -1.0  # in place of the `tie` of a network that plays its best action
 
 
 def features_of(design: Design, rules: BaseRules, observations: Array) -> list[Array]:
     """The network's inputs, each with the games along its first axis."""
     shapes = [(len(observations), *shape) for shape in design.inputs(rules)]
-    ends, reading = np.cumsum([0, *map(math.prod, shapes)]), design.reading(rules)
+    ends, feature_layout = np.cumsum([0, *map(math.prod, shapes)]), design.feature_layout(rules)
     out = np.empty(ends[-1], np.float32)
-    _write_all(features_address(type(design)), reading.ctypes.data, observations, out, ends)
+    _write_all(features_address(type(design)), feature_layout.ctypes.data, observations, out, ends)
     return list(map(np.reshape, np.split(out, ends[1:-1]), shapes))
 
 
 @kernel
-def _write_all(features: int, reading: int, observations: Array, out: Array, starts: Array) -> None:
+def _write_all(
+    write_features: int, feature_layout: int, observations: Array, out: Array, starts: Array
+) -> None:
     for game in range(len(observations)):
-        call_at(features, (reading, observations[game], out, starts, game))
+        call_at(write_features, (feature_layout, observations[game], out, starts, game))
 
 
 @kernel
@@ -49,6 +51,7 @@ def forward_groups(
     logits: Array,
     values: Array,
 ) -> None:
+    """Write the logits and values of a batch, a group of games at a time."""
     layout = layouts[0]
     block, memory = scratch(layout.size)
     for first in range(0, len(observations), layout.group):
@@ -70,20 +73,20 @@ def run_group(
 
 
 @compiled
-def _write_inputs(layout: Layout, seen: Array, out: Array, game: int) -> None:
+def _write_inputs(layout: Layout, observation: Array, out: Array, game: int) -> None:
     starts = array_at(layout.inputs, layout.num_inputs, np.int64)
-    call_at(layout.features, (layout.reading, seen, out, starts, game))
+    call_at(layout.write_features, (layout.feature_layout, observation, out, starts, game))
 
 
 @compiled
 def logit_at(layout: Layout, game: int, action: int) -> int:
-    places = array_at(layout.logits, layout.group * layout.actions, np.int64)
-    return int(places[game * layout.actions + action])
+    places = array_at(layout.logits, layout.group * layout.num_actions, np.int64)
+    return int(places[game * layout.num_actions + action])
 
 
 @compiled
 def read_logits(layout: Layout, memory: Array, game: int, logits: Array) -> None:
-    for action in range(layout.actions):
+    for action in range(layout.num_actions):
         logits[action] = memory[logit_at(layout, game, action)]
 
 
@@ -94,7 +97,7 @@ def scratch(size: int) -> tuple[int, Array]:
     return block, array_at(block + -block % (4 * LANES), size, np.float32)
 
 
-class Player(Protocol):
+class MoveSettings(Protocol):
     """A network's settings as a `Move`: the addresses and lengths of its arrays."""
 
     layout: int
@@ -106,12 +109,12 @@ class Player(Protocol):
     tie: float  # as in `Network`, or SAMPLED
 
 
-PLAYER = dtype_of(Player)
+MOVE_SETTINGS = dtype_of(MoveSettings)
 _MOST_ACTIONS = 512
 _CHOICE = record_dtype(
     ("mask", "i1", (_MOST_ACTIONS,)),
     ("logits", "f4", (_MOST_ACTIONS,)),
-    ("totals", "f8", (_MOST_ACTIONS,)),
+    ("cumulative", "f8", (_MOST_ACTIONS,)),
     ("rng", "u8", (1,)),
 )
 
@@ -120,7 +123,7 @@ def network_move(
     encoding: Encoding, rules: BaseRules, program: Program, weights: Array, tie: float
 ) -> Move:
     """`program` is for a group of one game."""
-    record, player = definition(rules).record, np.zeros(1, PLAYER)
+    record, settings = definition(rules).record, np.zeros(1, MOVE_SETTINGS)
     arrays = {
         "layout": program.layout,
         "instructions": program.forward,
@@ -128,35 +131,35 @@ def network_move(
         "rules": np.array([compiled_rules(rules)], record["public"]["rules"]),
     }
     for name, array in arrays.items():
-        player[name] = array.ctypes.data
-    player["num_instructions"], player["num_weights"] = len(program.forward), len(weights)
-    player["tie"] = tie
+        settings[name] = array.ctypes.data
+    settings["num_instructions"], settings["num_weights"] = len(program.forward), len(weights)
+    settings["tie"] = tie
     pointed_to = *arrays.values(), *program.pointed_to
-    return Move(_move_kernel(encoding.show, record), player, pointed_to)
+    return Move(_move_kernel(encoding.show, record), settings, pointed_to)
 
 
 @cache
 def _move_kernel(observer: Observer, record: Any) -> Callable[[BaseRecord, Array, int], int]:
     show, rules = observer.write, record["public"]["rules"]
 
-    def move(game: BaseRecord, log: Array, settings: int) -> int:
-        player: Player = array_at(settings, 1, PLAYER)[0]
-        layout: Layout = array_at(player.layout, 1, LAYOUT)[0]
+    def move(game: BaseRecord, log: Array, settings_at: int) -> int:
+        settings: MoveSettings = array_at(settings_at, 1, MOVE_SETTINGS)[0]
+        layout: Layout = array_at(settings.layout, 1, LAYOUT)[0]
         mover, choice = game.public.current, local_record(_CHOICE)
-        block, memory = scratch(layout.size + layout.observed)
+        block, memory = scratch(layout.size + layout.observation_size)
         restricted = local_record(record)
         copy_record(restricted, game)
-        copy_record(restricted.public.rules, array_at(player.rules, 1, rules)[0])
-        show(restricted, log, mover, memory[layout.size :], choice.mask[: layout.actions])
+        copy_record(restricted.public.rules, array_at(settings.rules, 1, rules)[0])
+        show(restricted, log, mover, memory[layout.size :], choice.mask[: layout.num_actions])
         choice.rng[0] = offspring(game.policy_rng, mover)  # the stream that `Turns` would hold
-        action = _only_action(choice.mask[: layout.actions])
+        action = _only_action(choice.mask[: layout.num_actions])
         if action == NO_ANSWER:
-            weights = array_at(player.weights, player.num_weights, np.float32)
+            weights = array_at(settings.weights, settings.num_weights, np.float32)
             _write_inputs(layout, memory[layout.size :], memory, 0)
-            instructions = array_at(player.instructions, player.num_instructions, INSTRUCTION)
+            instructions = array_at(settings.instructions, settings.num_instructions, INSTRUCTION)
             run(instructions, (memory, memory, weights, weights))
             read_logits(layout, memory, 0, choice.logits)
-            action = _draw(choice.logits, layout.actions, player.tie, choice)
+            action = _sample(choice.logits, layout.num_actions, settings.tie, choice)
         release(block)
         return action
 
@@ -165,6 +168,7 @@ def _move_kernel(observer: Observer, record: Any) -> Callable[[BaseRecord, Array
 
 @compiled
 def _only_action(mask: Array) -> int:
+    """The legal action if there is just one, which saves a forward pass. Otherwise NO_ANSWER."""
     legal, last = 0, 0
     for action in range(len(mask)):
         legal += mask[action]
@@ -173,7 +177,7 @@ def _only_action(mask: Array) -> int:
 
 
 @compiled
-def _draw(logits: Array, count: int, tie: float, choice: Any) -> int:
+def _sample(logits: Array, count: int, tie: float, choice: Any) -> int:
     """As `Network.act` does. There is NO_ANSWER if the weights have overflowed."""
     top, total = -math.inf, 0.0
     for action in range(count):
@@ -181,11 +185,13 @@ def _draw(logits: Array, count: int, tie: float, choice: Any) -> int:
     for action in range(count):
         if choice.mask[action]:
             weight = math.exp(logits[action] - top)
-            total += weight if tie == SAMPLED or weight != weight else weight >= 1 - tie
-        choice.totals[action] = total
+            if tie != SAMPLED and not math.isnan(weight):  # Under argmax, the best share equally.
+                weight = 1.0 if weight >= 1 - tie else 0.0
+            total += weight
+        choice.cumulative[action] = total
     if not total > 0:
         return NO_ANSWER
     pick, chosen = uniform(choice.rng, 0) * total, 0
     for action in range(count):
-        chosen += choice.totals[action] <= pick
+        chosen += choice.cumulative[action] <= pick
     return chosen

@@ -26,16 +26,16 @@ _CACHE_LINE = 16  # floats
 class Layout(Protocol):
     """Where a program's inputs and outputs are, among its activations."""
 
-    features: int  # the addresses of the design's `write_features`, and of its `reading`
-    reading: int
-    observed: int  # the size of an observation
-    actions: int
+    write_features: int  # the addresses of the design's kernel, and of its `feature_layout`
+    feature_layout: int
+    observation_size: int
+    num_actions: int
     group: int  # the games that one run of the program covers
-    size: int
+    size: int  # of all the activations
     num_inputs: int
     inputs: int  # the address of where each starts
     logits: int  # the address of where each is, by [game, action]
-    values: int
+    values: int  # where the first game's is; the others follow, a vector apart
 
 
 LAYOUT = dtype_of(Layout)
@@ -43,16 +43,19 @@ LAYOUT = dtype_of(Layout)
 
 class Program(NamedTuple):
     layout: Any  # one record
-    pointed_to: tuple[Array, ...]
+    pointed_to: tuple[Array, ...]  # the arrays that it has addresses of, kept alive
     forward: Any  # instructions
     backward: Any  # none, unless the program is for learning
-    places: Array  # for each float of the machine's weights, its place in the flat vector
-    gradient_places: Array  # for each place in the flat vector, its float of the machine's
+    # The machine has its own order of weights, with padding. These map it to the flat vector's.
+    weight_places: Array  # for each of the machine's floats, its index in the flat vector
+    gradient_places: Array  # for each index in the flat vector, the machine's float
 
     def packed(self, vector: Array) -> Array:
         """The machine's weights, from the flat vector."""
         with_constants = np.concatenate([vector, [0, 1]], dtype=np.float32)
-        return with_constants.take(self.places, out=aligned(len(self.places)), mode="wrap")
+        return with_constants.take(
+            self.weight_places, out=aligned(len(self.weight_places)), mode="wrap"
+        )
 
 
 def aligned(size: int) -> Array:
@@ -72,21 +75,35 @@ def features_address(design: type[Design]) -> int:
 def program_for(design: Design, rules: BaseRules, group: int, learning: bool = False) -> Program:
     """A program for playing gives only logits. One for learning has values and a backward pass."""
     inputs = [Node(shape[:-1], shape[-1]) for shape in design.inputs(rules)]
-    parts, values = design.forward(Tracer(design), *inputs)
-    writer = _Writer(in_order([*inputs, *parts, *[values] * learning]), group, design.size)
-    ahead = writer.forward()
-    back = writer.backward() if learning and not design.attention else ahead[:0]
-    starts, reading = writer.starts, design.reading(rules)
+    logit_parts, values = design.forward(Tracer(design), *inputs)
+    outputs = [*logit_parts, values] if learning else logit_parts
+    writer = _Writer(in_order([*inputs, *outputs]), group, design.size)
+    forward = writer.forward()
+    backward = writer.backward() if learning and not design.attention else forward[:0]
+
+    starts, feature_layout = writer.starts, design.feature_layout(rules)
     input_starts = np.array([starts[node] for node in inputs], np.int64)
-    logits = np.hstack(
-        [starts[part] + LANES * np.arange(group * part.count).reshape(group, -1) for part in parts]
+    # [game, action]. A logit has one channel, so it is the first float of a vector.
+    logit_starts = np.hstack(
+        [
+            starts[part] + LANES * np.arange(group * part.count).reshape(group, -1)
+            for part in logit_parts
+        ]
     )
-    sizes = prod(find_encoding(design.encoding, rules).shape(rules)), rules.num_actions
-    where = len(inputs), input_starts.ctypes.data, logits.ctypes.data, starts.get(values, 0)
-    layout = features_address(type(design)), reading.ctypes.data, *sizes, group, writer.size, *where
-    places = np.concatenate(writer.weights), writer.gradient_places[:-2]
+    layout = np.zeros(1, LAYOUT)
+    layout["write_features"] = features_address(type(design))
+    layout["feature_layout"] = feature_layout.ctypes.data
+    layout["observation_size"] = prod(find_encoding(design.encoding, rules).shape(rules))
+    layout["num_actions"], layout["group"], layout["size"] = rules.num_actions, group, writer.size
+    layout["num_inputs"], layout["inputs"] = len(inputs), input_starts.ctypes.data
+    layout["logits"], layout["values"] = logit_starts.ctypes.data, starts.get(values, 0)
     return Program(
-        np.array([layout], LAYOUT), (reading, input_starts, logits), ahead, back, *places
+        layout,
+        pointed_to=(feature_layout, input_starts, logit_starts),
+        forward=forward,
+        backward=backward,
+        weight_places=np.concatenate(writer.weights),
+        gradient_places=writer.gradient_places[:-2],  # The two constants have no gradient.
     )
 
 
@@ -108,9 +125,9 @@ class _Writer:
         self.starts, self.size = dict(zip(nodes, ends.tolist(), strict=False)), int(ends[-1])
         self.weights: list[Array] = []
         self.gradient_places = np.zeros(num_weights + 2, np.int64)
-        self._no_bias = self._place(np.full((1, max(node.stride for node in nodes)), ZERO))
-        self._placed: dict[int, tuple[_Operand, _Operand]] = {}  # by a term's id: matrix, bias
-        self._steps: list[tuple[Any, ...]] = []
+        self._no_bias = self._add_weights(np.full((1, max(node.stride for node in nodes)), ZERO))
+        self._weights_of: dict[int, tuple[_Operand, _Operand]] = {}  # by a term's id: matrix, bias
+        self._instructions: list[tuple[Any, ...]] = []
         self._written: set[_Operand] = set()
 
     def forward(self) -> Any:
@@ -118,62 +135,68 @@ class _Writer:
             for term in node.terms:
                 self._add_term(node, term)
             if node.relu:
-                self._write(Op.GATE, [self._at(node)] * 2, self._rows(node), 1, node.stride)
-        return self._finished()
+                self._emit(Op.GATE, [self._operand(node)] * 2, self._rows(node), 1, node.stride)
+        return self._take_instructions()
 
     def backward(self) -> Any:
         for node in reversed(self.nodes):
             if node.relu:
-                operands = [self._at(node).gradient, self._at(node)]
-                self._write(Op.GATE, operands, self._rows(node), 1, node.stride)
+                operands = [self._operand(node).gradient, self._operand(node)]
+                self._emit(Op.GATE, operands, self._rows(node), 1, node.stride)
             for term in node.terms:
                 self._add_gradients(node, term)
-        return self._finished()
+        return self._take_instructions()
 
     def _add_term(self, node: Node, term: Term) -> None:
-        source, operands = term.sources[0], list(map(self._at, (node, *term.sources)))
+        source, operands = term.sources[0], list(map(self._operand, (node, *term.sources)))
         if term.matrix is not None:
             bias = (
-                self._no_bias if term.bias is None else self._place(term.bias[None], learned=True)
+                self._no_bias
+                if term.bias is None
+                else self._add_weights(term.bias[None], learned=True)
             )
-            self._placed[id(term)] = placed = self._place(term.matrix.T, learned=True), bias
+            self._weights_of[id(term)] = placed = (
+                self._add_weights(term.matrix.T, learned=True),
+                bias,
+            )
             shape = self._rows(node), source.channels, node.stride
-            self._write(term.op, [*operands, *placed], *shape, (source.stride, 1))
+            self._emit(term.op, [*operands, *placed], *shape, (source.stride, 1))
         elif term.op == Op.ATTEND:
             shape = self.group, node.count, node.stride
-            self._write(term.op, operands, *shape, (source.stride, 1), term.scale)
+            self._emit(term.op, operands, *shape, (source.stride, 1), term.scale)
         else:
-            self._write(term.op, operands, *self._between(node, source), scale=term.scale)
+            self._emit(term.op, operands, *self._pool_shape(node, source), scale=term.scale)
 
     def _add_gradients(self, node: Node, term: Term) -> None:
-        source, given, rows = term.sources[0], self._at(node).gradient, self._rows(node)
+        """Pass the node's gradient back through one term, to its weights and its sources."""
+        source, upstream, rows = term.sources[0], self._operand(node).gradient, self._rows(node)
         if term.matrix is not None:
-            matrix, bias = self._placed[id(term)]
-            if (term.matrix >= 0).any():
-                operands = [matrix.gradient, self._at(source), given, self._no_bias]
-                self._write(
+            matrix, bias = self._weights_of[id(term)]
+            if (term.matrix >= 0).any():  # It is not all constants.
+                operands = [matrix.gradient, self._operand(source), upstream, self._no_bias]
+                self._emit(
                     term.op, operands, source.channels, rows, node.stride, (1, source.stride)
                 )
             if term.bias is not None:
-                self._write(Op.POOL, [bias.gradient, given], 1, rows, node.stride)
-            if source.terms:
+                self._emit(Op.POOL, [bias.gradient, upstream], 1, rows, node.stride)
+            if source.terms:  # An input needs no gradient.
                 operands = [
-                    self._at(source).gradient,
-                    given,
-                    self._place(term.matrix),
+                    self._operand(source).gradient,
+                    upstream,
+                    self._add_weights(term.matrix),
                     self._no_bias,
                 ]
-                self._write(term.op, operands, rows, node.channels, source.stride, (node.stride, 1))
+                self._emit(term.op, operands, rows, node.channels, source.stride, (node.stride, 1))
         elif term.op == Op.MULTIPLY:
             for one, other in term.sources, term.sources[::-1]:
-                operands = [self._at(one).gradient, given, self._at(other)]
-                self._write(term.op, operands, rows, 1, node.stride)
+                operands = [self._operand(one).gradient, upstream, self._operand(other)]
+                self._emit(term.op, operands, rows, 1, node.stride)
         else:
             reverse = {Op.POOL: Op.SPREAD, Op.SPREAD: Op.POOL}[term.op]
-            operands = [self._at(source).gradient, given]
-            self._write(reverse, operands, *self._between(node, source), scale=term.scale)
+            operands = [self._operand(source).gradient, upstream]
+            self._emit(reverse, operands, *self._pool_shape(node, source), scale=term.scale)
 
-    def _between(self, one: Node, other: Node) -> tuple[int, int, int]:
+    def _pool_shape(self, one: Node, other: Node) -> tuple[int, int, int]:
         """The rows, count and width with which the larger pools into the smaller."""
         small, large = sorted([one, other], key=lambda node: node.count)
         differs = np.flatnonzero(np.not_equal(small.tokens, large.tokens))
@@ -183,10 +206,11 @@ class _Writer:
     def _rows(self, node: Node) -> int:
         return self.group * node.count
 
-    def _at(self, node: Node) -> _Operand:
+    def _operand(self, node: Node) -> _Operand:
         return _Operand(Space.ACTIVATIONS, self.starts[node])
 
-    def _place(self, matrix: Array, learned: bool = False) -> _Operand:
+    def _add_weights(self, matrix: Array, learned: bool = False) -> _Operand:
+        """Append a matrix of indices into the flat vector, with its rows padded to vectors."""
         start = sum(map(len, self.weights))
         rows = np.pad(matrix, ((0, 0), (0, -matrix.shape[1] % LANES)), constant_values=ZERO)
         self.weights.append(rows.ravel())
@@ -194,7 +218,7 @@ class _Writer:
             self.gradient_places[rows.ravel()] = start + np.arange(rows.size)
         return _Operand(Space.WEIGHTS, start)
 
-    def _write(
+    def _emit(
         self,
         op: Op,
         operands: list[_Operand],
@@ -205,11 +229,13 @@ class _Writer:
         scale: float = 1.0,
     ) -> None:
         out = operands[0]
-        keep = out in self._written or out.space == Space.WEIGHT_GRADIENTS
+        accumulate = out in self._written or out.space == Space.WEIGHT_GRADIENTS
         self._written.add(out)
         spaces, starts = zip(*operands, *[out] * (4 - len(operands)), strict=True)
-        self._steps.append((op, keep, spaces, starts, rows, count, width, *strides, scale))
+        self._instructions.append(
+            (op, accumulate, spaces, starts, rows, count, width, *strides, scale)
+        )
 
-    def _finished(self) -> Any:
-        steps, self._steps = self._steps, []
-        return np.array(steps, INSTRUCTION)
+    def _take_instructions(self) -> Any:
+        instructions, self._instructions = self._instructions, []
+        return np.array(instructions, INSTRUCTION)

@@ -125,7 +125,7 @@ class SavedNetwork(Network, CompiledPolicy):
         observations, count = np.ascontiguousarray(turns.observation, np.float32), len(turns)
         group = self.design.group if count >= self.design.group else 1
         program = program_for(self.design, turns.rules, group)
-        if observations.shape != (count, program.layout["observed"][0]):
+        if observations.shape != (count, program.layout["observation_size"][0]):
             raise ValueError(f"{self.name} must be given turns in the {self.encoding} encoding")
         logits = np.empty((count, turns.rules.num_actions), np.float32)
         weights, values = self._packed(program), np.empty(count, np.float32)

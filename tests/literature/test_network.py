@@ -47,11 +47,11 @@ def test_renaming_the_sets_and_cards_renames_the_logits():
 def test_every_feature_is_written_and_is_of_a_modest_size(rules):
     design, games = SetShared(), playing(rules, 1)
     seen = np.array([observe(game, game.current, "summary")[0] for game in games])
-    reading, shapes = design.reading(rules), design.inputs(rules)
+    layout, shapes = design.feature_layout(rules), design.inputs(rules)
     starts = np.cumsum([0, *map(np.prod, shapes)])
     for each in seen:
         out = np.full(starts[-1], np.nan, np.float32)
-        design.write_features(reading.ctypes.data, each, out, starts, 0)
+        design.write_features(layout.ctypes.data, each, out, starts, 0)
         assert abs(out).max() < 12
 
 

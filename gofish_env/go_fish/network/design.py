@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gofish_env.engine.encoding import find_encoding
-from gofish_env.go_fish.network.features import READING, write_features
+from gofish_env.go_fish.network.features import FEATURE_LAYOUT, write_features
 from gofish_env.go_fish.rules import Rules
 from gofish_env.jit.records import Array
 from gofish_env.nets.design import Design, Operations, Tensor
@@ -39,11 +39,11 @@ class RankShared(Design):
         rows, columns = (opponents, 1, opponents, 1), (ranks, ranks, 1, 1)
         return list(zip(rows, columns, self._channels, strict=True))
 
-    def reading(self, rules: Rules) -> Array:
+    def feature_layout(self, rules: Rules) -> Array:
         table = rules.num_players, rules.num_ranks, rules.book_size, rules.end == "first_out"
         inputs = self.encoding == "recent", self.encoding == "summary", self._has_belief
         (size,) = find_encoding(self.encoding, rules).shape(rules)
-        return np.array([(*table, *inputs, size, self._channels)], READING)
+        return np.array([(*table, *inputs, size, self._channels)], FEATURE_LAYOUT)
 
     def layers(self) -> dict[str, tuple[int, int]]:
         asks, ranks, opponents, table = self._channels

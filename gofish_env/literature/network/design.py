@@ -9,7 +9,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from gofish_env.jit.records import Array
-from gofish_env.literature.network import features, study
+from gofish_env.literature.network import features
+from gofish_env.literature.network.layout import feature_layout
 from gofish_env.literature.rules import SET_SIZE, Rules
 from gofish_env.nets.design import Design, Operations, Tensor
 
@@ -45,8 +46,8 @@ class SetShared(Design):
             *[(team, sets, SET_SIZE, 1)] * self.idle_penalty,
         ]
 
-    def reading(self, rules: Rules) -> Array:
-        return study.reading(rules, self.idle_penalty)
+    def feature_layout(self, rules: Rules) -> Array:
+        return feature_layout(rules, self.idle_penalty)
 
     def layers(self) -> dict[str, tuple[int, int]]:
         # The more tokens that a layer has, the fewer channels it gets.
@@ -81,19 +82,21 @@ class SetShared(Design):
         by_ask, by_card, by_opponent, by_partner, by_set, by_table, *rest = inputs
         by_holder, by_taker, *penalty = rest
         dense, relu, pool = ops.dense, ops.relu, ops.pool
+        # Upwards: from asks, to each seat in each set, to sets, and to the table.
         asks = relu(dense("ask", by_ask) + dense("ask_from_card", by_card))
         opponents = relu(dense("opponent", by_opponent, pool(asks, CARD)))
         partners = pool(relu(dense("partner", by_partner)), SEAT)
         sets = relu(dense("set", by_set) + dense("set_from_seats", pool(opponents, SEAT), partners))
-        threats = relu(dense("threat", pool(opponents, SET, 1 / 4)))
+        threats = relu(dense("threat", pool(opponents, SET, 1 / 4)))  # each opponent as a whole
         table = relu(dense("table", by_table, pool(threats, SEAT), pool(partners, SET, 1 / 4)))
+        # Residual blocks, in which the sets and the table inform each other.
         for block in range(self.depth):
             table = table + relu(dense(f"pool{block}", table, pool(sets, SET, 1 / 4)))
             sets = sets + relu(dense(f"mix{block}", sets) + dense(f"spread{block}", table))
-        # What it is worth to ask each opponent in each set, which the card's own features qualify.
-        aims = dense("aim", opponents) + dense("aim_from_set", sets)
-        aims = relu(aims + dense("aim_from_threat", threats))
-        ask_logits = ops.dot(asks, dense("ask_query", aims))
+        # Downwards: a query for each opponent in each set, which scores the asks for its cards.
+        targets = dense("aim", opponents) + dense("aim_from_set", sets)
+        targets = relu(targets + dense("aim_from_threat", threats))
+        ask_logits = ops.dot(asks, dense("ask_query", targets))
         logits = [
             ask_logits + ops.total(*penalty) if self.idle_penalty else ask_logits,
             dense("claim_query", sets),
