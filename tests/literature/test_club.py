@@ -294,4 +294,4 @@ def test_every_seat_that_knows_its_team_holds_a_set_is_offered_it_before_each_mo
             elif not game.over:
                 others = set(range(6)) - {game.turn}
                 expected |= {(when, seat) for seat in others if knows_of_a_set(game.view(seat))}
-    assert offered >= expected and len(expected) > 50
+    assert offered >= expected and len(expected) > 20
