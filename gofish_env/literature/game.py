@@ -220,10 +220,13 @@ class Game(BaseGame[Rules, View, Event]):
         return [move[1:] for move in moves if move[0] == kind]
 
     def _play(self, kind: str, *numbers: int) -> list[Event]:
-        if numbers not in self._legal(kind):
+        action = to_action(self.rules, self.current, kind, *numbers)
+        # Some moves that are never legal, such as an ask of a partner, have no action of their own.
+        has_action = meaning(self.rules, self.current, action) == (kind, *numbers)
+        if not has_action or action not in legal_actions(self):
             raise IllegalAskError(objection(self, kind, *numbers))
         first = int(self._public("num_events"))
-        play_action(self, to_action(self.rules, self.current, kind, *numbers))
+        play_action(self, action)
         return events_since(self._store, 0, first)
 
     def _seat(self, name: str, seat: object) -> int:

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from gofish_env.checks import brief
-from gofish_env.engine.game import legal_actions, play_action
+from gofish_env.engine.game import play_action, store_of
 from gofish_env.errors import IllegalAskError
 from gofish_env.literature.actions import meaning, to_action
-from gofish_env.literature.events import Event
+from gofish_env.literature.events import Event, events_since
 from gofish_env.literature.game import Game, objection
 from gofish_env.literature.rules import SET_SIZE
 from gofish_env.literature.view import View
@@ -44,15 +44,18 @@ def moves_of(game: Game) -> list[Any]:
 
 def next_move(game: Game, next_action: Callable[[Game], int]) -> tuple[Any, ...]:
     """The move that a source of actions makes. The game is left as it is."""
-    game, mover, made = game.copy(), game.current, len(game.history())
-    while len(game.history()) == made:
+    game, mover = game.copy(), game.current
+    store, is_out_of_turn = store_of(game), mover != game.turn
+    first_entry = int(store.games["public"]["num_events"][0])
+    while True:
         action = next_action(game)
-        if action not in legal_actions(game):
-            raise IllegalAskError(objection(game, *meaning(game.rules, mover, action)))
-        if mover != game.turn and meaning(game.rules, mover, action)[0] == "hand_over":
-            return ("decline",)
-        play_action(game, action)
-    return tuple(move_of(game.history()[made]))
+        step = meaning(game.rules, mover, action)
+        if not play_action(game, action):
+            raise IllegalAskError(objection(game, *step))
+        if step[0] in ("ask", "hand_over"):
+            return ("decline",) if is_out_of_turn else step
+        if events := events_since(store, 0, first_entry):  # The claim is complete.
+            return tuple(move_of(events[0]))
 
 
 def actions_of(view: View, move: Any) -> list[int]:

@@ -14,8 +14,8 @@ from gofish_env.engine.streams import offspring, uniform
 from gofish_env.jit.bits import count_bits, lowest_bit
 from gofish_env.jit.compiling import compiled, compiled_apart, kernel
 from gofish_env.jit.pointers import copy_record, local_record
-from gofish_env.jit.records import Array
-from gofish_env.literature.cards import any_one, cards_of, first_set, has
+from gofish_env.jit.records import Array, record_dtype
+from gofish_env.literature.cards import any_one, cards_of, first_set, has, write_cards
 from gofish_env.literature.knowledge import SEATS, blur_concealed, concealed_from, deduce, recall
 from gofish_env.literature.log import ASK, CLAIM, SHOW, read_entry
 from gofish_env.literature.play import (
@@ -27,10 +27,11 @@ from gofish_env.literature.play import (
     holder_of,
     settle,
 )
-from gofish_env.literature.rules import MAX_PLAYERS, SET_SIZE
+from gofish_env.literature.rules import MAX_CARDS, MAX_PLAYERS, SET_SIZE
 from gofish_env.literature.state import GameRecord, Games, PublicRecord
 
 _TUNING = 0.02  # how far a seat's weight falls for each card too many
+_BY_SEAT_AND_CARD = record_dtype(("table", "f8", (MAX_PLAYERS, MAX_CARDS)))
 
 
 def resample(source: GameStore, seat: int, world: GameStore) -> None:
@@ -45,9 +46,12 @@ def _resample(
     game, world, public = games[0], worlds[0], games[0].public
     possible, hands = local_record(SEATS).cards, local_record(SEATS).cards
     recall(game, viewer, possible)
+    can_hold = local_record(_BY_SEAT_AND_CARD).table
+    for seat in range(MAX_PLAYERS):
+        write_cards(can_hold[seat], 0, possible[seat], MAX_CARDS)
     world.stacked = True
     while True:
-        if _draw_hands(public, possible, weights, world.deal_rng, hands):
+        if _draw_hands(public, can_hold, weights, world.deal_rng, hands):
             for card in range(public.rules.num_cards):
                 seen = has(public.shown, card)
                 world.dealt_to[card] = game.dealt_to[card] if seen else holder_of(hands, card)
@@ -69,18 +73,22 @@ def _resample(
 
 @compiled
 def _draw_hands(
-    public: PublicRecord, possible: Array, weights: Array, rng: Array, hands: Array
+    public: PublicRecord, can_hold: Array, weights: Array, rng: Array, hands: Array
 ) -> bool:
     """Deal each set until its askers hold one. Returns whether the hands have the right sizes."""
+    cumulative = local_record(_BY_SEAT_AND_CARD).table  # for each card, the weights up to a seat
     for seat in range(MAX_PLAYERS):
-        hands[seat] = 0
+        hands[seat], weight = 0, weights[seat]
+        for card in range(MAX_CARDS):
+            earlier = cumulative[seat - 1, card] if seat else 0.0
+            cumulative[seat, card] = earlier + weight * can_hold[seat, card]
     for set_ in range(public.rules.num_sets):
         cards, fits = cards_of(set_), not has(public.in_play, set_ * SET_SIZE)
         while not fits:
             for seat in range(MAX_PLAYERS):
                 hands[seat] &= ~cards
             for card in range(set_ * SET_SIZE, (set_ + 1) * SET_SIZE):
-                hands[_draw_holder(possible, weights, card, rng)] |= 1 << card
+                hands[_draw_holder(cumulative, card, rng)] |= 1 << card
             fits = True
             for seat in range(MAX_PLAYERS):
                 if public.holds_one[seat] & cards and not hands[seat] & cards & ~public.shown:
@@ -94,14 +102,10 @@ def _draw_hands(
 
 
 @compiled
-def _draw_holder(possible: Array, weights: Array, card: int, rng: Array) -> int:
-    total = 0.0
+def _draw_holder(cumulative: Array, card: int, rng: Array) -> int:
+    drawn, holder = uniform(rng, 0) * cumulative[MAX_PLAYERS - 1, card], 0
     for seat in range(MAX_PLAYERS):
-        total += weights[seat] * has(possible[seat], card)
-    drawn, so_far, holder = uniform(rng, 0) * total, 0.0, 0
-    for seat in range(MAX_PLAYERS):
-        so_far += weights[seat] * has(possible[seat], card)
-        holder += so_far <= drawn
+        holder += cumulative[seat, card] <= drawn
     return holder
 
 

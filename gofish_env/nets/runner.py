@@ -15,7 +15,7 @@ from gofish_env.jit.records import Array
 from gofish_env.nets.design import Design
 from gofish_env.nets.passes import SAMPLED, forward_groups, network_move
 from gofish_env.nets.policy_file import SavedPolicy, read_policy, write_policy
-from gofish_env.nets.program import Program, program_for
+from gofish_env.nets.program import program_for
 from gofish_env.policies.compiled import CompiledPolicy, Move
 from gofish_env.policies.fitting import rules_for
 from gofish_env.policies.loading import PolicyLike, load_policy
@@ -96,9 +96,19 @@ class SavedNetwork(Network, CompiledPolicy):
         if restrictions is None:
             restrictions = (rules or resolve_rules({"game": design.game})).restrictions()
         self._restrictions = dict(restrictions)
-        self.name, self.design, self.weights = name, design, dict(weights)
+        self.name, self.design, self._vector = name, design, design.flatten(weights)
+        self._vector.flags.writeable = False
+        self._packed_weights: dict[tuple[BaseRules, int], Array] = {}  # by rules and group
         self.encoding, self.training_rules = design.encoding, rules
         self.action_selection, self.only_game = action_selection, design.game
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_packed_weights": {}}  # A copy would not start on a cache line.
+
+    @property
+    def weights(self) -> dict[str, Array]:
+        """By layer. They cannot be changed."""
+        return self.design.unflatten(self._vector)
 
     @property
     def restrictions(self) -> Mapping[str, Any]:
@@ -119,7 +129,7 @@ class SavedNetwork(Network, CompiledPolicy):
         program = program_for(self.design, rules, 1)
         tie = SAMPLED if self.action_selection == "sampled" else self.tie
         encoding = find_encoding(self.encoding, rules)
-        return network_move(encoding, rules, program, self._packed(program), tie)
+        return network_move(encoding, rules, program, self._packed(rules, 1), tie)
 
     def logits(self, turns: Turns) -> Array:
         observations, count = np.ascontiguousarray(turns.observation, np.float32), len(turns)
@@ -128,7 +138,7 @@ class SavedNetwork(Network, CompiledPolicy):
         if observations.shape != (count, program.layout["observation_size"][0]):
             raise ValueError(f"{self.name} must be given turns in the {self.encoding} encoding")
         logits = np.empty((count, turns.rules.num_actions), np.float32)
-        weights, values = self._packed(program), np.empty(count, np.float32)
+        weights, values = self._packed(turns.rules, group), np.empty(count, np.float32)
         forward_groups(program.layout, program.forward, weights, observations, logits, values)
         return logits
 
@@ -136,13 +146,15 @@ class SavedNetwork(Network, CompiledPolicy):
         own = self.training_rules, self.action_selection, self._restrictions
         write_policy(path, SavedPolicy(self.design, self.weights, *own))
 
-    def _packed(self, program: Program) -> Array:
-        vector = self.design.flatten(self.weights)
-        if not np.isfinite(vector).all():
-            raise PolicyError(
-                f"{self.name} has weights that are not finite; has training diverged?"
-            )
-        return program.packed(vector)
+    def _packed(self, rules: BaseRules, group: int) -> Array:
+        if (rules, group) not in self._packed_weights:
+            if not np.isfinite(self._vector).all():
+                raise PolicyError(
+                    f"{self.name} has weights that are not finite; has training diverged?"
+                )
+            program = program_for(self.design, rules, group)
+            self._packed_weights[rules, group] = program.packed(self._vector)
+        return self._packed_weights[rules, group]
 
 
 def load_network(path: PathLike, name: str) -> SavedNetwork:

@@ -25,7 +25,8 @@ from gofish_env.storage.run_folder import RunFolder
 PolicyLike: TypeAlias = Policy | PathLike | Callable[..., Any] | object
 
 _MODULE_ATTRIBUTE = re.compile(r"[\w.]+:[\w.]+")
-_is_file = os.path.isfile  # `Path.is_file` raises on text that is too long to be a path.
+# Those of `Path` raise on text that is too long to be a path.
+_is_file, _is_folder = os.path.isfile, os.path.isdir
 
 
 def load_policy(
@@ -101,10 +102,13 @@ def _load(thing: object, name: str | None, encoding: str, vec_normalize: object)
 
 def _find(text: str, may_be_bot: bool) -> object:
     """The bot, the file or the attribute that this text names."""
+    is_bot = may_be_bot and is_bot_name(text)
+    if is_bot and not _is_folder(text):
+        return NamedBot(text)
     path = user_path(text)
     folder = RunFolder(path)
     saved, is_run, runs = folder.find_policy(), folder.is_run, folder.sweep_runs()
-    if may_be_bot and is_bot_name(text):
+    if is_bot:
         if saved or is_run or runs:
             raise ValueError(
                 f"{text!r} names both a bot and a run in this folder; give ./{text} for the run, "
