@@ -144,7 +144,8 @@ class Evidence:
     def _place(self, card: int, holder: int) -> None:
         if not self.may_hold[holder] >> card & 1:
             raise ValueError(f"seat {holder} cannot hold card {card} ({CARD_NAMES[card]})")
-        self.may_hold = [cards & ~(1 << card) for cards in self.may_hold]
+        others = ~(1 << card)
+        self.may_hold = [cards & others for cards in self.may_hold]
         self.may_hold[holder] |= 1 << card
 
     def _rule_out(self, card: int, seat: int) -> None:

@@ -7,14 +7,16 @@ weights favour none. They are tuned after each failure, to bring the hand sizes 
 The cards that a wrong claim has concealed are shuffled among their holders, until their set fits.
 """
 
+from typing import Annotated, Protocol
+
 import numpy as np
 
 from gofish_env.engine.store import GameStore
 from gofish_env.engine.streams import offspring, uniform
-from gofish_env.jit.bits import count_bits, lowest_bit
+from gofish_env.jit.bits import lowest_bit
 from gofish_env.jit.compiling import compiled, compiled_apart, kernel
 from gofish_env.jit.pointers import copy_record, local_record
-from gofish_env.jit.records import Array, record_dtype
+from gofish_env.jit.records import Array, dtype_of
 from gofish_env.literature.cards import any_one, cards_of, first_set, has, write_cards
 from gofish_env.literature.knowledge import SEATS, blur_concealed, concealed_from, deduce, recall
 from gofish_env.literature.log import ASK, CLAIM, SHOW, read_entry
@@ -24,37 +26,43 @@ from gofish_env.literature.play import (
     claim,
     deal,
     hand_over,
-    holder_of,
     settle,
 )
-from gofish_env.literature.rules import MAX_CARDS, MAX_PLAYERS, SET_SIZE
+from gofish_env.literature.rules import MAX_CARDS, MAX_PLAYERS, MAX_SETS, SET_SIZE
 from gofish_env.literature.state import GameRecord, Games, PublicRecord
 
 _TUNING = 0.02  # how far a seat's weight falls for each card too many
-_BY_SEAT_AND_CARD = record_dtype(("table", "f8", (MAX_PLAYERS, MAX_CARDS)))
+
+
+class Draw(Protocol):
+    weights: Annotated[Array, "f8", MAX_PLAYERS]
+    possible: Annotated[Array, "f8", MAX_PLAYERS, MAX_CARDS]  # 1 if the seat can hold the card
+    # The sum of the weights of the seats that can hold the card, up to and including this one.
+    cumulative: Annotated[Array, "f8", MAX_CARDS, MAX_PLAYERS]
+    askers: Annotated[Array, "i8", MAX_SETS]  # a bit for each seat that `holds_one` of the set
+    holders: Annotated[Array, "i1", MAX_CARDS]  # as last drawn
+
+
+_DRAW = dtype_of(Draw)
 
 
 def resample(source: GameStore, seat: int, world: GameStore) -> None:
     log = source.logs[0, : source.games["public"]["num_events"][0]]
-    _resample(source.games, log, seat, world.games, world.logs[0], np.ones(MAX_PLAYERS))
+    _resample(source.games, log, seat, world.games, world.logs[0])
 
 
 @kernel
-def _resample(
-    games: Games, log: Array, viewer: int, worlds: Games, world_log: Array, weights: Array
-) -> None:
+def _resample(games: Games, log: Array, viewer: int, worlds: Games, world_log: Array) -> None:
     game, world, public = games[0], worlds[0], games[0].public
-    possible, hands = local_record(SEATS).cards, local_record(SEATS).cards
+    possible, draw = local_record(SEATS).cards, local_record(_DRAW)
     recall(game, viewer, possible)
-    can_hold = local_record(_BY_SEAT_AND_CARD).table
-    for seat in range(MAX_PLAYERS):
-        write_cards(can_hold[seat], 0, possible[seat], MAX_CARDS)
+    _start_draw(public, possible, draw)
     world.stacked = True
     while True:
-        if _draw_hands(public, can_hold, weights, world.deal_rng, hands):
+        if _draw_hands(public, draw, world.deal_rng):
             for card in range(public.rules.num_cards):
                 seen = has(public.shown, card)
-                world.dealt_to[card] = game.dealt_to[card] if seen else holder_of(hands, card)
+                world.dealt_to[card] = game.dealt_to[card] if seen else draw.holders[card]
             _draw_concealed(public, viewer, log, world)
             if _replays(world, world_log, log):
                 break
@@ -72,41 +80,56 @@ def _resample(
 
 
 @compiled
-def _draw_hands(
-    public: PublicRecord, can_hold: Array, weights: Array, rng: Array, hands: Array
-) -> bool:
-    """Deal each set until its askers hold one. Returns whether the hands have the right sizes."""
-    cumulative = local_record(_BY_SEAT_AND_CARD).table  # for each card, the weights up to a seat
+def _start_draw(public: PublicRecord, possible: Array, draw: Draw) -> None:
+    for set_ in range(MAX_SETS):
+        draw.askers[set_] = 0
     for seat in range(MAX_PLAYERS):
-        hands[seat], weight = 0, weights[seat]
-        for card in range(MAX_CARDS):
-            earlier = cumulative[seat - 1, card] if seat else 0.0
-            cumulative[seat, card] = earlier + weight * can_hold[seat, card]
+        draw.weights[seat] = 1
+        write_cards(draw.possible[seat], 0, possible[seat], MAX_CARDS)
+        for set_ in range(MAX_SETS):
+            draw.askers[set_] |= has(public.holds_one[seat], set_ * SET_SIZE) << seat
+
+
+@compiled
+def _draw_hands(public: PublicRecord, draw: Draw, rng: Array) -> bool:
+    """Draw a holder for each card in play. Returns whether the hands have the right sizes."""
+    _sum_weights(draw)
+    sizes = 0
     for set_ in range(public.rules.num_sets):
-        cards, fits = cards_of(set_), not has(public.in_play, set_ * SET_SIZE)
-        while not fits:
-            for seat in range(MAX_PLAYERS):
-                hands[seat] &= ~cards
-            for card in range(set_ * SET_SIZE, (set_ + 1) * SET_SIZE):
-                hands[_draw_holder(cumulative, card, rng)] |= 1 << card
-            fits = True
-            for seat in range(MAX_PLAYERS):
-                if public.holds_one[seat] & cards and not hands[seat] & cards & ~public.shown:
-                    fits = False
+        if has(public.in_play, set_ * SET_SIZE):
+            sizes += _draw_set(public, draw, set_, rng)
     sizes_fit = True
     for seat in range(MAX_PLAYERS):
-        too_many = count_bits(hands[seat]) - public.hand_sizes[seat]
-        weights[seat] *= np.exp(-_TUNING * too_many)
+        too_many = (sizes >> 8 * seat & 255) - public.hand_sizes[seat]
+        draw.weights[seat] *= np.exp(-_TUNING * too_many)
         sizes_fit &= too_many == 0
     return sizes_fit
 
 
 @compiled
-def _draw_holder(cumulative: Array, card: int, rng: Array) -> int:
-    drawn, holder = uniform(rng, 0) * cumulative[MAX_PLAYERS - 1, card], 0
-    for seat in range(MAX_PLAYERS):
-        holder += cumulative[seat, card] <= drawn
-    return holder
+def _sum_weights(draw: Draw) -> None:
+    for card in range(MAX_CARDS):
+        total = 0.0
+        for seat in range(MAX_PLAYERS):
+            total += draw.weights[seat] * draw.possible[seat, card]
+            draw.cumulative[card, seat] = total
+
+
+@compiled
+def _draw_set(public: PublicRecord, draw: Draw, set_: int, rng: Array) -> int:
+    """Deal a set until its askers each hold one. Returns each seat's count, a byte for each."""
+    while True:
+        sizes = with_unseen_cards = 0
+        for card in range(set_ * SET_SIZE, (set_ + 1) * SET_SIZE):
+            cumulative, holder = draw.cumulative[card], 0
+            drawn = uniform(rng, 0) * cumulative[MAX_PLAYERS - 1]
+            for seat in range(MAX_PLAYERS):
+                holder += cumulative[seat] <= drawn
+            draw.holders[card] = holder
+            sizes += 1 << 8 * holder
+            with_unseen_cards |= has(~public.shown, card) << holder
+        if not draw.askers[set_] & ~with_unseen_cards:
+            return sizes
 
 
 @compiled
