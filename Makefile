@@ -31,7 +31,7 @@ test-slow: .venv/dev .venv/browser
 BOUNDS = cache=$$(mktemp -d) && trap 'rm -rf "$$cache"' EXIT && NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$$cache
 
 test-oldest: .venv-oldest/ready
-	$(BOUNDS) .venv-oldest/bin/$(PYTEST) $(ENGINE)
+	$(BOUNDS) .venv-oldest/bin/$(PYTEST) $(ENGINE) tests/test_datasets.py tests/web
 
 test-bounds: .venv/dev
 	$(BOUNDS) $(BIN)/$(PYTEST) $(ENGINE) tests/arena tests/learn/test_network.py
@@ -60,13 +60,14 @@ test-all: test test-slow test-oldest test-bounds test-extras
 # OpenEnv brings about a hundred packages, with bounds of their own.
 .venv-openenv/ready: PACKAGES = ".[openenv]"
 .venv-openenv/ready: VERSIONS = grep -E '^(gymnasium|llvmlite|numba|numpy|pettingzoo)==' constraints.txt
-# These two pin each floor, from `dependencies` down to the `openspiel` extra. The oldest Numba
-# needs Python 3.11 or 3.12.
-.venv-oldest/ready: PACKAGES = ".[test]"
-.venv-oldest-extras/ready: PACKAGES = ".[test,train,openspiel]"
+# These two pin each floor, from `dependencies` down to the `web` extra. Only the second installs
+# torch, which is a download of gigabytes. The oldest Numba needs Python 3.11 or 3.12.
+.venv-oldest/ready: PACKAGES = ".[test,minari,web]"
+.venv-oldest-extras/ready: PACKAGES = ".[test,train,report,openspiel,minari,web]"
 .venv-oldest/ready .venv-oldest-extras/ready: VERSIONS = \
-	grep -E '^(hypothesis|pytest|pytest-xdist|tensorboard|torch)==' constraints.txt && \
-	sed -n '/^dependencies/,/^openspiel/p' pyproject.toml | grep -oE '[a-z0-9-]+>=[0-9.]+' | tr '>' '='
+	grep -E '^(hypothesis|pytest|pytest-xdist)==' constraints.txt && \
+	sed -n '/^dependencies/,/^web/p' pyproject.toml | sed 's/\[[a-z0-9]*\]//g' \
+		| grep -oE '[a-z0-9-]+>=[0-9.]+' | tr '>' '='
 .venv-rllib/ready .venv-openenv/ready .venv-oldest/ready .venv-oldest-extras/ready: \
 		pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(@D)

@@ -16,7 +16,7 @@ from gofish_env.go_fish.bots.registry import STRONGEST
 from gofish_env.go_fish.network.learning import LEARNING
 from gofish_env.go_fish.scoring import SUITE
 from gofish_env.learn import Config, train
-from gofish_env.learn.best_response import best_response
+from gofish_env.learn.best_response import ResponseSearch
 from gofish_env.nets.runner import SavedNetwork
 from gofish_env.storage.files import replacing
 
@@ -38,9 +38,9 @@ CANDIDATES = {
 def response_to(policy: str, steps: int, seeds: int, games: int, fine: bool = False) -> Result:
     path = KEPT / f"{Path(policy).stem}-{steps}-{seeds}{'-fine' * fine}.json"
     if not path.exists():
-        match = load_policy(policy), Rules(), steps, games, CHAMPIONS_SEED
-        response = best_response(*match, id, seeds, styles=[FINE] * fine)
-        save_results(response.result, path)
+        terms = Rules(), steps, CHAMPIONS_SEED, seeds
+        search = ResponseSearch(load_policy(policy), *terms, styles=[FINE] * fine)
+        save_results(search.run(games, lambda status: None).result, path)
     (result,) = load_results(path)
     assert isinstance(result, Result)
     return result
@@ -57,6 +57,7 @@ def candidate(label: str) -> str:
             depth=2,
             reward={"win": 0.5, "books": 0.15},
             learning_rate=3e-3,
+            entropy=0.1,
             final_entropy=0.02,
             gae_lambda=0.6,
             num_games=1024,

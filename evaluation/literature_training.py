@@ -21,8 +21,8 @@ from matplotlib.figure import Figure
 from gofish_env import Result, benchmark, crossplay, evaluate, load_results
 from gofish_env.arena.tables import give_or_take
 from gofish_env.learn import train
-from gofish_env.learn.ppo import Hardware, Trainer
-from gofish_env.learn.settings import configured
+from gofish_env.learn.ppo import Trainer
+from gofish_env.learn.settings import resolve_config
 from gofish_env.storage.files import replacing
 
 GAMES, SEEDS = 10_000, (3, 4, 5)  # The settings were tuned on another training seed.
@@ -73,9 +73,7 @@ def champion() -> str:
 
 def rates(device: str = "cpu", **settings: Any) -> Any:
     """Yields the steps a CPU second of one update after another, from a trained start."""
-    trainer = Trainer(
-        *configured(None, {"rules": "literature", **settings}), hardware=Hardware(1, device)
-    )
+    trainer = Trainer(*resolve_config(None, {"rules": "literature", **settings}), device=device)
     trainer.update()
     while True:
         before, started = trainer.done, process_time()

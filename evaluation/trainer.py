@@ -9,7 +9,6 @@ import resource
 import subprocess
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 from statistics import fmean
@@ -26,12 +25,12 @@ from stock_agents import GAMES, REWARD, SETTINGS
 from gofish_env import Policy, Turns, benchmark, evaluate, load_policy
 from gofish_env.go_fish.bots.registry import HELD_OUT_BOTS, STRONGEST
 from gofish_env.learn import make_vec_env, train
-from gofish_env.learn.modules import ModuleLearner, ModulePolicy
-from gofish_env.learn.optimizer import Optimizer
 
 SEEDS = 3, 4, 5  # The settings were tuned on others.
 GOAL, STAGE = 0.53, 49_152  # of the race. A stage is whole rollouts for both trainers.
 MLP: dict[str, Any] = {"network": "mlp", "opponents": "memory", "quiet": True}
+MLP |= {"entropy": 0.03, "reward": {"win": 0.5, "books": 0.5}}
+DUEL = "--opponents memory --observation tracked --entropy 0.1 --reward win=0.5,books=0.5"
 
 
 def timed(work: Callable[..., Any], *args: Any, **options: Any) -> tuple[Any, float]:
@@ -60,16 +59,16 @@ def general(runs: Path) -> str:
         score, _, high = report.scores["standard-2"]
         results = {each.opponents[0]: each for each in report.tracks[0].results}
         row = [seed, f"{100 * score:.1f} ± {100 * (high - score):.1f}"]
-        row += [share(results[bot]) for bot in ("memory", "champion", STRONGEST, *HELD_OUT_BOTS)]
+        row += [share(results[bot]) for bot in ("memory", "champion-v0", STRONGEST, *HELD_OUT_BOTS)]
         rows.append([*row, f"{seconds:.0f}"])
         print(rows[-1], flush=True)
-    bots = (f"v `{bot}`" for bot in ("memory", "champion", STRONGEST, *HELD_OUT_BOTS))
+    bots = (f"v `{bot}`" for bot in ("memory", "champion-v0", STRONGEST, *HELD_OUT_BOTS))
     return markdown(["Seed", "Score", *bots, "CPU seconds"], rows)
 
 
 def duel(runs: Path) -> str:
-    command(runs / "compiling", "--opponents memory --steps 64 --games 2")
-    return _table([command(runs / str(n), f"--opponents memory --seed {n}") for n in SEEDS])
+    command(runs / "compiling", f"{DUEL} --steps 64 --games 2")
+    return _table([command(runs / str(n), f"{DUEL} --steps 1e6 --seed {n}") for n in SEEDS])
 
 
 def gru(runs: Path) -> str:
@@ -101,21 +100,7 @@ class Batched(Policy):
 
 def mlp(runs: Path) -> str:
     train(steps=64, **MLP)
-    in_torch: list[float] = []
-
-    def clocked(function: Any) -> Any:
-        def call(*args: Any, **options: Any) -> Any:
-            result, seconds = timed(function, *args, **options)
-            in_torch.append(seconds)
-            return result
-
-        return call
-
-    with ExitStack() as stack:
-        parts = (ModuleLearner, "outputs"), (ModulePolicy, "_run"), (Optimizer, "step")
-        for owner, name in *parts, (torch.autograd, "grad"):
-            stack.enter_context(patch.object(owner, name, clocked(getattr(owner, name))))
-        trained = [timed(train, steps=2_000_000, seed=seed, **MLP) for seed in SEEDS]
+    trained = [timed(train, steps=2_000_000, seed=seed, **MLP) for seed in SEEDS]
     trained[0][0].save(runs / "policy.onnx")
     players = Batched(trained[0][0].module), load_policy(runs / "policy.onnx")
     times = [
@@ -123,9 +108,8 @@ def mlp(runs: Path) -> str:
     ]
     speed = median_interval((peer / ours for peer, ours in times[1:]), "{:.2f}")
     return (
-        f"{_table(trained)}\n\n{sum(in_torch) / sum(seconds for _, seconds in trained):.0%} of "
-        "that time is in torch: the module, its gradient and the optimizer. In `evaluate`, its\n"
-        f"`policy.onnx` is {speed} times as fast as the module in a batched `Policy`."
+        f"{_table(trained)}\n\nIn `evaluate`, its `policy.onnx` is {speed} times as fast as the "
+        "module in a batched `Policy`."
     )
 
 

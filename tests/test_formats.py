@@ -12,8 +12,8 @@ from gymnasium.envs.registration import EnvSpec
 from gofish_env import Rules, load_record
 from gofish_env.engine.rules import rules_key
 from gofish_env.go_fish import rules
-from gofish_env.learn import settings
 from gofish_env.nets import machine, passes, program
+from gofish_env.storage.run_folder import SETTINGS_FORMAT
 from tests.support import SAMPLES
 
 SETTINGS = SAMPLES / "run-v1" / "settings.json"
@@ -32,7 +32,7 @@ class LaterSettings:
 
 
 def test_a_later_version_reads_this_ones_files_and_fills_in_its_new_fields():
-    later = replace(settings.FORMAT, version=settings.FORMAT.version + 1, schema=LaterSettings)
+    later = replace(SETTINGS_FORMAT, version=SETTINGS_FORMAT.version + 1, schema=LaterSettings)
     read = later.read(SETTINGS)
     assert (read.steps, read.rules.hand_size, read.rules.jokers, read.notes) == (64, 7, False, [])
 
@@ -50,7 +50,7 @@ def test_a_new_rule_leaves_old_pickles_whole_and_stored_pairings_their_names(mon
 )
 def test_a_version_that_this_release_does_not_know_is_refused(version, message):
     with pytest.raises(ValueError, match=message):
-        settings.FORMAT.convert(json.loads(SETTINGS.read_text()) | {"version": version})
+        SETTINGS_FORMAT.convert(json.loads(SETTINGS.read_text()) | {"version": version})
 
 
 @pytest.mark.parametrize(

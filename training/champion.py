@@ -20,9 +20,9 @@ Made = TypeVar("Made")
 
 # Self-play keeps the network hard to exploit, but alone it barely beats `memory`. A game of
 # self-play gives the learner an ask from every seat, so it has most of the steps in these mixes.
-DUEL = {"self": 62.0, "memory": 33.0, "champion": 5.0}
-OTHER_DUELS = {"self": 40.0, "belief": 25.0, "memory": 20.0, "champion": 15.0}
-CROWD = {"self": 55.0, "belief": 20.0, "champion": 15.0, "memory": 10.0}
+DUEL = {"self": 62.0, "memory": 33.0, "champion-v0": 5.0}
+OTHER_DUELS = {"self": 40.0, "belief": 25.0, "memory": 20.0, "champion-v0": 15.0}
+CROWD = {"self": 55.0, "belief": 20.0, "champion-v0": 15.0, "memory": 10.0}
 # (preset, players): the table's share of training. play_to_end is standard but at three players.
 SHARES = {
     ("standard", 2): 56,
@@ -68,8 +68,8 @@ FIRST_STAGE = Config(
 # The first stage's entropy bonus keeps it from settling into habits that could be read. What is
 # left of that randomness then costs more than it hides, so the second stage takes most of it away.
 SECOND_SHARES = SHARES | {("standard", 2): 55, ("standard", 4): 30}
-SECOND_DUEL = {"self": 52.0, "memory": 39.0, "champion": 3.0}
-SECOND_CROWD = {"self": 25.0, "champion": 60.0, "belief": 10.0, "memory": 5.0}
+SECOND_DUEL = {"self": 52.0, "memory": 39.0, "champion-v0": 3.0}
+SECOND_CROWD = {"self": 25.0, "champion-v0": 60.0, "belief": 10.0, "memory": 5.0}
 
 
 def response_to(policy: str, steps: int, seed: int) -> Config:
@@ -103,7 +103,7 @@ def second_stage(first: str, response: str) -> Config:
     )
 
 
-# The third stage goes back to the tables at which `champion` was still as strong, or stronger.
+# The third stage goes back to the tables at which `champion-v0` was still as strong, or stronger.
 THIRD_SHARES = dict.fromkeys(SHARES, 1.0) | {
     ("standard", 2): 38,
     ("standard", 4): 12,
@@ -111,7 +111,7 @@ THIRD_SHARES = dict.fromkeys(SHARES, 1.0) | {
     **{(preset, players): 3 for preset in ("standard", "quick") for players in (5, 6)},
     **{("pairs", players): 3 for players in range(3, 7)},
 }
-THIRD_CROWD = {"self": 15.0, "champion": 65.0, "belief": 20.0}
+THIRD_CROWD = {"self": 15.0, "champion-v0": 65.0, "belief": 20.0}
 
 
 def third_stage(second: str, response: str) -> Config:
@@ -128,8 +128,8 @@ ROUND_SHARES = dict.fromkeys(SHARES, 0.6) | {
     **dict.fromkeys([("pairs", 3), ("pairs", 5), ("pairs", 6)], 2.5),
     **dict.fromkeys([("play_to_end", 3), ("quick", 6), ("authors", 4), ("authors", 5)], 1.5),
 }
-ROUND_DUEL, RESPONSES_WEIGHT = {"self": 48.0, "memory": 25.0, "champion": 2.0}, 25.0
-ROUND_CROWD = {"champion": 85.0, "belief": 15.0}
+ROUND_DUEL, RESPONSES_WEIGHT = {"self": 48.0, "memory": 25.0, "champion-v0": 2.0}, 25.0
+ROUND_CROWD = {"champion-v0": 85.0, "belief": 15.0}
 
 
 def league_round(previous: str, responses: list[str]) -> Config:
@@ -163,14 +163,13 @@ def from_command_line(recipe: Callable[[Run], Made], description: str | None) ->
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--out", type=Path, required=True, help="a folder for its runs")
     parser.add_argument("--scale", type=float, default=1.0, help="multiplies each stage's steps")
-    parser.add_argument("--threads", type=int, default=1)
     given = parser.parse_args()
 
     def run(name: str, config: Config) -> str:
         folder, steps = given.out / name, max(round(config.steps * given.scale), 64)
         if not (folder / "policy.npz").exists():
             begun = (folder / "settings.json").exists()
-            train(config, steps=steps, out=folder, resume=begun, threads=given.threads)
+            train(config, steps=steps, out=folder, resume=begun)
         return str(folder)
 
     try:
@@ -181,5 +180,5 @@ def from_command_line(recipe: Callable[[Run], Made], description: str | None) ->
 
 if __name__ == "__main__":
     trained = from_command_line(champion, __doc__)
-    for opponent, players in ("memory", 2), ("champion", 2), ("belief", 4), ("champion", 4):
+    for opponent, players in ("memory", 2), ("champion-v0", 2), ("belief", 4), ("champion-v0", 4):
         print(evaluate(trained, opponent, players, games=4000, seed=2026))

@@ -3,10 +3,9 @@
 import inspect
 import re
 from collections.abc import Callable
-from dataclasses import fields
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_type_hints
 
 from typer import Option
 
@@ -17,6 +16,7 @@ from gofish_env.engine.rules import games_by_preset
 from gofish_env.learn.config import Config
 
 _MIXES = "opponents", "partners", "reward"
+_NO_FLAG = "tables", "idle_penalty"  # --rules and --players stand for the tables.
 
 
 def _with_settings(command: Callable[..., None]) -> Callable[..., None]:
@@ -25,13 +25,14 @@ def _with_settings(command: Callable[..., None]) -> Callable[..., None]:
     meanings = {name: " ".join(meaning.split()) for name, meaning in args}
     *flags, _ = inspect.signature(command).parameters.values()
     keyword = partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY, default=None)
-    for field in fields(Config)[1:]:  # --rules and --players stand for the tables.
-        default = vars(Config).get(field.name)
-        shown = default is not None and str(default)
-        option = Option(help=meanings[field.name], show_default=shown, rich_help_panel="Settings")
-        kind: Any = list[str] if field.name in _MIXES else field.type
-        command.__annotations__[field.name] = hint = Annotated[kind | None, option]
-        flags.append(keyword(field.name, annotation=hint))
+    for name, kind in get_type_hints(Config).items():
+        if name not in _NO_FLAG:
+            default = vars(Config).get(name)
+            shown = default is not None and str(default)
+            option = Option(help=meanings[name], show_default=shown, rich_help_panel="Settings")
+            flag_type: Any = list[str] if name in _MIXES else kind
+            command.__annotations__[name] = hint = Annotated[flag_type | None, option]
+            flags.append(keyword(name, annotation=hint))
     vars(command)["__signature__"] = inspect.Signature(flags)
     return command
 
@@ -48,7 +49,9 @@ def train(
     seeds: Annotated[str | None, Option(help="Train a run for each seed, as 0,1,2.")] = None,
     workers: Annotated[int, Option(help="Processes to split the seeds over.")] = 1,
     ray: options.Ray = None,
-    threads: Annotated[int, Option(help="Threads for each run.")] = 1,
+    callback: Annotated[
+        str | None, Option(help="A function to call after each update, as module:function.")
+    ] = None,
     device: Annotated[str, Option(help="The torch device to learn on, such as cuda.")] = "cpu",
     games: Annotated[int, Option(help="Games against each bot in the final results.")] = 5000,
     **flags: Any,
@@ -57,15 +60,18 @@ def train(
     require_extra("train", "gofish train", "torch")
     from gofish_env.arena.evaluation import count_deals
     from gofish_env.cli.output import backend, show
+    from gofish_env.learn.distributed import Processes
     from gofish_env.learn.progress import announced, watching
-    from gofish_env.learn.settings import configured
+    from gofish_env.learn.run import Run
+    from gofish_env.learn.settings import resolve_config
     from gofish_env.learn.sweeps import final_results, sweep
-    from gofish_env.learn.training import checked_hardware, open_run, out_folder
-    from gofish_env.storage.run_folder import RunFolder
+    from gofish_env.learn.training import check_callback, checked_device, out_folder, recorded_run
+    from gofish_env.policies.loading import import_attribute
 
-    settings, out = _settings(flags, rules, players), out_folder(out, resume)
-    if seeds is not None or (resume and out and RunFolder(out).sweep_runs()):
-        settings |= {"out": out, "resume": resume, "threads": threads, "device": device}
+    settings, folder = _settings(flags, rules, players), out_folder(out, resume)
+    after_update: Any = import_attribute(callback) if callback else None
+    if seeds is not None or (resume and folder and folder.sweep_runs()):
+        settings |= {"out": out, "resume": resume, "callback": after_update, "device": device}
         settings["seeds"] = map(options.number, options.split(seeds, ",") if seeds else [])
         with backend(ray, workers):
             done = sweep(workers=workers, games=games, **settings)
@@ -73,19 +79,29 @@ def train(
         show(done.results)
         return
     if workers != 1 or ray:
-        raise ValueError("--workers and --ray split a sweep's --seeds; one run takes --threads")
-    config, given = configured(None, settings, out if resume else None)
+        raise ValueError("--workers and --ray split a sweep's --seeds; torchrun splits one run")
+    resumed = folder if resume else None
+    config, objects = resolve_config(None, settings, resumed)
     count_deals(games, config.rules)
-    hardware = checked_hardware(threads, device)
-    with open_run(out, config, given, resume, hardware) as run, announced(run.folder, config):
+    check_callback(after_update)
+    device, processes = checked_device(device), Processes.join()
+    if processes.rank > 0:
+        Run(config, objects, resumed, device, processes).train(lambda _: None, after_update)
+        return
+    with (
+        recorded_run(folder, config, objects, resume, device, processes) as run,
+        announced(run.folder, config),
+    ):
         with watching("Training") as watcher:
-            policy = run.train(watcher)
+            policy = run.train(watcher, after_update)
         print(f"Saved the agent in {run.folder}, after {run.trainer.done:,} steps.\n", flush=True)
         show(final_results(run.folder, [policy], config, games))
 
 
 def _settings(flags: dict[str, Any], rules: str | None, players: str | None) -> dict[str, Any]:
     given = {name: value for name, value in flags.items() if value is not None}
+    if len(given.get("reward", [])) == 1 and ":" in given["reward"][0]:
+        (given["reward_function"],) = given.pop("reward")
     given |= {name: options.weighted(given[name]) for name in _MIXES if name in given}
     if players is not None:
         mix = options.weighted(players)

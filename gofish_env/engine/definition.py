@@ -128,8 +128,8 @@ class PlayableDefinition(GameDefinition[Rules, Record], Generic[Rules, Record, G
         """What the seat may know of one game, by name."""
 
     @abstractmethod
-    def history(self, store: GameStore, row: int, seat: int | None) -> list[Any]:
-        """Every event of one game."""
+    def history(self, store: GameStore, row: int, seat: int | None, first: int = 0) -> list[Any]:
+        """The events of one game, from this entry of its log on."""
 
     @abstractmethod
     def resample(self, source: GameStore, seat: int, world: GameStore) -> None:

@@ -35,16 +35,18 @@ class Event:
     count: int = 0
 
 
-def history_of(store: GameStore, row: int, seat: int | None) -> list[Event]:
-    """Every public event of a game, with the ranks of `seat`'s own draws filled in."""
+def history_of(store: GameStore, row: int, seat: int | None, first: int = 0) -> list[Event]:
+    """A game's events from number `first` on, with the ranks of `seat`'s own draws filled in."""
     entries = store.logs[row, : store.games["public"]["num_events"][row]].tolist()
+    if seat is None:
+        return list(map(logged_event, entries[first:]))
     events, pond = [], iter(store.games["deck"][row, store.rules.cards_dealt :].tolist())
     for event in map(logged_event, entries):
         if event.kind in FROM_THE_POND:
             rank = next(pond)
             event = as_drawn(event, rank) if event.seat == seat else event
         events.append(event)
-    return events
+    return events[first:]
 
 
 def events_since(public: Any, first: int) -> list[Event]:

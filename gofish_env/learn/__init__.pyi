@@ -1,7 +1,11 @@
 from .config import Config as Config
+from .loss import Batch as Batch
+from .loss import ppo_loss as ppo_loss
 from .network import RankSharedNetwork as RankSharedNetwork
+from .rewards import Transitions as Transitions
+from .run import Update as Update
 from .sb3_policy import RankSharedPolicy as RankSharedPolicy
-from .vec_env import make_vec_env as make_vec_env
 from .sweeps import Sweep as Sweep
 from .sweeps import sweep as sweep
 from .training import train as train
+from .vec_env import make_vec_env as make_vec_env

@@ -16,12 +16,13 @@ class Advantages(NamedTuple):
 
 
 def estimate_advantages(
-    values: Array, places: Array, rewards: Array, ended: Array, gae_lambda: float
+    values: Array, places: Array, rewards: Array, ended: Array, gae_lambda: float, discount: float
 ) -> Advantages:
     """A move is credited with all that its seat earns until its next move, whoever moves between.
 
     `values`, the movers' `places` and `ended` are [step, game]. `rewards` is [step, game, place].
     Where a game was cut off, its last rewards must include the value of what was left to play.
+    The discount applies once from each of a seat's moves to its next.
     """
     games = np.arange(values.shape[1])
     advantages, is_open = np.zeros_like(values), np.zeros_like(ended)
@@ -34,5 +35,6 @@ def estimate_advantages(
         is_open[step] = ~settled[mover]
         earned[mover] += ahead[mover] * is_open[step]
         advantages[step] = (ahead[mover] - values[step]) * settled[mover]
-        ahead[mover], settled[mover] = values[step] + gae_lambda * advantages[step], True
+        ahead[mover] = discount * (values[step] + gae_lambda * advantages[step])
+        settled[mover] = True
     return Advantages(advantages, is_open, earned)

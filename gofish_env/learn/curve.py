@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Sequence
-from math import isnan, nan
+from math import hypot, isnan, nan
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -16,8 +16,6 @@ from gofish_env.storage.files import replacing, write_text
 from gofish_env.storage.formats import reading
 from gofish_env.storage.run_folder import RunFolder
 
-FILE_NAME = "curve.csv"
-
 
 class CurvePoint(NamedTuple):
     steps: int
@@ -27,20 +25,30 @@ class CurvePoint(NamedTuple):
     seconds: float = nan  # spent on rollouts and updates
 
 
-def deals_seed(seed: int, steps: int) -> int:
+def deals_seed(seed: int, steps: int, rank: int = 0) -> int:
     """Each point of each run has deals of its own, which no final results are likely to use."""
-    return int(np.random.SeedSequence([seed, steps, 1]).generate_state(1, np.uint64)[0])
+    return int(np.random.SeedSequence([seed, steps, 1 + rank]).generate_state(1, np.uint64)[0])
 
 
-def write_curve(folder: Path, curve: Sequence[Sequence[float]]) -> None:
+def pooled_point(parts: Sequence[CurvePoint]) -> CurvePoint:
+    """One point from those of equally many games on separate deals."""
+    if len(parts) == 1:
+        return parts[0]
+    share = fmean(part.win_share for part in parts)
+    below = hypot(*(part.win_share - part.low for part in parts)) / len(parts)
+    above = hypot(*(part.high - part.win_share for part in parts)) / len(parts)
+    return parts[0]._replace(win_share=share, low=share - below, high=share + above)
+
+
+def write_curve(run: RunFolder, curve: Sequence[Sequence[float]]) -> None:
     lines = [CurvePoint._fields, *curve]
-    write_text(folder / FILE_NAME, "".join(",".join(map(str, line)) + "\n" for line in lines))
+    write_text(run.curve, "".join(",".join(map(str, line)) + "\n" for line in lines))
 
 
-def read_curve(folder: Path) -> list[CurvePoint]:
-    path = folder / FILE_NAME
+def read_curve(run: RunFolder) -> list[CurvePoint]:
+    path = run.curve
     if not path.is_file():
-        raise ValueError(f"there is no learning curve in {folder}")
+        raise ValueError(f"there is no learning curve in {run}")
     with reading(path, "curve"), path.open(encoding="utf-8-sig", newline="") as file:
         rows = [{"seconds": nan} | row for row in csv.DictReader(file)]
         curve = [
@@ -74,7 +82,7 @@ def plot_folders(
     figure, lines, measures = Figure(figsize=(6.4, 4.2), layout="constrained"), {}, {}
     axes = figure.subplots(subplot_kw={"xlabel": "seconds of training" if x == "time" else "steps"})
     for folder, label in zip(folders, labels or map(str, folders), strict=True):
-        runs = [run.path for run in RunFolder(folder).sweep_runs()] or [folder]
+        runs = RunFolder(folder).sweep_runs() or [RunFolder(folder)]
         curve, config = over_seeds(list(map(read_curve, runs))), shared_config(runs)
         measures[f"{describe_rules(config.rules)}, v {config.curve_opponent}"] = folder
         steps, shares, lows, highs, seconds = zip(*curve, strict=True)

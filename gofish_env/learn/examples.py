@@ -78,6 +78,9 @@ class Transformer(nn.Module):
 
     def forward(self, observation: Tensor, action_mask: Tensor) -> tuple[Tensor, Tensor]:
         is_event = observation[:, :, 0] > 0
+        if not torch.compiler.is_exporting():  # Padding is masked, so this only saves time.
+            longest = int(is_event.sum(1).max())
+            observation, is_event = observation[:, :longest], is_event[:, :longest]
         ages = is_event.sum(1, keepdim=True) - is_event.cumsum(1)
         rows = self.event(self.columns(observation.long() + self.offsets).sum(2) + self.ages(ages))
         actions = self.actions.weight + self.legal(action_mask.long())

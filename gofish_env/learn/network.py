@@ -1,7 +1,6 @@
-"""A game's own network as a plain torch module."""
+"""A game's built-in network as a plain torch module."""
 
 from collections.abc import Mapping
-from dataclasses import astuple
 from typing import Any, Self
 
 import torch
@@ -10,6 +9,8 @@ from torch import Tensor, nn
 from gofish_env.engine.encoding import read_observation
 from gofish_env.engine.rules import BaseRules, RulesLike, game_of, resolve_rules
 from gofish_env.errors import PolicyError
+from gofish_env.learn.config import SIZES
+from gofish_env.learn.loss import MASKED
 from gofish_env.nets.design import ALL, Design, design_for
 from gofish_env.nets.passes import features_of
 from gofish_env.nets.runner import SavedNetwork, saved_network
@@ -18,14 +19,16 @@ from gofish_env.storage.files import PathLike
 
 
 class RankSharedNetwork(nn.Module):
-    """A torch network whose weights are shared across ranks and opponents, so they fit any table.
+    """The built-in network of either game. Its weights are shared, so they fit any table.
 
-    It reads plain counts, so do not normalise its observations.
+    It reads plain counts, so do not normalise its observations. A subclass with the same arguments
+    can add a critic or other heads, and be the trainer's `network`.
 
     Args:
         rules: The rules that it reads observations for. With None, every call must name them,
             and a saved policy is marked as fit for any table.
-        observation: The encoding that it reads: "tracked", "recent" or "summary".
+        observation: The encoding that it reads: "tracked", "recent" or "summary". Literature's
+            reads only "summary".
         width: The size of each rank's embedding, 2 to 1,024.
         depth: How many blocks mix the ranks with the rest of the table, 1 to 16.
         attention: Whether each block also attends across ranks.
@@ -53,48 +56,95 @@ class RankSharedNetwork(nn.Module):
         initialise(dict(self.layers.named_parameters()))
 
     @classmethod
-    def load(cls, policy: PolicyLike) -> Self:
-        """Make a network from a saved one, to train further.
+    def load(cls, policy: PolicyLike, rules: RulesLike | None = None) -> Self:
+        """Make a network from a saved one, to train further or to compare with.
 
         Args:
-            policy: A champion's name, a `policy.npz`, a run's folder, or a policy from those.
+            policy: A trained bot's name, a `policy.npz`, a run's folder, or a policy from those.
+            rules: The rules that it is to read observations for, which also say whose bot a name
+                means. None takes those that it was trained on.
 
         Returns:
-            A network with its design, its rules and its weights.
+            A network with its design and its weights.
 
         Raises:
-            PolicyError: If it cannot be loaded, or is no rank-shared network.
+            PolicyError: If it cannot be loaded, or is no built-in network.
         """
-        saved = saved_network(policy)
-        names = "observation", "width", "depth", "attention", "belief"
-        options = dict(zip(names, astuple(saved.design), strict=False))
+        table = None if rules is None else resolve_rules(rules)
+        saved = saved_network(policy, table)
+        sizes = {name: getattr(saved.design, name) for name in SIZES}
         with torch.random.fork_rng(devices=[]):  # The weights that are drawn are thrown away.
-            network = cls({"game": saved.design.game}, **options)
-        network.rules = saved.training_rules
+            network = cls(table or {"game": saved.design.game}, observation=saved.encoding, **sizes)
+        network.rules = table or saved.training_rules
         network.layers.load_state_dict({k: torch.tensor(v) for k, v in saved.weights.items()})
         return network
 
-    def forward(self, observation: Tensor, rules: BaseRules | None = None) -> tuple[Tensor, Tensor]:
+    @property
+    def design(self) -> Design:
+        """Its game, its encoding and its sizes."""
+        return self._design
+
+    @design.setter
+    def design(self, design: Design) -> None:
+        self._design = design
+
+    @property
+    def plays_as_built_in(self) -> bool:
+        """Whether its `layers` alone decide its play: it has no `forward` of its own, or hook."""
+        changed = type(self).forward is not RankSharedNetwork.forward or "forward" in vars(self)
+        return not changed and not any(map(is_hooked, [self, *self.layers.modules()]))
+
+    def forward(
+        self, observation: Tensor, action_mask: Tensor | None = None, rules: BaseRules | None = None
+    ) -> tuple[Tensor, Tensor]:
         """Score each action, and the position.
 
         Args:
             observation: [..., size], as an environment gives them.
+            action_mask: [..., action]. If it is given, each illegal action's logit is -1e9.
             rules: The rules that they come from, if not the network's own.
 
         Returns:
-            Logits [..., action], to which no mask has been applied, and values [...].
+            Logits [..., action] and values [...].
 
         Raises:
             ValueError: If the observations do not fit the rules.
         """
-        rules = rules or self.rules
-        if rules is None:
+        return self.with_activations(observation, action_mask, rules)[:2]
+
+    def with_activations(
+        self, observation: Tensor, action_mask: Tensor | None = None, rules: BaseRules | None = None
+    ) -> tuple[Tensor, Tensor, dict[str, Tensor]]:
+        """Do as `forward` does, and also give what each layer read, for a head of your own.
+
+        Args:
+            observation: As for `forward`.
+            action_mask: As for `forward`.
+            rules: As for `forward`.
+
+        Returns:
+            The logits, the values, and the input of each of the `layers` by its name. Those have
+            the axes [batch, opponent, rank, channel] in Go Fish and [batch, seat, set, card,
+            channel] in Literature, with a length of 1 where the layer pools over one.
+
+        Raises:
+            ValueError: If the observations do not fit the rules.
+        """
+        if isinstance(action_mask, BaseRules):
+            raise ValueError("the second argument is the action mask; give the rules as rules=")
+        if (rules := rules or self.rules) is None:
             raise ValueError("this network was made for any table, so each call must give `rules`")
         read_observation(observation, rules, self._design.encoding)  # It checks the shape.
-        weights = dict(self.layers.named_parameters())
-        flat = observation.reshape(-1, observation.shape[-1])
-        logits, values = torch_forward(self._design, weights, flat, rules)
-        return logits.reshape(*observation.shape[:-1], -1), values.reshape(observation.shape[:-1])
+        rows, batch = (
+            observation.detach().reshape(-1, observation.shape[-1]),
+            observation.shape[:-1],
+        )
+        operations = _Operations(self.layers)
+        parts, values = self._design.forward(operations, *_features(rows, self._design, rules))
+        logits = torch.cat([part.flatten(1) for part in parts], 1).reshape(*batch, -1)
+        if action_mask is not None:
+            logits = logits.masked_fill(action_mask == 0, MASKED)
+        return logits, values.reshape(batch), operations.activations
 
     def as_policy(self, name: str = "network") -> SavedNetwork:
         """Copy the weights as they are now into a policy, which plays without torch.
@@ -108,8 +158,7 @@ class RankSharedNetwork(nn.Module):
         Raises:
             PolicyError: If a subclass or a hook has changed what the network computes.
         """
-        changed = type(self).forward is not RankSharedNetwork.forward or "forward" in vars(self)
-        if changed or any(map(is_hooked, self.modules())):
+        if not self.plays_as_built_in:
             raise PolicyError(
                 "this network has its own forward() or a hook, which its weights alone do not "
                 "hold; score it as a function or a Policy that calls it"
@@ -145,15 +194,6 @@ def initialise(weights: Mapping[str, Tensor], generator: torch.Generator | None 
             nn.init.orthogonal_(tensor, gain, generator)
 
 
-def torch_forward(
-    design: Design, weights: Mapping[str, Tensor], observations: Tensor, rules: BaseRules
-) -> tuple[Tensor, Tensor]:
-    """Logits [game, action] and values [game]."""
-    inputs = _features(observations.detach(), design, rules)
-    parts, values = design.forward(_Operations(weights), *inputs)
-    return torch.cat([part.flatten(1) for part in parts], 1), values.flatten()
-
-
 class _Features(torch.autograd.Function):
     """The compiled features. As a `Function` they also work under `vmap`, which TorchRL uses."""
 
@@ -177,14 +217,17 @@ _features: Any = _Features.apply
 
 
 class _Operations:
-    def __init__(self, weights: Mapping[str, Tensor]) -> None:
-        self._weights = weights
+    """A design's `Operations`, in torch."""
+
+    def __init__(self, layers: nn.ModuleDict) -> None:
+        self._layers: Any = layers
+        self.activations: dict[str, Tensor] = {}
 
     def dense(self, layer: str, *inputs: Tensor, outputs: slice = ALL) -> Tensor:
-        matrix, bias = (self._weights[f"{layer}.{part}"] for part in ("weight", "bias"))
+        matrix, bias = self._layers[layer].weight, self._layers[layer].bias
         if outputs != ALL:
             matrix, bias = matrix[outputs], bias[outputs]
-        joined = torch.cat(inputs, -1) if len(inputs) > 1 else inputs[0]
+        joined = self.activations[layer] = torch.cat(inputs, -1) if len(inputs) > 1 else inputs[0]
         flat = nn.functional.linear(joined.flatten(0, -2), matrix, bias)
         return flat.reshape(*joined.shape[:-1], -1)
 

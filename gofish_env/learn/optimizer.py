@@ -9,7 +9,6 @@ from torch import Tensor
 from gofish_env.jit.records import Array
 
 MUON_RATIO, MOMENTUM = 5.0, 0.95
-_LONGEST_GRADIENT = 1.0
 # Keller Jordan's coefficients, with which five rounds bring each singular value near to 1.
 _NEWTON_SCHULZ, _ROUNDS = (3.4445, -4.7750, 2.0315), 5
 
@@ -20,8 +19,8 @@ class Optimizer:
     Each of `groups` is moved at one go. It has some matrices, as their places in `weights`.
     """
 
-    def __init__(self, weights: Tensor, groups: Sequence[Sequence[Array]]) -> None:
-        self.weights = weights
+    def __init__(self, weights: Tensor, groups: Sequence[Sequence[Array]], max_norm: float) -> None:
+        self.weights, self._max_norm = weights, max_norm
         self.adam = torch.optim.Adam([weights], betas=(0.9, 0.99), eps=1e-5, fused=True)
         self._stacks = [self._stacked(group) for group in groups if group]
         self._momenta = {
@@ -42,7 +41,7 @@ class Optimizer:
     @torch.no_grad()
     def step(self, gradient: Tensor, learning_rate: float) -> None:
         gradient = torch.cat([gradient, self.weights.new_zeros(1)])
-        gradient /= (gradient.norm() / _LONGEST_GRADIENT).clamp(min=1)
+        gradient /= (gradient.norm() / self._max_norm).clamp(min=1)
         moves = torch.zeros_like(gradient)
         for (places, gains), momentum in zip(self._stacks, self._momenta.values(), strict=True):
             stacked = gradient.take(places)
@@ -59,12 +58,12 @@ class Optimizer:
 
     def restore(self, state: Mapping[str, Array]) -> None:
         names = state.keys() & {"step", "exp_avg", "exp_avg_sq"}
-        adam = {name: torch.tensor(state[name]) for name in names}
+        adam = {name: torch.as_tensor(state[name]).clone() for name in names}
         if any(adam[name].shape != self.weights.shape for name in names - {"step"}):
             raise ValueError("its optimizer does not fit its weights")
         self.adam.load_state_dict(self.adam.state_dict() | {"state": {0: adam} if adam else {}})
         for name, momentum in self._momenta.items():
-            momentum.copy_(torch.tensor(state[name]))
+            momentum.copy_(torch.as_tensor(state[name]))
 
 
 def _orthogonal(matrices: Tensor) -> Tensor:

@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
-from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from rich.console import Console
@@ -15,6 +14,7 @@ from rich.progress import Progress, TextColumn
 from gofish_env.arena.scoring import scoring
 from gofish_env.engine.rules import describe_rules
 from gofish_env.learn.config import SELF, Config
+from gofish_env.storage.run_folder import RunFolder
 from gofish_env.text.words import printable
 
 LINES = 10  # in a run, where there is no terminal
@@ -43,7 +43,7 @@ def watching(label: str, quiet: bool = False, bar: bool = True) -> Iterator[Watc
         steps, total, rate, share, against = status
         news = f"{rate:,.0f} steps/s, {share:.1%} v {printable(against.strip('<>'))}"
         progress.update(task, completed=steps, total=total, news=news)
-        if rate and not (bar or quiet) and steps * LINES // total > lines_printed:
+        if not (bar or quiet) and steps * LINES // total > lines_printed:
             lines_printed = steps * LINES // total
             print(f"{label}: {steps:,} of {total:,} steps, {news}", file=sys.stderr)
 
@@ -53,7 +53,7 @@ def watching(label: str, quiet: bool = False, bar: bool = True) -> Iterator[Watc
 
 
 @contextmanager
-def announced(folder: Path, config: Config, quiet: bool = False) -> Iterator[None]:
+def announced(folder: RunFolder, config: Config, quiet: bool = False) -> Iterator[None]:
     """Say where the training is, and if it is stopped, how to go on."""
     where = f"{len(config.tables)} tables" if config.tables[1:] else describe_rules(config.rules)
     beside = f", beside {', '.join(config.partners)}" * (set(config.partners) != {SELF})

@@ -2,21 +2,19 @@
 
 import time
 import warnings
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
 from typing import Any
 
 import torch
-from tensorboard.compat.proto.event_pb2 import Event
-from tensorboard.summary.writer.record_writer import RecordWriter
 
 from gofish_env.learn.checkpoint import write_checkpoint
 from gofish_env.learn.curve import plot_folders, write_curve
-from gofish_env.learn.folders import set_up, unless_locked
-from gofish_env.learn.modules import ModuleLearner
+from gofish_env.learn.inputs import copy_inputs
 from gofish_env.learn.progress import Watcher
-from gofish_env.learn.run import Run
-from gofish_env.learn.settings import WEIGHTS_FILE, load_settings, save_settings
+from gofish_env.learn.run import Callback, Run
+from gofish_env.nets.runner import SavedNetwork
 from gofish_env.storage.files import replacing, write_text
 from gofish_env.storage.run_folder import RunFolder
 
@@ -26,79 +24,85 @@ CHECKPOINT_SECONDS = 10
 class RecordedRun:
     """A `Run` that is saved as it trains."""
 
-    def __init__(self, run: Run, folder: Path) -> None:
+    def __init__(self, run: Run, folder: RunFolder) -> None:
         self.folder, self.trainer, self._run, self._config = folder, run.trainer, run, run.config
         self._unsaved: dict[str, Any] | None = None  # the state after the last whole update
-        self._events: list[Event] = []  # for TensorBoard, since the last checkpoint
-        # Each start has a log of its own, since nothing can be read after an event that a kill cut.
-        self._log = folder / "tensorboard" / f"events.out.tfevents.{time.time_ns()}"
+        self._unlogged: list[tuple[str, float, int, float]] = []  # tag, value, step and time
         self._saved_at, self._points_drawn = time.monotonic(), 0
+        self._tensorboard: Any = None
 
-    def train(self, watcher: Watcher) -> Any:
-        """Returns the policy. However it ends, the last whole update is saved."""
+    def train(self, watcher: Watcher, callback: Callback | None = None) -> Any:
+        """Returns the policy. However it ends, the last state that it was given is saved."""
         folder, config, trainer = self.folder, self._config, self.trainer
-        has_agent = (folder / "policy.npz").exists() or (folder / WEIGHTS_FILE).exists()
-        if (
-            trainer.done >= trainer.total
-            and has_agent
-            and not RunFolder(folder).unfinished.exists()
-        ):
-            if load_settings(folder).steps != config.steps:  # by less than one update
-                save_settings(folder, config)
+        has_agent = folder.npz.exists() or folder.weights.exists()
+        if trainer.done >= trainer.total and has_agent and not folder.is_unfinished:
+            if folder.read_settings()["steps"] != config.steps:  # by less than one update
+                folder.write_settings(asdict(config))
             return trainer.policy(str(folder))
-        set_up(folder, config)
-        write_text(RunFolder(folder).unfinished, "")
-        exports = bool(config.network) and self._try_export(trainer.policy().exported)
+        folder.write_settings(asdict(config))
+        copy_inputs(folder, config)
+        write_text(folder.unfinished, "")
+        untrained = trainer.policy()
+        exports = not isinstance(untrained, SavedNetwork) and self._try_export(untrained.exported)
         try:
-            policy = self._run.train(watcher, self._note)
+            policy = self._run.train(watcher, callback, self)
         finally:
             self._save()
+            if self._tensorboard:
+                with unless_locked("TensorBoard's log"):
+                    self._tensorboard.close()
         self._save_agent(policy, exports)
         return policy
 
-    def _save_agent(self, policy: Any, exports: bool) -> None:
-        folder, config = self.folder, self._config
-        policy.name = str(folder)
-        (folder / "results.json").unlink(missing_ok=True)  # They were an earlier agent's.
-        if config.network:
-            with replacing(folder / WEIGHTS_FILE) as file:
-                torch.save(policy.module.state_dict(), file)
-            (folder / "policy.onnx").unlink(missing_ok=True)
-            if exports:
-                self._try_export(policy.save, folder / "policy.onnx")
-        else:
-            from gofish_env.learn.sb3_policy import save_sb3_model
+    def is_due(self) -> bool:
+        return time.monotonic() - self._saved_at > CHECKPOINT_SECONDS
 
-            policy.save(folder / "policy.npz")
-            save_sb3_model(folder / "model.zip", policy, config, self.trainer.done)
-        RunFolder(folder).unfinished.unlink()
-
-    def _note(self, figures: Mapping[str, float]) -> None:
-        self._unsaved = self._run.state()
-        summary = {"value": [{"tag": k, "simple_value": v} for k, v in figures.items()]}
-        self._events.append(Event(wall_time=time.time(), step=self.trainer.done, summary=summary))
-        if time.monotonic() - self._saved_at > CHECKPOINT_SECONDS:
+    def note(self, figures: dict[str, float], state: dict[str, Any] | None) -> None:
+        step, now = self.trainer.done, time.time()
+        self._unlogged += [(tag, value, step, now) for tag, value in figures.items()]
+        self._unsaved = state
+        if self.is_due():
             self._save()
 
     def _save(self) -> None:
         """The log and the curve come after the checkpoint, so a resumed run repeats no step."""
         if not (state := self._unsaved):
             return
-        if isinstance(learner := self.trainer.learner, ModuleLearner):
-            state["probe"] = learner.policy(state["weights"], "probe").probe()
-        write_checkpoint(self.folder, state)
-        events, self._events, self._unsaved = self._events, [], None
+        write_checkpoint(self.folder, state | {"probes": self.trainer.probe(state["weights"])})
+        figures, self._unlogged, self._unsaved = self._unlogged, [], None
         with unless_locked("TensorBoard's log"):
-            self._log.parent.mkdir(exist_ok=True)
-            with self._log.open("ab") as file:
-                for event in events:
-                    RecordWriter(file).write(event.SerializeToString())
+            self._log(figures)
         if len(state["curve"]) != self._points_drawn:
             with unless_locked("the curve"):
                 write_curve(self.folder, state["curve"])
-                plot_folders(self.folder / "curve.png", [self.folder], ["this run"])
+                plot_folders(self.folder.plot, [self.folder.path], ["this run"])
             self._points_drawn = len(state["curve"])
         self._saved_at = time.monotonic()
+
+    def _log(self, figures: list[tuple[str, float, int, float]]) -> None:
+        from torch.utils.tensorboard import SummaryWriter  # A run that saves nothing needs none.
+
+        self._tensorboard = self._tensorboard or SummaryWriter(self.folder.tensorboard)
+        for figure in figures:
+            self._tensorboard.add_scalar(*figure)
+        self._tensorboard.flush()
+
+    def _save_agent(self, policy: Any, exports: bool) -> None:
+        folder = self.folder
+        policy.name = str(folder)
+        for earlier_agents in folder.results, folder.onnx:
+            earlier_agents.unlink(missing_ok=True)
+        if self._config.network:
+            with replacing(folder.weights) as file:
+                torch.save(self.trainer.learner.state(), file)
+        if isinstance(policy, SavedNetwork):
+            from gofish_env.learn.sb3_policy import save_sb3_model
+
+            policy.save(folder.npz)
+            save_sb3_model(folder.sb3_model, policy, self._config, self.trainer.done)
+        elif exports:
+            self._try_export(policy.save, folder.onnx)
+        folder.unfinished.unlink()
 
     def _try_export(self, export: Callable[..., object], *arguments: object) -> bool:
         try:
@@ -106,8 +110,17 @@ class RecordedRun:
         except ValueError as error:
             warnings.warn(
                 f"{self._config.network} cannot be exported to ONNX ({error}), so this run leaves "
-                f"its weights in {WEIGHTS_FILE}, and no policy.onnx",
+                f"its weights in {self.folder.weights.name}, and no {self.folder.onnx.name}",
                 stacklevel=1,
             )
             return False
         return True
+
+
+@contextmanager
+def unless_locked(what: str) -> Iterator[None]:
+    """Windows will not replace a file that is open in a viewer, and a run is worth more."""
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        warnings.warn(f"{what} was not updated, and the run goes on: {error}", stacklevel=1)

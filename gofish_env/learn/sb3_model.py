@@ -2,7 +2,6 @@
 
 import inspect
 import threading
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,14 +11,14 @@ from sb3_contrib.ars.policies import ARSPolicy
 from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.utils import ConstantSchedule
 
-from gofish_env.engine.rules import BaseRules, describe_rules, resolve_rules
+from gofish_env.engine.rules import BaseRules, describe_rules
 from gofish_env.errors import PolicyError
 from gofish_env.jit.records import Array
 from gofish_env.learn.network import is_hooked
 from gofish_env.learn.sb3_policy import RankSharedPolicy
 from gofish_env.learn.sb3_statistics import WRAPPED, Statistics, statistics_for
 from gofish_env.learn.spaces import Origin, recognise
-from gofish_env.nets.runner import Network
+from gofish_env.nets.runner import Network, spaces_of
 from gofish_env.policies.turns import Turns
 
 _KNOWN_CODE = ("torch.nn.", "stable_baselines3.", "sb3_contrib.", "gofish_env.")
@@ -28,18 +27,19 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 class SB3Model(Network):
+    """`rules` are those that it was trained on, or None if nothing records them."""
+
     def __init__(
-        self, module: Any, name: str, origin: Origin, statistics: list[Statistics]
+        self,
+        module: Any,
+        name: str,
+        origin: Origin,
+        statistics: list[Statistics],
+        rules: BaseRules | None,
     ) -> None:
         self.module, self.name, self.origin, self.statistics = module, name, origin, statistics
-        self.encoding = origin.encoding
+        self.encoding, self.training_rules = origin.encoding, rules
         self.learned_with_mask = "action_masks" in inspect.signature(module.predict).parameters
-        stated = module.network.rules if isinstance(module, RankSharedPolicy) else None
-        self.rules_are_guessed = stated is None or not origin.fits(stated)
-        if not self.rules_are_guessed:
-            self.training_rules = stated
-        elif origin.is_usual and origin.rules != resolve_rules("standard"):
-            self.training_rules = origin.rules  # The default must not overrule another entrant's.
         if not self.learned_with_mask:
             self.settings = {"mask": "trained without one; applied unless on_illegal is random"}
         if not isinstance(module, RankSharedPolicy):
@@ -50,14 +50,18 @@ class SB3Model(Network):
             self.action_selection = "argmax"  # Q-values are not logits.
 
     def check_rules(self, rules: BaseRules) -> None:
-        own, playing = describe_rules(self.origin.rules), describe_rules(rules)
-        if not self.origin.has_table_of(rules):
+        if own := self.training_rules:  # Other rules of the same size bring the usual warning.
+            if spaces_of(self.encoding, rules) != spaces_of(self.encoding, own):
+                raise PolicyError(
+                    f"{self.name} was made for {describe_rules(own)}, and cannot play "
+                    f"{describe_rules(rules)}, which has other observations or actions"
+                )
+        elif not self.origin.fits(rules):
             raise PolicyError(
-                f"{self.name} was made for another table than {playing}, such as {own}"
+                f"{self.name} was not made for {describe_rules(rules)}. A saved model does not "
+                "record its rules, so give those that it was trained on; its spaces fit "
+                f"{describe_rules(self.origin.example)!r}, among others"
             )
-        if self.rules_are_guessed and not self.origin.fits(rules):
-            message = f"{self.name} was trained on rules such as {own}, and is playing {playing}"
-            warnings.warn(message, stacklevel=4)
 
     def fingerprint(self) -> object:
         module = self.module
@@ -119,10 +123,12 @@ def load_sb3_model(model: Any, name: str, vec_normalize: object = None) -> SB3Mo
     if origin is None:
         raise ValueError(f"{name} {WRAPPED}")
     data = {**data, "observation_space": module.observation_space}
-    loaded = SB3Model(module, name, origin, statistics_for(data, name, vec_normalize, path))
-    if (rules := _rules_of(data.get("env"))) and origin.fits(rules):
-        loaded.training_rules, loaded.rules_are_guessed = rules, False
-    return loaded
+    stated = module.network.rules if isinstance(module, RankSharedPolicy) else None
+    known = (
+        rules for rules in (_rules_of(data.get("env")), stated) if rules and origin.fits(rules)
+    )
+    statistics = statistics_for(data, name, vec_normalize, path)
+    return SB3Model(module, name, origin, statistics, next(known, None))
 
 
 def _rules_of(env: Any) -> BaseRules | None:

@@ -1,8 +1,6 @@
 """The rank-shared network as a policy class for MaskablePPO, and as a `model.zip`."""
 
-import inspect
 import warnings
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +15,6 @@ from torch import Tensor, nn
 from gofish_env.checks import one_of
 from gofish_env.engine.encoding import encoding_of
 from gofish_env.engine.rules import RulesLike, describe_rules, resolve_rules
-from gofish_env.keywords import suggesting
 from gofish_env.learn.config import SIZES, Config
 from gofish_env.learn.network import RankSharedNetwork
 from gofish_env.learn.spaces import recognise
@@ -34,7 +31,6 @@ _NOT_OURS: dict[str, tuple[object, ...]] = {
 }
 
 
-@partial(suggesting, also=[*inspect.signature(MaskableActorCriticPolicy).parameters, "use_sde"])
 class RankSharedPolicy(MaskableActorCriticPolicy):
     """The rank-shared network as a policy class for sb3-contrib's `MaskablePPO`.
 
@@ -132,17 +128,20 @@ class _Heads(nn.Module):
 
 def save_sb3_model(path: Path, network: SavedNetwork, config: Config, steps: int) -> None:
     """It is made for the run's first table, with settings that suit a network that is trained."""
-    envs = make_vec_env(32, rules=config.rules, opponents="random", observation=config.observation)
-    shape = {"rules": config.rules, "design": {name: getattr(config, name) for name in SIZES}}
-    ppo: Any = {"n_steps": 32, "batch_size": 1024, "n_epochs": 1, "gamma": 1.0, "vf_coef": 1.0}
+    envs = make_vec_env(32, rules=config.rules, opponents="random", observation=network.encoding)
+    sizes = {name: getattr(network.design, name) for name in SIZES}
     with torch.random.fork_rng(devices=[]):
         model: Any = MaskablePPO(
             RankSharedPolicy,
             envs,
+            n_steps=32,
+            batch_size=1024,
+            n_epochs=1,
+            gamma=config.discount,
             gae_lambda=config.gae_lambda,
-            policy_kwargs=shape,
+            vf_coef=config.value_weight,
+            policy_kwargs={"rules": config.rules, "design": sizes},
             device="cpu",
-            **ppo,
         )
     weights = {name: torch.tensor(array) for name, array in network.weights.items()}
     model.policy.network.layers.load_state_dict(weights)

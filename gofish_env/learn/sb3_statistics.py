@@ -37,36 +37,55 @@ class Statistics(NamedTuple):
 def statistics_for(
     data: Mapping[str, Any], name: str, given: object, path: Path | None
 ) -> list[Statistics]:
-    """What to apply, in order. `data` is the model's attributes, whether live or saved."""
-    space, last = data["observation_space"], data.get("_last_obs")
-    original = data.get("_last_original_obs")  # as it was before any VecNormalize
-    raw = last if original is None else original
-    if raw is not None and not _could_be_observed(raw, space):
-        raise ValueError(f"{name} {WRAPPED}")
-    if last is not None:
-        normalised = not _could_be_observed(last, space)
-    else:  # A replay buffer's algorithm keeps an original with or without VecNormalize.
-        normalised = original is not None and "buffer_size" not in data
+    """What to apply, in order. `data` is the model's attributes, whether live or saved.
 
-    wrappers = _wrappers_of(data.get("env")) if given is None else [_read(given)]
-    if normalised and not wrappers:
-        wrappers = [_read(_file_beside(path, name))]
-    if any(each.observation_space != space for each in wrappers):
+    They are the ones `given`, where False is none, or else a live model's own, or else those in the
+    file beside a saved one. The observation that the model last saw serves only to refuse them.
+    """
+    beside = path and path.with_name(f"{path.stem}_vecnormalize.pkl")
+    if given is None and beside and beside.is_file():
+        given = beside
+    wrappers = _wrappers_of(data.get("env")) if given is None else []
+    if given is not None and given is not False:
+        wrappers = [_read(given)]
+    if any(each.observation_space != data["observation_space"] for each in wrappers):
         raise ValueError(f"this VecNormalize was made for other observations than {name}'s")
-    statistics = [_statistics_of(each, name) for each in wrappers if each.norm_obs]
+    normalisers = [each for each in wrappers if each.norm_obs]
     # A new VecNormalize has seen at most one reset, so it cannot be what a trained model saw.
-    unused = (each.obs_rms.count < 1 + each.num_envs for each in wrappers if each.norm_obs)
-    if data.get("num_timesteps", 0) and any(unused):
+    if data.get("num_timesteps") and any(x.obs_rms.count < 1 + x.num_envs for x in normalisers):
         raise ValueError(
             f"{name} has a new VecNormalize, without the statistics that it was trained under; "
             "use VecNormalize.load, or load_policy(model, vec_normalize=...)"
         )
-    if last is not None and normalised != bool(statistics):
+    way_out = "load_policy(model, vec_normalize=...)" + (f", or save them as {beside}" * bool(path))
+    normalised = _saw_normalised(data, name)
+    if normalised is None and given is None and not wrappers and data.get("num_timesteps"):
+        raise ValueError(
+            f"{name} was given a new environment, and may have been trained under VecNormalize; "
+            f"give its statistics, or False for none, with {way_out}"
+        )
+    if normalised and not wrappers:
+        raise ValueError(
+            f"{name} was trained under VecNormalize; give its statistics with {way_out}"
+        )
+    if normalised not in (None, bool(normalisers)):
         raise ValueError(
             f"{name} was trained on {'normalised' if normalised else 'plain'} observations, but "
             f"this VecNormalize has norm_obs={not normalised}; give the one from its training"
         )
-    return statistics
+    return [_statistics_of(each, name) for each in normalisers]
+
+
+def _saw_normalised(data: Mapping[str, Any], name: str) -> bool | None:
+    """None if the model cannot tell, as when a new environment has erased its last observation."""
+    space, last = data["observation_space"], data.get("_last_obs")
+    original = data.get("_last_original_obs")  # kept under VecNormalize, or for a replay buffer
+    raw = last if original is None else original
+    if raw is not None and not _could_be_observed(raw, space):
+        raise ValueError(f"{name} {WRAPPED}")
+    if last is not None:
+        return not _could_be_observed(last, space)
+    return False if original is None and data.get("num_timesteps") else None
 
 
 def _could_be_observed(observations: Array, space: Any) -> bool:
@@ -103,13 +122,3 @@ def _read(given: object) -> Any:
             f"vec_normalize must be a VecNormalize or the file that it saved, not {brief(given)}"
         )
     return found
-
-
-def _file_beside(path: Path | None, name: str) -> Path:
-    file = path and path.with_name(f"{path.stem}_vecnormalize.pkl")
-    if file and file.is_file():
-        return file
-    raise ValueError(
-        f"{name} was trained under VecNormalize; give its statistics with "
-        "load_policy(model, vec_normalize=...)" + (f", or save them as {file}" if file else "")
-    )

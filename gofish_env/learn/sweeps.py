@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import chdir
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,19 +16,19 @@ from gofish_env.arena.workers import MAX_WORKERS, parallel
 from gofish_env.checks import MAX_SEED, whole_number
 from gofish_env.learn.config import Config
 from gofish_env.learn.curve import plot_folders
-from gofish_env.learn.folders import claimed, set_up, unless_locked
-from gofish_env.learn.ppo import Hardware
+from gofish_env.learn.distributed import is_one_of_several
+from gofish_env.learn.inputs import copy_inputs
 from gofish_env.learn.progress import announced, watching
-from gofish_env.learn.run import Run
-from gofish_env.learn.settings import (
-    FILE_NAME,
-    Given,
-    configured,
-    load_settings,
-    shared_config,
-    with_settings,
+from gofish_env.learn.recorder import unless_locked
+from gofish_env.learn.run import Callback, Run
+from gofish_env.learn.settings import Objects, load_config, resolve_config, shared_config
+from gofish_env.learn.training import (
+    check_callback,
+    checked_device,
+    out_folder,
+    recorded_run,
+    require_saving,
 )
-from gofish_env.learn.training import checked_hardware, open_run, out_folder, require_saving
 from gofish_env.policies.bots import NamedBot
 from gofish_env.policies.policy import Policy
 from gofish_env.storage.files import PathLike
@@ -51,7 +51,6 @@ class Sweep(NamedTuple):
     results: list[Any]
 
 
-@with_settings
 def sweep(
     config: Config | None = None,
     *,
@@ -60,7 +59,7 @@ def sweep(
     resume: bool = False,
     workers: int = 1,
     games: int = 5000,
-    threads: int = 1,
+    callback: Callback | None = None,
     device: str = "cpu",
     quiet: bool = False,
     **settings: Any,
@@ -76,7 +75,7 @@ def sweep(
         resume: Whether to go on with the sweep in `out`. Only its `steps` may be changed.
         workers: How many seeds to train at once. Inside `ray_cluster`, they train on Ray.
         games: Games against each bot in the results.
-        threads: Threads for each run.
+        callback: As for `train`. It is called for each run, in the process that trains it.
         device: The torch device to learn on.
         quiet: Whether to show no progress.
         **settings: As for `train`.
@@ -87,57 +86,77 @@ def sweep(
     Raises:
         ValueError: As `train` does, or if the folder's runs differ in more than their seeds.
     """
-    folder, hardware = out_folder(out, resume), checked_hardware(threads, device)
+    folder, device = out_folder(out, resume), checked_device(device)
     workers = whole_number("workers", workers, 1, MAX_WORKERS)
-    earlier = [run.path for run in RunFolder(folder).sweep_runs()] if folder and resume else []
-    if resume and not earlier:
-        raise ValueError(f"{folder} holds no sweep, so it cannot resume with seeds")
-    if "seed" in settings or not isinstance(seeds, Iterable):
+    check_callback(callback)
+    if is_one_of_several():
+        raise ValueError("torchrun splits one run; start a sweep without it, and give --workers")
+    if "seed" in settings:
         raise ValueError("a sweep takes a list of seeds, and not one seed")
-    listed = [whole_number("each seed", seed, 0, MAX_SEED) for seed in seeds]
-    kept = {load_settings(run).seed: run for run in earlier}
-    seeds = sorted({*listed, *kept})
+    earlier = _earlier_runs(folder, settings) if folder and resume else {}
+    seeds = _all_seeds(seeds, earlier)
+    first_seed, first_run = next(iter(earlier.items()), (seeds[0], None))
+    config, objects = resolve_config(config, settings | {"seed": first_seed}, first_run)
+    count_deals(games, config.rules)
+    # A run that cannot start is refused before any folder is made or changed.
+    for seed, run in earlier.items() or [(first_seed, None)]:
+        require_saving(Run(replace(config, seed=seed), objects, run, device))
+
+    folder = folder or RunFolder.make_next()
+    with folder.locked(new=not resume), announced(folder, config, quiet):
+        jobs = []
+        for seed in seeds:
+            run, own = earlier.get(seed, folder.seed_run(seed)), replace(config, seed=seed)
+            if not run.is_run:
+                run.write_settings(asdict(own))
+                copy_inputs(run, own, *earlier.values())
+            job = joblib.delayed(_train_seed)
+            jobs.append(job(Path.cwd(), run, own, objects, callback, device, quiet))
+        with parallel(workers) as pool:
+            policies = pool(jobs)
+        with unless_locked("the sweep's curve"):
+            plot_folders(folder.plot, [folder.path])
+        return Sweep(folder.path, policies, final_results(folder, policies, config, games))
+
+
+def _earlier_runs(folder: RunFolder, settings: dict[str, Any]) -> dict[int, RunFolder]:
+    """By seed. If they are given new `steps`, they may differ in those."""
+    if not (runs := folder.sweep_runs()):
+        raise ValueError(f"{folder} holds no sweep, so it cannot resume with seeds")
+    shared_config(runs, *settings.keys() & {"steps"})
+    return {load_config(run).seed: run for run in runs}
+
+
+def _all_seeds(given: Iterable[int], earlier: Iterable[int]) -> list[int]:
+    if not isinstance(given, Iterable):
+        raise ValueError("a sweep takes a list of seeds, and not one seed")
+    listed = [whole_number("each seed", seed, 0, MAX_SEED) for seed in given]
+    seeds = sorted({*listed, *earlier})
     if len(set(listed)) < len(listed) or not 2 <= len(seeds) <= MAX_SEEDS:
         raise ValueError(f"a sweep takes 2 to {MAX_SEEDS:,} different seeds, as in 0,1,2")
-    if earlier:
-        shared_config(earlier, *settings.keys() & {"steps"})
-        settings["seed"] = next(iter(kept))
-    config, given = configured(config, settings, earlier[0] if earlier else None)
-    count_deals(games, config.rules)
-    require_saving(config)
-    # A run that cannot start is refused before any folder is made or changed.
-    for seed, run in kept.items() or [(listed[0], None)]:
-        Run(replace(config, seed=seed), given, run, hardware)
-    with claimed(folder, new=not resume) as folder, announced(folder, config, quiet):
-        runs = {seed: kept.get(seed, folder / f"seed-{seed}") for seed in seeds}
-        for seed, run in runs.items():
-            if not (run / FILE_NAME).exists():
-                set_up(run, replace(config, seed=seed), *earlier[:1])
-        train_seed = joblib.delayed(_train_seed)
-        with parallel(workers) as pool:
-            policies = pool(
-                train_seed(Path.cwd(), run, replace(config, seed=seed), given, hardware, quiet)
-                for seed, run in runs.items()
-            )
-        with unless_locked("the sweep's curve"):
-            plot_folders(folder / "curve.png", [folder])
-        return Sweep(folder, policies, final_results(folder, policies, config, games))
+    return seeds
 
 
 def _train_seed(
-    home: Path, folder: Path, config: Config, given: Given, hardware: Hardware, quiet: bool
+    working_folder: Path,
+    folder: RunFolder,
+    config: Config,
+    objects: Objects,
+    callback: Callback | None,
+    device: str,
+    quiet: bool,
 ) -> Any:
     """Its folder has its settings already, so every run is one that is resumed."""
     with (
-        chdir(home),  # A worker may be in another folder, and modules are imported from this one.
-        open_run(folder, config, given, True, hardware) as run,
+        chdir(working_folder),  # A worker may be in another, and modules are imported from it.
+        recorded_run(folder, config, objects, resume=True, device=device) as run,
         watching(f"Seed {config.seed}", quiet, bar=False) as watcher,
     ):
-        return run.train(watcher)
+        return run.train(watcher, callback)
 
 
 def final_results(
-    folder: Path, policies: Sequence[Policy], config: Config, games: int
+    folder: RunFolder, policies: Sequence[Policy], config: Config, games: int
 ) -> list[Any]:
     """Score one run or a sweep's at each of its tables, and save that as `results.json`."""
     plan = scoring(config.rules)
@@ -147,6 +166,6 @@ def final_results(
         for bot in map(NamedBot, plan.suite.opponents if plan.suite else plan.bots)
         if bot.training_rules in (None, rules)
     ]
-    if policies[1:] or not (folder / "results.json").exists():  # A new agent deletes its run's.
-        save_results(results, folder / "results.json")
+    if policies[1:] or not folder.results.exists():  # A new agent deletes its run's.
+        save_results(results, folder.results)
     return results

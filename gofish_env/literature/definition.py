@@ -69,5 +69,5 @@ class Literature(PlayableDefinition[Rules, GameRecord, Game]):
         any_time = game.rules.claim_when == "any_time"
         return seat in range(game.rules.num_players) if any_time else seat == game.current
 
-    def history(self, store: GameStore, row: int, seat: int | None) -> list[Event]:
-        return events_since(store, row)
+    def history(self, store: GameStore, row: int, seat: int | None, first: int = 0) -> list[Event]:
+        return events_since(store, row, first)

@@ -1,4 +1,4 @@
-"""PPO's loss and its gradient: by the outputs of any network, or by a compiled one's weights."""
+"""The gradient of PPO's loss for a compiled network. `learn.ppo_loss` is the form to read."""
 
 import math
 from typing import NamedTuple
@@ -11,8 +11,8 @@ from gofish_env.nets.machine import Instruction, run
 from gofish_env.nets.passes import logit_at, read_logits, run_group, scratch
 from gofish_env.nets.program import Layout
 
-# What is added up in `sums`. The loss is `value_loss - policy_gain - bonus * entropy`.
-SUMS = "moves", "policy_gain", "value_loss", "entropy", "approx_kl", "clip_fraction"
+# What is added up in `sums`. The loss is the first three, each with its weight.
+SUMS = "policy_gain", "value_loss", "entropy", "approx_kl", "clip_fraction"
 
 
 class Moves(NamedTuple):
@@ -24,26 +24,6 @@ class Moves(NamedTuple):
     log_probs: Array
     advantages: Array
     returns: Array
-
-
-@kernel
-def output_gradients(
-    observations: Array,
-    masks: Array,
-    actions: Array,
-    log_probs: Array,
-    advantages: Array,
-    returns: Array,
-    clip: float,
-    bonus: float,
-    logits: Array,
-    values: Array,
-    sums: Array,
-) -> None:
-    """Replace each logit and each value with the gradient of the loss by it."""
-    moves = Moves(observations, masks, actions, log_probs, advantages, returns)
-    for row in range(len(values)):
-        values[row] = _move_gradient(moves, row, clip, bonus, logits[row], values[row], sums)
 
 
 @kernel
@@ -60,6 +40,7 @@ def weight_gradients(
     returns: Array,
     clip: float,
     bonus: float,
+    value_weight: float,
     gradients: Array,
     sums: Array,
 ) -> None:
@@ -77,9 +58,8 @@ def weight_gradients(
                 store(output_grads, logit_at(layout, game, action), filled(0.0))
             if row < len(moves.actions):
                 read_logits(layout, outputs, game, logits)
-                output_grads[at] = _move_gradient(
-                    moves, row, clip, bonus, logits, outputs[at], sums
-                )
+                slope = _move_gradient(moves, row, clip, bonus, logits, outputs[at], sums)
+                output_grads[at] = value_weight * slope
                 for action in range(layout.num_actions):
                     output_grads[logit_at(layout, game, action)] = logits[action]
         run(backward, (outputs, output_grads, weights, gradients))
@@ -90,7 +70,7 @@ def weight_gradients(
 def _move_gradient(
     moves: Moves, row: int, clip: float, bonus: float, logits: Array, value: float, sums: Array
 ) -> float:
-    """Replace one move's logits with their gradients. Returns that of its value."""
+    """Replace one move's logits with their gradients. Returns that of its squared error."""
     mask, played, advantage = moves.masks[row], moves.actions[row], moves.advantages[row]
     top_logit, total, entropy = -math.inf, 0.0, 0.0
     for action in range(len(mask)):
@@ -113,7 +93,7 @@ def _move_gradient(
     logits[played] -= by_log_prob
     error: float = value - moves.returns[row]
     gain = limit * advantage if is_clipped else by_log_prob
-    parts = 1.0, gain, 1.0 * error**2, entropy, ratio - 1 - log_ratio, 1.0 * (abs(ratio - 1) > clip)
+    parts = gain, 1.0 * error**2, entropy, ratio - 1 - log_ratio, 1.0 * (abs(ratio - 1) > clip)
     for part in range(len(parts)):
         sums[part] += parts[part]
     return 2 * error

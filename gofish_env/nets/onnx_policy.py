@@ -80,7 +80,7 @@ class OnnxPolicy(SizedNetwork):
             try:
                 return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
             except Exception as error:
-                raise ValueError(f"it is not a whole ONNX model in one file ({error})") from None
+                raise ValueError(f"onnxruntime cannot load it: {error}") from None
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_session"}

@@ -132,9 +132,7 @@ def checked_for(policy: Policy, rules: BaseRules) -> Policy:
         )
     find_encoding(policy.encoding, rules, "encoding")
     policy.check_rules(rules)
-    # A model whose rules are a guess from its spaces has just warned of what those do tell.
-    guessed = getattr(policy, "rules_are_guessed", False)
-    if trained_on not in (None, rules.restricted(policy.restrictions)) and not guessed:
+    if trained_on not in (None, rules.restricted(policy.restrictions)):
         warnings.warn(
             f"{policy.name} was trained on {describe_rules(trained_on)}, "
             f"and is playing {describe_rules(rules)}",

@@ -51,7 +51,7 @@ def load_policy(
             kind of policy knows its own.
         vec_normalize: The `VecNormalize` that a Stable-Baselines3 model was trained under, or its
             `.pkl`, which is a pickle too. None takes a live model's own, or the file
-            `agent_vecnormalize.pkl` beside `agent.zip`. Scoring never updates it.
+            `agent_vecnormalize.pkl` beside `agent.zip`. False says that there was none.
 
     Returns:
         The policy, ready to seat.

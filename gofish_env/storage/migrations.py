@@ -64,11 +64,38 @@ def current_settings(saved: dict[str, Any]) -> dict[str, Any]:
             {"tables": [table | {"partners": None} for table in saved["tables"]], "network": None}
             | {"partners": {"self": 1.0}, "curve_opponent": "memory", "curve_games": 500}
         )
+    if saved["version"] <= 3:
+        is_literature = saved["tables"][0]["rules"].get("game") == "literature"
+        saved = _with_first_champion(saved) | {
+            "tables": list(map(_with_first_champion, saved["tables"])),
+            "idle_penalty": is_literature and saved["network"] is None,
+        }
+        if is_literature:
+            for table in saved["tables"]:
+                table["rules"] = {"max_idle_asks": None} | table["rules"]
+        saved |= {"loss": None, "reward_function": None}
+        saved |= {"discount": 1.0, "value_weight": 1.0, "max_grad_norm": 1.0}
+    return saved
+
+
+def _with_first_champion(saved: dict[str, Any]) -> dict[str, Any]:
+    """A run's settings or a table's, from when "champion" meant "champion-v0" in every game."""
+
+    def renamed(name: str) -> str:
+        return "champion-v0" if name == "champion" else name
+
+    saved = dict(saved)
+    for key in saved.keys() & {"start_from", "curve_opponent"}:
+        saved[key] = renamed(saved[key])
+    for key in filter(saved.get, ("opponents", "partners")):
+        mix, saved[key] = saved[key], {}
+        for name, weight in mix.items():
+            saved[key][renamed(name)] = saved[key].get(renamed(name), 0) + weight
     return saved
 
 
 def current_checkpoint(saved: dict[str, Any]) -> dict[str, Any]:
-    """With arrays in place of its tensors."""
+    """Up to version 3, the weights of a built-in network are left as one vector, "flat"."""
 
     def flat(arrays: Any) -> Any:
         return np.concatenate([np.ravel(each) for each in arrays])
@@ -86,6 +113,13 @@ def current_checkpoint(saved: dict[str, Any]) -> dict[str, Any]:
     if saved["version"] <= 2:
         snapshots = [{"flat": each} for each in saved["snapshots"]]
         saved |= {"weights": {"flat": saved["weights"]}, "snapshots": snapshots, "seconds": np.nan}
+    if saved["version"] <= 3:
+        if saved["config"]:
+            saved["config"] = current_settings(saved["config"] | {"version": saved["version"]})
+            del saved["config"]["version"]
+        games = [{"random": saved["random"], "games": saved["games"]}] if "games" in saved else []
+        probes = {"network": saved["probe"]} if "probe" in saved else {}
+        saved |= {"processes": games, "probes": probes}
     return saved
 
 

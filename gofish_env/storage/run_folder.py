@@ -13,7 +13,7 @@ from gofish_env.storage.formats import Format, reading
 from gofish_env.storage.migrations import current_settings
 from gofish_env.version import __version__
 
-SETTINGS_FORMAT: Format[dict[str, Any]] = Format("run", 3, dict)
+SETTINGS_FORMAT: Format[dict[str, Any]] = Format("run", 4, dict)
 
 
 class RunFolder:

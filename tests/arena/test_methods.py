@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +19,8 @@ from gofish_env import (
 )
 from gofish_env.arena.statistics import between_methods, over_seeds, t_estimate
 from gofish_env.arena.tables import footnotes
-from gofish_env.learn.settings import load_settings, save_settings
+from gofish_env.learn.settings import load_config
+from gofish_env.storage.run_folder import RunFolder
 from tests.support import SAMPLES, as_seeds, some_legal
 
 
@@ -66,7 +67,8 @@ def test_runs_that_are_not_seeds_of_one_method_are_not_pooled(sweeps, gofish, ru
 @pytest.mark.parametrize("sample", ["run-v1", "run-v2"])
 def test_a_seed_that_was_added_to_an_earlier_releases_sweep_is_one_of_its_runs(sweeps, sample):
     shutil.copy(SAMPLES / sample / "settings.json", "a/seed-0")
-    save_settings(Path("a/seed-1"), replace(load_settings(Path("a/seed-0")), seed=1))
+    old, new = RunFolder(Path("a")).sweep_runs()[:2]
+    new.write_settings(asdict(replace(load_config(old), seed=1)))
     assert len(evaluate("a", games=2).runs) == 2
 
 

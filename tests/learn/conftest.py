@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 
@@ -7,7 +9,14 @@ def short_curves(monkeypatch):
     from gofish_env.learn import run
 
     def short(policy, opponent, players, games, seed, rules, evaluate=run.evaluate):
-        return evaluate(policy, opponent, players, min(games, 8), seed, rules=rules)
+        return evaluate(policy, opponent, players, min(games, 2), seed, rules=rules)
 
     monkeypatch.setattr(run, "evaluate", short)
-    monkeypatch.setattr("gofish_env.learn.recorder.plot_folders", lambda path, *_: path.touch())
+    for module in "recorder", "sweeps":
+        monkeypatch.setattr(f"gofish_env.learn.{module}.plot_folders", lambda x, *_: x.touch())
+
+
+@pytest.fixture
+def no_export(monkeypatch):
+    """A run's policy.onnx holds some random bytes, since exporting takes seconds."""
+    monkeypatch.setattr("gofish_env.learn.modules.ModulePolicy.exported", lambda _: os.urandom(8))

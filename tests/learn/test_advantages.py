@@ -6,14 +6,14 @@ import pytest
 from gofish_env import Rules
 from gofish_env.learn.advantages import estimate_advantages
 from gofish_env.learn.opponents import Opponents
-from gofish_env.learn.rollouts import Rollouts
-from gofish_env.learn.settings import configured
+from gofish_env.learn.rollouts import Actor, Rollouts, Shape
+from gofish_env.learn.settings import resolve_config
 
 
-def worked(moves, gae_lambda=0.5):
+def worked(moves, gae_lambda=0.5, discount=1.0):
     """One game's moves, each as (place, value, rewards by place, whether it ended the game)."""
     places, values, rewards, ended = (np.array(each)[:, None] for each in zip(*moves, strict=True))
-    found = estimate_advantages(values, places, rewards.astype(float), ended, gae_lambda)
+    found = estimate_advantages(values, places, rewards.astype(float), ended, gae_lambda, discount)
     return found.advantages[:, 0].tolist(), found.is_open[:, 0].tolist(), found.earned[0].tolist()
 
 
@@ -48,16 +48,21 @@ def test_an_open_move_lends_its_value_to_the_one_before():
     assert advantages == [1.25, 0] and is_open == [False, True]
 
 
+def test_the_discount_counts_a_seats_own_moves_and_not_those_between():
+    moves = [(0, 0.0, [0, 0], False), *[(1, 0.0, [0, 0], False)] * 2, (0, 0.0, [1, -1], True)]
+    assert worked(moves, gae_lambda=1, discount=0.5)[0] == [0.5, -0.5, -1, 1]
+
+
 def rollouts_of(rules, opponent, horizon, value, **settings):
     def forward(observations, masks, memories):
         return np.zeros(masks.shape), np.full(len(observations), value), memories
 
-    config, given = configured(None, {"rules": rules, "opponents": opponent, **settings})
+    config, given = resolve_config(None, {"rules": rules, "opponents": opponent, **settings})
     opponents = Opponents(config, given, None)
-    rollouts = Rollouts(config, config.tables[0], opponents, (horizon, 5, 0), 0, 0, 1)
+    rollouts = Rollouts(config, config.tables[0], opponents, Shape(horizon, 5), 0, 0)
 
     def collect():
-        rollout = rollouts.collect(forward, 0)
+        rollout = rollouts.collect(Actor(forward), 0)
         return rollout.rows(np.flatnonzero(rollout.usable))
 
     return collect
@@ -66,7 +71,7 @@ def rollouts_of(rules, opponent, horizon, value, **settings):
 def test_a_game_that_is_cut_off_is_worth_what_was_left_to_play():
     collect = rollouts_of(Rules(3, max_asks=4), "self", 8, 0.5, reward="win")
     moves = collect()
-    assert len(moves.returns) == 40 and (moves.returns == 0.5).all()
+    assert len(moves["returns"]) == 40 and (moves["returns"] == 0.5).all()
 
 
 @pytest.mark.parametrize("opponent", ["self", "memory"])
@@ -80,7 +85,7 @@ def test_no_move_or_reward_is_lost_between_rollouts(opponent):
             (observation.tolist(), action.item(), round(value.item(), 5))
             for moves in parts
             for observation, action, value in zip(
-                moves.observations, moves.actions, moves.returns, strict=True
+                moves["observation"], moves["action"], moves["returns"], strict=True
             )
         )
 

@@ -17,8 +17,10 @@ from gofish_env import (
 )
 from gofish_env.go_fish.network.design import RankShared
 from gofish_env.learn import Config, RankSharedNetwork
-from gofish_env.learn.learners import CompiledLearner, DesignLearner
-from gofish_env.nets.gradient import Moves
+from gofish_env.learn.built_in import BuiltInLearner
+from gofish_env.learn.config import with_defaults
+from gofish_env.learn.learner import Learner, Minibatch
+from gofish_env.learn.rollouts import Rollout
 from tests.support import SAMPLES, some_legal, turns_in
 
 DESIGNS = [
@@ -81,53 +83,55 @@ def test_renaming_the_ranks_renames_the_logits_and_keeps_the_value(design):
         (literature.Rules(), {"observation": "summary", "depth": 2, "width": 20}),
     ],
 )
-def test_both_paths_give_the_gradient_that_torch_derives_from_ppos_loss(rules, design):
+def test_the_compiled_gradient_is_that_of_ppo_loss_and_both_follow_the_textbook(rules, design):
     network = scrambled(rules, **design)
-    policy = network.as_policy()
-    step, random = mid_game(rules, policy.encoding)[1], np.random.default_rng(0)
+    step, random = mid_game(rules, network.design.encoding)[1], np.random.default_rng(0)
     seen, masks = (np.tile(each, (2, 1))[:677] for each in step[:2])
     before, advantages, returns = random.normal(size=(3, 677)).astype(np.float32)
     before = before / 3 - np.log(masks.sum(1), dtype=np.float32)  # Some ratios will be clipped.
-    moves = Moves(seen, masks, some_legal(seen, masks), before, advantages, returns)
+    moves = {"observation": seen, "action_mask": masks, "action": some_legal(seen, masks)}
+    moves |= {"log_prob": before, "advantage": advantages, "returns": returns}
 
-    logits, values = network(torch.tensor(seen))
-    asks = torch.distributions.Categorical(
-        logits=logits.masked_fill(torch.tensor(masks) == 0, -1e9)
-    )
-    actions, before, advantages, returns = map(torch.tensor, moves[2:])
+    logits, values = network(torch.tensor(seen), torch.tensor(masks))
+    asks = torch.distributions.Categorical(logits=logits)
+    actions, before, advantages, returns = map(torch.tensor, list(moves.values())[2:])
     ratio = (asks.log_prob(actions) - before).exp()
-    gain = torch.min(ratio * advantages, ratio.clamp(0.8, 1.2) * advantages)
-    parts = (
-        gain,
-        (values - returns) ** 2,
-        asks.entropy(),
-        ratio - 1 - ratio.log(),
-        abs(ratio - 1) > 0.2,
-    )
-    (parts[1] - gain - 0.3 * parts[2]).sum().backward()
-    gradient = torch.cat([each.grad.flatten() for each in network.parameters()])
-    right = (
-        logits.detach(),
-        values.detach(),
-        gradient,
-        [677, *(each.sum().item() for each in parts)],
-    )
+    parts = {
+        "train/policy_gain": torch.min(ratio * advantages, ratio.clamp(0.8, 1.2) * advantages),
+        "train/value_loss": (values - returns) ** 2,
+        "train/entropy": asks.entropy(),
+        "train/approx_kl": ratio - 1 - ratio.log(),
+        "train/clip_fraction": abs(ratio - 1) > 0.2,
+    }
+    gain, value_loss, entropy, *_ = parts.values()
+    (0.7 * value_loss - gain - 0.3 * entropy).sum().backward()
+    right = torch.cat([each.grad.flatten() for each in network.parameters()])
 
-    def results(kind, hardware):
-        learner = kind(Config(tables=[rules], **{"width": 16} | design), 0, hardware)
-        learner.restore({"flat": policy.design.flatten(policy.weights)})
-        gradient, sums = learner.gradient(moves, rules, 0.2, 0.3)
-        return *learner.forward(rules)(seen, masks, np.empty(0))[:2], gradient.numpy(), sums
+    config = with_defaults(Config(tables=[rules], observation=network.design.encoding))
+    learner = BuiltInLearner(network, config, None, "cpu")
+    rollout = Rollout({name: column[None] for name, column in moves.items()}, *[None] * 5)
+    settings = {"rules": rules, "clip": 0.2, "entropy_weight": 0.3, "value_weight": 0.7}
+    minibatch = Minibatch(rollout, np.arange(677), settings)
+    for found in learner.gradient(minibatch), Learner.gradient(learner, minibatch):
+        np.testing.assert_allclose(found.flat, right, rtol=1e-3, atol=1e-5 * abs(right).max())
+        assert found.figures == pytest.approx({k: v.sum().item() for k, v in parts.items()}, 1e-3)
+    played_logits, played_values, _ = learner.actor(rules).forward(seen, masks, None)
+    np.testing.assert_allclose(played_logits[masks > 0], logits.detach()[masks > 0], atol=1e-4)
+    np.testing.assert_allclose(played_values, values.detach(), atol=1e-4)
 
-    found = [
-        results(CompiledLearner, 1),
-        results(CompiledLearner, 2),
-        results(DesignLearner, "cpu"),
-    ]
-    np.testing.assert_equal(found[0], found[1])
-    for outputs in found[1:]:
-        for ours, theirs in zip(outputs, map(np.asarray, right), strict=True):
-            np.testing.assert_allclose(ours, theirs, rtol=1e-3, atol=1e-5 * abs(theirs).max())
+
+@pytest.mark.parametrize(("bot", "rules"), [("champion", "pairs"), ("adept", "literature")])
+def test_a_trained_bot_of_either_game_is_a_module_with_its_probabilities(bot, rules):
+    network, policy = RankSharedNetwork.load(bot, rules), load_policy(bot, rules=rules)
+    batch = GameBatch(rules, 9, seed=0, observation="summary")
+    seen, masks = map(torch.tensor, batch.reset()[:2])
+    logits, values, activations = network.with_activations(seen, masks)
+    right = policy.probabilities(turns_in(batch, policy))
+    np.testing.assert_allclose(logits.softmax(1).detach(), right, atol=1e-4)
+    assert activations.keys() == network.layers.keys() and values.shape == (9,)
+    assert not network.design.idle_penalty
+    with pytest.raises(ValueError, match="give the rules as rules="):
+        network(seen, batch.rules)
 
 
 def test_the_network_can_be_mapped_over_a_batch_as_torchrl_does():
@@ -164,7 +168,7 @@ def test_a_network_that_has_diverged_is_refused(weight, message):
 
 
 @pytest.mark.parametrize(
-    "saved", ["champion", SAMPLES / "policy-v1.npz", SAMPLES / "run-v1/model.zip"]
+    "saved", ["champion-v0", SAMPLES / "policy-v1.npz", SAMPLES / "run-v1/model.zip"]
 )
 def test_a_saved_network_is_loaded_to_train_further(saved):
     network = RankSharedNetwork.load(saved)
@@ -185,8 +189,8 @@ def test_the_layers_keep_the_order_that_saved_optimizers_depend_on():
 
 def test_a_network_that_computes_more_than_its_weights_say_is_not_scored_by_them():
     class Contrary(RankSharedNetwork):
-        def forward(self, observation, rules=None):
-            logits, values = super().forward(observation, rules)
+        def forward(self, *inputs):
+            logits, values = super().forward(*inputs)
             return -logits, values
 
     hooked = RankSharedNetwork()

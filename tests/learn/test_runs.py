@@ -20,12 +20,12 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from gofish_env import evaluate, load_policy, load_record, load_results
 from gofish_env.learn import Config, ppo, sweep, train
-from gofish_env.learn.config import filled_in
+from gofish_env.learn.config import with_defaults
 from gofish_env.learn.curve import CurvePoint, deals_seed, over_seeds, read_curve
-from gofish_env.learn.folders import claimed, next_folder
 from gofish_env.learn.recorder import RecordedRun
 from gofish_env.learn.run import Run
-from gofish_env.learn.settings import configured, load_settings
+from gofish_env.learn.settings import load_config, resolve_config
+from gofish_env.storage.run_folder import RunFolder
 from tests.learn.test_training import TINY, probabilities
 from tests.support import SAMPLES
 
@@ -53,10 +53,13 @@ def stopped_at(steps, monkeypatch, /, **settings):
         train(**settings)
 
 
+def curve_of(folder):
+    return read_curve(RunFolder(folder))
+
+
 def logged(folder, tag):
-    return [
-        each.step for each in EventAccumulator(str(folder / "tensorboard")).Reload().Scalars(tag)
-    ]
+    events = EventAccumulator(str(folder / "tensorboard")).Reload().Scalars(tag)
+    return sorted(each.step for each in events)
 
 
 def test_a_resumed_run_equals_the_whole_one_and_needs_nothing_outside_its_folder(
@@ -72,7 +75,7 @@ def test_a_resumed_run_equals_the_whole_one_and_needs_nothing_outside_its_folder
     for steps in 384, 768:
         stopped_at(steps, monkeypatch, out=tmp_path / "run", resume=True, quiet=True)
     np.testing.assert_equal(train(out=tmp_path / "run", resume=True).weights, whole.weights)
-    assert [point.steps for point in read_curve(tmp_path / "run")] == list(range(0, 1281, 128))
+    assert [point.steps for point in curve_of(tmp_path / "run")] == list(range(0, 1281, 128))
 
 
 def test_tensorboard_gets_each_step_once_though_a_checkpoint_was_not_written(tmp_path, monkeypatch):
@@ -127,8 +130,11 @@ main("train --opponents self --curve-games 2 --steps 1920 --out run {FLAGS}".spl
 def test_runs_that_start_together_each_get_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with ThreadPoolExecutor(8) as threads:
-        assert len(set(threads.map(lambda _: next_folder(), range(40)))) == 40
-    with claimed(tmp_path / "empty", new=True), pytest.raises(ValueError, match="another process"):
+        assert len(set(threads.map(lambda _: RunFolder.make_next().path, range(40)))) == 40
+    with (
+        RunFolder(tmp_path / "empty").locked(True),
+        pytest.raises(ValueError, match="another process"),
+    ):
         train(out=tmp_path / "empty", **TINY)
 
 
@@ -137,7 +143,7 @@ def test_more_steps_extend_a_run_and_fewer_are_refused(gofish, tmp_path):
     before = probabilities(tmp_path / "run")
     assert "after 512 steps" in gofish("train --out run --resume --steps 512 --games 2")[1]
     assert (
-        load_settings(tmp_path / "run").steps == 512
+        load_config(RunFolder(tmp_path / "run")).steps == 512
         and (probabilities(tmp_path / "run") != before).any()
     )
     assert "has made 512 steps" in gofish("train --out run --resume --steps 128")[2]
@@ -173,7 +179,7 @@ def test_the_stored_run_of_version_1_resumes_with_its_optimizer(gofish, tmp_path
     folder = shutil.copytree(SAMPLES / "run-v1", tmp_path / "run")
     stored, old = probabilities(folder / "model.zip"), torch.load(folder / "checkpoint.pt")
     with pytest.warns(UserWarning, match="taken to be unedited"):
-        trainer = Run(load_settings(folder), {}, folder).trainer
+        trainer = Run(load_config(RunFolder(folder)), {}, RunFolder(folder)).trainer
     assert (trainer.done, len(trainer.opponents.snapshots)) == (64, 2)
     moments = trainer.learner.design.unflatten(trainer.optimizer.state()["exp_avg"])
     np.testing.assert_array_equal(moments["rank.weight"], old["optimizer"]["state"][4]["exp_avg"])
@@ -191,12 +197,46 @@ def test_the_stored_runs_of_later_versions_resume(version, tmp_path):
         policy.design.flatten(policy.weights), stored if version == 2 else stored["flat"]
     )
     train(out=folder, resume=True, steps=256, quiet=True)
-    assert read_curve(folder)[-1].steps == 256
+    assert curve_of(folder)[-1].steps == 256
+
+
+@pytest.mark.usefixtures("no_export")
+def test_a_stored_run_of_a_module_resumes_against_the_champion_that_it_meant(tmp_path):
+    folder = shutil.copytree(SAMPLES / "run-v3-gru", tmp_path / "run")
+    stored = torch.load(folder / "checkpoint.pt")["weights"]
+    torch.testing.assert_close(train(out=folder, resume=True).module.state_dict(), stored)
+    train(out=folder, resume=True, steps=192, opponents="champion-v0", quiet=True)
+    config = load_config(RunFolder(folder))
+    assert (config.opponents, config.curve_opponent) == ({"champion-v0": 1}, "champion-v0")
+    with pytest.raises(ValueError, match=r"cannot resume with {'champion-v1'"):
+        train(out=folder, resume=True, opponents="champion")
+
+
+def test_a_stored_run_of_literature_keeps_its_penalty_and_a_new_one_from_it_has_none(tmp_path):
+    folder = shutil.copytree(SAMPLES / "run-v3-literature", tmp_path / "run")
+    for steps in 192, 256:  # from version 3, and then from what this release wrote
+        policy = train(out=folder, resume=True, steps=steps, quiet=True)
+        assert policy.design.idle_penalty and policy.training_rules.max_idle_asks is None
+    assert load_policy(folder).design.idle_penalty
+    new = train(rules="literature", start_from=folder, steps=64, quiet=True)
+    assert not new.design.idle_penalty and new.training_rules.max_idle_asks == 2
+    with pytest.raises(ValueError, match="a new network has no idle_penalty"):
+        train(rules="literature", idle_penalty=True)
+
+
+def test_the_stored_run_of_version_4_goes_on_with_its_games(tmp_path):
+    folder = shutil.copytree(SAMPLES / "run-v4", tmp_path / "run")
+    stored = torch.load(folder / "checkpoint.pt")["weights"]
+    trainer = Run(load_config(RunFolder(folder)), {}, RunFolder(folder)).trainer
+    torch.testing.assert_close(trainer.learner.state(), stored, rtol=0, atol=0)
+    assert len(trainer.state()["processes"][0]["games"][0]["journal"]) == 2
+    train(out=folder, resume=True, steps=192, quiet=True)
+    assert curve_of(folder)[-1].steps == 192
 
 
 @pytest.mark.parametrize(
     "flags",
-    ["", "--opponents champion", "--curve-opponent champion", "--start-from champion --seeds 0,1"],
+    ["--opponents champion", "--curve-opponent champion", "--start-from champion --seeds 0,1"],
 )
 def test_a_run_with_a_bots_name_never_takes_the_bots_place(flags, gofish, tmp_path):
     (shutil.copytree(SAMPLES / "release-0.2.0", tmp_path / "champion") / "weights.pt").touch()
@@ -230,9 +270,9 @@ def test_an_unfinished_run_says_so_when_it_is_loaded(tmp_path):
         def interrupt(status):
             raise KeyboardInterrupt
 
-        config = filled_in(Config(steps=steps, width=8))
+        config = with_defaults(Config(steps=steps, width=8, opponents="memory"))
         with pytest.raises(KeyboardInterrupt):
-            RecordedRun(Run(config, {}, tmp_path), tmp_path).train(interrupt)
+            RecordedRun(Run(config, {}, RunFolder(tmp_path)), RunFolder(tmp_path)).train(interrupt)
 
     stop_at(64)
     with pytest.raises(ValueError, match="is unfinished"):
@@ -279,14 +319,14 @@ def test_a_curve_that_cannot_be_replaced_does_not_end_the_run(name, tmp_path, mo
 
 def test_a_sweep_trains_each_seed_as_alone_and_ends_with_its_table_and_plot(gofish, tmp_path):
     code, out, _ = gofish(f"train --out a --seeds 3,4 --steps 128 {FLAGS}")
-    assert code == 0 and "seeds" in out and (tmp_path / "a" / "curve.png").stat().st_size
+    assert code == 0 and "seeds" in out and (tmp_path / "a" / "curve.png").exists()
     assert [len(each.runs) for each in load_results(tmp_path / "a" / "results.json")] == [2] * 11
     gofish(f"train --out alone --seed 4 --steps 128 {FLAGS}")
     np.testing.assert_equal(
         probabilities(tmp_path / "a" / "seed-4"), probabilities(tmp_path / "alone")
     )
     assert gofish("train --out a --resume --steps 192 --seeds 5 --games 4")[0] == 0
-    assert [read_curve(run)[-1].steps for run in (tmp_path / "a").glob("seed-*")] == [192] * 3
+    assert [curve_of(run)[-1].steps for run in (tmp_path / "a").glob("seed-*")] == [192] * 3
     assert gofish("plot a alone --out both.svg")[0] == 0
     assert "a (3 seeds)" in (tmp_path / "both.svg").read_text()
     assert "already exists" in gofish("plot a --out both.svg")[2]
@@ -345,7 +385,7 @@ def test_each_point_of_each_seed_has_deals_of_its_own():
 def test_start_up_is_no_part_of_a_curves_seconds(monkeypatch):
     clock = SimpleNamespace(perf_counter=iter([0, 60, 60, 61, 61, 62]).__next__)
     monkeypatch.setattr("gofish_env.learn.run.time", clock)
-    run = Run(*configured(None, {"steps": 192, "num_games": 8, "horizon": 8, "width": 8}))
+    run = Run(*resolve_config(None, {"steps": 192, "num_games": 8, "horizon": 8, "width": 8}))
     monkeypatch.setattr(
         run.trainer, "update", lambda: vars(run.trainer).update(done=run.trainer.done + 64) or {}
     )

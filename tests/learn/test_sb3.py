@@ -81,7 +81,7 @@ def test_an_algorithm_without_masks_trains_is_told_once_and_can_be_scored(
     model.save(tmp_path / "model.zip")
     live, saved = evaluate(model, games=20), evaluate(tmp_path / "model.zip", games=20)
     assert (saved.hits, saved.illegal_asks, *saved.networks.values()) == (live.hits, 0, mode)
-    with pytest.raises(PolicyError, match="made for another table"):
+    with pytest.raises(PolicyError, match="made for standard, 2 players, and cannot play"):
         evaluate(model, num_players=3)
 
 
@@ -251,25 +251,35 @@ def test_a_fingerprint_covers_all_that_decides_the_play_or_is_none(normalised):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("observation", ["tracked", "recent"])
 @pytest.mark.parametrize("rules", [Rules(4), Rules.preset("pairs", 3), Rules(3, num_ranks=8)])
-def test_a_stock_model_plays_the_table_that_its_spaces_show(rules, observation):
+def test_a_live_stock_model_plays_its_own_table_and_encoding(rules, observation):
     model = MaskablePPO("MlpPolicy", make_vec_env(1, rules=rules, observation=observation))
     assert evaluate(model, games=1).rules == rules
     assert load_policy(model).encoding == observation
 
 
-def test_a_stock_model_is_warned_only_of_rules_that_its_spaces_rule_out(recwarn):
+def test_a_saved_stock_model_plays_only_rules_that_it_is_given_and_that_fit_its_spaces(recwarn):
     model = MaskablePPO("MlpPolicy", make_vec_env(1, rules="quick", num_players=3))
     model.env = None  # as when it is loaded from its file
-    assert evaluate(model, rules="quick", games=1).rules == Rules.preset("quick", 3)
-    assert not recwarn
-    with pytest.warns(match="such as standard, 3 players, and is playing pairs"):
-        evaluate(model, rules="pairs", games=1)
+    assert evaluate(model, "random", 3, rules="quick", games=1).rules == Rules.preset("quick", 3)
+    assert not recwarn and load_policy(model).training_rules is None
+    for table in {}, {"rules": "pairs", "num_players": 3}:
+        with pytest.raises(PolicyError, match=r"give those that it was trained on.*3 players"):
+            evaluate(model, games=1, **table)
+
+
+@pytest.mark.filterwarnings("ignore::gofish_env.IllegalAskWarning")
+def test_a_model_that_keeps_no_sign_of_its_statistics_is_not_taken_to_have_none(tmp_path):
+    trained(VecNormalize(make_vec_env(2, seed=0)), algorithm=DQN).save(tmp_path / "agent.zip")
+    model = DQN.load(tmp_path / "agent.zip", make_vec_env(2))
+    with pytest.raises(PolicyError, match="give its statistics, or False for none"):
+        load_policy(model)
+    assert not load_policy(model, vec_normalize=False).statistics
 
 
 def test_a_stock_model_of_a_small_deck_says_which_rules_to_give():
     model = MaskablePPO("MlpPolicy", make_vec_env(1, rules=SMALL))
     model.env = None
-    with pytest.raises(PolicyError, match="such as standard, 3 players, num_ranks=4"):
+    with pytest.raises(PolicyError, match=r"fit .standard, 3 players, num_ranks=4"):
         evaluate(model)
 
 
@@ -329,7 +339,7 @@ def test_a_saved_model_is_recognised_by_its_encoding(observation, tmp_path):
     envs = make_vec_env(2, observation=observation, num_players=3, rules="pairs")
     MaskablePPO("MlpPolicy", envs, n_steps=32).save(tmp_path / "model.zip")
     assert load_policy(tmp_path / "model.zip").encoding == observation
-    result = evaluate(tmp_path / "model.zip", games=6, on_illegal="random")
+    result = evaluate(tmp_path / "model.zip", games=6, on_illegal="random", rules=envs.rules)
     assert (result.rules, result.illegal_asks) == (envs.rules, 0)
 
 
@@ -405,5 +415,5 @@ def test_a_model_of_literature_trains_beside_partners_and_is_recognised(observat
     envs = make_vec_env(2, seed=0, rules="literature", partners="memory", observation=observation)
     trained(envs).save(tmp_path / "model.zip")
     assert load_policy(tmp_path / "model.zip").encoding == observation
-    result = evaluate(tmp_path / "model.zip", "memory", games=2)
+    result = evaluate(tmp_path / "model.zip", "memory", games=2, rules="literature")
     assert (result.rules, result.illegal_asks) == (envs.rules, 0)

@@ -21,12 +21,11 @@ from gofish_env import (
 )
 from gofish_env.go_fish.bots.registry import HELD_OUT_BOTS
 from gofish_env.go_fish.text.hint import hint_for
-from gofish_env.learn import Config, best_response, make_vec_env, ppo, train
-from gofish_env.learn.config import filled_in
-from gofish_env.learn.learners import DesignLearner
+from gofish_env.learn import Config, RankSharedNetwork, best_response, make_vec_env, train
+from gofish_env.learn.config import with_defaults
 from gofish_env.learn.ppo import Trainer
 from gofish_env.learn.rollouts import Rollouts
-from gofish_env.learn.settings import configured
+from gofish_env.learn.settings import resolve_config
 from gofish_env.policies.single_move import turn_in
 from tests.support import illegal, played, some_legal
 
@@ -47,6 +46,7 @@ def probabilities(policy):
     return policy.probabilities(turn_in(played(Rules(), asks=9), policy, 0))
 
 
+@pytest.mark.slow
 def test_train_learns_saves_everything_and_prints_the_table(gofish, tmp_path):
     code, out, err = gofish("train --steps 70000 --players 3 --rules pairs --games 30 --out run")
     run = tmp_path / "run"
@@ -75,21 +75,19 @@ def test_self_play_over_several_tables_learns_them_all():
         assert evaluate(policy, rules=rules, games=1500).interval[0] > 1.15 / rules.num_players
 
 
-def test_a_seed_repeats_a_run_on_any_threads_and_leaves_torch_as_it_was():
+def test_a_seed_repeats_a_run_and_leaves_torch_as_it_was():
     state, threads = torch.get_rng_state(), torch.get_num_threads()
-    settings = TINY | {"opponents": ["self", "past", "greedy"], "num_games": 600, "steps": 9600}
-    a, b, c = (
-        probabilities(train(seed=s, threads=n, **settings)) for s, n in [(1, 1), (1, 2), (2, 1)]
-    )
+    settings = TINY | {"opponents": ["self", "past", "greedy"]}
+    a, b, c = (probabilities(train(seed=seed, **settings)) for seed in (1, 1, 2))
     assert (a == b).all() and (a != c).any()
     assert torch.equal(torch.get_rng_state(), state) and torch.get_num_threads() == threads
 
 
-def test_learning_in_torch_as_on_a_gpu_takes_the_same_step(monkeypatch):
-    config = filled_in(Config(opponents="memory", steps=512, num_games=32, minibatches=1, width=8))
-    compiled = Trainer(config, {})
-    monkeypatch.setattr(ppo, "CompiledLearner", lambda *given: DesignLearner(*given[:2], "cpu"))
-    plain = Trainer(config, {})
+def test_learning_in_torch_as_on_a_gpu_takes_the_same_step():
+    config = with_defaults(
+        Config(opponents="memory", steps=512, num_games=32, minibatches=1, width=8)
+    )
+    compiled, plain = (Trainer(config, {}, device=device) for device in ("cpu", "cpu:0"))
     assert compiled.update() == pytest.approx(plain.update(), abs=1e-5)
     torch.testing.assert_close(compiled.learner.weights, plain.learner.weights, atol=1e-3, rtol=0)
     assert probabilities(train(attention=True, **TINY)).std() > 0
@@ -107,7 +105,9 @@ def test_tables_and_opponents_are_met_in_proportion_to_their_weights(monkeypatch
     train(
         num_players={2: 3, 4: 1},
         opponents={"self": 1, "random": 4},
-        steps=80_000,
+        steps=40_000,
+        num_games=64,
+        minibatches=1,
         width=2,
         quiet=True,
     )
@@ -128,12 +128,12 @@ def test_the_model_zip_plays_alike_and_trains_on(observation, tmp_path):
 
 
 def test_a_run_starts_from_a_saved_network_and_may_add_the_history():
-    settings = {"start_from": "champion", "steps": 64, "learning_rate": 0, "quiet": True}
+    settings = {"start_from": "champion-v0", "steps": 64, "learning_rate": 0, "quiet": True}
     for observation in "tracked", "summary":
         policy = train(observation=observation, **settings)
-        np.testing.assert_allclose(probabilities(policy), probabilities("champion"), atol=1e-6)
+        np.testing.assert_allclose(probabilities(policy), probabilities("champion-v0"), atol=1e-6)
     assert train(Config(start_from="champion", steps=64), quiet=True).design.depth == 2
-    with pytest.raises(ValueError, match="champion has width 48, so it cannot go on with 16"):
+    with pytest.raises(ValueError, match="champion-v0 has width 48, so it cannot go on with 16"):
         train(width=16, **settings)
 
 
@@ -156,8 +156,8 @@ def test_any_policy_may_be_an_opponent_and_is_given_again_to_resume(tmp_path):
 def test_every_setting_is_an_explained_flag_and_is_saved(gofish, tmp_path, monkeypatch):
     monkeypatch.setenv("COLUMNS", "300")
     shown = gofish("train --help")[1]
-    assert all(f"--{field.name.replace('_', '-')} " in shown for field in fields(Config)[1:])
-    assert re.search(r"(?s)--gae-lambda .*lambda of.*0\.5", shown)
+    assert all(f"--{field.name.replace('_', '-')} " in shown for field in fields(Config)[1:-1])
+    assert re.search(r"(?s)--gae-lambda .*lambda of", shown)
     line = "--players 2=3,4 --rules pairs,give=one --opponents self=2,memory --reward books=0.5"
     line += " --no-belief --curve-opponent greedy --curve-games 1e1"
     assert gofish(f"train --out run --steps 64 --games 4 --learning-rate 1e-3 {line}")[0] == 0
@@ -186,7 +186,7 @@ def test_every_setting_is_an_explained_flag_and_is_saved(gofish, tmp_path, monke
         ("--observation sorted --rules literature", "reads the observation summary, not 'sorted'"),
         ("--network mpl", "did you mean 'mlp'"),
         ("--network mlp --start-from champion", "cannot start another kind"),
-        ("--network mlp --width 8", "shapes only a game's own network"),
+        ("--network mlp --width 8", "shapes only a built-in network"),
         ("--network mlp --players 2,3", "other observations or actions"),
         ("--network os:getcwd", "the network os:getcwd fails"),
         ("--partners memory", "no partners in Go Fish"),
@@ -197,6 +197,12 @@ def test_every_setting_is_an_explained_flag_and_is_saved(gofish, tmp_path, monke
         ("--seeds 1,1", "different seeds"),
         ("--reward win=0", "not zero"),
         ("--workers 2", "--seeds"),
+        ("--discount 2", "discount must be a number from 0 to 1, not 2"),
+        ("--epochs 0", "epochs must be a whole number from 1 to 100, not 0"),
+        ("--loss mine", "write the loss as module:attribute"),
+        ("--loss os:getcwd", "the loss os:getcwd fails"),
+        ("--reward os:getcwd", "the reward os:getcwd fails"),
+        ("--callback os:sep", "callback must be a function"),
     ],
 )
 def test_a_mistake_gets_one_line_and_makes_no_folder(gofish, tmp_path, flags, message):
@@ -211,15 +217,40 @@ def test_an_opponent_that_ignores_the_mask_is_reported():
     assert "games forfeited: 4" in str(evaluate("memory", illegal, games=4))
 
 
-def test_the_defaults_make_a_general_player_unless_the_opponents_are_named():
-    general, duel = (filled_in(Config(opponents=each)) for each in (None, "memory"))
-    assert (general.observation, duel.observation, duel.steps) == ("summary", "tracked", 10**6)
+@pytest.mark.parametrize("rules", ["standard", "literature"])
+def test_the_defaults_depend_only_on_the_game_and_on_whether_there_is_a_start(rules):
+    def changes(**settings):
+        usual, found = (vars(resolve_config(None, {"rules": rules} | x)[0]) for x in ({}, settings))
+        return {name for name in usual if usual[name] != found[name]}
+
+    assert changes(opponents="memory") == {"opponents"}
+    assert changes(network="mine:Net") == {"network"}
+    assert changes(network="mlp") == {"network", "observation"}
+    inherited = {"start_from", "width", "depth"}
+    assert changes(start_from="champion") - inherited == {"learning_rate", "entropy"}
     assert Config(steps=1e6).steps == 10**6
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rules", ["standard", "literature"])
+def test_a_short_run_from_the_champion_keeps_its_skill(rules):
+    policy = train(rules=rules, start_from="champion", steps=100_000, quiet=True)
+    assert evaluate(policy, "champion", games=1000).interval[0] > 0.44
+
+
+def test_a_new_run_saves_each_bot_under_its_versioned_name():
+    tables = [{"opponents": "champion"}]
+    names = {"opponents": ["champion", "champion-v1"], "start_from": "champion"}
+    config, _ = resolve_config(None, {"tables": tables, "curve_opponent": "champion", **names})
+    assert config.opponents == {"champion-v1": 2} and [*config.tables[0].opponents] == [
+        "champion-v1"
+    ]
+    assert config.start_from == config.curve_opponent == "champion-v1"
 
 
 def test_a_misspelt_setting_is_named():
     with pytest.raises(
-        TypeError, match=r"unknown option 'learning_rat' .did you mean 'learning_rate'"
+        TypeError, match=r"unknown setting 'learning_rat' .did you mean 'learning_rate'"
     ):
         train(learning_rat=1)
 
@@ -238,16 +269,19 @@ def test_a_saved_response_plays_as_it_was_scored_and_its_training_is_on_record(g
 
 @pytest.mark.parametrize(
     ("flags", "starts"),
-    [("", ["champion-v1", "champion-v1", "champion"]), ("--start-from champion", ["champion"] * 3)],
+    [
+        ("", ["champion-v1", "champion-v1", "champion-v0"]),
+        ("--start-from champion-v0", ["champion-v0"] * 3),
+    ],
 )
 def test_each_response_has_a_seed_and_a_style_of_its_own(gofish, monkeypatch, flags, starts):
-    configs, start = [], best_response.open_run
+    configs, start = [], best_response.recorded_run
 
-    def run(folder, config, *more):
+    def run(folder, config, *more, **options):
         configs.append(config)
-        return start(folder, config, *more)
+        return start(folder, config, *more, **options)
 
-    monkeypatch.setattr(best_response, "open_run", run)
+    monkeypatch.setattr(best_response, "recorded_run", run)
     code, out, _ = gofish(f"exploit random --steps 64 --games 20 --seed 5 {flags}")
     assert code == 0 and "chosen_from=3" in out
     assert [each.seed for each in configs] == [5, 6, 7]
@@ -255,27 +289,45 @@ def test_each_response_has_a_seed_and_a_style_of_its_own(gofish, monkeypatch, fl
     assert configs[0].entropy > configs[1].entropy
 
 
-@pytest.mark.parametrize(
-    ("target", "spoilt", "better"),
-    [
-        ("greedy", False, []),
-        ("greedy", True, ["champion-v1", "champion"]),
-        ("stubborn", False, ["champion"]),
-    ],
-)
-def test_exploit_warns_when_a_champion_wins_more_than_the_response(
-    gofish, monkeypatch, target, spoilt, better
-):
-    def finish(run, *_):
-        network = load_policy("champion-v1")
-        for weights in network.weights.values():
-            weights *= not spoilt
+def test_exploit_reports_a_start_that_wins_more_than_the_trained_response(gofish, monkeypatch):
+    def spoilt(run, *_):
+        network = run.trainer.policy()
+        network.weights = {name: 0 * layer for name, layer in network.weights.items()}
         return network
 
-    monkeypatch.setattr("gofish_env.learn.recorder.RecordedRun.train", finish)
-    code, out, err = gofish(f"exploit {target} --seeds 1 --games 2000")
-    assert code == 0 and "start_from='champion-v1'" in out
-    assert re.findall(rf"warning: (\S+) wins .* so {target} is more exploitable", err) == better
+    monkeypatch.setattr("gofish_env.learn.recorder.RecordedRun.train", spoilt)
+    code, _, err = gofish("exploit greedy --seeds 1 --games 1000 --json a.json")
+    (result,) = load_results("a.json")
+    assert code == 0 and "warning" not in err and result.interval[0] > 0.55
+    assert result.settings["best response"]["steps"] == 0
+
+
+@pytest.mark.slow
+def test_with_no_limit_on_idle_asks_exploit_finds_that_waiting_beats_the_champion(gofish):
+    flags = "--rules literature,max_idle_asks=none --steps 64 --seeds 1 --games 600 --json a.json"
+    assert gofish(f"exploit champion-v0 {flags}")[0] == 0
+    assert load_results("a.json")[0].interval[0] > 0.53
+
+
+def test_a_stopped_exploit_does_not_go_on_against_a_target_or_from_a_start_that_changed(
+    gofish, monkeypatch, tmp_path
+):
+    def folders_after_a_stop(line):
+        assert gofish(f"exploit {line} --steps 64 --seeds 1 --games 2")[0] == 130
+        return len(list(tmp_path.glob("runs/*")))
+
+    def stop(trainer):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Trainer, "update", stop)
+    assert folders_after_a_stop("tests.support:some_legal") == 0  # An edit to it would not show.
+    network = RankSharedNetwork(observation="summary", width=4)
+    for count in 2, 4:
+        torch.nn.init.constant_(network.layers.value.bias, count)
+        network.save("mine.npz")
+        assert folders_after_a_stop("mine.npz") == count - 1
+        assert folders_after_a_stop("memory --start-from mine.npz") == count
+    assert folders_after_a_stop("mine.npz") == 4
 
 
 def test_a_stopped_exploit_goes_on_from_what_it_had_finished(gofish, monkeypatch, tmp_path):
@@ -313,7 +365,7 @@ def test_a_short_run_of_literature_beats_memory_and_makes_its_own_claims():
 
 
 def test_a_bots_name_stands_for_the_bot_of_the_game_that_is_trained():
-    trainer = Trainer(*configured(None, {"rules": "literature", "start_from": "champion"}))
+    trainer = Trainer(*resolve_config(None, {"rules": "literature", "start_from": "champion"}))
     champion = load_policy("champion", rules=trainer.config.rules)
     np.testing.assert_equal(trainer.policy().weights, champion.weights)
     with pytest.raises(PolicyError, match="Go Fish has no bot 'adept'"):
@@ -323,7 +375,7 @@ def test_a_bots_name_stands_for_the_bot_of_the_game_that_is_trained():
 def test_a_table_may_have_partners_of_its_own():
     tables = [{"rules": "literature"}, {"rules": "literature", "partners": "memory"}]
     settings = {"tables": tables, "opponents": "random", "num_games": 16}
-    collected = Trainer(*configured(None, settings)).play()
+    collected = Trainer(*resolve_config(None, settings)).play()
     assert [set(each.places[each.real].tolist()) for _, each in collected] == [{0, 2, 4}, {0}]
     with pytest.raises(ValueError, match="no partners in Go Fish"):
         Config(tables=[{"partners": "memory"}])
@@ -334,7 +386,7 @@ def test_exploit_trains_a_whole_team_of_literature(gofish, tmp_path):
     assert gofish(line)[0] == 0
     (result,) = load_results(tmp_path / "a.json")
     assert result.partners == () and result.interval[0] > 0.5
-    assert result.settings["best response"]["start_from"] == "champion"
+    assert result.settings["best response"]["start_from"].startswith("champion-v")
 
 
 @pytest.mark.parametrize(

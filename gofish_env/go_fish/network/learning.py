@@ -9,13 +9,13 @@ from gofish_env.go_fish.rules import MAX_PLAYERS, MAX_RANKS, Rules
 from gofish_env.learn.defaults import Learning
 
 # The held-out bots are left out, so that the benchmark can show how the agent meets strangers.
-_GENERAL = {
+_DEFAULTS = {
     "opponents": {"random": 1, "greedy": 1, "forgetful": 1.5, "memory": 2, "belief": 1}
     | {"discreet": 1, "champion-v0": 0.5, STRONGEST: 3.5},
     "observation": "summary",  # It shows the habits that tell one opponent from another.
     "steps": 5_000_000,
-    "entropy": 0.04,
     "reward": {"win": 0.5, "books": 0.3},
+    "curve_opponent": "memory",
 }
 # Responses take these styles in turn, because no one of them finds most against every policy.
 _EXPLORING = {
@@ -40,18 +40,17 @@ _FROM_THE_FIRST_CHAMPION = _STAYING_NEAR | {
 }
 
 
-def _tables_with(actions: int) -> Iterator[tuple[Rules, bool]]:
+def _tables_with(actions: int) -> Iterator[Rules]:
     for players, preset in product(range(2, MAX_PLAYERS + 1), ("standard", "pairs")):
         ranks, left_over = divmod(actions, players - 1)
         if not left_over and 2 <= ranks <= MAX_RANKS:
             with suppress(ValueError):  # The deck may be too small for the preset's deal.
-                yield Rules.preset(preset, players, num_ranks=ranks), True
-            yield Rules.preset(preset, players, num_ranks=ranks, hand_size=1), False
+                yield Rules.preset(preset, players, num_ranks=ranks)
+            yield Rules.preset(preset, players, num_ranks=ranks, hand_size=1)
 
 
 LEARNING = Learning(
-    own={"observation": "tracked", "entropy": 0.1},
-    general=_GENERAL,
+    defaults=_DEFAULTS,
     responses=(_EXPLORING, _STAYING_NEAR, _FROM_THE_FIRST_CHAMPION),
     tables_with=_tables_with,
 )

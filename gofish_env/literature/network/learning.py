@@ -6,25 +6,28 @@ from gofish_env.engine.rules import first_version
 from gofish_env.learn.defaults import Learning
 from gofish_env.literature.rules import Rules
 
-_RESPONSE = {"start_from": "champion-v0", "learning_rate": 5e-4, "entropy": 0.005, "num_games": 384}
+_DEFAULTS = {
+    # Each seat draws its own, so the learner also sits beside `belief` on the other team.
+    "opponents": {"self": 1, "belief": 1},
+    "steps": 3_000_000,
+    "observation": "summary",
+    "reward": {"win": 0.1, "sets": 0.3},
+    # A seat's moves are far apart, and so is an ask from its set, so rollouts are long.
+    "gae_lambda": 0.85,
+    "num_games": 128,
+    "horizon": 64,
+    "curve_opponent": "belief",
+}
 
 
-def _tables_with(actions: int) -> Iterator[tuple[Rules, bool]]:
+def _tables_with(actions: int) -> Iterator[Rules]:
     usual = *map(Rules, (4, 6, 8)), Rules.preset("canadian_fish")  # type: ignore[arg-type]
-    return (
-        (rules, True)
-        for rules in (*usual, *map(first_version, usual))
-        if rules.num_actions == actions
-    )
+    return (rules for rules in (*usual, *map(first_version, usual)) if rules.num_actions == actions)
 
 
 LEARNING = Learning(
-    # A seat's moves are far apart, and so is an ask from its set, so rollouts are long.
-    own={"observation": "summary", "reward": {"win": 0.1, "sets": 0.3}, "entropy": 0.04}
-    | {"gae_lambda": 0.85, "num_games": 128, "horizon": 64, "curve_opponent": "belief"},
-    # Each seat draws its own, so the learner also sits beside `belief` on the other team.
-    general={"opponents": {"self": 1, "belief": 1}, "steps": 3_000_000},
-    responses=(_RESPONSE,),
+    defaults=_DEFAULTS,
+    responses=({"start_from": "champion", "num_games": 384},),
     tables_with=_tables_with,
     cut_off_is_final=True,
 )

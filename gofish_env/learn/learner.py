@@ -1,0 +1,327 @@
+"""The network that is being trained: how it plays, its loss and gradient, and its saved state.
+
+It plays and learns in `eval()` mode. PPO divides an action's probability now by its probability
+when it was played, and that means nothing if dropout or batch norm come between the two.
+"""
+
+import copy
+import io
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import reduce
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from gofish_env.checks import brief
+from gofish_env.engine.rules import BaseRules
+from gofish_env.jit.records import Array
+from gofish_env.learn.config import Config
+from gofish_env.learn.faults import DIVERGED, blaming
+from gofish_env.learn.loss import Batch, default_loss
+from gofish_env.learn.modules import CheckedModule, ModulePolicy
+from gofish_env.learn.probes import probe_moves, probe_rollout
+from gofish_env.learn.rollouts import Actor, Rollout
+
+State: TypeAlias = dict[str, Any]  # a `state_dict`
+
+
+class Minibatch(NamedTuple):
+    rollout: Rollout
+    chosen: Array  # the numbers of some of its moves; for a recurrent network, of its games
+    settings: dict[str, Any]  # the fields of a `Batch` that are no tensors
+
+
+class Gradient(NamedTuple):
+    """Each part is a sum over the moves."""
+
+    flat: Tensor
+    moves: int
+    figures: dict[str, float]
+
+
+class Learner:
+    """Any torch module. The optimizer moves `weights`: its trainable parameters, as one vector."""
+
+    def __init__(self, module: nn.Module, config: Config, loss: Any, device: str) -> None:
+        self.module, self.config, self._device = module, config, device
+        self._loss, self._name = loss or default_loss, config.network or "built in"
+        self._left_in_eval = [each for each in module.modules() if not each.training]
+        with blaming(f"the network {self._name} fails"):
+            self._network = CheckedModule(module).eval().to(device)
+            self.memory_size = self._network.memory_size
+            self.has_critic = self._find_critic()
+            self._probe_outputs(self._network)
+        if any(map(nn.parameter.is_lazy, module.parameters())):  # Only the loss uses some layers.
+            with torch.no_grad():
+                self._loss_terms(self._network, self._probe_minibatch())
+        self.parameters = _trainable(module)
+        with blaming(f"the network {self._name} fails"):
+            for name in (k for k, v in module.named_parameters() if nn.parameter.is_lazy(v)):
+                raise ValueError(f"nothing calls the lazy layer of {name}, so give that its size")
+            if not self.parameters:
+                raise ValueError("it has no parameter to train")
+            self._blank = copy.deepcopy(self._network).cpu()
+            self._check_saving()
+        self.weights = self._flat(self.parameters)
+        for table in config.tables:
+            self.policy(self.state(), self._name).check_rules(table.rules)
+
+    def matrices(self) -> list[list[Array]]:
+        """The places in `weights` of the matrices that Muon moves, in groups."""
+        groups, start = defaultdict(list), 0
+        for name, parameter in self.parameters.items():
+            if parameter.ndim == 2 and (group := self._muon_group(name, *parameter.shape)):
+                groups[group].append(start + np.arange(parameter.numel()).reshape(parameter.shape))
+            start += parameter.numel()
+        return list(groups.values())
+
+    def actor(self, rules: BaseRules) -> Actor:
+        """It serves until the weights next move."""
+        self._sync()
+
+        @torch.no_grad()
+        def forward(observations: Array, masks: Array, memories: Array) -> Any:
+            inputs = self._copy(observations), self._tensor(masks), self._tensor(memories)
+            logits, values, *memory = (each.cpu().numpy() for each in self._network(*inputs))
+            return logits, values, memory[0] if memory else memories
+
+        @torch.no_grad()
+        def critic(states: Array) -> Array:
+            return self._network.critic(self._copy(states)).cpu().numpy()
+
+        return Actor(forward, critic if self.has_critic else None)
+
+    def gradient(self, minibatch: Minibatch) -> Gradient:
+        self._sync()
+        terms, batch = self._loss_terms(self._network, minibatch)
+        parts = torch.autograd.grad(
+            reduce(torch.add, terms.values()), [*self.parameters.values()], materialize_grads=True
+        )
+        flat = torch.cat([part.to_dense().flatten() for part in parts]).to(self.weights.dtype)
+        logged = {f"train/{name}": value for name, value in batch.log.items()}
+        if self.config.loss:
+            logged |= {f"loss/{name}": term for name, term in terms.items()}
+        moves = len(batch.action)
+        figures = {name: moves * torch.as_tensor(value).item() for name, value in logged.items()}
+        return Gradient(flat * moves, moves, figures)
+
+    def update_statistics(self, minibatch: Minibatch) -> None:
+        """Show the module some moves in `train()` mode, for batch norm and other normalisers."""
+        self._sync()
+        self._network.train()
+        for each in self._left_in_eval:
+            each.training = False
+        try:
+            self._loss_terms(self._network, minibatch)
+        finally:
+            self._network.eval()
+
+    def state(self) -> State:
+        """A copy, on the CPU. A parameter of low precision has that of `weights` in it."""
+        self._sync()
+        state = self.module.state_dict() | self._unflatten(self.weights)
+        return {
+            name: value.to("cpu", copy=True) if isinstance(value, Tensor) else copy.deepcopy(value)
+            for name, value in state.items()
+        }
+
+    def restore(self, state: State) -> None:
+        self.module.load_state_dict(state)
+        self.weights.copy_(self._flat({name: state[name] for name in self.parameters}))
+
+    def policy(self, state: State, name: str) -> Any:
+        """A `Network` with these weights, which has `save`."""
+        return ModulePolicy(name, self._rebuilt(state), self.config.observation, self.config.rules)
+
+    def probe(self, state: State) -> dict[str, Array]:
+        """What the network and the loss compute with these weights, on fixed moves.
+
+        It also refuses a loss that cannot be learned from.
+        """
+        network = self._rebuilt(state).to(self._device)
+        results = self._probe_outputs(network)
+        with _seeded():
+            terms, _ = self._loss_terms(network, self._probe_minibatch())
+        numbers, parameters = list[float](), [*_trainable(network).values()]
+        for name, term in terms.items():
+            parts: Any = ()
+            if term.requires_grad:
+                parts = torch.autograd.grad(term, parameters, retain_graph=True, allow_unused=True)
+            lengths = [part.to_dense().norm().item() for part in parts if part is not None]
+            if not lengths:
+                raise ValueError(
+                    f"{self._culprit} has no gradient in its term {name!r}; look for detach() or "
+                    "no_grad(), and put what is only to be logged in batch.log"
+                )
+            numbers += term.item(), sum(lengths)
+        return results | {"loss": np.array(numbers)} if self.config.loss else results
+
+    def check_state_is_whole(self) -> None:
+        """Refuse a module that has learned something which would not be saved."""
+        state = self.state()
+        trained = self._probe_outputs(self._network)
+        self.restore(state)  # A module may change whenever it runs.
+        saved = self._probe_outputs(self._rebuilt(state).to(self._device))
+        if not all(np.allclose(trained[x], saved[x], 1e-4, 1e-4, equal_nan=True) for x in saved):
+            raise ValueError(
+                f"training has changed something in the network {self._name} that its state_dict "
+                "lacks, so a saved copy would play otherwise; keep it in a persistent buffer"
+            )
+
+    @property
+    def _culprit(self) -> str:
+        return f"the loss {self.config.loss}" if self.config.loss else f"the network {self._name}"
+
+    def _loss_terms(
+        self, network: CheckedModule, minibatch: Minibatch
+    ) -> tuple[dict[str, Tensor], Batch]:
+        with blaming(f"{self._culprit} fails"):
+            if self.memory_size:
+                played = minibatch.rollout.games(minibatch.chosen)
+                rows = np.flatnonzero(played.usable)
+                batch = self._batch(played.rows(rows), minibatch.settings, network)
+                logits, values, memories = (each[rows] for each in self._unroll(network, played))
+                batch.memory = network.state_in(memories)
+                loss = self._loss(_Unrolled(network.module, batch, (logits, values)), batch)
+            else:
+                moves = minibatch.rollout.rows(minibatch.chosen)
+                batch = self._batch(moves, minibatch.settings, network)
+                loss = self._loss(network.module, batch)
+            terms: Any = dict(loss) if isinstance(loss, Mapping) and loss else {"total": loss}
+            for name, term in terms.items():
+                if not isinstance(term, Tensor) or term.ndim:
+                    found = f"has the shape {[*term.shape]}" if torch.is_tensor(term) else None
+                    raise ValueError(
+                        f"its term {name!r} must be a scalar tensor, such as a mean over the "
+                        f"moves, but it {found or f'is {brief(term)}'}"
+                    )
+                if not term.isfinite():
+                    raise ValueError(f"its term {name!r} is {term.item()}; {DIVERGED}")
+        return terms, batch
+
+    def _batch(self, moves: dict[str, Array], settings: Any, network: CheckedModule) -> Batch:
+        types = {"action_mask": torch.bool, "action": torch.int64}
+        tensors: Any = {
+            name: self._tensor(column).to(types.get(name, torch.float32))
+            for name, column in moves.items()
+        }
+        return Batch(**tensors, **settings, critic=network.critic if self.has_critic else None)
+
+    def _unroll(self, network: CheckedModule, rollout: Rollout) -> list[Tensor]:
+        """Every step's logits and values, and the memory that it read. Each place has its own."""
+        held, steps = self._tensor(rollout.memories), []
+        games = torch.arange(held.shape[1], device=held.device)
+        columns = rollout.moves["observation"], rollout.moves["action_mask"]
+        order = rollout.places, rollout.real, rollout.ended
+        for seen, masks, places, real, ended in zip(
+            *map(self._tensor, (*columns, *order)), strict=True
+        ):
+            before = held[places, games]
+            logits, values, after = network(seen.clone(), masks, before)
+            held = held.index_put((places, games), after * real[:, None]) * ~ended[:, None]
+            steps.append((logits, values, before))
+        return list(map(torch.cat, zip(*steps, strict=True)))
+
+    def _probe_minibatch(self) -> Minibatch:
+        config = self.config
+        rollout = probe_rollout(config.observation, config.rules, self.memory_size)
+        settings = {"rules": config.rules, "progress": 0.5, "entropy_weight": config.entropy}
+        return Minibatch(rollout, np.flatnonzero(rollout.usable), settings)
+
+    @torch.no_grad()
+    def _probe_outputs(self, network: CheckedModule) -> dict[str, Array]:
+        moves = probe_moves(self.config.observation, self.config.rules)
+        legal, outputs = self._tensor(moves["action_mask"] > 0), list[Tensor]()
+        memory = [self._tensor(np.zeros((len(legal), self.memory_size), np.float32))]
+        with _seeded():
+            for _turn in range(2):  # The second reads the memory that the first one left.
+                logits, values, *memory = network(self._copy(moves["observation"]), legal, *memory)
+                outputs += logits[legal], values
+            results = {"network": torch.cat(outputs)}
+            if self.has_critic:
+                results["critic"] = network.critic(self._copy(moves["state"]))
+        return {name: each.cpu().numpy() for name, each in results.items()}
+
+    def _find_critic(self) -> bool:
+        """A layer that is called `critic` may be just a part of `forward`, as it is in CleanRL."""
+        critic, calls = getattr(self.module, "critic", None), list[bool]()
+        if isinstance(critic, nn.Module):
+            self.has_critic = False
+            with critic.register_forward_pre_hook(lambda *_: calls.append(True)):
+                self._probe_outputs(self._network)
+        return callable(critic) and not calls
+
+    def _check_saving(self) -> None:
+        torch.save(self.module.state_dict(), file := io.BytesIO())
+        try:
+            torch.load(io.BytesIO(file.getvalue()), weights_only=True)
+        except Exception:
+            raise ValueError("get_extra_state must return tensors and plain values") from None
+
+    def _muon_group(self, name: str, rows: int, columns: int) -> Hashable:
+        layer = self.module.get_submodule(name.rpartition(".")[0])
+        if min(rows, columns) == 1 or isinstance(layer, nn.Embedding | nn.EmbeddingBag):
+            return None
+        return min(rows, columns), max(rows, columns)
+
+    def _rebuilt(self, state: State) -> CheckedModule:
+        network = copy.deepcopy(self._blank)
+        network.module.load_state_dict(copy.deepcopy(state))
+        return network
+
+    def _flat(self, tensors: Mapping[str, Tensor]) -> Tensor:
+        flat = torch.cat([each.detach().flatten() for each in tensors.values()])
+        return flat.to(self._device, torch.promote_types(flat.dtype, torch.float32))
+
+    def _unflatten(self, flat: Tensor) -> dict[str, Tensor]:
+        parts = flat.split([each.numel() for each in self.parameters.values()])
+        pairs = zip(self.parameters.items(), parts, strict=True)
+        return {name: part.view(parameter.shape) for (name, parameter), part in pairs}
+
+    @torch.no_grad()
+    def _sync(self) -> None:
+        """Hand the optimizer's weights to the module."""
+        for name, part in self._unflatten(self.weights).items():
+            self.parameters[name].copy_(part)
+
+    def _tensor(self, array: Array) -> Tensor:
+        return torch.as_tensor(array, device=self._device)
+
+    def _copy(self, array: Array) -> Tensor:
+        """For an input that the module may change in place."""
+        return torch.tensor(array, device=self._device)
+
+
+class _Unrolled:
+    """A recurrent module as a loss gets it. Called with no state, it uses each move's own."""
+
+    __slots__ = "_batch", "_module", "_outputs"
+
+    def __init__(self, module: nn.Module, batch: Batch, outputs: tuple[Tensor, Tensor]) -> None:
+        self._module, self._batch, self._outputs = module, batch, outputs
+
+    def __call__(self, observation: Tensor, action_mask: Tensor, state: Any = None) -> Any:
+        if state is not None:
+            return self._module(observation, action_mask, state)
+        if observation is self._batch.observation and action_mask is self._batch.action_mask:
+            return self._outputs
+        return self._module(observation, action_mask, self._batch.memory)[:2]
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._module, name)
+
+
+def _trainable(module: nn.Module) -> dict[str, Tensor]:
+    return {name: each for name, each in module.named_parameters() if each.requires_grad}
+
+
+@contextmanager
+def _seeded() -> Iterator[None]:
+    """Give a module that draws random numbers the same ones each time, and none of training's."""
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(0)
+        yield
