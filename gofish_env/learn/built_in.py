@@ -1,6 +1,7 @@
 """Training a game's built-in network, or a subclass that only adds heads to it.
 
-On a CPU it plays on the compiled path. With PPO's own loss and no head, it also learns there.
+On a CPU it plays on the compiled path. With PPO's own loss it also learns there, and only a critic
+that a subclass adds learns in torch.
 """
 
 from collections.abc import Hashable
@@ -9,11 +10,13 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from gofish_env.engine.rules import BaseRules
 from gofish_env.jit.records import Array
 from gofish_env.learn.config import SIZES, Config
 from gofish_env.learn.learner import Gradient, Learner, Minibatch, State
+from gofish_env.learn.loss import Batch
 from gofish_env.learn.network import RankSharedNetwork
 from gofish_env.learn.rollouts import Actor
 from gofish_env.nets.gradient import SUMS, Moves, weight_gradients
@@ -31,8 +34,13 @@ class BuiltInLearner(Learner):
     def __init__(self, module: RankSharedNetwork, config: Config, loss: Any, device: str) -> None:
         self.design, module.rules = module.design, config.rules
         self._plays_compiled = device == "cpu" and not self.design.attention
-        self._learns_compiled = self._plays_compiled and not (config.network or config.loss)
         super().__init__(module, config, loss, device)
+        layers = [f"layers.{name}" for name in self.design.shapes()]
+        # Then the first of `weights` are the design's own vector, and none of them is frozen.
+        layers_lead = list(self.parameters)[: len(layers)] == layers
+        self._learns_compiled = self._plays_compiled and layers_lead and not config.loss
+        if self._learns_compiled and self.has_critic:
+            self._loss = _critic_loss
 
     def actor(self, rules: BaseRules) -> Actor:
         self.module.rules = rules
@@ -51,22 +59,14 @@ class BuiltInLearner(Learner):
         return Actor(forward, in_torch.critic)
 
     def gradient(self, minibatch: Minibatch) -> Gradient:
-        settings = minibatch.settings
-        self.module.rules = settings["rules"]
+        self.module.rules = minibatch.settings["rules"]
         if not self._learns_compiled:
             return super().gradient(minibatch)
-        program, moves = self._program(settings["rules"]), minibatch.rollout.rows(minibatch.chosen)
-        packed = program.packed(self.weights.numpy())
-        network = program.layout, program.forward, program.backward, packed
-        weights = settings["clip"], settings["entropy_weight"], settings["value_weight"]
-        total, part, sums = np.zeros_like(packed), aligned(len(packed)), np.zeros(len(SUMS))
-        for start in range(0, len(minibatch.chosen), _MOVES_A_SUM):
-            columns = Moves(*(moves[name][start : start + _MOVES_A_SUM] for name in _COLUMNS))
-            part.fill(0)
-            weight_gradients(*network, *columns, *weights, part, sums)
-            total += part
-        figures = {f"train/{name}": float(value) for name, value in zip(SUMS, sums, strict=True)}
-        flat = torch.from_numpy(total[program.gradient_places])
+        flat, figures = self._compiled_gradient(minibatch)
+        flat = torch.nn.functional.pad(flat, (0, len(self.weights) - len(flat)))
+        if self.has_critic:
+            critics = super().gradient(minibatch)
+            flat, figures = flat + critics.flat, figures | critics.figures
         return Gradient(flat, len(minibatch.chosen), figures)
 
     def policy(self, state: State, name: str) -> SavedNetwork:
@@ -81,6 +81,22 @@ class BuiltInLearner(Learner):
         self.module.rules = self.config.rules
         super().check_state_is_whole()
 
+    def _compiled_gradient(self, minibatch: Minibatch) -> tuple[Tensor, dict[str, float]]:
+        settings = minibatch.settings
+        program, moves = self._program(settings["rules"]), minibatch.rollout.rows(minibatch.chosen)
+        packed = program.packed(self.weights[: self.design.size].numpy())
+        network = program.layout, program.forward, program.backward, packed
+        value_weight = 0.0 if self.has_critic else settings["value_weight"]
+        weights = settings["clip"], settings["entropy_weight"], value_weight
+        total, part, sums = np.zeros_like(packed), aligned(len(packed)), np.zeros(len(SUMS))
+        for start in range(0, len(minibatch.chosen), _MOVES_A_SUM):
+            columns = Moves(*(moves[name][start : start + _MOVES_A_SUM] for name in _COLUMNS))
+            part.fill(0)
+            weight_gradients(*network, *columns, *weights, part, sums)
+            total += part
+        figures = {f"train/{name}": float(value) for name, value in zip(SUMS, sums, strict=True)}
+        return torch.from_numpy(total[program.gradient_places]), figures
+
     def _muon_group(self, name: str, rows: int, columns: int) -> Hashable:
         if not name.startswith("layers."):
             return super()._muon_group(name, rows, columns)
@@ -88,6 +104,15 @@ class BuiltInLearner(Learner):
 
     def _program(self, rules: BaseRules) -> Program:
         return program_for(self.design, rules, self.design.group, learning=True)
+
+
+def _critic_loss(network: Any, batch: Batch) -> Tensor:
+    """The part of `ppo_loss` that the compiled path leaves to torch."""
+    assert batch.critic is not None
+    batch.log["value_loss"] = value_loss = (
+        (batch.critic(batch.state) - batch.returns).square().mean()
+    )
+    return batch.value_weight * value_loss
 
 
 def take_layers(network: RankSharedNetwork, source: Path | str, rules: BaseRules) -> None:

@@ -69,9 +69,17 @@ class BuiltInWithHeads(Heads, RankSharedNetwork):
     pass
 
 
-@pytest.mark.parametrize("network", [None, Linear, Lstm])
+class BuiltInWithCritic(BuiltInWithHeads):
+    def __init__(self, rules, **design):
+        super().__init__(rules, **design)
+        del self.hands
+
+
+@pytest.mark.parametrize("network", [None, BuiltInWithCritic, Linear, Lstm])
 def test_ppo_loss_given_as_an_argument_trains_as_the_default_does(network):
-    default, given = (trainer_of(network=network, loss=loss) for loss in (None, plain_loss))
+    default, given = (
+        trainer_of(network=network, loss=loss, value_weight=0.3) for loss in (None, plain_loss)
+    )
     figures = given.update()
     assert figures.pop("loss/total") and default.update() == pytest.approx(figures, abs=1e-5)
     torch.testing.assert_close(given.learner.weights, default.learner.weights, atol=1e-3, rtol=0)
