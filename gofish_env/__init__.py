@@ -38,6 +38,7 @@ registry.LOADERS |= {
     ".npz": "gofish_env.nets.runner:load_network",
     ".onnx": "gofish_env.nets.onnx_policy:load_onnx",
     ".zip": "gofish_env.learn.sb3_model:load_sb3_model",  # and a live model
+    "fishbot.json": "gofish_env.fishlab.host:PackagePolicy",  # a folder or zip that has one
 }
 
 _LITERATURE = {"game": "literature", "rules": "literature"}

@@ -90,7 +90,7 @@ def _works(path: Path, settings: "Settings", scratch: Path) -> bool:
     from gofish_env.contest.reports import report_text, standing_of
     from gofish_env.policies.loading import load_policy
 
-    path = path.parent if path.name.lower() == "agent.py" else path
+    path = path.parent if path.name.lower() in ("agent.py", "fishbot.json") else path
     entry = Entry(path, scratch)
     if entry.fault:
         raise ValueError(f"cannot play {path}: {entry.fault}")

@@ -11,6 +11,7 @@ import typer
 
 from gofish_env.cli import options
 from gofish_env.cli.benchmark import benchmark
+from gofish_env.cli.bot import bot
 from gofish_env.cli.contest import contest
 from gofish_env.cli.crossplay import crossplay
 from gofish_env.cli.dataset import dataset
@@ -47,7 +48,7 @@ def _read_counts(command: Callable[..., None]) -> None:
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 _SCORING = evaluate, benchmark, tournament, crossplay, report, exploit
-for command in (train, plot, *_SCORING, contest, dataset, play, watch, replay, serve):
+for command in (train, plot, *_SCORING, contest, bot, dataset, play, watch, replay, serve):
     _read_counts(command)
     name = "eval" if command is evaluate else None
     app.command(name)(_reporting_cut_files()(with_checked_paths(command)))

@@ -10,7 +10,9 @@ from typer import BadParameter, Option
 
 STANDARD_OUTPUT = Path("-")
 _WEIGHTED = re.compile(r"(.+?) *= *([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)")
-POLICY_HELP = "A bot's name, a run's folder, a .npz or .onnx, an SB3 .zip, or module:attribute."
+POLICY_HELP = (
+    "A bot's name, a run's folder, a .npz or .onnx, an SB3 .zip, a package, or module:attribute."
+)
 METHOD_HELP = f"{POLICY_HELP} A sweep's folder is scored over its seeds."
 
 Players = Annotated[int | None, Option(help="Seats at the table.", show_default="the game's own")]

@@ -25,7 +25,14 @@ from gofish_env.checks import whole_number
 
 CRASH, ILLEGAL = 86, 87  # exit codes
 STOP, COMPILING = -1, -2  # the places of two flags in the shared file
-_POLICY_ATTRIBUTES = "encoding", "memory_size", "reads_history", "action_selection"
+_POLICY_ATTRIBUTES = (
+    "encoding",
+    "memory_size",
+    "reads_history",
+    "action_selection",
+    "names_games",
+    "always_offered",
+)
 _PICKLE_HINT = (
     "A pickle that a script saved looks for its classes in __main__. Define or import each of "
     "them in agent.py, above the line that loads the pickle."
@@ -76,7 +83,6 @@ def _load(program: Path, rules_text: str, observation: str) -> tuple[Any, dict[s
     rules = resolve_rules(rules_text, None)
     policy = checked_for(load_policy(agent, observation=observation), rules)
     attributes = {name: getattr(policy, name) for name in _POLICY_ATTRIBUTES}
-    attributes["names_games"] = getattr(policy, "names_games", False)
     if type(policy) is FunctionPolicy:
         return partial(_play_function, policy.function), attributes | {"is_function": True}
     return partial(_play_policy, policy, rules), attributes
@@ -112,9 +118,10 @@ def _play_function(
 def _play_policy(policy: Any, rules: Any, shared: Any, *packed: Any) -> tuple[Any, list[Any]]:
     """Returns the policy's memory, and what it has counted."""
     from gofish_env.engine.actions import checked_actions
-    from gofish_env.policies.turns import counts_of, unpacked
+    from gofish_env.policies.turns import counts_of, restrict, unpacked
 
     turns = unpacked(rules, *packed)
+    restrict(turns, policy.restrictions)
     masks = turns.action_mask.tolist()
     answer = policy.act(turns)
     try:

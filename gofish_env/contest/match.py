@@ -10,7 +10,7 @@ from gofish_env.arena.checkpoints import Pairing
 from gofish_env.arena.match import Match
 from gofish_env.arena.scorecard import Scorecard
 from gofish_env.contest.entries import Entry, Log
-from gofish_env.contest.seats import Recording, Seat
+from gofish_env.contest.seats import Recording, Seat, seat_class
 from gofish_env.contest.settings import Settings
 from gofish_env.engine.driver import Driver
 from gofish_env.engine.episode import learners_scores
@@ -76,7 +76,9 @@ def play_match(one: Entry, many: Entry | Policy, settings: Settings, seed: int) 
             if mirrored:
                 player.logs[many.name, one.name] = logs[side]
             number = sum(seat.entry is player for seat in seats)
-            seats.append(player := Seat(player, number, logs[side], settings, recording))
+            seats.append(
+                player := seat_class(player)(player, number, logs[side], settings, recording)
+            )
         lineup.append(player)
 
     match = ContestMatch(rules, tuple(lineup), settings.deals, seed, logs=logs)

@@ -5,10 +5,11 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
+from gofish_env.policies.package import MANIFEST
 from gofish_env.storage.archives import files_in, unpack
 
-FORMS = "a .py, .npz or .onnx file, or a folder or zip with an agent.py or a policy.npz or .onnx"
-MAIN_FILES = "agent.py", "policy.npz", "policy.onnx"  # in order of precedence
+FORMS = f"a .py, .npz or .onnx file, or a folder or zip with one of those or a {MANIFEST}"
+MAIN_FILES = MANIFEST, "agent.py", "policy.npz", "policy.onnx"  # in order of precedence
 _NETWORKS = ".npz", ".onnx"
 _MOST_NESTED_ZIPS = 2
 
@@ -23,7 +24,7 @@ def open_submission(path: Path, scratch: Path, zips_opened: int = 0) -> Submissi
     suffix = path.suffix.lower() if path.is_file() else ""
     if path.is_dir():
         program = _main_file(path)
-        if program.suffix.lower() == ".py":
+        if program.suffix.lower() in (".py", ".json"):
             return Submission(program, _digest(path, files_in(path)))
         return open_submission(program, scratch, zips_opened)
     if suffix in _NETWORKS:

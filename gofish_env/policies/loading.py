@@ -17,6 +17,7 @@ from gofish_env.engine.rules import RulesLike, resolve_rules
 from gofish_env.errors import PolicyError
 from gofish_env.policies.bots import NamedBot, bots_of, is_bot_name
 from gofish_env.policies.function import FunctionPolicy
+from gofish_env.policies.package import MANIFEST, is_package
 from gofish_env.policies.policy import Factory, Policy
 from gofish_env.registry import GAMES, LOADERS, find_loader
 from gofish_env.storage.files import PathLike, user_path
@@ -41,9 +42,10 @@ def load_policy(
 
     Args:
         policy: A bot's name; a run's folder, `.npz` or `.onnx`; a Stable-Baselines3 model or its
-            `.zip`, which is a pickle and can run any code; a `RankSharedNetwork`; a function from
-            observation and mask to action; a `Policy`; a class, or a function of no arguments,
-            that makes one of these for each seat; or "module:attribute", which names one to import.
+            `.zip`, which is a pickle and can run any code; a package, which is a folder or zip with
+            a `fishbot.json`, and runs a program; a `RankSharedNetwork`; a function from observation
+            and mask to action; a `Policy`; a class, or a function of no arguments, that makes one
+            of these for each seat; or "module:attribute", which names one to import.
         rules: The game whose bot a name means. With None, a name stands for the bot of that name
             in whichever game it is asked to play.
         argmax: Whether a network takes its best action, and does not sample.
@@ -85,6 +87,8 @@ def load_policy(
 
 
 def _load(thing: object, name: str | None, encoding: str, vec_normalize: object) -> Policy:
+    if isinstance(thing, Path) and vec_normalize is None and is_package(thing):
+        return cast(Policy, find_loader(MANIFEST)(thing, name or str(thing)))
     is_saved_model = isinstance(thing, Path) and thing.suffix.lower() == ".zip"
     is_live_model = hasattr(thing, "predict") and hasattr(thing, "policy")
     if is_saved_model or (is_live_model and not isinstance(thing, Policy)):
@@ -109,12 +113,15 @@ def _find(text: str, may_be_bot: bool) -> object:
     folder = RunFolder(path)
     saved, is_run, runs = folder.find_policy(), folder.is_run, folder.sweep_runs()
     if is_bot:
-        if saved or is_run or runs:
+        if saved or is_run or runs or is_package(path):
+            kind = "package" if is_package(path) else "run"
             raise ValueError(
-                f"{text!r} names both a bot and a run in this folder; give ./{text} for the run, "
-                "or rename the run to play the bot"
+                f"{text!r} names both a bot and a {kind} in this folder; give ./{text} for the "
+                f"{kind}, or rename the {kind} to play the bot"
             )
         return NamedBot(text)
+    if is_package(path):
+        return path
     if saved:
         path = saved
     elif runs:
@@ -152,7 +159,7 @@ def _find(text: str, may_be_bot: bool) -> object:
     bots = dict.fromkeys(bot for game in GAMES for bot in bots_of(game).names)
     raise ValueError(
         f"unknown policy {brief(text)}{nearest(text, bots, 0.75)}; choose from {', '.join(bots)}, "
-        f"or give a run's folder, a file ({', '.join(LOADERS)}), or module:attribute"
+        f"or give a run's folder, a package or file ({', '.join(LOADERS)}), or module:attribute"
     )
 
 

@@ -25,9 +25,17 @@ _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", 
 class ProcessError(Exception):
     """A program has failed. `cause` is "crash", "exit", "timeout", "memory" or "illegal move"."""
 
-    def __init__(self, cause: str, message: str) -> None:
+    def __init__(self, cause: str, message: str, printed: str = "") -> None:
         super().__init__(message)
-        self.cause = cause
+        self.cause, self.printed = cause, printed
+
+    @property
+    def summary(self) -> str:
+        """One line. For a program that ended by itself, its last words say most."""
+        last_words = (
+            self.printed.strip().splitlines()[-1:] if self.cause in ("crash", "exit") else []
+        )
+        return [*last_words, *str(self).splitlines()][0]
 
 
 class Process:
@@ -79,8 +87,10 @@ class Process:
         self.requests += 1
         try:
             return self._wait_for(self._talker.submit(self._exchange, request), seconds)
-        except BaseException:
+        except BaseException as error:
             self.close()
+            if isinstance(error, ProcessError):
+                error.printed = self.printed()
             raise
 
     def printed(self) -> str:

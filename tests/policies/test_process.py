@@ -33,8 +33,9 @@ def test_a_program_that_never_reads_times_out_on_a_request_of_any_size():
 
 
 def test_a_program_that_is_not_there_is_named():
-    assert cause_of_failure(process := Process(["no-such-program"])) == "crash"
-    assert "Cannot run no-such-program" in process.printed()
+    with pytest.raises(ProcessError) as failure:
+        Process(["no-such-program"]).ask(b"\n", 30)
+    assert failure.value.summary.startswith("Cannot run no-such-program")
 
 
 @forks

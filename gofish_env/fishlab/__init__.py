@@ -1,0 +1,1 @@
+"""FishLab's protocol, in both directions: others' Literature bots here, and ours elsewhere."""
