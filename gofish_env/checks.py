@@ -78,21 +78,22 @@ def real_number(name: str, value: object, low: float, high: float) -> float:
     raise ValueError(f"{name} must be a number from {low:g} to {high:g}, not {brief(value)}")
 
 
-def checked_deal(name: str, deal: object, kind: str, kinds: int, each: int) -> list[int]:
-    """A `kind` of number, such as a rank or a seat, for every card. Each must have `each` cards."""
+def checked_deal(name: str, deal: object, noun: str, values: int, cards_each: int) -> list[int]:
+    """For every card, a number below `values`: its rank or its seat, which `noun` names."""
     given = deal.tolist() if isinstance(deal, np.ndarray) else deal
-    if not isinstance(given, Sequence) or isinstance(given, str) or len(given) != kinds * each:
+    cards = values * cards_each
+    if not isinstance(given, Sequence) or isinstance(given, str) or len(given) != cards:
+        found = f"of {len(given)}" if isinstance(given, list | tuple) else brief(deal)
         raise ValueError(
-            f"{name} must be a list with a {kind} for each of the {kinds * each} cards, "
-            f"not {f'of {len(given)}' if isinstance(given, list | tuple) else brief(deal)}"
+            f"{name} must be a list with a {noun} for each of the {cards} cards, not {found}"
         )
     numbers = [
-        whole_number(f"the {kind} of card {card}", number, 0, kinds - 1)
+        whole_number(f"the {noun} of card {card}", number, 0, values - 1)
         for card, number in enumerate(given)
     ]
-    for number in range(kinds):
-        if (count := numbers.count(number)) != each:
+    for number in range(values):
+        if (count := numbers.count(number)) != cards_each:
             raise ValueError(
-                f"{name} must give each {kind} {each} cards, but {kind} {number} has {count}"
+                f"{name} must give each {noun} {cards_each} cards, but {noun} {number} has {count}"
             )
     return numbers

@@ -25,92 +25,95 @@ _NEVER = -1
 
 
 class Adviser:
-    """One policy in every seat of a batch. Asked twice in a position, it says the same."""
+    """One policy in every seat of a batch.
 
-    def __init__(self, given: PolicyLike, rules: BaseRules, count: int, encoding: Encoding) -> None:
-        self.policy = policy = checked_for(load_policy(given, observation=encoding.name), rules)
-        self._given = given  # While it is held, its id stays its own.
+    Asked twice in a position, it must answer the same. So for each [game, seat] it notes where it
+    was last asked, and the memory that it had before it answered there.
+    """
+
+    def __init__(self, spec: PolicyLike, rules: BaseRules, count: int, encoding: Encoding) -> None:
+        self.policy = policy = checked_for(load_policy(spec, observation=encoding.name), rules)
+        self._spec = spec  # It may be found by its id, which must not pass to another object.
         seats = rules.num_players
         instances = seated_apart([policy] * seats, rules) if keeps_state(policy) else [policy]
-        self._players = [
-            Player(each, rules, count) for each in instances
-        ]  # by seat, or one for all
-        # For each seat, where it was last asked: a game is known by the state of its deals' stream.
-        self._deals = np.zeros((count, seats), np.uint64)
-        self._num_moves = np.full((count, seats), _NEVER)
-        # What it remembered before it was asked there.
+        self._players = [Player(each, rules, count) for each in instances]
+        self._last_deal = np.zeros((count, seats), np.uint64)  # The stream of deals names a game.
+        self._last_move = np.full((count, seats), _NEVER)
         self._memory_before = np.zeros_like(self._players[0].memory)
-        self._had_moved = np.zeros((count, seats), bool)
+        self._had_moved_before = np.zeros((count, seats), bool)
 
     def forget(self) -> None:
-        self._num_moves[:] = _NEVER
+        self._last_move[:] = _NEVER
 
     def actions(self, store: GameStore, encoding: Encoding) -> Array:
-        """Numbered as in this encoding."""
+        """Each mover's action, numbered as in this encoding."""
         actions, streams = np.empty(len(store), np.int64), np.empty(len(store), np.uint64)
         _branch_streams(store.games, streams)
-        numbers = store.games["public"]["current"] % len(self._players)
+        movers = store.games["public"]["current"]
         # A policy that was shown the same order of ranks gets back the very numbers that it chose.
         same_order = self.policy.encoding == encoding.name
-        for number, player in enumerate(self._players):
-            if len(rows := np.flatnonzero(numbers == number)):
-                self._set_memory(player, store, rows)
+        for number, player in enumerate(self._players):  # one for each seat, or one for all
+            if len(rows := np.flatnonzero(movers % len(self._players) == number)):
+                self._prepare_memory(player, store, rows)
                 turns = player.turns_in_copy(store, rows, streams[rows])
                 games = games_seen(turns) if same_order else store.take(rows)
                 actions[rows] = encoding.shown_actions(games, player.act(turns, rows))
         return actions
 
-    def _set_memory(self, player: Player, store: GameStore, rows: Array) -> None:
+    def _prepare_memory(self, player: Player, store: GameStore, rows: Array) -> None:
         """Clear it in a new game, and wind it back in a position that it was asked in already."""
         public = store.games["public"]
-        seats, num_moves = (rows, public["current"][rows]), public["num_moves"][rows]
-        deals = store.games["deal_rng"][rows, 0]
-        same_game = (self._deals[seats] == deals) & (self._num_moves[seats] != _NEVER)
-        again = same_game & (self._num_moves[seats] == num_moves)
-        has_moved = np.where(again, self._had_moved[seats], same_game)
-        memory = np.where(again[:, None], self._memory_before[seats], player.memory[seats])
-        player.has_moved[seats] = self._had_moved[seats] = has_moved
-        player.memory[seats] = self._memory_before[seats] = memory
-        self._deals[seats], self._num_moves[seats] = deals, num_moves
+        movers = rows, public["current"][rows]  # an index of [game, seat]
+        deal, move = store.games["deal_rng"][rows, 0], public["num_moves"][rows]
+        same_game = (self._last_deal[movers] == deal) & (self._last_move[movers] != _NEVER)
+        repeated = same_game & (self._last_move[movers] == move)
+        has_moved = np.where(repeated, self._had_moved_before[movers], same_game)
+        memory = np.where(repeated[:, None], self._memory_before[movers], player.memory[movers])
+        player.has_moved[movers] = self._had_moved_before[movers] = has_moved
+        player.memory[movers] = self._memory_before[movers] = memory
+        self._last_deal[movers], self._last_move[movers] = deal, move
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         """A copy of its memory, for the same policy."""
-        twin = copy.copy(self)
-        vars(twin).update({k: v.copy() for k, v in vars(self).items() if isinstance(v, np.ndarray)})
-        twin._players = [player.branch() for player in self._players]
-        return twin
+        clone = copy.copy(self)
+        for name, value in vars(self).items():
+            if isinstance(value, np.ndarray):
+                setattr(clone, name, value.copy())
+        clone._players = [player.branch() for player in self._players]
+        return clone
 
 
 class Advisers:
     """A batch's advisers, by what the caller gave. They are the caller's, so none is pickled."""
 
-    def __init__(self, held: Mapping[object, Adviser] | None = None) -> None:
-        self._held = LRU(_MOST_ADVISERS, held)
+    def __init__(self, advisers: Mapping[object, Adviser] | None = None) -> None:
+        self._advisers = LRU(_MOST_ADVISERS, advisers)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Advisers, ()
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Advisers":
-        return Advisers({key: copy.deepcopy(each) for key, each in self._held.items()})
+        return Advisers({key: copy.deepcopy(each) for key, each in self._advisers.items()})
 
     def forget(self) -> None:
-        for adviser in self._held.values():
+        for adviser in self._advisers.values():
             adviser.forget()
 
     def find(self, policy: PolicyLike, rules: BaseRules, count: int, encoding: Encoding) -> Adviser:
         key = policy if isinstance(policy, Hashable) else id(policy)
         # Loading copies a torch network's weights, which may have changed since.
-        if key not in self._held or hasattr(policy, "as_policy"):
-            self._held[key] = Adviser(policy, rules, count, encoding)
-        return cast(Adviser, self._held[key])
+        if key not in self._advisers or hasattr(policy, "as_policy"):
+            self._advisers[key] = Adviser(policy, rules, count, encoding)
+        return cast(Adviser, self._advisers[key])
 
 
 @kernel
 def _branch_streams(games: AnyGames, streams: Array) -> None:
+    """A random stream for each mover, which follows from its position alone."""
     for row in range(len(games)):
         game, mover = games[row], games[row].public.current
-        own = game.policy_rng[mover]
+        stream = game.policy_rng[mover]
         # So that a policy whose illegal ask was refused has another try.
-        game.policy_rng[mover] = own + np.uint64(game.refusals)
+        game.policy_rng[mover] = stream + np.uint64(game.refusals)
         start_substream(streams[row:], game, mover, Substream.ADVICE)
-        game.policy_rng[mover] = own
+        game.policy_rng[mover] = stream

@@ -50,10 +50,10 @@ def random_action(game: GameRecord, rng: Array) -> int:
     others = seats_with_cards(public) - 1
     others_skipped = pick = below(rng, 0, others)
     if others < public.rules.num_players - 1:
-        seen = others_skipped = 0
+        with_cards = others_skipped = 0
         for places in range(1, public.rules.num_players):
-            seen += public.hand_sizes[left_of(public, public.current, places)] > 0
-            others_skipped += seen <= pick
+            with_cards += public.hand_sizes[left_of(public, public.current, places)] > 0
+            others_skipped += with_cards <= pick
     action: int = others_skipped * public.rules.num_ranks + rank
     return action
 

@@ -22,17 +22,19 @@ POND_RAN_DRY, MOVED_THEN, ASKS, HITS = range(4, 8)
 @compiled
 def count_move(game: GameRecord, action: int, habits: Array) -> None:
     public = game.public
-    mover, hand = public.current, game.hands[public.current]
+    mover = public.current
+    hand = game.hands[mover]
     target, rank = split_action(public, action)
     if _has_just_run_dry(public, habits):
         habits[POND_RAN_DRY], habits[MOVED_THEN] = 1, mover == game.learner
     if mover == game.learner:
-        _, unseen, room, _ = _elsewhere(public, hand, rank, public.rules.num_players)
-        known, possible = public.known[target, rank] > 0, public.possible[target, rank]
-        has_one = _has_sure_hit(public, hand)
-        habits[HAD_SURE_HIT] += has_one
-        habits[PASSED_IT_OVER] += has_one & (not known) & (unseen <= room - possible)
-        habits[KNOWN_TO_FAIL] += (not known) & ((possible == 0) | (unseen == 0))
+        _, unseen, room, _ = _count_missing_cards(public, hand, rank, public.rules.num_players)
+        is_known, possible = public.known[target, rank] > 0, public.possible[target, rank]
+        may_miss = (not is_known) & (unseen <= room - possible)  # They all fit somewhere else.
+        had_sure_hit = _has_sure_hit(public, hand)
+        habits[HAD_SURE_HIT] += had_sure_hit
+        habits[PASSED_IT_OVER] += had_sure_hit & may_miss
+        habits[KNOWN_TO_FAIL] += (not is_known) & ((possible == 0) | (unseen == 0))
         habits[GAVE_RANK_AWAY] += not public.known[mover, rank]
         habits[ASKS] += 1
         habits[HITS] += game.hands[target, rank] > 0
@@ -50,21 +52,24 @@ def _has_sure_hit(public: PublicRecord, hand: Array) -> bool:
     """A player is known to hold a rank, or its unseen cards do not all fit anywhere else."""
     found = False
     for rank in range(row_width(public)):
-        known, unseen, room, most = _elsewhere(public, hand, rank, MAX_PLAYERS)
-        found |= (hand[rank] > 0) & ((known > 0) | (unseen > np.int8(room - most)))
+        known, unseen, room, most_room = _count_missing_cards(public, hand, rank, MAX_PLAYERS)
+        found |= (hand[rank] > 0) & ((known > 0) | (unseen > np.int8(room - most_room)))
     return found
 
 
 @compiled
-def _elsewhere(
-    public: PublicRecord, hand: Array, rank: int, seats: int
-) -> tuple[Any, Any, Any, Any]:
-    """Of the rank's cards that the mover lacks: those known, those unseen, the room for these,
-    and the most room in one hand. With bytes and MAX_PLAYERS seats, LLVM does all ranks at once."""
-    known, room, most = np.int8(0), np.int8(public.pond_size), np.int8(0)
+def _count_missing_cards(public: PublicRecord, hand: Array, rank: int, seats: int) -> Any:
+    """Count the cards of a rank that the mover lacks. In bytes, LLVM does all ranks at once.
+
+    Returns those known to be in other hands, those unseen, how many unseen ones the pond and the
+    other hands have room for, and the most that any one hand has room for.
+    """
+    known = most_room = np.int8(0)
+    room = np.int8(public.pond_size)
     for seat in range(seats):
         is_other = np.int8(seat != public.current)
         possible = np.int8(public.possible[seat, rank] * is_other)
         known = np.int8(known + public.known[seat, rank] * is_other)
-        room, most = np.int8(room + possible), possible if possible > most else most
-    return known, np.int8(public.in_play[rank] - hand[rank] - known), room, most
+        room = np.int8(room + possible)
+        most_room = possible if possible > most_room else most_room
+    return known, np.int8(public.in_play[rank] - hand[rank] - known), room, most_room

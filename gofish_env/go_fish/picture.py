@@ -20,10 +20,10 @@ def draw_scene(scene: Scene) -> Image.Image:
         _draw_hand(canvas, mat, scene.hands[seat] or ())
         _draw_books(canvas, mat, books)
     _draw_pond(canvas, scene)
-    told = [narrate(event, canvas.names) for event in scene.latest]
-    ask = scene.latest[0] if told and scene.latest[0].kind == "ask" else None
-    headline = told.pop(0) if ask else ""
-    canvas.talk(headline, bool(ask and ask.count), told, status(scene, canvas.names))
+    sentences = [narrate(event, canvas.names) for event in scene.latest]
+    ask = scene.latest[0] if sentences and scene.latest[0].kind == "ask" else None
+    headline = sentences.pop(0) if ask else ""
+    canvas.talk(headline, bool(ask and ask.count), sentences, status(scene, canvas.names))
     return canvas.picture()
 
 

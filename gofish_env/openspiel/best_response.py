@@ -60,12 +60,12 @@ def exploitability(policy: PolicyLike, rules: Rules | str = SMALL_DECK) -> Explo
             f"{describe_rules(rules)} is too large to solve exactly; the limit is two players, "
             f"{MAX_RANKS} ranks, a pond of {MAX_POND} cards and give='all'"
         )
-    player = checked_for(load_policy(policy), rules)
-    if player.memory_size or player.remembers_games or needs_logs(player):
-        fault = "reads the history" if needs_logs(player) else "keeps a memory or is a pool"
-        raise PolicyError(f"{player.name} {fault}; exact play needs a policy of views alone")
+    target = checked_for(load_policy(policy), rules)
+    if target.memory_size or target.remembers_games or needs_logs(target):
+        fault = "reads the history" if needs_logs(target) else "keeps a memory or is a pool"
+        raise PolicyError(f"{target.name} {fault}; exact play needs a policy of views alone")
     tree = expand(rules)
-    chances, exact = _chances(player, rules, tree.records)
+    chances, exact = _chances(target, rules, tree.records)
     strategy = {
         name: list(enumerate(row[~np.isnan(row)].tolist()))
         for name, row in zip(tree.names, chances, strict=True)
@@ -88,19 +88,19 @@ def _chances(policy: Policy, rules: Rules, games: Array) -> tuple[Array, bool]:
     turns = player.turns(store, np.arange(len(games)))
     chances = player.probabilities(turns)
     tracked, mask = find_encoding("tracked", rules).observations(store, games["public"]["current"])
-    exact = chances is not None
-    if chances is None:
+    exact = True
+    if chances is None:  # Call the policy many times in each distinct view, and count its actions.
         windows = games["public"]["window"].reshape(len(turns), -1)
-        seen = np.hstack([turns.observation, tracked, windows])
-        _, rows, back = np.unique(seen, axis=0, return_index=True, return_inverse=True)
+        views = np.hstack([turns.observation, tracked, windows])
+        _, rows, view_of_state = np.unique(views, axis=0, return_index=True, return_inverse=True)
         counts = np.zeros((len(rows), rules.num_actions))
         for _ in range(SAMPLES):
             counts[np.arange(len(rows)), player.act(player.turns(store, rows), rows)] += 1
-        chances, exact = counts[back] / SAMPLES, bool((counts.max(axis=1) == SAMPLES).all())
+        chances = counts[view_of_state] / SAMPLES
+        exact = bool((counts.max(axis=1) == SAMPLES).all())
     else:
-        chances = find_encoding(policy.encoding, rules).true_probabilities(
-            games_seen(turns), chances
-        )
+        encoding = find_encoding(policy.encoding, rules)
+        chances = encoding.true_probabilities(games_seen(turns), chances)
     if (chances * (mask == 0)).any():
         raise PolicyError(f"policy {policy.name!r} makes illegal asks, so it has no exact value")
     chances = np.where(mask, chances, np.nan).astype(float)

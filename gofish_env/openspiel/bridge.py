@@ -125,7 +125,7 @@ class GoFishState(pyspiel.State):
     def __str__(self) -> str:
         position = self.position
         settled = f"dealt {position.dealt}, drawn {position.drawn}, pending {position.pending}"
-        return "\n".join([settled, *position.heard])
+        return "\n".join([settled, *position.information_states])
 
 
 def _replayed(game: GoFishGame, history: list[int]) -> GoFishState:

@@ -36,13 +36,13 @@ def expand(rules: Rules) -> Tree:
             lines.append(f'c "" {len(lines) + 1} "" {{ {branches} }} 0')
         elif actions := position.legal_actions():
             seat = position.game.current
-            own, heard = numbers[seat], position.heard[seat]
-            if heard not in own:
-                own[heard] = len(own) + 1
-                names.append(f"{seat}-{seat}-{own[heard]}-")
+            state = position.information_states[seat]
+            if state not in numbers[seat]:
+                numbers[seat][state] = number = len(numbers[seat]) + 1
+                names.append(f"{seat}-{seat}-{number}-")
                 records.append(store_of(position.game).games.tobytes())
             branches = " ".join(f'"{n}"' for n in range(len(actions)))
-            lines.append(f'p "" {seat + 1} {own[heard]} "" {{ {branches} }} 0')
+            lines.append(f'p "" {seat + 1} {numbers[seat][state]} "" {{ {branches} }} 0')
         else:
             returns = " ".join(map(str, position.returns()))
             lines.append(f't "" {len(lines) + 1} "" {{ {returns} }}')

@@ -10,9 +10,9 @@ from typing import Annotated, Protocol
 
 from gofish_env.engine.state import left_of
 from gofish_env.go_fish.rules import FULL_DECK, MAX_PLAYERS, MAX_RANKS
-from gofish_env.go_fish.state import RANK_SLOTS, Games, PublicRecord
-from gofish_env.jit.compiling import compiled, compiled_apart, kernel
-from gofish_env.jit.records import Array, Records, dtype_of
+from gofish_env.go_fish.state import RANK_SLOTS, PublicRecord
+from gofish_env.jit.compiling import compiled, compiled_apart
+from gofish_env.jit.records import Array, dtype_of
 
 _ROUNDS = 8
 _TINY = 1e-9
@@ -123,10 +123,3 @@ def _any_among(cards: int, copies: int, expected: float) -> float:
     for copy in range(copies):
         miss *= 1 - cards / max(pool - copy, cards)
     return 1 - miss
-
-
-@kernel
-def estimate_hits(games: Games, workspaces: Records[Workspace]) -> None:
-    for row in range(len(games)):
-        public = games[row].public
-        write_hit_chances(public, games[row].hands[public.current], workspaces[row])

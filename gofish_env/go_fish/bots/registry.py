@@ -35,8 +35,8 @@ def named_bot(name: str) -> Policy | None:
     if bot == "forgetful":
         return ScriptedBot(name, "memory", _recall(setting))
     if bot == "search":
-        budget = DEFAULT_BUDGET if setting is None else setting
-        budget = int(budget) if str(budget).isdecimal() else budget
+        text = str(DEFAULT_BUDGET) if setting is None else setting
+        budget = int(text) if text.isdecimal() else text
         return SearchBot(name, whole_number("search's budget", budget, 1, MAX_BUDGET))
     if setting is not None:
         raise ValueError(f"{bot} takes no setting, so {name!r} names no policy")

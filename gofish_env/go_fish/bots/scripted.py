@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gofish_env.go_fish.bots.belief import WORKSPACE, estimate_hits
+from gofish_env.go_fish.bots.belief import WORKSPACE
 from gofish_env.go_fish.bots.style import TIE
 from gofish_env.go_fish.bots.styles import STYLES
 from gofish_env.go_fish.rules import Rules
@@ -36,9 +36,7 @@ class ScriptedBot(CompiledPolicy):
 
 def hit_chances(turns: Turns) -> Array:
     """[row, action]: `belief`'s estimate of the chance that each legal ask succeeds."""
-    workspaces: Any = np.empty(len(turns), WORKSPACE)
-    estimate_hits(games_seen(turns).games, workspaces)
-    return np.asarray(workspaces["scores"][:, : turns.rules.num_actions])
+    return _scores(turns, "scout", 1.0)  # That style rates an ask by this chance alone.
 
 
 def _scores(turns: Turns, style: str, recall: float) -> Array:

@@ -6,8 +6,6 @@ noise that is left exceeds most real differences.
 Simulated players see only the public record and their own hand.
 """
 
-from typing import Any
-
 import numpy as np
 
 from gofish_env.engine.episode import lead
@@ -26,8 +24,8 @@ from gofish_env.go_fish.bots.styles import STYLES
 from gofish_env.go_fish.play import ask
 from gofish_env.go_fish.state import GAME, RANK_SLOTS, GameRecord, Games, PublicRecord
 from gofish_env.jit.compiling import compiled, kernel
-from gofish_env.jit.pointers import copy_record
-from gofish_env.jit.records import Array, Records
+from gofish_env.jit.pointers import copy_record, local_record
+from gofish_env.jit.records import Array, record_dtype
 from gofish_env.policies.policy import Policy
 from gofish_env.policies.turns import Turns, games_seen, streams_of
 
@@ -37,8 +35,11 @@ CANDIDATES = 4
 HEAD_START = 0.3  # books a rollout
 HORIZON = 200  # A rollout that circles is scored by its books so far.
 SAMPLING_TRIES = 50
-_memorys_ask, _memorys_scores = STYLES["memory"].choose, STYLES["memory"].write_scores
-_discreets_scores = STYLES["discreet"].write_scores
+_CANDIDATES = record_dtype(("actions", "i8", (CANDIDATES,)), ("leads", "f8", (CANDIDATES,)))
+# Compiled code can call a global function, but not an attribute.
+_memory_choose = STYLES["memory"].choose
+_memory_scores = STYLES["memory"].write_scores
+_discreet_scores = STYLES["discreet"].write_scores
 
 
 class SearchBot(Policy):
@@ -51,44 +52,33 @@ class SearchBot(Policy):
         return self.budget
 
     def act(self, turns: Turns) -> Array:
-        worlds: Any = np.zeros(2, GAME)
-        workspace: Any = np.empty(2, WORKSPACE)
-        tally = np.empty((2, CANDIDATES))
         games, streams = games_seen(turns).games, streams_of(turns)
         # One call a row, so that Ctrl-C is heard between decisions.
-        return np.array(
-            [
-                _search(games[row:], streams[row:], self.budget, worlds, workspace, tally)
-                for row in range(len(turns))
-            ]
-        )
+        actions = [_search(games[row:], streams[row:], self.budget) for row in range(len(turns))]
+        return np.array(actions)
 
 
 @kernel
-def _search(
-    games: Games,
-    rng: Array,
-    budget: int,
-    worlds: Games,
-    workspace: Records[Workspace],
-    tally: Array,
-) -> int:
-    public, (actions, leads) = games[0].public, (tally[0], tally[1])
+def _search(games: Games, rng: Array, budget: int) -> int:
+    public = games[0].public
     hand = games[0].hands[public.current]
-    count = _shortlist(public, hand, rng, workspace[0], actions)
-    fit_weights(public, hand, workspace[1])
+    belief, candidates = local_record(WORKSPACE), local_record(_CANDIDATES)
+    world, rollout = local_record(GAME), local_record(GAME)
+    actions, leads = candidates.actions, candidates.leads
+    count = _shortlist(public, hand, rng, belief, actions)
+    fit_weights(public, hand, belief)
     for candidate in range(count):
         leads[candidate] = 0.0
     favourite = actions[0]
     rounds = 1 if count <= 2 else 2
     while count > 1:
         for _ in range(max(1, budget // (rounds * count))):
-            if not _sample_world(public, hand, rng, workspace[1], worlds[0]):
+            if not _sample_world(public, hand, rng, belief, world):
                 continue
             for candidate in range(count):
-                copy_record(worlds[1], worlds[0])
+                copy_record(rollout, world)
                 leads[candidate] += HEAD_START * (actions[candidate] == favourite)
-                leads[candidate] += _roll_out(worlds[1], int(actions[candidate]))
+                leads[candidate] += _roll_out(rollout, actions[candidate])
         _sort_by_lead(actions, leads, count)
         count = (count + 1) // 2
     return int(actions[0])
@@ -100,9 +90,9 @@ def _shortlist(
 ) -> int:
     """Fill `actions` with `memory`'s ask, then `discreet`'s best. Returns how many there are."""
     scores = workspace.scores[: public.rules.num_actions]
-    _memorys_scores(1.0, public, hand, rng, workspace)
+    _memory_scores(1.0, public, hand, rng, workspace)
     favourite = pick_best(scores, rng)
-    _discreets_scores(1.0, public, hand, rng, workspace)
+    _discreet_scores(1.0, public, hand, rng, workspace)
     legal = 0
     for action in range(len(scores)):
         legal += scores[action] > ILLEGAL
@@ -130,7 +120,7 @@ def _roll_out(world: GameRecord, action: int) -> float:
         ask(world, target, rank)
         if public.over:
             break
-        action = _memorys_ask(1.0, world)
+        action = _memory_choose(1.0, world)
     return lead(world, searcher)
 
 
@@ -140,10 +130,10 @@ def _sample_world(
 ) -> bool:
     """Deal the unseen cards in a way that fits public knowledge. False if no try did."""
     copy_record(world.public, public)
-    spare = belief.placed
+    undealt = belief.placed  # by rank. The fitting is done, so its scratch arrays are free.
     for _ in range(SAMPLING_TRIES):
         for rank in range(public.rules.num_ranks):
-            spare[rank] = count_unseen(public, hand, rank)
+            undealt[rank] = count_unseen(public, hand, rank)
         fits = True
         for places in range(1, public.rules.num_players):
             seat = left_of(public, public.current, places)
@@ -156,9 +146,10 @@ def _sample_world(
         world.hands[public.current, rank] = hand[rank]
     for seat in range(public.rules.num_players):
         world.policy_rng[seat] = offspring(rng, 0)
+    # The cards that are left are the pond, which is shuffled as it is laid (Fisher-Yates).
     top, size = public.rules.deck_size - public.pond_size, 0
     for rank in range(public.rules.num_ranks):
-        for _ in range(int(spare[rank])):
+        for _ in range(int(undealt[rank])):
             place = top + below(rng, 0, size + 1)
             world.deck[top + size] = world.deck[place]
             world.deck[place] = rank
@@ -171,22 +162,22 @@ def _sample_hand(
     public: PublicRecord, seat: int, rng: Array, belief: Workspace, hand: Array
 ) -> bool:
     """Oldest card first, since it has the fewest ranks open to it."""
-    spare, odds = belief.placed, belief.by_age
+    undealt, running_total = belief.placed, belief.by_age  # by rank, as in `_sample_world`
     for rank in range(RANK_SLOTS):
         hand[rank] = public.known[seat, rank]
     for age in range(count_unknown(public, seat), 0, -1):
         total = 0.0
         for rank in range(public.rules.num_ranks):
             most = public.known[seat, rank] + public.possible[seat, rank]
-            room = hand[rank] < min(most, public.rules.book_size - 1)
-            if room and public.window[seat, rank] >= age and spare[rank]:
-                total += belief.weights[rank] * spare[rank] / belief.unseen[rank]
-            odds[rank] = total
+            has_room = hand[rank] < min(most, public.rules.book_size - 1)
+            if has_room and public.window[seat, rank] >= age and undealt[rank]:
+                total += belief.weights[rank] * undealt[rank] / belief.unseen[rank]
+            running_total[rank] = total
         if not total > 0:
             return False
         pick, rank = uniform(rng, 0) * total, 0
         for candidate in range(public.rules.num_ranks - 1):
-            rank += odds[candidate] <= pick
+            rank += running_total[candidate] <= pick
         hand[rank] += 1
-        spare[rank] -= 1
+        undealt[rank] -= 1
     return True

@@ -86,8 +86,10 @@ def pick_best(scores: Array, rng: Array) -> int:
     ties = 0
     for action in range(len(scores)):
         ties += scores[action] > best - TIE
-    pick, seen, choice = below(rng, 0, ties), 0, 0
+    # Count the actions before the chosen tie. A loop with no branch is faster than a search.
+    pick = below(rng, 0, ties)
+    ties_so_far = choice = 0
     for action in range(len(scores)):
-        seen += scores[action] > best - TIE
-        choice += seen <= pick
+        ties_so_far += scores[action] > best - TIE
+        choice += ties_so_far <= pick
     return choice

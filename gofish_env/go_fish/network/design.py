@@ -5,6 +5,7 @@ across both, so one set of weights fits any table.
 """
 
 from dataclasses import dataclass
+from operator import add
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class RankShared(Design):
     @property
     def _channels(self) -> list[int]:
         plain = _CHANNELS[self.encoding]
-        return [a + b * self._has_belief for a, b in zip(plain, _BELIEF, strict=True)]
+        return list(map(add, plain, _BELIEF) if self._has_belief else plain)
 
     def inputs(self, rules: Rules) -> list[tuple[int, int, int]]:
         opponents, ranks = rules.num_players - 1, rules.num_ranks
@@ -87,9 +88,8 @@ class RankShared(Design):
                 update = update + ops.attend(queries, keys, ranks)
             ranks = ranks + relu(update)
         opponents = relu(dense("opponent", opponents) + dense("opponent_from_table", table))
-        query = dense("rank_query", ranks, outputs=slice(1, None)) + dense(
-            "opponent_query", opponents
-        )
+        rank_query = dense("rank_query", ranks, outputs=slice(1, None))
+        query = rank_query + dense("opponent_query", opponents)
         logits = ops.dot(asks, query) + dense("rank_query", ranks, outputs=slice(1))
         summary = relu(dense("critic", table, pool(ranks, RANK, 1 / 4)))
         # Each rank is a book to be won, so most of a position's worth is a sum over ranks.

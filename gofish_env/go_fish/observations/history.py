@@ -10,6 +10,7 @@ from gofish_env.engine.state import left_of
 from gofish_env.go_fish.log import is_from_the_pond, read_entry
 from gofish_env.go_fish.rules import SUITS, Rules
 from gofish_env.go_fish.state import RANK_SLOTS, EventKind, GameRecord
+from gofish_env.jit.bits import count_bits
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.pointers import local_record
 from gofish_env.jit.records import Array, record_dtype
@@ -67,11 +68,11 @@ def _write_row(
 
 @compiled
 def _ranks_dealt(game: GameRecord, seat: int) -> int:
-    rules, seen, count = game.public.rules, 0, 0
+    rules = game.public.rules
+    ranks = 0  # a bit for each
     for card in range(seat, rules.cards_dealt, rules.num_players):
-        count += not seen >> game.deck[card] & 1
-        seen |= 1 << game.deck[card]
-    return count
+        ranks |= 1 << game.deck[card]
+    return int(count_bits(ranks))
 
 
 @compiled

@@ -25,9 +25,9 @@ _HELD, _IN_PLAY, _BOOKS, _POND = _COUNTS / 3, _COUNTS / SUITS, _COUNTS / 26, _CO
 _KNOWN, _POSSIBLE, _SIZE = (_COUNTS / (_COUNTS + half) for half in (1, 2, 8))
 
 _TIE_BITS = 4
-_LAST = -1  # The key of padding. It has every bit set.
-_IN_TURN = np.arange(RANK_SLOTS, dtype=np.int8)
-_ONES_THEN_ZEROS = np.repeat(np.array([1, 0], np.int8), MAX_RANKS)
+_PADDING_KEY = -1  # It sorts last, and has every bit set, so `|` turns any key into it.
+_TIES_BY_RANK = np.arange(RANK_SLOTS, dtype=np.int8)
+_ONES_THEN_ZEROS = np.repeat(np.array([1, 0], np.int8), MAX_RANKS)  # A slice is a sorted hand.
 _SORTING = record_dtype(
     *((name, "i8", (RANK_SLOTS,)) for name in ("keys", "places")),
     ("order", "i1", (RANK_SLOTS,)),
@@ -61,11 +61,15 @@ def _key(game: GameRecord, seat: int, rank: int) -> int:
         known_elsewhere |= known
         possible_elsewhere |= possible
     held = game.hands[seat, rank]
-    key = ((held > 0) << 1 | (known_elsewhere > 0)) << 2 | held
-    key = (key << 2 | public.known[seat, rank]) << 1 | (possible_elsewhere > 0)
-    key = (key << 3 | public.in_play[rank]) << 40 | by_seat
-    whole: int = key << 6 | public.possible[seat, rank]
-    return whole << _TIE_BITS
+    # Each line adds a fact, shifted by its width in bits. Earlier facts count for more.
+    key = (held > 0) << 1 | (known_elsewhere > 0)
+    key = key << 2 | held
+    key = key << 2 | public.known[seat, rank]
+    key = key << 1 | (possible_elsewhere > 0)
+    key = key << 3 | public.in_play[rank]
+    key = key << 40 | by_seat
+    key = key << 6 | public.possible[seat, rank]
+    return int(key << _TIE_BITS)
 
 
 @compiled
@@ -74,7 +78,7 @@ def _sort(game: GameRecord, seat: int, sorting: Any, ties: Array) -> None:
     public, keys, places = game.public, sorting.keys, sorting.places
     ranks = public.rules.num_ranks
     for rank in range(row_width(public)):
-        keys[rank] = _key(game, seat, rank) | ties[rank] | (0 if rank < ranks else _LAST)
+        keys[rank] = _key(game, seat, rank) | ties[rank] | (0 if rank < ranks else _PADDING_KEY)
     for rank in range(row_width(public)):
         larger = 0
         for other in range(MAX_RANKS):
@@ -88,20 +92,20 @@ def _sort(game: GameRecord, seat: int, sorting: Any, ties: Array) -> None:
 def write(game: GameRecord, log: Array, seat: int, out: Array) -> None:
     public, sorting = game.public, local_record(_SORTING)
     seats, ranks = public.rules.num_players, public.rules.num_ranks
-    _sort(game, seat, sorting, _IN_TURN)
+    _sort(game, seat, sorting, _TIES_BY_RANK)
     order = sorting.order[:ranks]
     _write_in_order(out, game.hands[seat], order, _HELD)
     _write_in_order(out[ranks:], public.in_play, order, _IN_PLAY)
-    by_seat, planes = out[2 * ranks :], out[2 * ranks + 2 * seats + 1 :]
+    by_seat = out[2 * ranks :]  # the hand sizes, the books and the pond
+    known = by_seat[2 * seats + 1 :]
+    possible = known[seats * ranks :]
     by_seat[2 * seats] = _POND[public.pond_size]
     for places in range(seats):
         other = left_of(public, seat, places)
         by_seat[places] = _SIZE[public.hand_sizes[other]]
         by_seat[seats + places] = _BOOKS[public.books[other]]
-        _write_in_order(planes[places * ranks :], public.known[other], order, _KNOWN)
-        _write_in_order(
-            planes[(seats + places) * ranks :], public.possible[other], order, _POSSIBLE
-        )
+        _write_in_order(known[places * ranks :], public.known[other], order, _KNOWN)
+        _write_in_order(possible[places * ranks :], public.possible[other], order, _POSSIBLE)
 
 
 @compiled
@@ -129,7 +133,7 @@ def _write_orders(games: Games, seats: Array, orders: Array) -> None:
     for row in range(len(games)):
         game, ties = games[row], sorting.order
         start_substream(sorting.rng, game, seats[row], Substream.TIES)
-        for rank in range(orders.shape[1]):
+        for rank in range(orders.shape[1]):  # a Fisher-Yates shuffle
             place = below(sorting.rng, 0, rank + 1)
             ties[rank] = ties[place]
             ties[place] = rank
@@ -164,10 +168,10 @@ class _Sorted(Encoding):
     def true_probabilities(self, store: GameStore, shown: Array) -> Array:
         """Ranks that tie share their probabilities equally."""
         rules, movers = store.rules, store.games["public"]["current"]
-        seen = split_fields(self.observations(store, movers)[0], self.layout(rules))
-        by_rank = [seen["hand"][:, None], seen["in_play"][:, None], seen["known"], seen["possible"]]
-        facts = np.concatenate(by_rank, axis=1)
-        tied = (facts[..., None] == facts[:, :, None]).all(axis=1)
+        fields = split_fields(self.observations(store, movers)[0], self.layout(rules))
+        rows = fields["hand"][:, None], fields["in_play"][:, None]
+        facts = np.hstack([*rows, fields["known"], fields["possible"]])  # [game, fact, rank]
+        tied = (facts[..., None] == facts[:, :, None]).all(axis=1)  # [game, rank, rank]
         shared = shown.reshape(len(store), -1, rules.num_ranks) @ (tied / tied.sum(1)[:, None])
         places = rank_orders(store).argsort(axis=1)[:, None]
         return np.take_along_axis(shared, places, axis=2).reshape(shown.shape)

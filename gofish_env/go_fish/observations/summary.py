@@ -20,6 +20,7 @@ MOST_BY_RANK, MOST_ASKS = 16, 100  # Counts stop here.
 BY_RANK = ("asked", "since_asked", "passed_over", "since_passed_over")
 HABITS = ("asks", "prompt_hits", "late_hits", "sure_misses", "repeats", "new_ranks")
 _ASKED, _SINCE_ASKED, _PASSED_OVER, _SINCE_PASSED_OVER = range(len(BY_RANK))
+_ASKS, _PROMPT_HITS, _LATE_HITS, _SURE_MISSES, _REPEATS, _NEW_RANKS = range(len(HABITS))
 _NUM_PLANES, _NUM_HABITS = len(BY_RANK), len(HABITS)
 
 _TALLY = record_dtype(
@@ -85,14 +86,14 @@ def _tally_up(public: PublicRecord, log: Array, tally: Any) -> None:
 @compiled
 def _count_habits(tally: Any, seat: int, target: int, rank: int) -> None:
     habits = tally.habits[seat]
-    if habits[0] < MOST_ASKS:
+    if habits[_ASKS] < MOST_ASKS:
         sure_hit, late = tally.shown[target] >> rank & 1, tally.passed[seat] >> rank & 1
-        habits[0] += 1
-        habits[1] += sure_hit & ~late
-        habits[2] += sure_hit & late
-        habits[3] += tally.denied[target] >> rank & 1
-        habits[4] += tally.planes[seat, _SINCE_ASKED, rank] == 1
-        habits[5] += ~tally.shown[seat] >> rank & 1
+        habits[_ASKS] += 1
+        habits[_PROMPT_HITS] += sure_hit & ~late
+        habits[_LATE_HITS] += sure_hit & late
+        habits[_SURE_MISSES] += tally.denied[target] >> rank & 1
+        habits[_REPEATS] += tally.planes[seat, _SINCE_ASKED, rank] == 1
+        habits[_NEW_RANKS] += ~tally.shown[seat] >> rank & 1
 
 
 @compiled

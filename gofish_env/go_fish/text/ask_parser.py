@@ -22,7 +22,7 @@ class _Word(NamedTuple):
 
     rank: int | None
     seat: int | None
-    optional: bool
+    may_be_filler: bool  # It is also plain English, so a reading need not use it.
 
 
 def parse_ask(
@@ -34,17 +34,17 @@ def parse_ask(
     the mover holds the rank plays no part, so a slip is refused and not turned into another ask.
     """
     words = _words(line, names)
-    seats = {word.seat for word in words if word.seat in range(len(names))} - {mover}
+    named_seats = {seat for seat in range(len(names)) if any(word.seat == seat for word in words)}
     readings = set()
     for rank in {word.rank for word in words if word.rank is not None}:
-        named = [seat for seat in seats if seat is not None and _explains(words, seat, rank)]
-        if not named and _explains(words, None, rank):
-            named = list(targets)
-        readings |= {(seat, rank) for seat in named}
+        seats = [seat for seat in named_seats - {mover} if _can_mean(words, seat, rank)]
+        if not seats and _can_mean(words, None, rank):  # A rank alone may be asked of anyone.
+            seats = list(targets)
+        readings |= {(seat, rank) for seat in seats}
     if len(readings) == 1:
         return readings.pop()
     if not readings:
-        raise UnclearMoveError(_what_is_missing(words, names, mover, min(targets)))
+        raise UnclearMoveError(_why_unclear(words, names, mover, min(targets)))
     if len(ranks := {rank for _, rank in readings}) == 1:
         whom = " or ".join(names[seat] for seat, _ in sorted(readings))
         raise UnclearMoveError(f"Ask whom for {PLURALS[min(ranks)]}: {whom}?", min(ranks))
@@ -59,10 +59,12 @@ def parse_seat(line: str, names: Sequence[str]) -> int | None:
 
 
 def _words(line: str, names: Sequence[str]) -> list[_Word]:
-    by_name = {name_key(name): seat for seat, name in enumerate(names)}
-    # A name is one token, even if it is several words, as "Mr. T" is, or ends in a digit.
+    seat_by_name = {name_key(name): seat for seat, name in enumerate(names)}
     any_name = "|".join(sorted(map(name_pattern, names), key=len, reverse=True))
-    token_pattern = rf"\b(?:{any_name})s?(?!\w)|p(?=\d)|\d+(?:s\b)?|[^\W\d_]+"
+    token_pattern = (
+        rf"\b(?:{any_name})s?(?!\w)"  # a whole name, even one such as "Mr. T" or "Sam2"
+        r"|p(?=\d)|\d+(?:s\b)?|[^\W\d_]+"  # the "p" of "p2", a number as in "7s", or any word
+    )
     tokens = [name_key(token) for token in re.findall(token_pattern, plain(line))]
     words: list[_Word] = []
     for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
@@ -72,27 +74,25 @@ def _words(line: str, names: Sequence[str]) -> list[_Word]:
         elif token == "a" and after in RANK_WORDS and not (after.isdecimal() and not before):
             continue  # "have you a 7" is no ask for aces, but "A 2" may be
         else:
-            seat = by_name.get(token, by_name.get(token.removesuffix("s"), number))
+            seat = seat_by_name.get(token, seat_by_name.get(token.removesuffix("s"), number))
             if seat is not None or token in RANK_WORDS:
-                optional = token in _ALSO_PLAIN_ENGLISH
-                words.append(_Word(RANK_WORDS.get(token), seat, optional))
+                words.append(_Word(RANK_WORDS.get(token), seat, token in _ALSO_PLAIN_ENGLISH))
     return words
 
 
-def _explains(words: Sequence[_Word], seat: int | None, rank: int) -> bool:
+def _can_mean(words: Sequence[_Word], seat: int | None, rank: int) -> bool:
     """Whether one word is the rank, another is the seat if any, and no word says otherwise."""
     for_rank = {place for place, word in enumerate(words) if word.rank == rank}
     for_seat = {place for place, word in enumerate(words) if seat is not None and word.seat == seat}
     used = for_rank | for_seat
-    return len(used) > (seat is not None) and all(
-        place in used or word.optional for place, word in enumerate(words)
-    )
+    rest_is_filler = all(place in used or word.may_be_filler for place, word in enumerate(words))
+    return rest_is_filler and len(used) >= (1 if seat is None else 2)  # "2" cannot be both.
 
 
-def _what_is_missing(words: Sequence[_Word], names: Sequence[str], mover: int, other: int) -> str:
+def _why_unclear(words: Sequence[_Word], names: Sequence[str], mover: int, other: int) -> str:
     example = f'Name one player and one rank, as in "{names[other]}, sevens".'
     for word in words:
-        if word.rank is None and not word.optional and word.seat == mover:
+        if word.rank is None and not word.may_be_filler and word.seat == mover:
             return f"You cannot ask yourself. {example}"
         if word.rank is None and word.seat not in range(len(names)):
             return f"There is no seat or rank {word.seat}. {example}"

@@ -31,10 +31,12 @@ def explain(rules: Rules) -> list[str]:
         lines.append("But if you draw the rank you asked for, you show it and ask again.")
     lines.append(f"{rules.book_size} cards of a rank are a book, which is laid down at once.")
     if rules.end == "first_out":
-        lines.append(f"The game ends when a hand is empty{' or the pond runs out' * pond}.")
+        or_pond = " or the pond runs out" if pond else ""
+        lines.append(f"The game ends when a hand is empty{or_pond}.")
     else:
         when = "at once" if rules.refill == "immediate" else "on its turn"
-        lines += [f"An empty hand draws one card {when}, while the pond lasts."] * pond
+        if pond:
+            lines.append(f"An empty hand draws one card {when}, while the pond lasts.")
         lines.append("The game ends when every book is down.")
     return [*lines, "Most books wins. Players who tie share the win."]
 

@@ -29,7 +29,7 @@ def narrate(event: Event, names: Sequence[str]) -> str:
         "draw": f"{name} draw{s} {card}.",
         "refill": f"{name} {be} out of cards and draw{s} {card}.",
         "book": f"{name} lay{s} down a book of {ranks}.",
-        "pass": f"{name} pass{s and 'es'}.",
+        "pass": f"{name} {'pass' if name == YOU else 'passes'}.",
     }[event.kind]
 
 

@@ -125,7 +125,8 @@ def _rules(rules: Rules) -> list[str]:
         "and its cards leave the game."
     )
     if rules.end == "first_out":
-        lines.append(f"The game ends when a hand is empty{' or the pond runs out' * pond}.")
+        or_pond = " or the pond runs out" if pond else ""
+        lines.append(f"The game ends when a hand is empty{or_pond}.")
     else:
         when = "at once" if rules.refill == "immediate" else "on their turn"
         lines += [
