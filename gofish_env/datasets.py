@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,6 +15,7 @@ import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
 from gofish_env.checks import brief, require_extra, seed_or_entropy, whole_number
+from gofish_env.engine.advance import ILLEGAL
 from gofish_env.engine.encoding import Encoding, find_encoding
 from gofish_env.engine.rules import BaseRules, RulesLike, describe_rules, version_of
 from gofish_env.engine.store import GameStore
@@ -87,14 +87,15 @@ def write_dataset(
             "a data set's id looks like gofish/memory-v0, with two characters or more before any "
             f"slash, not {brief(dataset_id)}"
         )
-    games, seed = whole_number("games", games, 1, 10**9), seed_or_entropy(seed)
+    games = whole_number("games", games, 1, 10**9)
+    seed = seed_or_entropy(seed)
     folder = get_dataset_path(dataset_id).absolute()  # Minari cannot write to a relative path.
     if folder.exists() and not force:
         raise ValueError(f"{folder} already exists; choose another id, or add --force")
-    player = load_policy(policy, observation=observation)
-    rivals, mates = load_seated(opponents, partners, observation=observation)
-    table = rules_for([player], rules, num_players, rivals, mates)
-    player = checked_for(player, table)
+    recorded = load_policy(policy, observation=observation)
+    loaded_opponents, loaded_partners = load_seated(opponents, partners, observation=observation)
+    table = rules_for([recorded], rules, num_players, loaded_opponents, loaded_partners)
+    recorded = checked_for(recorded, table)
     options: dict[str, Any] = {
         "opponents": _saved_names(opponents, table),
         "partners": partners and _saved_names(partners, table),
@@ -104,21 +105,22 @@ def write_dataset(
     }
     floats = prod(find_encoding(observation, table).shape(table))
     batch_size = min(max(_FLOATS_AT_ONCE // floats, 1), _MOST_GAMES_AT_ONCE, games)
-    seated = options | {"opponents": rivals, "partners": mates}
-    core = EnvCore(batch_size, seated, self_play=False, keep_logs=needs_logs(player))
-    *_, player = seated_apart([*core.players(rivals, mates), player], table)
+    loaded = options | {"opponents": loaded_opponents, "partners": loaded_partners}
+    core = EnvCore(batch_size, loaded, self_play=False, keep_logs=needs_logs(recorded))
+    # If the same object also plays another seat, the recorded seat needs an instance of its own.
+    recorded = seated_apart([*core.players(loaded_opponents, loaded_partners), recorded], table)[-1]
 
     metadata = {
         "dataset_id": dataset_id,
         "minari_version": minari.__version__,
-        "algorithm_name": player.name,
+        "algorithm_name": recorded.name,
         "description": f"Made by gofish_env {__version__}, with seed {seed}.",
     }
     rng = np.random.default_rng(seed)
     with _new_storage(folder, core, _env_spec(core, options), force) as storage:
         storage.update_metadata(metadata)
         for done in range(0, games, batch_size):
-            episodes = _episodes(player, core, min(batch_size, games - done), rng)
+            episodes = _episodes(recorded, core, min(batch_size, games - done), rng)
             storage.update_episodes(EpisodeBuffer(**each) for each in episodes)
             if progress:
                 progress(storage.total_episodes, games)
@@ -175,48 +177,50 @@ def _episodes(
     policy: Policy, core: EnvCore, count: int, rng: np.random.Generator
 ) -> Iterator[dict[str, Any]]:
     """One game in each of the first rows, as the fields of an `EpisodeBuffer`."""
-    seeds, rows = rng.integers(2**63, size=core.count), np.arange(count)
-    outcome, over = core.reset(seeds, None), np.zeros(count, bool)
+    seeds = rng.integers(2**63, size=core.count)
+    outcome = core.reset(seeds, None)
     player = Player(policy, core.rules, count)
-    steps: defaultdict[str, list[Array]] = defaultdict(list)  # each has a step's rows in turn
+    rows = np.arange(count)  # the games that the last step played
+    steps = []
     while True:
+        terminated, truncated, _ = outcome.flags[:, rows]
+        over = terminated | truncated
         step = {
             "row": rows,
             "observations": outcome.observations[rows],
             "action_mask": outcome.masks[rows] | over[:, None],  # as the environment shows an end
             "hidden_hands": core.hidden_hands()[rows].astype(np.int8),
             "rewards": outcome.rewards[rows, 0],
-            "terminations": outcome.flags[0, rows],
-            "truncations": outcome.flags[1, rows],
+            "terminations": terminated,
+            "truncations": truncated,
             "actions": np.zeros(len(rows), np.int64),
             "probabilities": np.zeros((len(rows), core.num_actions), np.float32),
         }
-        rows = rows[~over]
-        for name, values in step.items():
-            steps[name].append(values)
-        if not len(rows):
+        steps.append(step)
+        if over.all():
             break
+        rows = rows[~over]
         # The policy draws on streams of its own, so that the seed and the actions replay a game.
         turns = player.turns_in_copy(core.store, rows, rng.integers(2**63, size=len(rows)))
         store = core.store.take(rows)
         actions, probabilities = _decide(player, turns, rows, store, core.encoding)
         step["actions"][~over], step["probabilities"][~over] = actions, probabilities
         outcome = core.driver.step(core.encoding.true_actions(store, actions), rows)
-        if outcome.flags[2].any():
+        if outcome.flags[ILLEGAL].any():
             raise PolicyError(f"policy {policy.name!r} chose an action that was masked out")
-        over = outcome.flags[0, rows] | outcome.flags[1, rows]
 
-    columns = {name: np.concatenate(steps.pop(name)) for name in list(steps)}
+    columns = {name: np.concatenate([each.pop(name) for each in steps]) for name in list(step)}
     for row, seed in enumerate(seeds[:count].tolist()):
-        own = np.flatnonzero(columns["row"] == row)
-        infos = {name: columns[name][own] for name in ("action_mask", "hidden_hands")}
-        if not np.isnan(probabilities := columns["probabilities"][own]).any():
-            infos["probabilities"] = probabilities
+        in_game = np.flatnonzero(columns["row"] == row)
+        episode = {name: column[in_game] for name, column in columns.items()}
+        infos = {name: episode[name] for name in ("action_mask", "hidden_hands")}
+        if not np.isnan(episode["probabilities"]).any():
+            infos["probabilities"] = episode["probabilities"]
         yield {
             "seed": seed,
-            "observations": columns["observations"][own],
-            "actions": columns["actions"][own[:-1]],
-            **{name: columns[name][own[1:]] for name in ("rewards", "terminations", "truncations")},
+            "observations": episode["observations"],
+            "actions": episode["actions"][:-1],  # None follows the last observation.
+            **{name: episode[name][1:] for name in ("rewards", "terminations", "truncations")},
             "infos": infos,
         }
 
@@ -225,14 +229,18 @@ def _decide(
     player: Player, turns: Turns, rows: Array, store: GameStore, encoding: Encoding
 ) -> tuple[Array, Any]:
     """The actions, and their probabilities or else NaN, numbered as the data set numbers them."""
-    policy, stated, seen = player.policy, player.probabilities(turns), games_seen(turns)
-    if policy.encoding == encoding.name:  # It gets back its own numbers, even where ranks tie.
-        actions = encoding.shown_actions(seen, player.act(turns, rows))
-        return actions, np.nan if stated is None else stated
-    actions = encoding.shown_actions(store, player.act(turns, rows))
-    if stated is None:
-        return actions, np.nan
-    true = find_encoding(policy.encoding, turns.rules).true_probabilities(seen, stated)
-    (rows, likely), probabilities = np.nonzero(true), np.zeros_like(true)
-    probabilities[rows, encoding.shown_actions(store.take(rows), likely)] = true[rows, likely]
-    return actions, probabilities
+    probabilities = player.probabilities(turns)
+    # A policy that reads the same encoding gets back its own numbers, even where ranks tie.
+    same_encoding = player.policy.encoding == encoding.name
+    games = games_seen(turns) if same_encoding else store
+    actions = encoding.shown_actions(games, player.act(turns, rows))
+    if probabilities is None or same_encoding:
+        return actions, np.nan if probabilities is None else probabilities
+    # Otherwise they go from the policy's numbers to the engine's, and on to the data set's.
+    policy_encoding = find_encoding(player.policy.encoding, turns.rules)
+    by_true_action = policy_encoding.true_probabilities(games_seen(turns), probabilities)
+    game, action = np.nonzero(by_true_action)
+    renumbered = np.zeros_like(by_true_action)
+    shown_action = encoding.shown_actions(store.take(game), action)
+    renumbered[game, shown_action] = by_true_action[game, action]
+    return actions, renumbered

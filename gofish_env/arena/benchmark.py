@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain
 
 from gofish_env.arena.checkpoints import play_or_load, warn_of_unsaved
 from gofish_env.arena.evaluation import arrange, with_match_arguments
@@ -61,34 +61,37 @@ def benchmark(
         PolicyError: If the policy cannot be loaded or cannot play a track, or if it fails in play.
     """
     name, runs = load_method(policy)
-    table = rules_for(runs, rules, None)
-    plan = _suite_named(suite) if suite else scoring(table).suite
-    if not plan:
-        raise ValueError(f"{definition(table).title} has no benchmark; use evaluate or gofish eval")
+    policy_rules = rules_for(runs, rules, None)
+    chosen_suite = _suite_named(suite) if suite else scoring(policy_rules).suite
+    if not chosen_suite:
+        title = definition(policy_rules).title
+        raise ValueError(f"{title} has no benchmark; use evaluate or gofish eval")
     if tracks is None:
-        is_asked_for = rules is not None or runs[0].training_rules
-        tracks = _usual_tracks(plan, table if is_asked_for else None, size)
-    chosen = _named(tracks, plan)
-    for track in chosen:
-        own = plan.tracks[track].rules
-        if rules is not None and not _fit(rules, own):
-            raise ValueError(
-                f"the track {track} plays {describe_rules(own)}, and no other rules; leave out "
-                "the rules, or score the policy on them with evaluate or gofish eval"
-            )
+        has_rules = rules is not None or runs[0].training_rules
+        tracks = _default_tracks(chosen_suite, policy_rules if has_rules else None, size)
+    tracks = _checked_tracks(tracks, chosen_suite)
+    if rules is not None:
+        for track in tracks:
+            _check_track_plays(rules, track, chosen_suite.tracks[track].rules)
     warn_of_unsaved(runs, checkpoint)
-    matches = [match for each in chosen for match in matches_of(runs, plan, each, size, on_illegal)]
-    played = play_or_load(matches, workers, progress, checkpoint)
-    results = (pooled([next(played).result for _ in runs], name) for _ in matches)
-    scored = [Track(t, tuple(islice(results, len(plan.tracks[t].lineups)))) for t in chosen]
-    return Benchmark(plan.name, size, tuple(scored))
+    by_track = [matches_of(runs, chosen_suite, track, size, on_illegal) for track in tracks]
+    # The workers share the matches of all tracks. The results come back in the same order.
+    played = play_or_load(list(chain(*by_track)), workers, progress, checkpoint)
+    scored = []
+    for track in tracks:
+        lineups = chosen_suite.tracks[track].lineups
+        results = [pooled([next(played).result for _ in runs], name) for _ in lineups]
+        scored.append(Track(track, tuple(results)))
+    return Benchmark(chosen_suite.name, size, tuple(scored))
 
 
 def matches_of(
     runs: Sequence[Policy], suite: Suite, track: str, size: str, on_illegal: str = "refuse"
 ) -> list[Match]:
-    rules, lineups, sizes, first_seed = suite.tracks[track]
-    games, matches = sizes[one_of("size", size, sizes)], []
+    """For each lineup of the track in turn, a match for each run."""
+    rules, lineups, games_by_size, first_seed = suite.tracks[track]
+    games = games_by_size[one_of("size", size, games_by_size)]
+    matches = []
     for seed, names in enumerate(lineups, start=first_seed):
         # These are loaded as the game's own bots, so no run's folder can take the place of one.
         opponent, partner = (name and bot_named(name, rules) for name in names)
@@ -97,10 +100,14 @@ def matches_of(
     return matches
 
 
-def _fit(rules: RulesLike, table: BaseRules) -> bool:
+def _check_track_plays(rules: RulesLike, track: str, track_rules: BaseRules) -> None:
     with suppress(ValueError):  # They may name another number of players.
-        return bool(first_version(rules, table.num_players) == table)
-    return False
+        if first_version(rules, track_rules.num_players) == track_rules:
+            return
+    raise ValueError(
+        f"the track {track} plays {describe_rules(track_rules)}, and no other rules; leave out "
+        "the rules, or score the policy on them with evaluate or gofish eval"
+    )
 
 
 def _suite_named(name: str) -> Suite:
@@ -109,20 +116,20 @@ def _suite_named(name: str) -> Suite:
     return by_name[one_of("suite", name, by_name)]
 
 
-def _usual_tracks(suite: Suite, table: BaseRules | None, size: str) -> Sequence[str]:
-    frozen = table and first_version(table)  # A suite keeps the rules of its day.
-    own = [name for name, track in suite.tracks.items() if track.rules == frozen]
-    if table and not own:
+def _default_tracks(suite: Suite, rules: BaseRules | None, size: str) -> Sequence[str]:
+    frozen = rules and first_version(rules)  # A suite keeps the rules that it was published with.
+    matching = [name for name, track in suite.tracks.items() if track.rules == frozen]
+    if rules and not matching:
         raise ValueError(
-            f"the benchmark has no track for {describe_rules(table)}; score the policy there with "
+            f"the benchmark has no track for {describe_rules(rules)}; score the policy there with "
             "evaluate or gofish eval, or give no rules and name a track, such as "
             f"{suite.default_tracks[0]}"
         )
     # Whoever asks for the small size has a slow policy, and must not be given larger tracks too.
-    return [size] if size in suite.tracks else own or suite.default_tracks
+    return [size] if size in suite.tracks else matching or suite.default_tracks
 
 
-def _named(tracks: str | Sequence[str], suite: Suite) -> list[str]:
+def _checked_tracks(tracks: str | Sequence[str], suite: Suite) -> list[str]:
     names = [tracks] if isinstance(tracks, str) else tracks
     if not isinstance(names, list | tuple) or not names:
         raise ValueError(f"tracks must be a name or a list of names, not {brief(tracks)}")

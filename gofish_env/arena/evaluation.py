@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gofish_env.arena.match import Match, with_fresh_deals
+from gofish_env.arena.match import GlobalGenerators, Match, with_fresh_deals
 from gofish_env.arena.methods import load_method, pooled
 from gofish_env.arena.results import GameOutcome, Result
 from gofish_env.arena.workers import Progress, score
@@ -145,11 +145,13 @@ def arrange(
     partners: Opponents = None,
     on_illegal: str = "refuse",
 ) -> list[Match]:
-    """One match for each policy, against the same opponents, and if it may be the same deals."""
+    """One match for each policy, against the same opponents and, where allowed, deals."""
     opponents, partners = load_seated(opponents, partners)
     table = rules_for(policies, rules, num_players, opponents, partners)
-    others, has_partners = load_opponents(opponents, table, partners), partners is not None
-    deals, seed = count_deals(games, table, has_partners), seed_or_entropy(seed)
+    others = load_opponents(opponents, table, partners)
+    has_partners = partners is not None
+    deals = count_deals(games, table, has_partners)
+    seed = seed_or_entropy(seed)
     one_of("on_illegal", on_illegal, ("refuse", "random"))
     matches = []
     for policy in policies:
@@ -177,15 +179,15 @@ def _game_outcomes(outcomes: Array) -> tuple[GameOutcome, ...]:
 def _replayed(match: Match, deal: int, seat: int) -> GameStore:
     alone, job = range(deal, deal + 1), match.job_with(deal)
     seats = next(group for group in match.seat_groups() if seat in group)
-    generators_used: list[bool] = []
+    generators = GlobalGenerators()
     if job != alone or len(seats) > 1:
         try:
-            store = match.play_seats(alone, [seat], generators_used, keep_logs=True).store
-            if not any(generators_used):
+            store = match.play_seats(alone, [seat], generators, keep_logs=True).store
+            if not generators.were_used:
                 return store
         except PolicyError:
-            if not any(generators_used):
+            if not generators.were_used:
                 raise
     # The games of a job take turns at the global generators, so each depends on the others.
-    store = match.play_seats(job, seats, [], keep_logs=True).store
+    store = match.play_seats(job, seats, generators, keep_logs=True).store
     return store.take(np.array([seats.index(seat) * len(job) + job.index(deal)]))

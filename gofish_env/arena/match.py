@@ -1,12 +1,14 @@
 """Playing a match: each deal once with the policy in every seat, or on every side."""
 
+# ruff: noqa: NPY002  # Policies may use NumPy's global generator.
+
 import hashlib
 import pickle
 import random
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -29,7 +31,8 @@ from gofish_env.policies.pool import mix_of
 from gofish_env.policies.seats import seated_apart, state_id
 
 UNITS = 60  # Shares and leads are whole numbers of 1/60, so that sums are exact in any order.
-_FEWEST_DEALS_A_JOB, _MOST_DEALS_A_JOB, _JOBS = 32, 1024, 16
+_JOBS = 16  # A match is cut into this many, within the limits below.
+_FEWEST_DEALS_A_JOB, _MOST_DEALS_A_JOB = 32, 1024
 _SEATS_APART = 2**40  # More deals than any match has.
 _POLICY_COUNTS = "illegal_asks", "unreadable_replies", "random_fallbacks", "calls", "replayed_calls"
 
@@ -46,6 +49,37 @@ class MatchError(PolicyError):
     """A failure in play. `culprits` are the names of the policies that it may have come from."""
 
     culprits: Sequence[str] = ()
+
+
+class GlobalGenerators:
+    """The global random generators of Python, NumPy and torch, which a policy may draw on."""
+
+    were_used = False  # in the last `seeded` block
+
+    @contextmanager
+    def seeded(self, deal_seed: int) -> Iterator[None]:
+        """Seed them for a block, and then put them back as they were."""
+        # A policy can read a generator's seed, so that must not lead back to the deck.
+        seed = int.from_bytes(hashlib.sha256(f"generators {deal_seed}".encode()).digest()[:8])
+        torch = sys.modules.get("torch")
+
+        def states() -> tuple[Any, Any, Any]:
+            return random.getstate(), np.random.get_state(), torch and torch.get_rng_state().numpy()
+
+        python_state, numpy_state, torch_state = states()
+        random.seed(seed)
+        np.random.seed(seed % 2**32)
+        if torch:
+            torch.default_generator.manual_seed(seed)
+        at_start = pickle.dumps(states())
+        try:
+            yield
+        finally:
+            self.were_used = pickle.dumps(states()) != at_start
+            random.setstate(python_state)
+            np.random.set_state(numpy_state)
+            if torch:
+                torch.set_rng_state(torch.from_numpy(torch_state))
 
 
 @dataclass(frozen=True)
@@ -104,22 +138,27 @@ class Match:
 
     def play(self, first: int) -> Scores:
         """One job: its deals with the policy in seat 0, then in seat 1, and so on."""
-        deals, counts, game = self.job_with(first), Counter[str](), definition(self.rules)
-        outcomes, game_counts = [], []
+        deals = self.job_with(first)
+        outcomes, game_counts, totals = [], [], Counter[str]()
         for seats in self.seat_groups():
-            driver = self.play_seats(deals, seats, [])
+            driver = self.play_seats(deals, seats, GlobalGenerators())
             outcomes.append(self._outcomes(driver.store.games))
             game_counts.append(self._game_counts(driver))
-            counts.update(self._totals(driver))
+            totals.update(self._totals(driver))
         units = np.rint(UNITS * np.hstack(outcomes)).astype(np.int64).reshape(2, self.seats, -1)
-        by_deal = np.vstack(game_counts).reshape(self.seats, len(deals), -1).sum(axis=0).T
-        return Scores(units, dict(zip((*game.habits, game.points), by_deal, strict=True)), counts)
+        columns = np.vstack(game_counts).reshape(self.seats, len(deals), -1).sum(axis=0).T
+        game = definition(self.rules)
+        by_deal = dict(zip((*game.habits, game.points), columns, strict=True))
+        # A game whose moves are not all asks counts `table_asks` itself.
+        for name in by_deal.keys() & {"asks", "hits", "table_asks"}:
+            totals[name] = int(by_deal[name].sum())
+        return Scores(units, by_deal, totals)
 
     def play_seats(
         self,
         deals: range,
         seats: Sequence[int],
-        generators_used: list[bool],
+        generators: GlobalGenerators,
         keep_logs: bool = False,
     ) -> Driver[Lineup]:
         """Play these deals to their ends, with the scored policy in each of these seats."""
@@ -128,22 +167,22 @@ class Match:
         driver = Driver(lineup, seat=learners, keep_logs=keep_logs, count_habits=True)
         seeds = self.game_seeds(deals, seats)
         try:
-            seeded = _seeded_generators(int(seeds[0]), generators_used)
-            with seeded if driver.lineup.memories else nullcontext():
-                driver.reset(seeds)
+            # Seeding takes time, and only a policy that is called from Python needs it.
+            with generators.seeded(int(seeds[0])) if driver.lineup.memories else nullcontext():
+                driver.reset(seeds)  # No seat waits for a caller, so every game is played out.
         except KeyboardInterrupt as stop:
             if driver.lineup.running is not None:
                 stop.add_note(f"It was waiting for a move of {driver.lineup.running.name}.")
             raise
         except TurnError as error:
-            where = self._where(error, deals, learners, seeds)
-            again = f"seed={self.seed}, games={self.games}"
-            failure = MatchError(f"{error} ({where}; reproduce with {again})")
+            where = self._locate(error, deals, learners, seeds)
+            arguments = f"seed={self.seed}, games={self.games}"
+            failure = MatchError(f"{error} ({where}; reproduce with {arguments})")
             failure.culprits = self._culprits(driver.lineup)
             raise failure from error.__cause__
         return driver
 
-    def _where(self, error: TurnError, deals: range, learners: Array, seeds: Array) -> str:
+    def _locate(self, error: TurnError, deals: range, learners: Array, seeds: Array) -> str:
         if error.row is None:
             return f"deals {deals.start} to {deals[-1]}"
         game = "Game" if game_of(self.rules) == game_of(None) else f"{game_of(self.rules)}.Game"
@@ -155,18 +194,19 @@ class Match:
 
     def _culprits(self, lineup: Lineup) -> list[str]:
         """The policy that was being called, or else any with a network in the compiled step."""
-        names = {each.name for each in ([lineup.running] if lineup.running else lineup.networks())}
+        suspects = [lineup.running] if lineup.running else lineup.networks()
+        names = {policy.name for policy in suspects}
         return [p.name for p in self.lineup if any(m.name in names for m in _members(p))]
 
     def _outcomes(self, games: Array) -> Array:
         """[win share | lead, game] of the scored policy."""
-        outcomes, teams = learners_scores(games), self.rules.num_teams
+        outcomes = learners_scores(games)
         # An opponent's forfeit is a loss for its copies too, so they do not share the win.
-        names = [policy.name for policy in self.lineup[:teams]]
-        winners = np.array([teams - names[1:].count(name) for name in names])
-        places = self._forfeiters(games)
-        outcomes[0] = np.where(places > 0, 1 / winners[places], outcomes[0])
-        return np.asarray(outcomes)
+        names = [policy.name for policy in self.lineup[: self.rules.num_teams]]
+        winners_if_forfeits = np.array([len(names) - names[1:].count(name) for name in names])
+        forfeiters = self._forfeiters(games)
+        outcomes[0] = np.where(forfeiters > 0, 1 / winners_if_forfeits[forfeiters], outcomes[0])
+        return outcomes
 
     def _forfeiters(self, games: Array) -> Array:
         """[game] the team that forfeited, counted from the scored policy's, or -1."""
@@ -196,14 +236,14 @@ class Match:
 
 def with_fresh_deals(matches: Iterable[Match]) -> Iterator[Match]:
     """Each match, with the first seed from its own up that is new to any policy that remembers."""
-    seeds_met: defaultdict[int, set[int]] = defaultdict(set)  # by each such policy's state
+    seeds_played: defaultdict[int, set[int]] = defaultdict(set)  # by each such policy's state
     for match in matches:
         members = [member for policy in match.lineup for member in _members(policy)]
-        met = [seeds_met[state_id(member)] for member in members if member.remembers_games]
+        histories = [seeds_played[state_id(each)] for each in members if each.remembers_games]
         seed = match.seed
-        while any(seed in seeds for seeds in met):
+        while any(seed in seeds for seeds in histories):
             seed = later_seed(seed, 1)
-        for seeds in met:
+        for seeds in histories:
             seeds.add(seed)
         yield replace(match, seed=seed)
 
@@ -213,30 +253,5 @@ def later_seed(seed: int, steps: int) -> int:
 
 
 def _members(policy: Policy) -> list[Policy]:
+    """The policies of a pool, or else the policy itself."""
     return [each for each, _ in mix_of(policy).values() if each is not None]
-
-
-@contextmanager
-def _seeded_generators(deal_seed: int, used: list[bool]) -> Iterator[None]:
-    """Seed the global generators for a block. `used` is then told whether each was drawn on."""
-    # A policy can read a generator's seed, so that must not lead back to the deck.
-    seed = int.from_bytes(hashlib.sha256(f"generators {deal_seed}".encode()).digest()[:8])
-
-    def borrow(get_state: Any, set_state: Any, set_seed: Any, seed: int) -> None:
-        stack.callback(set_state, get_state())
-        set_seed(seed)
-        before = pickle.dumps(get_state())
-        stack.callback(lambda: used.append(pickle.dumps(get_state()) != before))
-
-    with ExitStack() as stack:
-        borrow(random.getstate, random.setstate, random.seed, seed)
-        borrow(np.random.get_state, np.random.set_state, np.random.seed, seed % 2**32)
-        if torch := sys.modules.get("torch"):
-            generator = torch.default_generator
-            borrow(
-                lambda: generator.get_state().numpy(),
-                lambda state: generator.set_state(torch.from_numpy(state)),
-                generator.manual_seed,
-                seed,
-            )
-        yield

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
+from itertools import combinations
 from math import inf
 from os.path import realpath
 from pathlib import Path
@@ -31,8 +32,7 @@ def load_method(given: PolicyLike, **options: Any) -> Method:
     """From a sweep's folder, a list of one method's runs, or any one policy."""
     if isinstance(given, Method):
         return given
-    listed = given if isinstance(given, list | tuple) else [given]
-    runs = [run for each in listed for run in _sweep(each) or [each]]
+    runs = [run for each in _as_list(given) for run in _sweep_runs(each) or [each]]
     if not runs:
         raise ValueError("a method needs one or more policies, not an empty list")
     policies = [load_policy(run, **options) for run in runs]
@@ -40,7 +40,7 @@ def load_method(given: PolicyLike, **options: Any) -> Method:
         _check_no_bots(runs)
         _check_alike(policies)
         _check_distinct(runs, policies)
-    return Method(str(given) if _sweep(given) else "", policies)
+    return Method(str(given) if _sweep_runs(given) else "", policies)
 
 
 def load_entrants(given: object, purpose: str) -> list[Policy]:
@@ -48,13 +48,12 @@ def load_entrants(given: object, purpose: str) -> list[Policy]:
     if isinstance(given, Mapping):
         policies = []
         for name, each in given.items():
-            runs = list(map(copy, load_method(each).runs))
+            runs = list(map(copy, load_method(each).runs))  # The caller's own keep their names.
             for run in runs:
-                run.name = f"{name} ({run.name})" if runs[1:] else str(name)
+                run.name = f"{name} ({run.name})" if len(runs) > 1 else str(name)
             policies += runs
     else:
-        listed = given if isinstance(given, list | tuple) else [given]
-        policies = [run for each in listed for run in load_method(each).runs]
+        policies = [run for each in _as_list(given) for run in load_method(each).runs]
     if len(policies) < 2:
         raise ValueError(f"{purpose} needs two or more policies, not {brief(given)}")
     return policies
@@ -62,8 +61,8 @@ def load_entrants(given: object, purpose: str) -> list[Policy]:
 
 def check_names_differ(entrants: Sequence[Policy], rules: BaseRules) -> None:
     names = [policy.for_rules(rules).name for policy in entrants]
-    if twice := [name for name in names if names.count(name) > 1]:
-        raise ValueError(f"two policies are called {twice[0]!r}; each needs a name of its own")
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise ValueError(f"two policies are called {repeated[0]!r}; each needs a name of its own")
 
 
 def pooled(runs: Sequence[Result], name: str) -> Result:
@@ -82,7 +81,8 @@ def pooled(runs: Sequence[Result], name: str) -> Result:
         items = (item for each in by_policy for item in each.items())
         return {name if policy in run_names else policy: value for policy, value in items}
 
-    first, share = runs[0], mean(map(share_of, runs))
+    first = runs[0]
+    share = mean(map(share_of, runs))
     habits = zip(*(vars(run.habits).values() for run in runs if run.habits), strict=True)
     counts: dict[str, Any] = {count: total(runs, count) for count in COUNTS}
     return replace(
@@ -91,7 +91,7 @@ def pooled(runs: Sequence[Result], name: str) -> Result:
         networks=merged(run.networks for run in runs),
         settings=merged(run.settings for run in runs),
         win_share=share.mean,
-        interval=share[1:],
+        interval=(share.low, share.high),
         book_margin=mean([run.book_margin for run in runs], -inf, inf),
         by_seat=tuple(map(mean, zip(*(run.by_seat for run in runs), strict=True))),
         per_game={key: mean([r.per_game[key] for r in runs], 0, inf) for key in first.per_game},
@@ -104,8 +104,12 @@ def pooled(runs: Sequence[Result], name: str) -> Result:
     )
 
 
-def _sweep(given: object) -> list[Any]:
-    """Its runs. A sweep that has a bot's name is left for `load_policy` to refuse."""
+def _as_list(given: object) -> Sequence[Any]:
+    return given if isinstance(given, list | tuple) else [given]
+
+
+def _sweep_runs(given: object) -> list[str]:
+    """The runs' paths, if it is a sweep. One with a bot's name is for `load_policy` to refuse."""
     runs = RunFolder(user_path(given)).sweep_runs() if isinstance(given, str | Path) else []
     return [] if runs and isinstance(given, str) and is_bot_name(given) else list(map(str, runs))
 
@@ -130,28 +134,27 @@ def _check_distinct(runs: Sequence[object], policies: Sequence[Policy]) -> None:
 
 def _check_alike(policies: Sequence[Policy]) -> None:
     """Runs of a method have the same settings, and each its own seed."""
-    seen = {p.encoding: p.name for p in policies}
-    if len(seen) > 1:
-        found = " and ".join(f"{name} reads {encoding!r}" for encoding, name in seen.items())
+    by_encoding = {policy.encoding: policy.name for policy in policies}
+    if len(by_encoding) > 1:
+        found = " and ".join(f"{name} reads {encoding!r}" for encoding, name in by_encoding.items())
         raise ValueError(f"{found}, so they are not seeds of one method")
-    known = [(policy.name, each) for policy in policies if (each := _settings_of(policy))]
-    seeds: dict[object, str] = {}
-    for name, settings in known:
-        first, shared = known[0]
-        for key in sorted({*settings, *shared} - {"seed", "version", "package_version"}):
-            if (theirs := shared.get(key)) != (own := settings.get(key)):
+    known = [(policy.name, settings) for policy in policies if (settings := _settings_of(policy))]
+    for (name, settings), (other, other_settings) in combinations(known, 2):
+        for key in sorted({*settings, *other_settings} - {"seed", "version", "package_version"}):
+            if settings.get(key) != other_settings.get(key):
                 raise ValueError(
-                    f"{first} has {key} {brief(theirs)} and {name} has {brief(own)}, so they are "
-                    "not seeds of one method; score them one by one, or compare them"
+                    f"{name} has {key} {brief(settings.get(key))} and {other} has "
+                    f"{brief(other_settings.get(key))}, so they are not seeds of one method; "
+                    "score them one by one, or compare them"
                 )
-        if "seed" in settings and settings["seed"] in seeds:
-            raise ValueError(f"{seeds[settings['seed']]} and {name} have the same training seed")
-        seeds[settings.get("seed")] = name
+        if "seed" in settings and settings["seed"] == other_settings.get("seed"):
+            raise ValueError(f"{name} and {other} have the same training seed")
 
 
 def _settings_of(policy: Policy) -> dict[str, Any]:
     """With those of its run, if it was loaded from one."""
-    if len(policy.name) > 255 or not (run := RunFolder.of_agent(user_path(policy.name))).is_run:
+    run = RunFolder.of_agent(user_path(policy.name))
+    if not run.is_run:
         return dict(policy.settings)
     with reading(run.settings, "run settings"):
         saved = dict(json.loads(run.settings.read_bytes()))

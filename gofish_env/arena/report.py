@@ -22,7 +22,7 @@ from gofish_env.arena.tables import (
     lone_matches,
     match_tables,
     matches_in,
-    of_kind,
+    of_type,
 )
 from gofish_env.arena.tracks import Benchmark
 from gofish_env.engine.definition import definition
@@ -36,7 +36,7 @@ _LONGEST_LABEL = 28
 def html_report(results: Sequence[AnyResult], tables: list[Table], notes: list[str]) -> str:
     with _names_as_text():
         plots = [(figure.axes[0].get_title(), _png(figure)) for figure in _figures(results)]
-    pairings = match_tables(matches_in(of_kind(results, Tournament)))
+    pairings = match_tables(matches_in(of_type(results, Tournament)))
     tables = tables + [table for table in pairings if table not in tables]
     title = f"{definition(matches_in(results)[0].rules).title} results"
     pages = jinja2.Environment(autoescape=True, finalize=lambda value: printable(str(value)))
@@ -58,7 +58,7 @@ def _names_as_text() -> Iterator[None]:
 
 
 def _figures(results: Sequence[AnyResult]) -> Iterator[Figure]:
-    for track in (track for each in of_kind(results, Benchmark) for track in each.tracks):
+    for track in (track for each in of_type(results, Benchmark) for track in each.tracks):
         scores = [(f"{track.worst.policy} ←", track.score), *track.shipped.items()]
         scores.sort(key=lambda row: -row[1].mean)
         yield _intervals(f"Score on {track.name}", scores, 1 / track.worst.rules.num_teams)
@@ -67,12 +67,12 @@ def _figures(results: Sequence[AnyResult]) -> Iterator[Figure]:
         yield _heat_map({(r.policy, r.against): share_of(r) for r in matches}, even)
         shares = [(f"{r.policy} v {r.against}", share_of(r)) for r in matches]
         yield _intervals("Win share", shares, even)
-    for each in of_kind(results, Tournament):
+    for each in of_type(results, Tournament):
         cells = {(r.policy, r.opponents[0]): share_of(r) for r in each.results}
         ranked = [standing.policy for standing in each.standings]
         yield _heat_map(cells, 1 / each.results[0].rules.num_teams, ranked)
         yield _intervals("Bradley-Terry rating", [(s.policy, s.rating) for s in each.standings], 0)
-    yield from map(_cross_play, of_kind(results, CrossPlay))
+    yield from map(_cross_play, of_type(results, CrossPlay))
 
 
 def _cross_play(outcome: CrossPlay) -> Figure:

@@ -54,7 +54,7 @@ class _Summary(msgspec.Struct):
 
 
 FORMAT = Format("results", 4, _Saved)
-_KINDS = {kind: kind.__name__.lower() for kind in get_args(AnyResult)} | {Result: "match"}
+_TYPE_NAMES = {cls: cls.__name__.lower() for cls in get_args(AnyResult)} | {Result: "match"}
 # What is saved for other programs to read, though it follows from the fields.
 _DERIVED = {
     Result: ["hit_rate"],
@@ -85,7 +85,7 @@ def save_results(results: AnyResult | Sequence[AnyResult], path: PathLike) -> No
         ImportError: For .html, without the `report` extra.
     """
     listed: list[Any] = list(results) if isinstance(results, list | tuple) else [results]
-    if not listed or not all(type(each) in _KINDS for each in listed):
+    if not listed or not all(type(each) in _TYPE_NAMES for each in listed):
         raise ValueError(f"expected what evaluate or tournament returns, not {brief(results)}")
     write_text(path, export(listed, Path(path).suffix.lower().removeprefix("."), Path(path).stem))
 
@@ -132,7 +132,7 @@ def to_json(value: Any) -> Any:
     """A result, or anything that holds results, as JSON values. Each part has its name."""
     if is_dataclass(value):
         names = [each.name for each in fields(value)] + _DERIVED.get(type(value), [])
-        kind = {"kind": _KINDS[type(value)]} if type(value) in _KINDS else {}
+        kind = {"kind": _TYPE_NAMES[type(value)]} if type(value) in _TYPE_NAMES else {}
         value = kind | {name: getattr(value, name) for name in names}
     elif hasattr(value, "_asdict"):
         value = value._asdict()
@@ -145,11 +145,11 @@ def from_json(saved: dict[str, Any]) -> AnyResult:
     """The reverse of `to_json`, for one result of any version."""
     if saved["kind"] == "summary":
         return msgspec.convert(_for_msgspec(saved), _Summary).as_result()
-    kinds = {name: kind for kind, name in _KINDS.items()}
-    kind = kinds[one_of("kind of result", saved["kind"], kinds)]
-    if kind is Benchmark:
+    types = {name: cls for cls, name in _TYPE_NAMES.items()}
+    result_type = types[one_of("kind of result", saved["kind"], types)]
+    if result_type is Benchmark:
         saved = current_benchmark(saved)
-    return cast(AnyResult, msgspec.convert(_for_msgspec(saved), kind))
+    return cast(AnyResult, msgspec.convert(_for_msgspec(saved), result_type))
 
 
 def _for_msgspec(saved: Any) -> Any:
@@ -165,7 +165,7 @@ def _for_msgspec(saved: Any) -> Any:
         name: value if name in _KEYED_BY_USERS else _for_msgspec(value)
         for name, value in saved.items()
     }
-    if "opponents" in read:
+    if "opponents" in read:  # It is a match.
         read = current_match(read)
         read["rules"] = rules_from_json(read["rules"])
         if read.get("habits") is not None:
@@ -201,10 +201,10 @@ def latex_text(tables: Sequence[Table], notes: Sequence[str], label: str) -> str
         header, *rows = table.grid()
         cells = [list(map(escaped, row)) for row in rows]
         body = _tabulated(list(map(stacked, header)), cells, "latex_raw")
-        own_label = f"{label}-{number}" if number > 1 else label
+        table_label = f"{label}-{number}" if number > 1 else label
         parts += [
             r"\begin{table}[htbp]\centering\footnotesize\setlength{\tabcolsep}{2.5pt}",
-            rf"\caption{{{escaped(table.title)}}}\label{{{own_label}}}",
+            rf"\caption{{{escaped(table.title)}}}\label{{{table_label}}}",
             f"{body}\n\\end{{table}}\n",
         ]
     return "\n".join([*parts, r"{\small\noindent", *map(escaped, _signed(notes)), "\\par}\n"])
@@ -225,17 +225,18 @@ def _csv_text(results: Sequence[AnyResult]) -> str:
         risky = isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\x00-\x1f]", cell)
         return f"'{cell}" if risky else cell
 
-    rows = [_csv_row(match, whole) for whole in results for match in matches_in([whole])]
+    rows = [_csv_row(match, parent) for parent in results for match in matches_in([parent])]
     rows = list({repr(row): row for row in rows}.values())  # A baseline is in each comparison.
-    columns, text = dict.fromkeys(name for row in rows for name in row), io.StringIO()
-    writer = csv.DictWriter(text, list(columns))
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    text = io.StringIO()
+    writer = csv.DictWriter(text, columns)
     writer.writeheader()
     writer.writerows({name: as_text(cell) for name, cell in row.items()} for row in rows)
     return text.getvalue()
 
 
-def _csv_row(match: Result, whole: AnyResult) -> dict[str, Any]:
-    """One match, with the figures of the whole that it is part of."""
+def _csv_row(match: Result, parent: AnyResult) -> dict[str, Any]:
+    """One match, with the figures of the larger result that it is part of."""
     row: dict[str, Any] = {
         "policy": match.policy,
         "opponents": match.against,
@@ -253,17 +254,19 @@ def _csv_row(match: Result, whole: AnyResult) -> dict[str, Any]:
     row |= {f"seat_{seat}": share.mean for seat, share in enumerate(match.by_seat)}
 
     figures = match.per_game | (vars(match.habits) if match.habits else {})
-    if isinstance(whole, Benchmark):
-        track = next(each for each in whole.tracks if match in each.results)
-        row |= {"suite": whole.suite, "size": whole.size, "track": track.name}
+    if isinstance(parent, Benchmark):
+        track = next(each for each in parent.tracks if match in each.results)
+        row |= {"suite": parent.suite, "size": parent.size, "track": track.name}
         figures |= {"score": track.score, "held_out": track.held_out}
-    elif isinstance(whole, Tournament):
-        figures["rating"] = next(s.rating for s in whole.standings if s.policy == match.policy)
-    elif isinstance(whole, CrossPlay):
-        figures |= {name: getattr(whole, name) for name in ("with_itself", "with_strangers", "gap")}
-    elif isinstance(whole, Comparison) and match is whole.results[0]:
-        row["compared_with"] = whole.results[1].policy
-        figures["difference"] = Estimate(whole.difference, *whole.interval)
+    elif isinstance(parent, Tournament):
+        figures["rating"] = next(s.rating for s in parent.standings if s.policy == match.policy)
+    elif isinstance(parent, CrossPlay):
+        figures |= {
+            name: getattr(parent, name) for name in ("with_itself", "with_strangers", "gap")
+        }
+    elif isinstance(parent, Comparison) and match is parent.results[0]:
+        row["compared_with"] = parent.results[1].policy
+        figures["difference"] = Estimate(parent.difference, *parent.interval)
     for name, figure in figures.items():
         row[name], row[f"{name}_low"], row[f"{name}_high"] = figure or (None, None, None)
 

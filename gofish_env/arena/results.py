@@ -280,10 +280,10 @@ class CrossPlay:
     def __post_init__(self) -> None:
         names = dict.fromkeys(result.policy for result in self.results)
         require(list(self.table) == list(product(names, repeat=2)), "results", "policy")
-        own = fmean(r.win_share for r in self.results if not r.partners)
+        alone = fmean(r.win_share for r in self.results if not r.partners)
         mixed = fmean(r.win_share for r in self.results if r.partners)
         means = self.with_itself.mean, self.with_strangers.mean, self.gap.mean
-        require(dist(means, (own, mixed, own - mixed)) < 1e-9, "gap", "results")
+        require(dist(means, (alone, mixed, alone - mixed)) < 1e-9, "gap", "results")
 
     @property
     def table(self) -> dict[tuple[str, str], Estimate]:
@@ -291,8 +291,8 @@ class CrossPlay:
         return {(r.policy, (r.partners or [r.policy])[0]): share_of(r) for r in self.results}
 
     def __str__(self) -> str:
-        own, mixed, gap = map(format_share, (self.with_itself, self.with_strangers, self.gap))
-        means = f"with itself {own}; with strangers {mixed}; gap {gap}"
+        alone, mixed, gap = map(format_share, (self.with_itself, self.with_strangers, self.gap))
+        means = f"with itself {alone}; with strangers {mixed}; gap {gap}"
         return "\n".join([*map(str, self.results), means])
 
 

@@ -35,35 +35,14 @@ class Estimate(NamedTuple):
 
 
 @dataclass
-class Tally:
-    """Independent samples, given as whole numbers of 1/`scale`, that lie from `least` to `most`."""
-
-    scale: int
-    least: float
-    most: float
-    count: int = 0
-    total: int = 0
-    squares: int = 0
-
-    def add(self, samples: Array) -> None:
-        self.count += samples.size
-        self.total += int(samples.sum())
-        self.squares += int((samples * samples).sum())
-
-    @property
-    def variance(self) -> float:
-        spread = self.count * self.squares - self.total**2
-        return spread / (self.count * (self.count - 1) * self.scale**2) if spread else 0.0
-
-    def estimate(self) -> Estimate:
-        mean = self.total / (self.count * self.scale)
-        return t_estimate(mean, self.variance, self.count, self.least, self.most)
-
-
-@dataclass
 class Ratio:
-    """One count as a share of another, from independent samples of both."""
+    """One count divided by another, from independent samples of both. A mean has a fixed whole.
 
+    It keeps only sums of whole numbers, so its memory is constant and its result is exact.
+    """
+
+    least: float = 0  # the range that the ratio can take
+    most: float = 1
     count: int = 0  # of samples in which the whole is not 0
     part: int = 0
     whole: int = 0
@@ -71,24 +50,26 @@ class Ratio:
     whole_squares: int = 0
     products: int = 0
 
-    def add(self, parts: Array, wholes: Array) -> None:
-        self.count += int((wholes > 0).sum())
+    def add(self, parts: Array, wholes: Array | int) -> None:
+        wholes = np.full(len(parts), wholes)
+        self.count += int(np.count_nonzero(wholes))
         self.part += int(parts.sum())
         self.whole += int(wholes.sum())
         self.part_squares += int(parts @ parts)
         self.whole_squares += int(wholes @ wholes)
         self.products += int(parts @ wholes)
 
-    def estimate(self) -> Estimate | None:
-        """The interval is by the delta method. None if there was no occasion for the part."""
+    @property
+    def variance(self) -> float:
+        """Of one sample, by the delta method. With a fixed whole, it is the usual one."""
         count, part, whole = self.count, self.part, self.whole
-        if not whole:
-            return None
-        # The sum of (each part less the ratio times its whole) squared, times `whole` squared.
-        spread = whole**2 * self.part_squares + part**2 * self.whole_squares
-        spread -= 2 * part * whole * self.products
-        sample_variance = spread and spread * count**2 / (whole**4 * (count - 1))
-        return t_estimate(part / whole, sample_variance, count, 0, 1)
+        # The sum of (each part - ratio * its whole) squared, times `whole` squared.
+        residuals = whole**2 * self.part_squares + part**2 * self.whole_squares
+        residuals -= 2 * part * whole * self.products
+        return residuals * count**2 / (whole**4 * (count - 1)) if residuals else 0.0
+
+    def estimate(self) -> Estimate:
+        return t_estimate(self.part / self.whole, self.variance, self.count, self.least, self.most)
 
 
 def t_estimate(mean: float, variance: float, count: int, least: float, most: float) -> Estimate:
@@ -136,8 +117,8 @@ def widened(
     squared_error = sum(term for term, _ in terms)
     if not squared_error:
         return Estimate(mean, max(low, least), min(high, most))
-    freedom = 1 / sum((term / squared_error) ** 2 / degrees for term, degrees in terms)
-    half_width = float(stdtrit(int(freedom + 1e-6), 1 - _TAIL)) * sqrt(squared_error)
+    welch_degrees = 1 / sum((term / squared_error) ** 2 / degrees for term, degrees in terms)
+    half_width = float(stdtrit(int(welch_degrees + 1e-6), 1 - _TAIL)) * sqrt(squared_error)
     below, above = hypot(half_width, mean - low), hypot(half_width, high - mean)
     return Estimate(mean, max(mean - below, least), min(mean + above, most))
 
@@ -153,16 +134,17 @@ def cross_play_means(wins: Array, deals: Array) -> tuple[Estimate, Estimate, Est
     `wins[match, block]` is how many deals were won, row by row. Matches share deals, and so their
     luck. Blocks share none, so each block's error, summed over the matches, is one sample.
     """
-    shares, count = wins.sum(axis=1) / deals, min(int(deals.min()), BLOCKS)
+    shares = wins.sum(axis=1) / deals
+    count = min(int(deals.min()), BLOCKS)
     errors = (wins - shares[:, None] * _block_sizes(deals[:, None])) / deals[:, None]
 
     def estimate(weights: Array, least: float) -> Estimate:
-        spread = float(np.square(weights @ errors).sum()) * count**2 / (count - 1)
-        return t_estimate(float(weights @ shares), spread, count, least, 1)
+        block_variance = float(np.square(weights @ errors).sum()) * count**2 / (count - 1)
+        return t_estimate(float(weights @ shares), block_variance, count, least, 1)
 
     diagonal = np.eye(isqrt(len(deals))).ravel()
-    own, mixed = (cells / cells.sum() for cells in (diagonal, 1 - diagonal))
-    return estimate(own, 0), estimate(mixed, 0), estimate(own - mixed, -1)
+    self_play, mixed = (cells / cells.sum() for cells in (diagonal, 1 - diagonal))
+    return estimate(self_play, 0), estimate(mixed, 0), estimate(self_play - mixed, -1)
 
 
 def _block_sizes(deals: Array | int) -> Array:
@@ -175,36 +157,39 @@ def rate(wins: Array, deals: int, teams: int, seed: int) -> tuple[list[Estimate]
     `wins[block, a, b]` is how many deals a won at a table of b. With strengths a and b, its share
     should be a / (a + (teams - 1) b), so its wins stand to one opponent's wins as a to b.
     """
-    from scipy.sparse.csgraph import connected_components
-
     blocks, entrants = min(deals, BLOCKS), wins.shape[1]
-    each_opponent = (_block_sizes(deals)[:blocks, None, None] - wins[:blocks]).clip(0) / (teams - 1)
-    others = 1 - np.eye(entrants)
-    beat = (wins[:blocks] + each_opponent.transpose(0, 2, 1)) * others
-    # An entrant that is far from all the rest has no settled rating, so it must not set the zero.
-    won = beat.sum(axis=0)
-    groups = connected_components(np.minimum(won, won.T) > _ONE_SIDED * (won + won.T))[1]
-    anchors = groups == np.bincount(groups).argmax()
-    anchors |= anchors.sum() < 2
+    off_diagonal = 1 - np.eye(entrants)
+    losses = (_block_sizes(deals)[:blocks, None, None] - wins[:blocks]).clip(0)
+    # [block, a, b]: a's wins at a table of b, and those of one copy of a against a lone b.
+    pairwise = (wins[:blocks] + losses.mT / (teams - 1)) * off_diagonal
+    anchors = _anchors(pairwise.sum(axis=0))
 
-    def fit(weights: Array, prior_wins: Any) -> Array:
-        ratings = _ELO * _log_strengths(
-            np.tensordot(weights, beat, 1) + (prior_wins + 1e-6) * others
-        )
+    def fit(block_weights: Array, prior_wins: Any) -> Array:
+        weighted = np.tensordot(block_weights, pairwise, 1) + (prior_wins + 1e-6) * off_diagonal
+        ratings = _ELO * _log_strengths(weighted)
         return np.asarray(ratings - ratings[:, anchors].mean(axis=1, keepdims=True))
 
     # Each entrant also wins half a deal that was not played (Jeffreys' prior). That keeps a clean
     # sweep's rating finite, and gives its interval a width. Pairings share their deals' weights.
-    prior, rng = 0.5 / (entrants - 1), np.random.default_rng(seed)
-    draws = [
-        fit(rng.exponential(size=(_DRAWS, blocks)), rng.gamma(prior, size=(_DRAWS, *others.shape)))
-        for _ in range(_ROUNDS)
-    ]
+    prior = 0.5 / (entrants - 1)
+    rng, draws = np.random.default_rng(seed), []
+    for _ in range(_ROUNDS):
+        block_weights = rng.exponential(size=(_DRAWS, blocks))
+        draws.append(fit(block_weights, rng.gamma(prior, size=(_DRAWS, entrants, entrants))))
     # A bootstrap of few deals is too narrow, by as much as a normal interval is beside Student's.
     tail = ndtr(stdtrit(blocks - 1, _TAIL) * sqrt((blocks + 1) / (blocks - 1)))
-    ends = np.quantile(np.vstack(draws), [tail, 1 - tail], axis=0)
-    rows = np.vstack([fit(np.ones((1, blocks)), prior), ends]).T
-    return [Estimate(*row) for row in rows.tolist()], anchors
+    lows, highs = np.quantile(np.vstack(draws), [tail, 1 - tail], axis=0).tolist()
+    (means,) = fit(np.ones((1, blocks)), prior).tolist()
+    return list(map(Estimate, means, lows, highs)), anchors
+
+
+def _anchors(wins: Array) -> Array:
+    """The largest group that close pairings link. The others' ratings are too loose to set 0."""
+    from scipy.sparse.csgraph import connected_components
+
+    _, groups = connected_components(np.minimum(wins, wins.T) > _ONE_SIDED * (wins + wins.T))
+    largest: Array = groups == np.bincount(groups).argmax()
+    return largest if largest.sum() > 1 else np.ones_like(largest)
 
 
 def _log_strengths(wins: Array) -> Array:
@@ -213,9 +198,8 @@ def _log_strengths(wins: Array) -> Array:
     for _ in range(1000):
         chance = expit(logs[:, :, None] - logs[:, None, :])
         curvature = games * chance * chance.mT
-        hessian = (
-            curvature.sum(2)[:, :, None] * np.eye(wins.shape[1]) - curvature + 1
-        )  # 1 fixes the mean.
+        # The likelihood does not fix the mean of the strengths. Adding 1 does.
+        hessian = curvature.sum(2)[:, :, None] * np.eye(wins.shape[1]) - curvature + 1
         step = np.linalg.solve(hessian, (wins - games * chance).sum(2, keepdims=True))[:, :, 0]
         logs += step / np.maximum(abs(step).max(1, keepdims=True), 1)
         if abs(step).max() < 1e-4:

@@ -1,4 +1,7 @@
-"""Results laid out as tables of plain text, for the terminal and every kind of report alike."""
+"""Results laid out as tables of plain text, for the terminal and every kind of report alike.
+
+A row is a dict of cells by heading. Each `_cells` function gives a few, and `|` joins them.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -26,7 +29,7 @@ from gofish_env.engine.definition import definition
 from gofish_env.engine.rules import describe_rules
 
 AnyResult: TypeAlias = Result | Comparison | Tournament | CrossPlay | Benchmark
-Kind = TypeVar("Kind")
+ResultType = TypeVar("ResultType")
 _DEALING_NOTES = {
     True: "Each deal is played from every seat or side.",
     False: "Where a policy remembers games, each seat has deals of its own.",
@@ -48,16 +51,17 @@ def give_or_take(share: Estimate) -> str:
     mean, low, high = (100 * each for each in share)
     if abs(high + low - 2 * mean) > 0.2:
         return f"{mean:.1f} ({low:.1f} to {high:.1f})"
-    reach = max(high - mean, mean - low)
-    return f"{mean:.1f} ± {max(reach, 0.1) if reach else 0:.1f}"
+    half_width = max(high - mean, mean - low)
+    return f"{mean:.1f} ± {max(half_width, 0.1) if half_width else 0:.1f}"
 
 
 def matches_in(results: Sequence[AnyResult]) -> list[Result]:
-    return [r for each in results for r in ([each] if isinstance(each, Result) else each.results)]
+    """Every type of result but a match itself has its matches in `results`."""
+    return [match for each in results for match in getattr(each, "results", [each])]
 
 
-def of_kind(results: Sequence[AnyResult], kind: type[Kind]) -> list[Kind]:
-    return [each for each in results if isinstance(each, kind)]
+def of_type(results: Sequence[AnyResult], result_type: type[ResultType]) -> list[ResultType]:
+    return [each for each in results if isinstance(each, result_type)]
 
 
 def lone_matches(results: Sequence[AnyResult]) -> list[Result]:
@@ -72,28 +76,27 @@ def lone_matches(results: Sequence[AnyResult]) -> list[Result]:
 def tables_for(results: Sequence[AnyResult], beside: Sequence[Result] = ()) -> list[Table]:
     """Every table that these results fill. `beside` are matches whose habits alone are shown."""
     matches = lone_matches(results)
-    habits = [_players(r) | habit_cells(r.habits, r.rules) for r in (*matches, *beside) if r.habits]
-    tables = [*match_tables(matches), Table("Habits (%)", habits)]
-    for tournament in of_kind(results, Tournament):
+    tables = [*match_tables(matches), _habits_table([*matches, *beside])]
+    for tournament in of_type(results, Tournament):
         tables += _tournament_tables(tournament)
-    for cross_play in of_kind(results, CrossPlay):
+    for cross_play in of_type(results, CrossPlay):
         tables += _cross_play_tables(cross_play)
-    if benchmarks := of_kind(results, Benchmark):
+    if benchmarks := of_type(results, Benchmark):
         tables += _benchmark_tables(benchmarks)
-    tables += [_seeds_table(matches), differences(of_kind(results, Comparison))]
+    tables += [_seeds_table(matches), differences(of_type(results, Comparison))]
     return [table for table in tables if table.rows]
 
 
 def footnotes(results: Sequence[AnyResult], with_habits: bool = True) -> list[str]:
     """The method, all that decided the results, and anything that went amiss."""
-    tournaments = of_kind(results, Tournament)
+    tournaments = of_type(results, Tournament)
     pairings = matches_in(tournaments)
     others = lone_matches(results)
     others += matches_in([each for each in results if isinstance(each, Benchmark | CrossPlay)])
     matches = others + pairings
 
     notes = _tables_and_seeds(results)
-    for benchmark in of_kind(results, Benchmark):
+    for benchmark in of_type(results, Benchmark):
         notes += [
             f"{benchmark.suite}, {benchmark.size} size. A track's figures are means over its "
             "matches. A bot's figures are what it gets at full size.",
@@ -101,16 +104,17 @@ def footnotes(results: Sequence[AnyResult], with_habits: bool = True) -> list[st
             f"{', '.join(suite_of(benchmark.tracks[0]).held_out)}.",
         ]
     for tournament in tournaments:
-        if far := ", ".join(each.policy for each in tournament.standings if not each.is_anchor):
-            notes.append(f"Ratings average 0 without {far}: their pairings are too one-sided.")
+        outliers = ", ".join(each.policy for each in tournament.standings if not each.is_anchor)
+        if outliers:
+            notes.append(f"Ratings average 0 without {outliers}: their pairings are too one-sided.")
     if with_habits:
         notes += [scoring(match.rules).habits_note for match in others if match.habits]
     notes += [_DEALING_NOTES[match.deals_replayed] for match in matches]
     notes += _interval_notes(matches)
-    if of_kind(results, CrossPlay):
+    if of_type(results, CrossPlay):
         notes.append("The gap is that of these policies. Other training seeds may have another.")
         notes.append("A much weaker policy widens the gap, even if there are no conventions.")
-    distinct = others + [r for each in tournaments for r in each_game_once(each.results)]
+    distinct = others + [match for each in tournaments for match in each_game_once(each.results)]
     notes += [f"{phrase.capitalize()}." for phrase in describe_counts(matches, distinct)]
     notes += [f"{phrase}." for phrase in describe_settings(matches)]
     return list(dict.fromkeys(notes))
@@ -121,7 +125,7 @@ def _interval_notes(matches: Sequence[Result]) -> Iterator[str]:
         yield "Intervals are 95%, over deals."
         return
     yield "Intervals are 95%, over deals and training seeds."
-    if single_runs := ", ".join(dict.fromkeys(r.policy for r in matches if not r.runs)):
+    if single_runs := ", ".join(dict.fromkeys(match.policy for match in matches if not match.runs)):
         yield f"For {single_runs}, they cover deals only, in a row and in a difference alike."
 
 
@@ -137,33 +141,41 @@ def _tables_and_seeds(results: Sequence[AnyResult]) -> list[str]:
     ]
 
 
-def match_tables(results: Sequence[Result]) -> list[Table]:
-    shares = [
-        _players(r)
-        | _with_interval("Win share", share_of(r))
-        | _per_game(r)
-        | {_heading(f"{definition(r.rules).points[:-1]} margin"): f"{r.book_margin.mean:+.2f}"}
-        | {"Hit rate": f"{r.hit_rate:.1%}"}
-        for r in results
-    ]
-    seats = [
-        _players(r) | {f"Seat {seat}": f"{each.mean:.1%}" for seat, each in enumerate(r.by_seat)}
-        for r in results
-    ]
-    return [
-        Table("Results", shares),
-        Table("By seat", seats),
-        _counts_table([(_players(r), [r]) for r in results]),
-    ]
+def match_tables(matches: Sequence[Result]) -> list[Table]:
+    return [_results_table(matches), _seats_table(matches), _match_counts_table(matches)]
+
+
+def _results_table(matches: Sequence[Result]) -> Table:
+    rows = []
+    for match in matches:
+        row = _player_cells(match) | _share_cells(match)
+        point = definition(match.rules).points.removesuffix("s")
+        row[_heading(f"{point} margin")] = f"{match.book_margin.mean:+.2f}"
+        rows.append(row | {"Hit rate": f"{match.hit_rate:.1%}"})
+    return Table("Results", rows)
+
+
+def _seats_table(matches: Sequence[Result]) -> Table:
+    rows = []
+    for match in matches:
+        shares = {f"Seat {seat}": f"{share.mean:.1%}" for seat, share in enumerate(match.by_seat)}
+        rows.append(_player_cells(match) | shares)
+    return Table("By seat", rows)
+
+
+def _habits_table(matches: Sequence[Result]) -> Table:
+    measured = [match for match in matches if match.habits]
+    rows = [_player_cells(match) | habit_cells(match.habits, match.rules) for match in measured]
+    return Table("Habits (%)", rows)
 
 
 def _seeds_table(matches: Sequence[Result]) -> Table:
     rows = [
-        {"Method": team_name(r), "Against": r.against, "Seeds": str(len(r.runs))}
-        | _with_interval("Win share", share_of(r))
-        | {"Each seed": ", ".join(f"{run.win_share:.1%}" for run in r.runs)}
-        for r in matches
-        if r.runs
+        {"Method": team_name(match), "Against": match.against, "Seeds": str(len(match.runs))}
+        | _interval_cells("Win share", share_of(match))
+        | {"Each seed": ", ".join(f"{run.win_share:.1%}" for run in match.runs)}
+        for match in matches
+        if match.runs
     ]
     return Table("Over training seeds", rows)
 
@@ -174,7 +186,7 @@ def differences(comparisons: Sequence[Comparison]) -> Table:
         first, second = each.results
         row = {"Policy": team_name(first), "Minus": team_name(second), "Against": first.against}
         difference = Estimate(each.difference, *each.interval)
-        rows.append(row | _with_interval("Difference", difference, "+.1%"))
+        rows.append(row | _interval_cells("Difference", difference, "+.1%"))
         if (first.seed, first.deals_replayed) != (second.seed, second.deals_replayed):
             title = "Compared, not all paired"
     return Table(f"{title}: differences in win share", rows)
@@ -187,19 +199,19 @@ def habit_cells(habits: Any, rules: Any = None) -> dict[str, str]:
 
 def _tournament_tables(tournament: Tournament) -> Iterator[Table]:
     rows = [
-        {"Policy": s.policy}
-        | _with_interval("Rating", s.rating, "+.0f")
-        | {"Worst case": give_or_take(s.worst_case), "Against": s.worst_opponent}
-        | {"Forfeits": format_count(s.forfeits)}
-        for s in tournament.standings
+        {"Policy": standing.policy}
+        | _interval_cells("Rating", standing.rating, "+.0f")
+        | {"Worst case": give_or_take(standing.worst_case), "Against": standing.worst_opponent}
+        | {"Forfeits": format_count(standing.forfeits)}
+        for standing in tournament.standings
     ]
     yield Table("Standings", rows)
     names = [standing.policy for standing in tournament.standings]
-    shares = {(r.policy, r.opponents[0]): share_of(r) for r in tournament.results}
+    shares = {(match.policy, match.opponents[0]): share_of(match) for match in tournament.results}
     yield _cross_table("Win share (%) of each row at a table of each column", names, shares)
     if tournament.results[0].per_game:
-        yield match_tables(tournament.results)[0]
-    yield _counts_table([(_players(r), [r]) for r in tournament.results])
+        yield _results_table(tournament.results)
+    yield _match_counts_table(tournament.results)
 
 
 def _cross_play_tables(outcome: CrossPlay) -> Iterator[Table]:
@@ -207,11 +219,11 @@ def _cross_play_tables(outcome: CrossPlay) -> Iterator[Table]:
     against = outcome.results[0].against
     title = f"Win share (%) of each row beside copies of each column, against {against}"
     yield _cross_table(title, names, outcome.table)
-    yield _counts_table([(_players(r), [r]) for r in outcome.results])
+    yield _match_counts_table(outcome.results)
     means = [
-        {"": "With itself"} | _with_interval("Win share", outcome.with_itself),
-        {"": "With strangers"} | _with_interval("Win share", outcome.with_strangers),
-        {"": "Gap"} | _with_interval("Win share", outcome.gap, "+.1%"),
+        {"": "With itself"} | _interval_cells("Win share", outcome.with_itself),
+        {"": "With strangers"} | _interval_cells("Win share", outcome.with_strangers),
+        {"": "Gap"} | _interval_cells("Win share", outcome.gap, "+.1%"),
     ]
     yield Table("Cross-play", means)
 
@@ -228,17 +240,16 @@ def _benchmark_tables(benchmarks: Sequence[Benchmark]) -> Iterator[Table]:
     baselines = {track.name: track for track in tracks}  # the last of each name
     yield from map(_track_table, tracks)
     yield _track_habits_table(tracks)
-    yield _counts_table([(_label(track), track.results) for track in tracks])
+    yield _counts_table([(_track_cells(track), track.results) for track in tracks])
     yield _bots_table(baselines)
     suites = dict.fromkeys(f"{each.suite}, {each.size} size" for each in benchmarks)
     yield Table(f"Scores on {' and '.join(suites)}", list(map(_score_row, tracks)))
-    gaps = [
-        _label(track)
-        | {"Minus": baseline.results[0].policy}
-        | _with_interval("Difference", track.minus(baseline), "+.1%")
-        for track in tracks
-        if (baseline := baselines[track.name]) is not track
-    ]
+    gaps = []
+    for track in tracks:
+        baseline = baselines[track.name]
+        if track is not baseline:
+            row = _track_cells(track) | {"Minus": baseline.results[0].policy}
+            gaps.append(row | _interval_cells("Difference", track.minus(baseline), "+.1%"))
     yield Table("Differences in score", gaps)
 
 
@@ -248,8 +259,8 @@ def _track_habits_table(tracks: Sequence[Track]) -> Table:
     for track in tracks:
         if track.habits:
             rules, strongest = track.results[0].rules, {"Policy": suite_of(track).beside[-1]}
-            rows.append(_label(track) | habit_cells(track.habits, rules))
-            rows.append(_label(track) | strongest | habit_cells(track.champion_habits, rules))
+            rows.append(_track_cells(track) | habit_cells(track.habits, rules))
+            rows.append(_track_cells(track) | strongest | habit_cells(track.champion_habits, rules))
     return Table("Habits (%)", [row for n, row in enumerate(rows) if row not in rows[n + 1 :]])
 
 
@@ -265,31 +276,34 @@ def _bots_table(tracks: Mapping[str, Track]) -> Table:
 
 
 def _score_row(track: Track) -> dict[str, str]:
-    row = _label(track)
+    row = _track_cells(track)
     if runs := track.results[0].runs:
         row["Seeds"] = str(len(runs))
-    row |= _with_interval("Score", track.score)
+    row |= _interval_cells("Score", track.score)
     row["Held out (%)"] = give_or_take(track.held_out) if track.held_out else "-"
     return row | {"Worst row": worst_row(track)}
 
 
 def _track_table(track: Track) -> Table:
-    suite, first = suite_of(track), track.results[0]
-    shipped = suite.shipped[track.name]["win_shares"]
-    rows = [
-        ({"Partners": r.partners[0]} if r.partners else {})
-        | {"Against": r.against}
-        | _with_interval("Win share", share_of(r))
-        | _per_game(r)
-        | {bot: f"{own[row_name(r)]:.1%}" for bot, own in shipped.items() if bot in suite.beside}
-        for r in track.results
-    ]
+    suite, rows = suite_of(track), []
+    for match in track.results:
+        row = {"Partners": match.partners[0]} if match.partners else {}
+        row |= {"Against": match.against} | _share_cells(match)
+        for bot, shares in suite.shipped[track.name]["win_shares"].items():
+            if bot in suite.beside:
+                row[bot] = f"{shares[row_name(match)]:.1%}"
+        rows.append(row)
+    first = track.results[0]
     title = f"Win shares of {first.policy} on {track.name}, in {first.games:,} games each"
     return Table(title, rows)
 
 
-def _label(track: Track) -> dict[str, str]:
+def _track_cells(track: Track) -> dict[str, str]:
     return {"Track": track.name, "Policy": track.results[0].policy}
+
+
+def _match_counts_table(matches: Sequence[Result]) -> Table:
+    return _counts_table([(_player_cells(match), [match]) for match in matches])
 
 
 def _counts_table(rows: Sequence[tuple[dict[str, str], Sequence[Result]]]) -> Table:
@@ -303,15 +317,17 @@ def _counts_table(rows: Sequence[tuple[dict[str, str], Sequence[Result]]]) -> Ta
     return Table("Counts", cells)
 
 
-def _players(result: Result) -> dict[str, str]:
+def _player_cells(result: Result) -> dict[str, str]:
     return {"Policy": team_name(result), "Against": result.against}
 
 
-def _per_game(result: Result) -> dict[str, str]:
-    return {_heading(name): f"{each.mean:.2f}" for name, each in result.per_game.items()}
+def _share_cells(result: Result) -> dict[str, str]:
+    """The win share, and any means for a game, such as its sets."""
+    means = {_heading(name): f"{figure.mean:.2f}" for name, figure in result.per_game.items()}
+    return _interval_cells("Win share", share_of(result)) | means
 
 
-def _with_interval(heading: str, figure: Estimate, style: str = ".1%") -> dict[str, str]:
+def _interval_cells(heading: str, figure: Estimate, style: str = ".1%") -> dict[str, str]:
     mean, low, high = (format(each, style) for each in figure)
     return {heading: mean, "95% interval": f"{low} to {high}"}
 

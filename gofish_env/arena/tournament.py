@@ -59,8 +59,10 @@ def tournament(
         PolicyError: If a policy cannot be loaded, or fails in play. The others then finish their
             pairings first, and the error's `tournament` is theirs.
     """
-    policies, (partners,) = load_entrants(entrants, "a tournament"), load_seated(partners)
-    table, seed = rules_for(policies, rules, num_players, None, partners), seed_or_entropy(seed)
+    policies = load_entrants(entrants, "a tournament")
+    (partners,) = load_seated(partners)
+    table = rules_for(policies, rules, num_players, None, partners)
+    seed = seed_or_entropy(seed)
     check_names_differ(policies, table)
     seated = arrange(policies, policies[0], None, games, seed, table, partners, on_illegal)
     if seated[0].deals < FEWEST_DEALS:
@@ -85,12 +87,12 @@ def tournament(
         except MatchError as error:
             culprits = [name for name in names if name in error.culprits]
             failed |= dict.fromkeys(culprits or names, error)
-    sound = [pairing for names, pairing in pairings.items() if failed.keys().isdisjoint(names)]
+    finished = [pairing for names, pairing in pairings.items() if failed.keys().isdisjoint(names)]
     if errors := list(dict.fromkeys(failed.values())):
         failure = EntrantError("\n".join(map(str, errors)))
-        failure.tournament = rated(sound, seed) if sound else None
+        failure.tournament = rated(finished, seed) if finished else None
         raise failure from errors[0].__cause__
-    return rated(sound, seed)
+    return rated(finished, seed)
 
 
 def _pairing_of(one: Match, other: Match, seed: int) -> Match:

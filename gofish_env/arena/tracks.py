@@ -53,9 +53,9 @@ class Track:
     @property
     def habits(self) -> Any:
         """In Go Fish, the mean of each habit over the opponents, as `Habits`."""
-        if not (own := self.results[0].habits):
+        if not (first := self.results[0].habits):
             return None
-        return type(own)(*(_mean(self.results, attrgetter(f"habits.{n}")) for n in vars(own)))
+        return type(first)(*(_mean(self.results, attrgetter(f"habits.{n}")) for n in vars(first)))
 
     @property
     def shipped(self) -> dict[str, Estimate]:

@@ -29,7 +29,9 @@ from gofish_env.errors import PolicyError
 
 Progress: TypeAlias = Callable[[int, int], object]  # games played, games in all
 
-LOCAL, MAX_WORKERS, _JOBS_A_WORKER = "local", 1024, 16
+LOCAL = "local"
+MAX_WORKERS = 1024
+_JOBS_A_WORKER = 16  # in one wave
 WORKER_DIED = (
     "a worker process died; it may have run out of memory, or a policy may have crashed it, "
     "so try again with fewer workers"
@@ -116,52 +118,57 @@ def ray_cluster(address: str = LOCAL, num_cpus: int | None = None) -> Iterator[N
 def _on_workers(
     matches: Sequence[Match], jobs: Iterator[tuple[int, int]], workers: int
 ) -> Generator[Scores, None, None]:
-    """From the first job that no worker can play, they are played here, and fail here."""
+    """Each job's scores, in order. Once a worker has failed, the jobs are played in this process.
+
+    So a policy that cannot be sent still plays, and one with a fault raises its own error here.
+    """
+    payload, failure = b"", ""
     try:
-        sent, reason = _pickled(matches), ""
+        payload = _pack(matches)
     except Exception as error:
-        sent, reason = b"", repr(error)
+        failure = repr(error)
     with parallel(workers) as run:
         # Jobs go out in waves, because Ray's back end cannot stream results.
         while wave := list(islice(jobs, _JOBS_A_WORKER * workers)):
-            calls = (joblib.delayed(_play_sent)(sent, *job) for job in wave)
-            answers = [reason] * len(wave) if reason else run(calls)
-            for (number, first), scores in zip(wave, answers, strict=True):
-                if isinstance(scores, str):
-                    reason, scores = scores, matches[number].play(first)
+            calls = (joblib.delayed(_play_job)(payload, *job) for job in wave)
+            answers = [failure] * len(wave) if failure else run(calls)
+            for (number, first), answer in zip(wave, answers, strict=True):
+                if isinstance(answer, str):
+                    failure = answer
+                    answer = matches[number].play(first)
                     warnings.warn(
                         f"the games are played in this process alone, because workers cannot play "
-                        f"a policy ({reason}); to use them, import your own modules at the top of "
+                        f"a policy ({failure}); to use them, import your own modules at the top of "
                         "the file, and make any lock or client inside the function that uses it",
                         stacklevel=2,
                     )
-                yield scores
+                yield answer
 
 
-class _Package(NamedTuple):
+class _Payload(NamedTuple):
     """What a worker is sent with each job."""
 
-    call: uuid.UUID  # so that no worker reuses the policies of an earlier call
-    caller: uuid.UUID
-    modules: list[str]  # the user's own, whose code and values are inside `matches`
-    surroundings: tuple[Path, list[str], dict[str, str]] | None  # folder, sys.path, environment
+    call_id: uuid.UUID  # so that no worker reuses the policies of an earlier call
+    caller_id: uuid.UUID
+    user_modules: list[str]  # Their code and values are inside `matches`.
+    process_state: tuple[Path, list[str], dict[str, str]] | None  # folder, sys.path, environment
     matches: bytes
 
 
-def _pickled(matches: Sequence[Match]) -> bytes:
+def _pack(matches: Sequence[Match]) -> bytes:
     """The user's modules go by value: a worker would import them as they are on the disk."""
-    modules = {name: each for name, each in sys.modules.copy().items() if _is_users(name, each)}
+    modules = {name: each for name, each in sys.modules.copy().items() if _is_user_code(name, each)}
     with ExitStack() as stack:
         for name in modules.keys() - cloudpickle.list_registry_pickle_by_value():
             cloudpickle.register_pickle_by_value(modules[name])
             stack.callback(cloudpickle.unregister_pickle_by_value, modules[name])
         pickled = cloudpickle.dumps(matches)
-    # joblib's own workers keep the surroundings of their first call. A cluster is sent none.
-    surroundings = (Path.cwd(), sys.path, dict(os.environ)) if _is_local() else None
-    return pickle.dumps(_Package(uuid.uuid4(), _THIS_PROCESS, [*modules], surroundings, pickled))
+    # joblib's own workers keep the state that they started with. A cluster is sent none.
+    process_state = (Path.cwd(), sys.path, dict(os.environ)) if _is_local() else None
+    return pickle.dumps(_Payload(uuid.uuid4(), _THIS_PROCESS, [*modules], process_state, pickled))
 
 
-def _is_users(name: str, module: object) -> bool:
+def _is_user_code(name: str, module: object) -> bool:
     if type(module) is not ModuleType or module.__name__ != name or "_main_" in name:
         return False
     file = vars(module).get("__file__") or ""
@@ -169,28 +176,30 @@ def _is_users(name: str, module: object) -> bool:
 
 
 @lru_cache(maxsize=1)
-def _unpickled(sent: bytes) -> tuple[list[str], Sequence[Match]]:
+def _unpack(packed: bytes) -> tuple[list[str], Sequence[Match]]:
     """Once for all of a call's jobs, so that a policy which loads a model on first use keeps it."""
-    package: _Package = pickle.loads(sent)
-    if package.surroundings:
-        folder, sys.path[:], environment = package.surroundings
+    payload: _Payload = pickle.loads(packed)
+    if payload.process_state:
+        folder, import_path, environment = payload.process_state
         os.chdir(folder)
+        sys.path[:] = import_path
         os.environ.update(environment)
-    modules = [] if package.caller == _THIS_PROCESS else package.modules
-    return modules, pickle.loads(package.matches)
+    stale_modules = [] if payload.caller_id == _THIS_PROCESS else payload.user_modules
+    return stale_modules, pickle.loads(payload.matches)
 
 
-def _play_sent(sent: bytes, number: int, first: int) -> Scores | str:
-    """One job in a worker, or why it failed. It may not import what the caller holds in memory."""
-    modules: list[str] = []
+def _play_job(packed: bytes, number: int, first: int) -> Scores | str:
+    """One job in a worker: its scores, or why it failed."""
+    stale_modules: list[str] = []
     try:
-        modules, matches = _unpickled(sent)
-        sys.modules.update(dict.fromkeys(modules))  # type: ignore[arg-type]
+        stale_modules, matches = _unpack(packed)
+        # On the disk, these may differ from the caller's. None in their place blocks an import.
+        sys.modules.update(dict.fromkeys(stale_modules))  # type: ignore[arg-type]
         return matches[number].play(first)
     except Exception as error:
         return repr(error.__cause__ or error)
     finally:
-        for name in modules:
+        for name in stale_modules:
             sys.modules.pop(name, None)
 
 

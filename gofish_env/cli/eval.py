@@ -51,28 +51,28 @@ def evaluate(
     if paired and (over_seeds or len(policies) != 2):
         raise ValueError("--compare takes exactly two policies, and cannot go with --summarize")
     reports = Reports(force, json=json, csv=csv, md=markdown, tex=latex, html=html)
-    given = [policies] if over_seeds else policies
-    methods = [load_method(each, argmax=argmax, observation=observation) for each in given]
+    specs = [policies] if over_seeds else policies
+    methods = [load_method(each, argmax=argmax, observation=observation) for each in specs]
     runs = [run for method in methods for run in method.runs]
-    mates = lineups.seated(partners, observation)
-    tables = lineups.tables_of(opponents, runs, preset, players, observation, mates)
-    named = everyone(runs, mates, *tables)
+    teammates = lineups.seated(partners, observation)
+    tables = lineups.tables_of(opponents, runs, preset, players, observation, teammates)
+    all_policies = everyone(runs, teammates, *tables)
     score: Any = compare if paired else evaluate
     groups = [methods] if paired else [[method] for method in methods]
     results, matches_played = [], 0
     with backend(ray, workers):
-        for number, others in enumerate(tables, start=1):
+        for number, table in enumerate(tables, start=1):
             for group in groups:
                 scored = [run for method in group for run in method.runs]
                 with progress_bar(f"Table {number} of {len(tables)}") as progress:
                     result = score(
                         *group,
-                        others,
+                        table,
                         players,
                         games,
-                        lineups.seed_after(seed, matches_played, named),
-                        rules=rules_for(scored, preset, players, others, named),
-                        partners=mates,
+                        lineups.seed_after(seed, matches_played, all_policies),
+                        rules=rules_for(scored, preset, players, table, all_policies),
+                        partners=teammates,
                         on_illegal=on_illegal,
                         workers=workers,
                         progress=progress,

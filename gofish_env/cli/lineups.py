@@ -33,7 +33,7 @@ def seated(text: str | None, observation: str) -> Seated:
     if text is None:
         return None
     policies = [load_policy(name, observation=observation) for name in options.split(text, "+")]
-    return policies if policies[1:] else policies[0]
+    return policies if len(policies) > 1 else policies[0]
 
 
 def tables_of(

@@ -1,5 +1,6 @@
 """`gofish play`."""
 
+from collections import deque
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -52,46 +53,50 @@ def play(
     from gofish_env.text.words import YOU, bot_names
 
     people = checked_names(options.listed(names) or [YOU])
-    named = options.listed(partners), options.listed(opponents)
-    mates, rivals = load_seated(*named, observation=observation)
-    rules = rules_seating(people, mates + rivals, preset, players)
-    kind, words, seats = playable(rules), wording(rules), rules.num_players
+    partner_bots, opponent_bots = load_seated(
+        options.listed(partners), options.listed(opponents), observation=observation
+    )
+    rules = rules_seating(people, partner_bots + opponent_bots, preset, players)
+    definition, seats = playable(rules), rules.num_players
     has_bot_partner = any(seat % rules.num_teams == 0 for seat in range(len(people), seats))
     bots = load_opponents(
-        _one_or_all(rivals) or USUAL_BOT,
+        _one_or_all(opponent_bots) or USUAL_BOT,
         rules,
-        _one_or_all(mates) or (USUAL_BOT if has_bot_partner else None),
+        _one_or_all(partner_bots) or (USUAL_BOT if has_bot_partner else None),
         people=len(people),
     )
-    called, policies = people + bot_names(people)[: len(bots)], [None] * len(people) + bots
-    labels = [f"{n} ({p.name})" if p else n for n, p in zip(called, policies, strict=True)]
-    check_writable([scores, save], force=True)
+    # These three go by seat, and rotate together after each game.
+    policies = deque([None] * len(people) + bots)
+    seat_names = deque(people + bot_names(people)[: len(bots)])
+    labels = deque(f"{n} ({p.name})" if p else n for n, p in zip(seat_names, policies, strict=True))
+    check_writable([scores, save], force=True)  # A score pad is meant to be there already.
     check_writable([save], force)
-    first_seed, pad, terminal = seed_or_entropy(seed), ScorePad(scores, kind.points), Terminal()
+    first_seed = seed_or_entropy(seed)
+    score_pad = ScorePad(scores, definition.points)
 
-    terminal.say(
-        f"{kind.title}: {describe_rules(rules)}. At the table: {', '.join(labels)}.", "bold"
-    )
-    terminal.say([words.how_to_type(called, 0), COMMANDS, ""])
+    terminal = Terminal()
+    heading = f"{definition.title}: {describe_rules(rules)}. At the table: {', '.join(labels)}."
+    terminal.say(heading, "bold")
+    terminal.say([wording(rules).how_to_type(seat_names, 0), COMMANDS, ""])
     try:
         for number in count():
-            order = [(seat + number) % seats for seat in range(seats)]
-            deal = (first_seed + number) % (MAX_SEED + 1)
-            game = kind.game(rules, deal)
-            table = Table(game, [policies[place] for place in order], deal)
-            seated = [labels[place] for place in order]
+            game_seed = (first_seed + number) % (MAX_SEED + 1)
+            game = definition.game(rules, game_seed)
+            table = Table(game, list(policies), game_seed)
             try:
-                TerminalGame(table, [called[place] for place in order], terminal, pad).play()
+                TerminalGame(table, list(seat_names), terminal, score_pad).play()
             finally:
                 if game.over:
-                    pad.add(game, seated)
+                    score_pad.add(game, list(labels))
                 if save:
-                    save_record(game, _next_free(save) if number else save, seated)
-            terminal.say([*pad.lines(), ""])
+                    save_record(game, _next_free(save) if number else save, list(labels))
+            terminal.say([*score_pad.lines(), ""])
             if terminal.read("Play again? [y/N] ").casefold() not in ("y", "yes"):
                 break
+            for by_seat in policies, seat_names, labels:
+                by_seat.rotate(-1)
     except BaseException as stop:
-        if len(people) > 1:
+        if len(people) > 1:  # Somebody's hand may be on the screen.
             terminal.clear()
         if not isinstance(stop, Quit | KeyboardInterrupt):
             raise
@@ -108,7 +113,8 @@ def rules_seating(
     names = people + [policy.name for policy in policies]
     if players is None and len(names) > 2:
         with suppress(ValueError):  # Some rules make no game at the usual table.
-            if (usual := rules_for([], preset, None, None, policies)).num_players >= len(names):
+            usual = rules_for([], preset, None, None, policies)
+            if usual.num_players >= len(names):
                 return usual
         players = len(names)
     rules = rules_for([], preset, players, None, policies)

@@ -18,12 +18,12 @@ MAX_GIF_MOVES = 2000
 def export_gif(record: Record, viewer: int | None, path: Path) -> None:
     from gofish_env.text.animation import save_gif
 
-    kind = playable(record.game.rules)
-    moves = len(kind.moves_of(record.game))
+    definition = playable(record.game.rules)
+    moves = len(definition.moves_of(record.game))
     if moves > MAX_GIF_MOVES:
         raise ValueError(
-            f"this game has {moves:,} {kind.moves_name}, and a GIF holds up to {MAX_GIF_MOVES:,}; "
-            "leave out --gif to see it as text"
+            f"this game has {moves:,} {definition.moves_name}, and a GIF holds up to "
+            f"{MAX_GIF_MOVES:,}; leave out --gif to see it as text"
         )
     names = distinct_names(record.players)
     games, scene = positions(record.game), wording(record.game.rules).scene

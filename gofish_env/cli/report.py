@@ -47,7 +47,7 @@ def report(
     from gofish_env.arena.evaluation import arrange
     from gofish_env.arena.methods import load_method, pooled
     from gofish_env.arena.results import Comparison
-    from gofish_env.arena.tables import AnyResult, differences, footnotes, lone_matches, of_kind
+    from gofish_env.arena.tables import AnyResult, differences, footnotes, lone_matches, of_type
     from gofish_env.arena.workers import score
     from gofish_env.cli.lineups import seated, tables_of
     from gofish_env.cli.output import backend, progress_bar, show_tables
@@ -64,21 +64,22 @@ def report(
         load_method(each, argmax=argmax)._replace(name=name)
         for each, name in zip(policies, names, strict=True)
     ]
-    runs, mates = [run for each in methods for run in each.runs], seated(partners, observation)
-    tables = tables_of(opponents, runs, preset, players, observation, mates)
+    runs = [run for method in methods for run in method.runs]
+    teammates = seated(partners, observation)
+    tables = tables_of(opponents, runs, preset, players, observation, teammates)
     for name in "curves.pdf", "curves.png":
         plot_folders(out / name, list(map(user_path, policies)), names, x)
     results: list[AnyResult] = []
     with backend(ray, workers), progress_bar("Games") as progress:
         for table in tables:
-            matches = arrange(runs, table, players, games, seed, preset, mates)
+            matches = arrange(runs, table, players, games, seed, preset, teammates)
             if len(methods) > 1:
                 results += compare_with_baseline(methods, matches, workers, progress)
             else:
                 cards = score(matches, workers, progress)
                 results.append(pooled([card.result() for card in cards], names[0]))
     shares = _shares(sorted(lone_matches(results), key=lambda result: names.index(result.policy)))
-    shown = [each for each in (shares, differences(of_kind(results, Comparison))) if each.rows]
+    shown = [each for each in (shares, differences(of_type(results, Comparison))) if each.rows]
     notes = footnotes(results, with_habits=False)
     show_tables(shown, notes)
     texts = {

@@ -38,8 +38,9 @@ def tournament(
     from gofish_env.policies.fitting import rules_for
 
     reports = Reports(force, json=json, csv=csv, md=markdown, tex=latex, html=html)
-    policies, mates = runs_of(entrants, argmax, observation), seated(partners, observation)
-    policies = policies or scripted_bots(rules_for([], preset, players, None, mates))
+    policies = runs_of(entrants, argmax, observation)
+    teammates = seated(partners, observation)
+    policies = policies or scripted_bots(rules_for([], preset, players, None, teammates))
     arguments = players, games, seed, partners, preset, argmax, observation, on_illegal
     with resumable("tournament", checkpoint, policies, arguments) as folder:
         try:
@@ -50,7 +51,7 @@ def tournament(
                     games,
                     seed,
                     rules=preset,
-                    partners=mates,
+                    partners=teammates,
                     on_illegal=on_illegal,
                     workers=workers,
                     checkpoint=folder,

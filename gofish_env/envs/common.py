@@ -62,14 +62,22 @@ _FIRST_IDS = ("GoFish-v0", "GoFishText-v1", "Literature-v0", "LiteratureText-v0"
 _ON_ILLEGAL = ("refuse", "random", "forfeit", "raise")
 
 
-def _rules_of(options: Mapping[str, Any]) -> Any:
-    if options["version"] is None or whole_number("version", options["version"], 0, 1):
-        return resolve_rules(options["rules"], options["num_players"])
-    rules = first_version(options["rules"], options["num_players"])
-    if version_of(rules):
+def _checked_rules(options: Mapping[str, Any]) -> Any:
+    """The rules that the options ask for, which must suit the ID's `version` and `game`."""
+    if options["version"] is None or whole_number("version", options["version"], 0, 1) == 1:
+        rules = resolve_rules(options["rules"], options["num_players"])
+    else:
+        rules = first_version(options["rules"], options["num_players"])
+        if version_of(rules):
+            raise ValueError(
+                f"version 0 has no limit on idle asks, so it cannot play {options['rules']!r}; "
+                "use the ID that ends in -v1"
+            )
+    if options["game"] not in (None, game_of(rules)):
+        wanted = definition_named(one_of("game", options["game"], GAMES)).title
         raise ValueError(
-            f"version 0 has no limit on idle asks, so it cannot play {options['rules']!r}; "
-            "use the ID that ends in -v1"
+            f"this environment plays {wanted}, but the rules {describe_rules(rules)!r} are for "
+            f"{definition(rules).title}; give {wanted}'s rules, or use the other game's ID"
         )
     return rules
 
@@ -77,8 +85,8 @@ def _rules_of(options: Mapping[str, Any]) -> Any:
 class EnvCore:
     """`count` games with an environment's options. In `self_play`, the caller plays every seat.
 
-    `keep_logs` and `keep_ended` are what the environment itself needs. `how` goes to the driver.
-    With `warns`, many illegal asks bring a warning that a mask is being ignored.
+    `keep_logs` and `keep_ended` are what the environment itself needs. With `warns`, many illegal
+    asks bring a warning that a mask is being ignored.
     """
 
     def __init__(
@@ -90,36 +98,31 @@ class EnvCore:
         keep_logs: bool = False,
         keep_ended: bool = False,
         warns: bool = True,
-        **how: Any,
+        **driver_options: Any,
     ) -> None:
-        given = DEFAULTS | dict(options)
-        self.rules = rules = _rules_of(given)
-        if given["game"] not in (None, game_of(rules)):
-            wanted = definition_named(one_of("game", given["game"], GAMES)).title
-            raise ValueError(
-                f"this environment plays {wanted}, but the rules {describe_rules(rules)!r} are for "
-                f"{self.definition.title}; give {wanted}'s rules, or use the other game's ID"
-            )
+        options = DEFAULTS | dict(options)
+        self.rules = rules = _checked_rules(options)
         self.count, self.num_actions = count, rules.num_actions
-        self.encoding = find_encoding(given["observation"], rules)
-        self.on_illegal = one_of("on_illegal", given["on_illegal"], _ON_ILLEGAL)
-        self.keep_games = true_or_false("keep_games", given["keep_games"])
-        self.renderer = Renderer(rules, given["render_mode"], given["viewer"])
-        seat = 0 if self_play else given["seat"]
+        self.encoding = find_encoding(options["observation"], rules)
+        self.on_illegal = one_of("on_illegal", options["on_illegal"], _ON_ILLEGAL)
+        self.keep_games = true_or_false("keep_games", options["keep_games"])
+        self.renderer = Renderer(rules, options["render_mode"], options["viewer"])
+        seat = 0 if self_play else options["seat"]
         self._partners: Opponents = None
-        others = given["opponents"], given["partners"]
-        players = [None] * rules.num_players if self_play else self.players(*others)
+        players: list[Policy | None] = [None] * rules.num_players  # None is the caller.
+        if not self_play:
+            players = self.players(options["opponents"], options["partners"])
         self.driver = Driver(
             Lineup(rules, count, players),
             seat=None if seat is None else whole_number("seat", seat, 0, rules.num_players - 1),
             encoding=self.encoding,
-            weights=reward_weights(given["reward"], self.definition.points),
+            weights=reward_weights(options["reward"], self.definition.points),
             patience=1 if self.on_illegal == "forfeit" else MAX_REFUSALS,
             keep_logs=keep_logs or self.keep_games or bool(self.renderer.mode),
             keep_ended=keep_ended or self.keep_games,
-            threads=whole_number("threads", given["threads"], 1, MAX_THREADS),
-            reuse_buffers=true_or_false("reuse_buffers", given["reuse_buffers"]),
-            **how,
+            threads=whole_number("threads", options["threads"], 1, MAX_THREADS),
+            reuse_buffers=true_or_false("reuse_buffers", options["reuse_buffers"]),
+            **driver_options,
         )
         self.has_whole_logs = self.driver.keep_logs
         self._warned = not warns
@@ -164,9 +167,9 @@ class EnvCore:
 
     def deal_in(self, options: Mapping[str, Any] | None) -> object:
         """The deal that the options of a `reset` give, or None."""
-        if options is None or not isinstance(game := self.definition, PlayableDefinition):
+        if options is None or not isinstance(self.definition, PlayableDefinition):
             return None
-        name = game.deal_name
+        name = self.definition.deal_name
         return read_options(options, (name,)).get(name)
 
     def step(self, actions: Array) -> Outcome:
@@ -187,10 +190,10 @@ class EnvCore:
         goes_on = seed is None and self.was_reset
         return None if goes_on else checked_seeds(seed, self.count)
 
-    def true_actions(self, given: Array) -> tuple[Array, Any]:
+    def true_actions(self, shown: Array) -> tuple[Array, Any]:
         """The actions for the driver, and which of them replace illegal ones."""
         store = self.store
-        actions = self.encoding.true_actions(store, given)
+        actions = self.encoding.true_actions(store, shown)
         if self.on_illegal in ("refuse", "forfeit"):
             return actions, False
         legal, replaced = made_legal(store, actions)
@@ -198,14 +201,15 @@ class EnvCore:
             row = int(replaced.argmax())
             reason = playable(self.rules).objection(self.live_game(row), int(actions[row]))
             where = f" in row {row}" if self.count > 1 else ""
-            raise IllegalAskError(f"action {given[row]}{where} is masked out: {reason}")
+            raise IllegalAskError(f"action {shown[row]}{where} is masked out: {reason}")
         return legal, replaced
 
     def warn_of_illegal_asks(self) -> None:
         count = self.driver.illegal_asks
         if count >= ILLEGAL_ASKS_BEFORE_WARNING and not self._warned:
-            self._warned, theirs = True, self.driver.lineup.counts["illegal_asks", False]
-            advice = _OPPONENT_IGNORES_MASK if 2 * theirs > count else _AGENT_IGNORES_MASK
+            self._warned = True
+            by_opponents = self.driver.lineup.counts["illegal_asks", False]
+            advice = _OPPONENT_IGNORES_MASK if 2 * by_opponents > count else _AGENT_IGNORES_MASK
             warnings.warn(f"{count} illegal asks so far: {advice}", IllegalAskWarning, stacklevel=2)
 
     def state(self) -> Array:
@@ -220,16 +224,18 @@ class EnvCore:
                 seats = np.where(public["over"], games["learner"], public["current"])
             return hidden_hands(self.store, seats, self.encoding)
 
-    def win_shares(self, over: Array, cut: Array | None = None) -> Array:
-        """[game]: the learner's, where a game is `over` or is about to be `cut`; 0 elsewhere."""
-        driver, shares = self.driver, np.zeros(self.count)
-        ended = self.count * int(driver.plan["deal_at_once"][0])
-        for which, kept_at in (cut, 0), (over, ended):
-            if which is not None and len(rows := np.flatnonzero(which)):
-                shares[rows] = learners_scores(driver.records.games.take(rows + kept_at))[0]
+    def win_shares(self, over: Array, cut_off: Array | None = None) -> Array:
+        """[game]: the learner's, where a game is over or is about to be cut off; 0 elsewhere."""
+        games, shares = self.driver.records.games, np.zeros(self.count)
+        if cut_off is not None and len(rows := np.flatnonzero(cut_off)):
+            shares[rows] = learners_scores(games.take(rows))[0]
+        if len(rows := np.flatnonzero(over)):
+            # If the row has been dealt again, the game that ended is kept after those in play.
+            offset = self.count if self.driver.plan["deal_at_once"][0] else 0
+            shares[rows] = learners_scores(games.take(rows + offset))[0]
         return shares
 
-    def standing(self, seat: int) -> float:
+    def win_share_now(self, seat: int) -> float:
         """A seat's win share in a lone game, were it scored now.
 
         A wrapper such as `TimeLimit` can end the game after any step, and not tell the environment.
@@ -250,8 +256,10 @@ class EnvCore:
         """The learner and the others. With no `partners`, it keeps those that it has."""
         partners = self._partners if partners is None else partners
         others = load_opponents(opponents, self.rules, partners, observation=self.encoding.name)
-        self._partners = others[self.rules.num_teams - 1 :: self.rules.num_teams] or None
-        return [None, *others]
+        players: list[Policy | None] = [None, *others]
+        teams = self.rules.num_teams
+        self._partners = players[teams::teams] or None
+        return players
 
 
 class Copyable:

@@ -115,13 +115,13 @@ def with_options(function: Function) -> Function:
     It spells the options out in the signature and the docstring, and refuses any other by name.
     """
     signature = inspect.signature(function)
-    *own, rest = signature.parameters.values()
+    *named, options_parameter = signature.parameters.values()
     keywords = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=DEFAULTS[name])
-        for name in get_args(rest.annotation)[0].__annotations__
+        for name in get_args(options_parameter.annotation)[0].__annotations__
     ]
-    vars(function)["__signature__"] = signature.replace(parameters=[*own, *keywords])
-    names = [each.name for each in (*own, *keywords) if each.name != "self"]
+    vars(function)["__signature__"] = signature.replace(parameters=[*named, *keywords])
+    names = [each.name for each in (*named, *keywords) if each.name != "self"]
 
     @wraps(_with_meanings(function))
     def checked(*args: Any, **options: Any) -> Any:

@@ -13,7 +13,7 @@ from gofish_env.jit.records import Array
 
 Seeds: TypeAlias = int | Sequence[int | None] | Array | None
 
-_SLIP = 0.75  # How alike two words must be. API checkers pass made-up keys, which must not warn.
+_LIKENESS = 0.75  # of a typo to its word. API checkers' made-up keys must not come this near.
 
 
 def checked_seed(seed: object) -> int:
@@ -28,7 +28,8 @@ def is_one_seed(seed: Any) -> bool:
 def checked_seeds(seed: Any, count: int) -> Array:
     """A seed for each game. One number is the first, and the rest owe nothing to any other seed."""
     if is_one_seed(seed):
-        spread = np.full(count, first := checked_seed(seed), np.uint64)
+        first = checked_seed(seed)
+        spread = np.full(count, first, np.uint64)
         if count > 1:
             rest = np.random.SeedSequence(first, spawn_key=[1])
             spread[1:] = rest.generate_state(count - 1, np.uint64)
@@ -60,15 +61,15 @@ def read_options(options: object, known: Sequence[str]) -> Mapping[str, Any]:
 
 
 def _advice(key: object, known: Sequence[str]) -> str:
-    if guess := nearest(key, known, _SLIP):
+    if guess := nearest(key, known, _LIKENESS):
         return guess
-    if nearest(key, ["opponents"], _SLIP):
+    if nearest(key, ["opponents"], _LIKENESS):
         return "; call env.unwrapped.set_opponents(...) to change them"
-    if nearest(key, ["seed"], _SLIP) and key != "seat":
+    if nearest(key, ["seed"], _LIKENESS) and key != "seat":
         return "; call reset(seed=...)"
     if key == "games":
         return "; only a GameBatch starts from given games"
     if key in ("deck", "owners"):
         return f"; this game takes its deal as {known[0]!r}"
     fixed = [*DEFAULTS, *rule_names()]
-    return "; give it when you make the environment" if nearest(key, fixed, _SLIP) else ""
+    return "; give it when you make the environment" if nearest(key, fixed, _LIKENESS) else ""

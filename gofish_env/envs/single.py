@@ -95,5 +95,6 @@ class GoFishEnv(OneLearnerEnv[Array]):
         mask, seat = outcome.masks[0], outcome.seats.item()
         if self._over:  # Under next-step autoreset an agent still acts, and needs a choice to make.
             mask[:] = 1
-        self._mask, share = mask.astype(bool), self._core.standing(seat)
+        self._mask = mask.astype(bool)
+        share = self._core.win_share_now(seat)
         return {"action_mask": mask, "illegal": illegal, "seat": seat, "win_share": share}

@@ -74,9 +74,9 @@ class GoFishTextEnv(OneLearnerEnv[str]):
         self.action_space = spaces.Text(_LONGEST_SAMPLED_REPLY, min_length=0, charset=_CHARACTERS)
 
     def _start(self, outcome: Outcome) -> tuple[str, dict[str, Any]]:
-        self._at = self._situation(outcome)
+        self._situation = self._situation_after(outcome)
         info = self._report("legal")
-        return self._prompter.write(self._at), info
+        return self._prompter.write(self._situation), info
 
     def step(self, action: str | None) -> tuple[str, float, bool, bool, dict[str, Any]]:
         """Play the move that a reply offers, and then the other seats', up to the next turn.
@@ -97,38 +97,40 @@ class GoFishTextEnv(OneLearnerEnv[str]):
             raise ResetNeeded("no game is in play; call reset()")
         if not isinstance(action, str | None):
             raise ValueError(f"an action here is the text of a reply, not {brief(action)}")
-        told, reading = len(self._at.history), self._at.read(action or "")
+        events_before = len(self._situation.history)
+        reading = self._situation.read(action or "")
         if not reading.actions and self._core.on_illegal == "raise":
             raise IllegalAskError(f"the reply is {reading.verdict}. {reading.reason}")
         outcome, reward = self._play(reading.actions)
         terminated, truncated, _ = outcome.flags[:, 0].tolist()
         self._over = terminated or truncated
         info = self._report(reading.verdict)
-        was_refused = len(self._at.history) == told
-        prompt = self._prompter.write(self._at, told, reading if was_refused else None)
+        was_refused = len(self._situation.history) == events_before
+        prompt = self._prompter.write(
+            self._situation, events_before, reading if was_refused else None
+        )
         return prompt, reward, terminated, truncated, info
 
     def _play(self, actions: tuple[int, ...]) -> tuple[Outcome, float]:
         """Play a whole move. With no actions, `on_illegal` decides what is played, if anything."""
-        reward, left = 0.0, iter(actions)
+        reward, remaining = 0.0, iter(actions)
         while True:
-            outcome = self._core.step(np.array([next(left, NO_ASK)]))
+            outcome = self._core.step(np.array([next(remaining, NO_ASK)]))
             reward += outcome.rewards.item(0)
-            self._at = self._situation(outcome)
-            if self._at.over or not self._at.is_mid_move:
+            self._situation = self._situation_after(outcome)
+            if self._situation.over or not self._situation.is_mid_move:
                 return outcome, reward
 
-    def _situation(self, outcome: Outcome) -> Situation:
+    def _situation_after(self, outcome: Outcome) -> Situation:
         return wording(self.rules).situation(self._core.store, 0, outcome.seats.item())
 
     def _report(self, verdict: str) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
-        at = self._at
         return {
-            "legal_asks": tuple(at.legal),
+            "legal_asks": tuple(self._situation.legal),
             "illegal": verdict != "legal",
             "unreadable": verdict == "unreadable",
-            "seat": at.seat,
-            "win_share": self._core.standing(at.seat),
+            "seat": self._situation.seat,
+            "win_share": self._core.win_share_now(self._situation.seat),
         }

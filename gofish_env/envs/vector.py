@@ -1,5 +1,6 @@
 """The native Gymnasium vector environment."""
 
+from functools import cached_property
 from typing import Any, Unpack, cast
 
 import numpy as np
@@ -9,6 +10,7 @@ from gymnasium.vector.utils import batch_space
 
 from gofish_env.checks import count_of, one_of, whole_number
 from gofish_env.engine.actions import checked_actions
+from gofish_env.engine.advance import ILLEGAL
 from gofish_env.engine.driver import Outcome
 from gofish_env.envs.common import MAX_GAMES, EnvCore, WithOpponents
 from gofish_env.envs.config import VectorOptions, with_options
@@ -61,29 +63,23 @@ class GoFishVectorEnv(WithOpponents, Batched, VectorEnv[Array, Array, Array]):
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
         if max_episode_steps not in (None, -1):  # -1 is Gymnasium's way to say no limit.
             whole_number("max_episode_steps", max_episode_steps, 1, 2**62)
-        self._step_limit, self._steps = max(max_episode_steps or 0, 0), np.zeros(count, np.int64)
-        self._same_step = same = self.autoreset_mode is AutoresetMode.SAME_STEP
+        self._step_limit = max(max_episode_steps or 0, 0)  # 0 is no limit.
+        self._steps = np.zeros(count, np.int64)
+        self._same_step = same_step = self.autoreset_mode is AutoresetMode.SAME_STEP
         self._core = core = EnvCore(
-            count, options, self_play=False, deal_at_once=same, keep_ended=same
+            count, options, self_play=False, deal_at_once=same_step, keep_ended=same_step
         )
         self.rules, self.render_mode = core.rules, core.renderer.mode
         self.single_observation_space = core.observation_space()
         self.single_action_space = spaces.Discrete(core.num_actions)
         self.action_space = batch_space(self.single_action_space, count)
-        self._observation_space: spaces.Space[Any] | None = None
         self._masks = np.zeros((count, core.num_actions), bool)
 
-    @property
-    def observation_space(self) -> spaces.Space[Any]:
+    @cached_property
+    def observation_space(self) -> spaces.Space[Any]:  # type: ignore[override]
         """The space of a whole batch of observations."""
         # Made on demand: the bounds of a batched Box take more memory than the games do.
-        if self._observation_space is None:
-            self._observation_space = batch_space(self.single_observation_space, self.num_envs)
-        return self._observation_space
-
-    @observation_space.setter
-    def observation_space(self, space: spaces.Space[Any]) -> None:
-        self._observation_space = space
+        return batch_space(self.single_observation_space, self.num_envs)
 
     def action_masks(self) -> Array:
         """Show which actions are legal.
@@ -152,8 +148,8 @@ class GoFishVectorEnv(WithOpponents, Batched, VectorEnv[Array, Array, Array]):
         first: Any = seed if is_one_seed(seed) else cast(Any, seed)[0]
         super().reset(seed=None if first is None else checked_seed(first))
         self._steps[:] = 0
-        illegal, shares = outcome.flags[2].copy(), np.zeros(self.num_envs)
-        return outcome.observations, self._report(outcome, illegal, shares)
+        illegal = outcome.flags[ILLEGAL].copy()
+        return outcome.observations, self._info(outcome, illegal, np.zeros(self.num_envs))
 
     def step(self, actions: Any) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         """Play each learner's action, and then the other seats', up to its next turn.
@@ -173,21 +169,22 @@ class GoFishVectorEnv(WithOpponents, Batched, VectorEnv[Array, Array, Array]):
         with core.lock:
             outcome = core.step(checked_actions(actions, core.count, core.num_actions))
             terminated, truncated, illegal = outcome.flags.copy()
-            over, rewards = terminated | truncated, outcome.rewards[:, 0].copy()
-            cut = self._out_of_steps(over) if self._step_limit else None
-            shares = core.win_shares(over, cut)
-            if cut is not None:
-                truncated |= cut
-            ended, finals = terminated | truncated, {}
+            rewards = outcome.rewards[:, 0].copy()
+            over = terminated | truncated  # by the game's own rules
+            timed_out = self._count_step(over) if self._step_limit else None
+            shares = core.win_shares(over, timed_out)
+            if timed_out is not None:
+                truncated |= timed_out
+            ended = terminated | truncated  # for either reason
+            final_info = {}
             if not self._same_step:  # An agent still acts in these games, and needs a choice.
                 outcome.masks[over] = 1
             elif ended.any():
-                last = {"illegal": illegal & ended, "win_share": shares}
-                finals = self._finals(outcome, over, ended, last)
+                final_info = self._final_info(outcome, over, ended, illegal & ended, shares)
                 illegal, shares = illegal & ~ended, np.zeros(core.count)
             if self._step_limit:
                 core.driver.cut_off(np.flatnonzero(ended & ~over), outcome)
-            info = self._report(outcome, illegal, shares) | finals
+            info = self._info(outcome, illegal, shares) | final_info
         return outcome.observations, rewards, terminated, truncated, info
 
     def render(self) -> tuple[Any, ...] | None:
@@ -199,42 +196,42 @@ class GoFishVectorEnv(WithOpponents, Batched, VectorEnv[Array, Array, Array]):
         frames = tuple(map(self._core.render, range(self._core.count)))
         return None if self.render_mode in (None, "human") else frames
 
-    def _out_of_steps(self, over: Array) -> Array:
+    def _count_step(self, over: Array) -> Array:
+        """Returns which games have now reached `max_episode_steps`."""
         self._steps += 1
-        spent: Array = self._steps >= self._step_limit
+        timed_out: Array = self._steps >= self._step_limit
         # Under next-step autoreset, the step that deals a game is not one of its own.
-        self._steps[over | spent] = 0 if self._same_step else -1
-        return spent
+        self._steps[over | timed_out] = 0 if self._same_step else -1
+        return timed_out
 
-    def _finals(
-        self, outcome: Outcome, over: Array, ended: Array, last: dict[str, Array]
+    def _final_info(
+        self, outcome: Outcome, over: Array, ended: Array, illegal: Array, shares: Array
     ) -> dict[str, Any]:
-        """The ends of the games. Those that are `over` have been dealt again; the rest will be."""
-        driver, finals = self._core.driver, np.full(self.num_envs, None)
+        """The games that are `over` have been dealt again. The others that `ended` have not yet."""
+        driver = self._core.driver
+        observations = np.full(self.num_envs, None)
         rows = np.flatnonzero(over)
-        for row, final in zip(rows, driver.last_observations(rows), strict=True):
-            finals[row] = final
+        for row, observation in zip(rows, driver.last_observations(rows), strict=True):
+            observations[row] = observation
         for row in np.flatnonzero(ended & ~over):
-            finals[row] = outcome.observations[row].copy()
+            observations[row] = outcome.observations[row].copy()
         masks = np.zeros_like(outcome.masks)
-        masks[ended], masks[over] = outcome.masks[ended], 1
+        masks[ended] = outcome.masks[ended]
+        masks[over] = 1
         seats = np.where(over, driver.ended.games["learner"], outcome.seats) * ended
-        last = _marked({"action_mask": masks, "seat": seats, **last}, ended)
-        return _marked({"final_obs": finals, "final_info": last}, ended)
+        info = _vector_info(ended, action_mask=masks, seat=seats, illegal=illegal, win_share=shares)
+        return _vector_info(ended, final_obs=observations, final_info=info)
 
-    def _report(self, outcome: Outcome, illegal: Array, shares: Array) -> dict[str, Any]:
+    def _info(self, outcome: Outcome, illegal: Array, shares: Array) -> dict[str, Any]:
         if self.render_mode == "human":
             self.render()
         self._masks = outcome.masks.astype(bool)
-        info = {
-            "action_mask": outcome.masks,
-            "illegal": illegal,
-            "seat": outcome.seats.copy(),
-            "win_share": shares,
-        }
-        return _marked(info, np.ones(self._core.count, bool))
+        every_row, seats = np.ones(self._core.count, bool), outcome.seats.copy()
+        return _vector_info(
+            every_row, action_mask=outcome.masks, illegal=illegal, seat=seats, win_share=shares
+        )
 
 
-def _marked(info: dict[str, Any], rows: Array) -> dict[str, Any]:
+def _vector_info(rows: Array, **info: Any) -> dict[str, Any]:
     """Gymnasium's form for a vector info: beside each key, `_key` says which rows have it."""
     return info | {f"_{key}": rows.copy() for key in info}

@@ -75,8 +75,8 @@ class Canvas:
     def talk(self, headline: str, is_good: bool, more: Sequence[str], status: str) -> None:
         """The last move, what came of it, and whose turn it is."""
         self.text(WIDTH / 2, 340, headline, 18, GOLD if is_good else CORAL)
-        told = textwrap.shorten(" ".join(more), 115, placeholder=" ...")
-        self.text(WIDTH / 2, 365, told, 14, WHITE)
+        details = textwrap.shorten(" ".join(more), 115, placeholder=" ...")
+        self.text(WIDTH / 2, 365, details, 14, WHITE)
         self.text(WIDTH / 2, 388, status, 14, PALE)
 
     def back(self, card: Box) -> None:

@@ -68,7 +68,9 @@ class _Turn:
 
 class TextPolicy(Policy):
     reads_history = names_games = True
-    memory_size = 6  # the actions that are left of a move, such as the holders of a claim
+    # One reply may be several actions, as a claim is. The memory holds those that are left to play,
+    # each plus one, so that a blank memory holds none.
+    memory_size = 6
 
     def __init__(
         self,
@@ -79,26 +81,27 @@ class TextPolicy(Policy):
         transcript: Transcript | None,
     ) -> None:
         self.model, self.name, self.tries = model, name, tries
-        self.prompter, self.transcript, self.answers_at_once = prompter, transcript, model.at_once
+        self.prompter, self.transcript = prompter, transcript
+        self.answers_at_once = model.at_once
         self.settings = {"prompt": prompter.kind, "list_asks": prompter.list_asks, "tries": tries}
         # By game and seat: the events told so far, and the messages.
         self._chats = OrderedDict[tuple[str, int], tuple[list[Any], list[dict[str, str]]]]()
 
     def act(self, turns: Turns) -> Array:
-        seen = games_seen(turns)
-        seats, situation = seen.games["public"]["current"].tolist(), wording(turns.rules).situation
-        taken = []
-        for row, seat in enumerate(seats):
-            if not (own := situation(seen, row, seat)).is_mid_move:
-                taken.append(self._start_turn(turns, row, own))
+        store = games_seen(turns)
+        new_turns = []
+        for row, seat in enumerate(store.games["public"]["current"].tolist()):
+            situation = wording(turns.rules).situation(store, row, seat)
+            if not situation.is_mid_move:
+                new_turns.append(self._start_turn(turns, row, situation))
         if self.transcript:
             self.transcript.refresh()
-        self.model.for_each_batch(self._get_moves, taken)
-        # [row, step]: each move's actions plus one. A step that has none is played at random.
-        plans = np.pad(turns.memory.astype(np.int64), [(0, 0), (0, 1)])
-        for turn in taken:
-            plans[turn.row] = 0
-            plans[turn.row, : len(turn.actions)] = np.add(turn.actions, 1)
+        self.model.for_each_batch(self._get_moves, new_turns)
+        queues = np.zeros((len(turns), 1 + self.memory_size), np.int64)  # for now, and for later
+        queues[:, :-1] = turns.memory
+        for turn in new_turns:
+            queues[turn.row] = 0
+            queues[turn.row, : len(turn.actions)] = np.add(turn.actions, 1)
             if not turn.actions:
                 turn.counts.append("random_fallbacks")
             counts_of(turns).extend((name, turn.row) for name in turn.counts)
@@ -106,8 +109,9 @@ class TextPolicy(Policy):
                 self._chats[turn.game, turn.situation.seat] = turn.situation.history, turn.messages
         while len(self._chats) > _CHATS_KEPT:
             self._chats.popitem(last=False)
-        turns.memory[:] = plans[:, 1:]
-        return made_legal(seen, np.where(plans[:, 0], plans[:, 0] - 1, NO_ASK))[0]
+        turns.memory[:] = queues[:, 1:]
+        actions = np.where(queues[:, 0], queues[:, 0] - 1, NO_ASK)
+        return made_legal(store, actions)[0]  # A random move takes the place of each NO_ASK.
 
     def copy_for_seat(self) -> NoReturn:
         raise PolicyError(
@@ -118,21 +122,24 @@ class TextPolicy(Policy):
     def _start_turn(self, turns: Turns, row: int, situation: Situation) -> _Turn:
         """It goes on with the seat's chat, if that was about this very game."""
         game = game_names(turns)[row]
-        told, messages = self._chats.pop((game, situation.seat), ([], []))
-        if messages and not turns.first[row] and situation.history[:-1][: len(told)] == told:
-            return _Turn(row, game, situation, len(told), messages)
+        events, messages = self._chats.pop((game, situation.seat), ([], []))
+        # The history must start with the chat's events, and have at least one more.
+        if messages and not turns.first[row] and situation.history[:-1][: len(events)] == events:
+            return _Turn(row, game, situation, len(events), messages)
         return _Turn(row, game, situation)
 
     def _get_moves(self, batch: Sequence[_Turn], stop: threading.Event) -> None:
         for _ in range(self.tries):
             unanswered = []
             for turn in batch:
-                if not turn.actions:
-                    call = turn.next_call(self.prompter)
-                    if self.transcript and (reply := self.transcript.reply_to(call)) is not None:
-                        turn.add_reply(reply, is_replayed=True)
-                    else:
-                        unanswered.append((turn, call))
+                if turn.actions:
+                    continue
+                call = turn.next_call(self.prompter)
+                reply = self.transcript.reply_to(call) if self.transcript else None
+                if reply is None:
+                    unanswered.append((turn, call))
+                else:
+                    turn.add_reply(reply, is_replayed=True)
             if unanswered:
                 self._call_model(unanswered, stop)
 
@@ -148,8 +155,8 @@ class TextPolicy(Policy):
             self.model.call(contexts, on_reply, stop)
         except CallFailedError as error:
             row = unanswered[0][0].row if len(unanswered) == 1 else None
-            kept = f"; any finished calls are in {self.transcript.path}" if self.transcript else ""
-            raise TurnError(f"policy {self.name!r} {error}{kept}", row) from error.__cause__
+            note = f"; any finished calls are in {self.transcript.path}" if self.transcript else ""
+            raise TurnError(f"policy {self.name!r} {error}{note}", row) from error.__cause__
 
 
 def text_policy(
@@ -208,14 +215,15 @@ def text_policy(
             transcript is damaged or is another policy's.
     """
     model = TextFunction(function, concurrency, batch_size, with_context, retries, timeout)
-    prompter, tries = Prompter(prompt, list_asks), whole_number("tries", tries, 1, 100)
+    prompter = Prompter(prompt, list_asks)
+    tries = whole_number("tries", tries, 1, 100)
     if prompter.is_chat and not with_context:
         raise ValueError(
             'prompt="recent" needs with_context=True, because many games are played side by side; '
             "send the model context.messages"
         )
     name = str(name or getattr(function, "__name__", type(function).__name__))
-    kept = None if transcript is None else Transcript(user_path(transcript), name)
-    policy = TextPolicy(model, name, tries, prompter, kept)
+    log = None if transcript is None else Transcript(user_path(transcript), name)
+    policy = TextPolicy(model, name, tries, prompter, log)
     policy.remembers_games = true_or_false("remembers_games", remembers_games)
     return policy

@@ -38,8 +38,8 @@ class Renderer:
         scene = words.scene(game, seat, face_up=seat is None)
         if self.mode == "rgb_array":
             return np.array(words.draw(scene))
-        told = [words.narrate(event, scene.names) for event in scene.latest]
-        text = "\n".join([*told, *words.seat_lines(scene), words.status(scene, scene.names), ""])
+        events = [words.narrate(event, scene.names) for event in scene.latest]
+        text = "\n".join([*events, *words.seat_lines(scene), words.status(scene, scene.names), ""])
         if self.mode == "human":
             print(text)
             return None

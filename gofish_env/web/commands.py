@@ -52,7 +52,7 @@ class _Commands:
             self._check_host()
         if bot is not None:
             self.services.policy(bot, self.state.rules)
-        self.table.forgive_bot()
+        self.table.retry_bot()
         self.table.commit(self.state.assigned(face, bot))
 
     def vacate(self, face: int) -> None:

@@ -21,7 +21,7 @@ from gofish_env.web.services import Services, in_thread
 from gofish_env.web.table_state import SECONDS_AN_ASK, Seat, TableState
 from gofish_env.web.views import Json, game_view, table_view
 
-_Call: TypeAlias = tuple[int, str]  # a turn, and the bot that is to play it
+_BotTurn: TypeAlias = tuple[int, str]  # a turn's number, and the bot that is to play it
 _PAUSE = 1.15  # A bot waits a little longer than a page takes to show the ask before its own.
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ class Viewer:
     backlog: int
     heard_at: float = field(default_factory=monotonic)
     game_id: str = ""
-    told: int = 0  # how many events of that game it has been sent
+    events_sent: int = 0  # of that game
     outbox: asyncio.Queue[str | None] = field(default_factory=asyncio.Queue)  # None hangs up
 
     def send(self, message: Json) -> None:
@@ -55,19 +55,21 @@ class LiveTable:
         self.state, self.services, self._on_end = state, services, on_end
         self.viewers: list[Viewer] = []
         self.keys: dict[str, str] = {}  # by device, for seats that another has asked to take
-        self._calls: dict[_Call, asyncio.Task[None]] = {}  # those that are under way
+        self._thinking: dict[_BotTurn, asyncio.Task[None]] = {}
         self._instances: dict[tuple[int, str | None], Policy] = {}  # by seat's face, and bot
-        self._troubles: dict[_Call | None, str] = {}  # why a bot has not moved
-        self._opener_is_away, self._after = False, asyncio.get_running_loop().call_later
-        self._away_timer = self._after(services.limits.host_away_seconds, self._miss_opener)
-        self._idle_timer = self._after(services.limits.idle_seconds, on_end)
+        self._bot_faults: dict[_BotTurn | None, str] = {}  # why a bot has not moved
+        self._opener_is_away = False
+        self._later = asyncio.get_running_loop().call_later
+        limits = services.limits
+        self._away_timer = self._later(limits.host_away_seconds, self._opener_left)
+        self._idle_timer = self._later(limits.idle_seconds, on_end)
 
     @property
     def host(self) -> str:
         """The device that opened the table. While that is away, the first player who is here."""
-        here = self._here()
+        connected = self._connected()
         players = (seat.device for seat in sorted(self.state.seats, key=lambda seat: seat.face))
-        deputies = (device for device in players if self._opener_is_away and device in here)
+        deputies = (device for device in players if self._opener_is_away and device in connected)
         return next(deputies, None) or self.state.opener
 
     def join(self, viewer: Viewer) -> None:
@@ -87,11 +89,11 @@ class LiveTable:
             return
         self.viewers.remove(viewer)
         limits = self.services.limits
-        if viewer.device == self.state.opener and viewer.device not in self._here():
+        if viewer.device == self.state.opener and viewer.device not in self._connected():
             silence = min(monotonic() - viewer.heard_at, limits.silence_seconds)
-            self._away_timer = self._after(limits.host_away_seconds - silence, self._miss_opener)
+            self._away_timer = self._later(limits.host_away_seconds - silence, self._opener_left)
         if not self.viewers:
-            self._idle_timer = self._after(limits.idle_seconds, self._on_end)
+            self._idle_timer = self._later(limits.idle_seconds, self._on_end)
         self.announce()
 
     def commit(self, state: TableState) -> None:
@@ -109,60 +111,67 @@ class LiveTable:
 
     def announce(self) -> None:
         """Tell each page what it may know, and wake the bot that is to move."""
-        if self.state.opener in self._here():
+        if self.state.opener in self._connected():
             self._away_timer.cancel()
             self._opener_is_away = False
-        state, host, call = self.state, self.host, self._due()
-        public = table_view(state, host, self._here()) | {"trouble": self._troubles.get(call)}
+        host, turn = self.host, self._bot_to_move()
+        public = table_view(self.state, host, self._connected())
+        public["trouble"] = self._bot_faults.get(turn)
         for viewer in self.viewers:
-            seat, game = state.seat_of(viewer.device), None
-            if state.game:
-                told = viewer.told if viewer.game_id == state.game_id else 0
-                game = game_view(state.game, seat, state.names, told)
-                viewer.game_id, viewer.told = state.game_id, told + len(game["events"])
-            own = {
-                "you": seat,
-                "is_host": viewer.device == host,
-                "is_opener": viewer.device == state.opener,
-                "is_waiting": viewer.device in state.waiting,
-                "key": self.keys.get(viewer.device),
-            }
-            viewer.send(public | own | {"game": game})
-        if call and call not in self._calls and call not in self._troubles:
-            self._calls[call] = asyncio.create_task(self._play(call, state))
+            viewer.send(public | self._private_view(viewer, host))
+        if turn and turn not in self._thinking and turn not in self._bot_faults:
+            self._thinking[turn] = asyncio.create_task(self._play(turn, self.state))
 
-    def forgive_bot(self) -> None:
+    def _private_view(self, viewer: Viewer, host: str) -> Json:
+        """It has only the events that the page has not been sent yet."""
+        state, game = self.state, None
+        seat = state.seat_of(viewer.device)
+        if state.game:
+            if viewer.game_id != state.game_id:
+                viewer.game_id, viewer.events_sent = state.game_id, 0
+            game = game_view(state.game, seat, state.names, viewer.events_sent)
+            viewer.events_sent += len(game["events"])
+        return {
+            "you": seat,
+            "is_host": viewer.device == host,
+            "is_opener": viewer.device == state.opener,
+            "is_waiting": viewer.device in state.waiting,
+            "key": self.keys.get(viewer.device),
+            "game": game,
+        }
+
+    def retry_bot(self) -> None:
         """Let a bot that has failed be called again. One that is still thinking is left to it."""
-        if self._due() not in self._calls:
-            self._troubles = {}
+        if self._bot_to_move() not in self._thinking:
+            self._bot_faults = {}
 
-    def _due(self) -> _Call | None:
+    def _bot_to_move(self) -> _BotTurn | None:
         """Bots play only while somebody is looking."""
         seat = self.state.mover
         return (self.state.turn, seat.bot) if self.viewers and seat and seat.bot else None
 
-    async def _play(self, call: _Call, state: TableState) -> None:
-        """A thread cannot be stopped, so a call always runs out. A late ask is dropped."""
+    async def _play(self, turn: _BotTurn, state: TableState) -> None:
+        """A thread cannot be stopped, so a bot always thinks to the end. A late ask is dropped."""
         game, seat, services = state.game, state.mover, self.services
         assert game and seat and seat.bot
         pause = _PAUSE * SECONDS_AN_ASK[state.options.pace]
-        patience = pause + services.limits.slow_policy_seconds
-        timer = self._after(patience, self._report, call, f"{seat.name} is taking a long time.")
+        deadline = pause + services.limits.slow_policy_seconds
+        timer = self._later(deadline, self._report, turn, f"{seat.name} is taking a long time.")
         try:
             policy = services.policy(seat.bot, game.rules)
             player = await in_thread(self._player, policy, seat, game.rules, state.game_id)
             move = in_thread(_bots_move, player, game.copy(), seat.memory, services.fresh_seed())
             (game, memory), _ = await asyncio.gather(move, asyncio.sleep(pause))
-            if call == self._due():
+            if turn == self._bot_to_move():
                 self.commit(self.state.moved_by_bot(game, memory))
         except Refusal as refusal:
-            self._report(call, f"{seat.name} is stuck. {refusal}")
+            self._report(turn, f"{seat.name} is stuck. {refusal}")
         except Exception as error:  # It could name the bot's cards, so no page is sent it.
             log.error("table %s: %s", state.code, error)
-            self._report(call, f"{seat.name} is stuck: the bot has failed.")
+            self._report(turn, f"{seat.name} is stuck: the bot has failed.")
         finally:
             timer.cancel()
-            del self._calls[call]
+            del self._thinking[turn]
 
     def _player(self, policy: Policy, seat: Seat, rules: Rules, game_id: str) -> Player:
         """Each seat has an instance of its own, which no other table and no review uses."""
@@ -170,24 +179,25 @@ class LiveTable:
             self._instances[key] = fresh_instance(policy, rules)
         return Player(self._instances[key], rules, table=game_id)
 
-    def _report(self, call: _Call, trouble: str) -> None:
-        if call == self._due():
-            self._troubles = {call: trouble}
+    def _report(self, turn: _BotTurn, fault: str) -> None:
+        if turn == self._bot_to_move():
+            self._bot_faults = {turn: fault}
             self.announce()
 
-    def _here(self) -> set[str]:
+    def _connected(self) -> set[str]:
         return {viewer.device for viewer in self.viewers}
 
-    def _miss_opener(self) -> None:
+    def _opener_left(self) -> None:
         self._opener_is_away = True
         self.announce()
 
 
 def _bots_move(player: Player, game: Game, memory: bytes | None, seed: int) -> tuple[Game, bytes]:
-    """The game after the mover has asked, and what it has kept. Only the saved memory counts."""
-    seat, kept = game.current, player.memory[0, game.current]
-    player.has_moved[0, seat] = memory is not None and len(memory) == kept.nbytes
-    if memory and player.has_moved[0, seat]:
-        kept[:] = np.frombuffer(memory, np.float32)
+    """The game after the mover has asked, and the bot's memory. Only the saved memory counts."""
+    seat = game.current
+    row = player.memory[0, seat]  # a view, which the move writes to
+    if memory is not None and len(memory) == row.nbytes:  # The operator may have changed the bot.
+        player.has_moved[0, seat] = True
+        row[:] = np.frombuffer(memory, np.float32)
     play_turn(player, game, np.random.default_rng(seed))
-    return game, kept.tobytes()
+    return game, row.tobytes()

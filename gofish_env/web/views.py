@@ -132,9 +132,9 @@ def _notes(game: Game, names: Sequence[str]) -> Json:
 
 
 def _opinion(opinion: Opinion, game: Game) -> Json:
-    stated = opinion.probabilities
+    shares = opinion.probabilities
     return {
-        "probabilities": stated and [[*ask, share] for ask, share in stated.items()],
+        "probabilities": shares and [[*ask, share] for ask, share in shares.items()],
         "choice": opinion.choice,
         "has_diverged": opinion.has_diverged,
         "legal": game.legal_asks(),

@@ -121,7 +121,7 @@ def test_a_bots_late_ask_does_not_bring_back_a_closed_table(tmp_path):
         ann.send("close")
         eventually(lambda: not site.live)
         release.set()
-        eventually(lambda: not table._calls)
+        eventually(lambda: not table._thinking)
         assert "no table" in site.visit(ann.code, ann.token).first["text"]
 
 
