@@ -1,6 +1,8 @@
 """The rank-shared network as a policy class for MaskablePPO, and as a `model.zip`."""
 
 import warnings
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,7 @@ from torch import Tensor, nn
 
 from gofish_env.checks import one_of
 from gofish_env.engine.encoding import encoding_of
-from gofish_env.engine.rules import RulesLike, describe_rules, resolve_rules
+from gofish_env.engine.rules import RulesLike, describe_rules, first_version, game_of, resolve_rules
 from gofish_env.learn.config import SIZES, Config
 from gofish_env.learn.network import RankSharedNetwork
 from gofish_env.learn.spaces import recognise
@@ -78,8 +80,19 @@ class RankSharedPolicy(MaskableActorCriticPolicy):
         network: Any = self.mlp_extractor.network
         return network  # type: ignore[no-any-return]
 
+    def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
+        """Load saved weights. Those of Literature from release 0.3 keep their `idle_penalty`."""
+        if game_of(self._rules) == "literature":
+            state_dict = {"idle_penalty": torch.tensor(True), **state_dict}
+            penalty = bool(state_dict["idle_penalty"])
+            self.network.design = replace(self.network.design, idle_penalty=penalty)
+        return super().load_state_dict(state_dict, *args, **kwargs)
+
     def _build(self, lr_schedule: Schedule) -> None:
-        network = RankSharedNetwork(self._rules, observation=self._encoding(), **self._design)
+        encoding = self._encoding()
+        network = RankSharedNetwork(self._rules, observation=encoding, **self._design)
+        if game_of(self._rules) == "literature":
+            self.register_buffer("idle_penalty", torch.tensor(False))
         # The network ends in logits and a value. SB3's dense heads would break its symmetry.
         heads: Any = (_Heads(network), nn.Identity(), nn.Identity())
         self.mlp_extractor, self.action_net, self.value_net = heads
@@ -89,8 +102,10 @@ class RankSharedPolicy(MaskableActorCriticPolicy):
     def _encoding(self) -> str:
         way_out = "pass policy_kwargs={'rules': env.rules}, and do not wrap the observations"
         origin = recognise(self.observation_space, self.action_space)
-        if origin and origin.fits(self._rules):
-            return origin.encoding
+        for rules in self._rules, first_version(self._rules):  # A -v0 environment plays the second.
+            if origin and origin.fits(rules):
+                self._rules = rules
+                return origin.encoding
         try:
             encoding = encoding_of(self.observation_space.shape, self._rules)
         except ValueError as error:
@@ -145,6 +160,8 @@ def save_sb3_model(path: Path, network: SavedNetwork, config: Config, steps: int
         )
     weights = {name: torch.tensor(array) for name, array in network.weights.items()}
     model.policy.network.layers.load_state_dict(weights)
+    if network.design.idle_penalty:
+        model.policy.idle_penalty.fill_(True)
     model.num_timesteps = steps
     with replacing(path) as file:
         model.save(file)

@@ -9,7 +9,15 @@ import pytest
 from scipy.stats import chisquare
 
 import gofish_env
-from gofish_env import IllegalAskError, Policy, choose, evaluate, load_record, save_record
+from gofish_env import (
+    IllegalAskError,
+    Policy,
+    choose,
+    evaluate,
+    load_record,
+    save_record,
+    text_policy,
+)
 from gofish_env.engine.record import positions
 from gofish_env.engine.rules import describe_rules
 from gofish_env.literature import Event, Game, Rules
@@ -295,3 +303,12 @@ def test_every_seat_that_knows_its_team_holds_a_set_is_offered_it_before_each_mo
                 others = set(range(6)) - {game.turn}
                 expected |= {(when, seat) for seat in others if knows_of_a_set(game.view(seat))}
     assert offered >= expected and len(expected) > 20
+
+
+def test_a_text_policy_plays_a_whole_team():
+    prompts = []
+    policy = text_policy(lambda p: prompts.append(p) or p.splitlines()[-1], remembers_games=False)
+    policy.always_offered = True
+    result = evaluate(policy, "memory", games=4, rules=CLUB)
+    assert result.unreadable_replies + result.illegal_asks == 0
+    assert all(any(words in each for each in prompts) for words in ("claim first", "Not shown"))

@@ -16,6 +16,7 @@ from gofish_env import (
     benchmark,
     choose,
     evaluate,
+    learn,
     load_policy,
     load_record,
     read_observation,
@@ -253,3 +254,17 @@ def test_the_first_benchmark_takes_the_default_rules_and_plays_with_no_limit(rul
 def test_an_environment_that_is_made_without_an_id_has_the_limit():
     for kind in GoFishEnv, GoFishTextEnv, GoFishVectorEnv:
         assert kind(rules="literature").rules == Rules()
+
+
+@pytest.mark.filterwarnings("error")
+def test_only_a_stable_baselines_model_of_the_earlier_release_has_the_penalty(tmp_path):
+    maskable_ppo = pytest.importorskip("sb3_contrib").MaskablePPO
+    old = maskable_ppo.load(SAMPLES / "literature-model-0.3.0.zip")
+    old.save(tmp_path / "old.zip")
+    envs = learn.make_vec_env(1, rules="literature", observation="summary")
+    new = maskable_ppo(learn.RankSharedPolicy, envs, policy_kwargs=old.policy_kwargs)
+    new.save(tmp_path / "new.zip")
+    for name, rules in ("old", NO_LIMIT), ("new", Rules()):
+        policy = load_policy(tmp_path / f"{name}.zip")
+        assert policy.training_rules == rules
+        assert policy.module.network.design.idle_penalty == (name == "old")

@@ -21,8 +21,9 @@ _DEFAULTS = {
 
 
 def _tables_with(actions: int) -> Iterator[Rules]:
-    usual = *map(Rules, (4, 6, 8)), Rules.preset("canadian_fish")  # type: ignore[arg-type]
-    return (rules for rules in (*usual, *map(first_version, usual)) if rules.num_actions == actions)
+    usual = Rules(4), Rules(6), Rules(8), Rules.preset("canadian_fish")
+    tables = *usual, *map(first_version, usual), Rules.preset("club")
+    return (rules for rules in tables if rules.num_actions == actions)
 
 
 LEARNING = Learning(
