@@ -4,7 +4,7 @@ A sort key holds every fact about its card or set, so those that tie look the sa
 observation does not depend on their order. Only actions do, so ties are broken at random.
 """
 
-from typing import Any
+from typing import Annotated, Protocol
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from gofish_env.engine.streams import Substream, below, next_bits, start_substre
 from gofish_env.jit.bits import count_bits
 from gofish_env.jit.compiling import compiled, compiled_apart, kernel
 from gofish_env.jit.pointers import local_record
-from gofish_env.jit.records import Array, record_dtype
+from gofish_env.jit.records import Array, dtype_of
 from gofish_env.literature.actions import action_starts, card_to_name, write_mask
 from gofish_env.literature.cards import cards_of, has
 from gofish_env.literature.knowledge import located, open_to
@@ -23,15 +23,26 @@ from gofish_env.literature.rules import MAX_CARDS, MAX_PLAYERS, MAX_SETS, SET_SI
 from gofish_env.literature.state import GameRecord, Games
 
 _TOTALS = 4
-_DIGEST_BITS = 44
-_SORTING = record_dtype(
-    *((name, "i8", (MAX_CARDS,)) for name in ("card_keys", "set_keys", "cards", "sets")),
-    ("totals", "i8", (MAX_SETS, _TOTALS)),
-    ("possible", "i8", (MAX_PLAYERS,)),
-    ("rng", "u8", (1,)),
-    ("fields", "f4", (size_of(tracked.layout(Rules(MAX_PLAYERS))),)),
-    ("mask", "i1", (Rules(MAX_PLAYERS).num_actions,)),
-)
+_IN_HAND, _LOCATED_OURS, _SURELY_OURS, _LOCATED_THEIRS = range(_TOTALS)
+# Beside a row for each seat, "tracked" has this many rows by card, and then this many by set.
+_MORE_CARD_ROWS, _MORE_SET_ROWS = 3, 2
+_HASH_BITS = 44
+_LARGEST = Rules(MAX_PLAYERS)
+
+
+class Sorting(Protocol):
+    fields: Annotated[Array, "f4", size_of(tracked.layout(_LARGEST))]  # those of "tracked"
+    mask: Annotated[Array, "i1", _LARGEST.num_actions]  # before it is sorted
+    possible: Annotated[Array, "i8", MAX_PLAYERS]  # the seat's deduction
+    totals: Annotated[Array, "i8", MAX_SETS, _TOTALS]
+    card_keys: Annotated[Array, "i8", MAX_CARDS]
+    set_keys: Annotated[Array, "i8", MAX_SETS]
+    cards: Annotated[Array, "i8", MAX_CARDS]  # by place, the one that is shown there
+    sets: Annotated[Array, "i8", MAX_SETS]
+    rng: Annotated[Array, "u8", 1]
+
+
+_SORTING = dtype_of(Sorting)
 
 
 def layout(rules: Rules) -> tuple[Field, ...]:
@@ -41,36 +52,63 @@ def layout(rules: Rules) -> tuple[Field, ...]:
 
 
 @compiled_apart
-def _sort(game: GameRecord, seat: int, sorting: Any) -> None:
-    """Fill in the `fields` of "tracked", and which of the `sets` and `cards` each place shows."""
-    rules, fields, hand = game.public.rules, sorting.fields, game.hands[seat]
-    tracked.write_fields(game, seat, sorting.possible, fields)
-    seats, num_sets = rules.num_players, rules.num_sets
-    by_set = fields[(seats + 3) * rules.num_cards :]
-    named = by_set[(seats + 2) * num_sets :]
-    placed, theirs = located(sorting.possible), open_to(sorting.possible, 1 - seat % 2)
+def _sort(game: GameRecord, seat: int, sorting: Sorting) -> None:
+    """Fill in all but the mask."""
+    num_sets = game.public.rules.num_sets
+    tracked.write_fields(game, seat, sorting.possible, sorting.fields)
     for set_ in range(num_sets):
-        is_claiming = by_set[(seats + 1) * num_sets + set_] > 0
-        digest = _mixed(sorting.rng, ~_with_column(0, by_set, set_, num_sets, seats + 2))
-        for card in range(set_ * SET_SIZE, (set_ + 1) * SET_SIZE):
-            key = (is_claiming and card == card_to_name(game)) << 1 | has(theirs, card)
-            key = (key << 1 | has(theirs & placed, card)) << 1 | has(~placed, card)
-            key = _with_column(key, fields, card, rules.num_cards, seats + 3)
-            key = _with_column(key, named, card % SET_SIZE, SET_SIZE, rules.team_size * is_claiming)
-            sorting.card_keys[card] = key
-            digest += _mixed(sorting.rng, key)
-        cards, totals = cards_of(set_) & game.public.in_play, sorting.totals[set_]
-        totals[0], totals[1] = count_bits(cards & hand), count_bits(cards & ~theirs & placed)
-        totals[2], totals[3] = count_bits(cards & ~theirs), count_bits(cards & theirs & placed)
-        key = (is_claiming << 1 | (totals[1] == SET_SIZE)) << 1 | (totals[0] > 0)
-        key = (key << 1 | (totals[3] > 0)) << 1 | (cards & theirs > 0)
-        key = (key << 3 | totals[2] + totals[3]) << 3 | totals[0]
-        sorting.set_keys[set_] = key << _DIGEST_BITS | digest & (1 << _DIGEST_BITS) - 1
+        is_claiming = seat == game.public.current and set_ == game.claiming
+        facts_hash = _write_card_keys(game, seat, set_, is_claiming, sorting)
+        priority = _set_priority(game, seat, set_, is_claiming, sorting)
+        sorting.set_keys[set_] = priority << _HASH_BITS | facts_hash & (1 << _HASH_BITS) - 1
     start_substream(sorting.rng, game, seat, Substream.TIES)
-    _order(sorting.set_keys, 0, sorting.sets[:num_sets], sorting.rng)
+    _argsort(sorting.set_keys, 0, sorting.sets[:num_sets], sorting.rng)
     for place in range(num_sets):
         shown = sorting.cards[place * SET_SIZE : (place + 1) * SET_SIZE]
-        _order(sorting.card_keys, sorting.sets[place] * SET_SIZE, shown, sorting.rng)
+        _argsort(sorting.card_keys, sorting.sets[place] * SET_SIZE, shown, sorting.rng)
+
+
+@compiled
+def _write_card_keys(
+    game: GameRecord, seat: int, set_: int, is_claiming: bool, sorting: Sorting
+) -> int:
+    """A key's first bits matter most. Returns a hash of every fact about the set and its cards."""
+    rules, by_card = game.public.rules, sorting.fields
+    card_rows, set_rows = rules.num_players + _MORE_CARD_ROWS, rules.num_players + _MORE_SET_ROWS
+    by_set = by_card[card_rows * rules.num_cards :]
+    named, named_rows = by_set[set_rows * rules.num_sets :], rules.team_size * is_claiming
+    is_located, may_be_theirs = located(sorting.possible), open_to(sorting.possible, 1 - seat % 2)
+    facts_hash = _hash(sorting.rng, ~_with_column(0, by_set, set_, rules.num_sets, set_rows))
+    for card in range(set_ * SET_SIZE, (set_ + 1) * SET_SIZE):
+        key = int(is_claiming and card == card_to_name(game))
+        key = key << 1 | has(may_be_theirs, card)
+        key = key << 1 | has(may_be_theirs & is_located, card)
+        key = key << 1 | has(~is_located, card)
+        key = _with_column(key, by_card, card, rules.num_cards, card_rows)
+        key = _with_column(key, named, card % SET_SIZE, SET_SIZE, named_rows)
+        sorting.card_keys[card] = key
+        facts_hash += _hash(sorting.rng, key)
+    return facts_hash
+
+
+@compiled
+def _set_priority(
+    game: GameRecord, seat: int, set_: int, is_claiming: bool, sorting: Sorting
+) -> int:
+    """The first bits of a set's key. It also writes the set's totals."""
+    cards, totals = cards_of(set_) & game.public.in_play, sorting.totals[set_]
+    is_located, may_be_theirs = located(sorting.possible), open_to(sorting.possible, 1 - seat % 2)
+    totals[_IN_HAND] = count_bits(cards & game.hands[seat])
+    totals[_LOCATED_OURS] = count_bits(cards & ~may_be_theirs & is_located)
+    totals[_SURELY_OURS] = count_bits(cards & ~may_be_theirs)
+    totals[_LOCATED_THEIRS] = count_bits(cards & may_be_theirs & is_located)
+    key = int(is_claiming)
+    key = key << 1 | (totals[_LOCATED_OURS] == SET_SIZE)  # It can be proved.
+    key = key << 1 | (totals[_IN_HAND] > 0)
+    key = key << 1 | (totals[_LOCATED_THEIRS] > 0)  # An ask is sure to hit,
+    key = key << 1 | (cards & may_be_theirs > 0)  # or may.
+    key = key << 3 | totals[_SURELY_OURS] + totals[_LOCATED_THEIRS]
+    return int(key << 3 | totals[_IN_HAND])
 
 
 @compiled
@@ -82,14 +120,14 @@ def _with_column(key: int, table: Array, column: int, width: int, rows: int) -> 
 
 
 @compiled
-def _mixed(rng: Array, key: int) -> int:
-    """A hash. A sum of them stands for several keys, whatever their order."""
+def _hash(rng: Array, key: int) -> int:
+    """A sum of these stands for several keys, whatever their order."""
     rng[0] = key
-    return int(next_bits(rng, 0) >> np.uint64(64 - _DIGEST_BITS))
+    return int(next_bits(rng, 0) >> np.uint64(64 - _HASH_BITS))
 
 
 @compiled
-def _order(keys: Array, first: int, order: Array, rng: Array) -> None:
+def _argsort(keys: Array, first: int, order: Array, rng: Array) -> None:
     """Sort the numbers from `first` on, by falling keys. They are shuffled first, to break ties."""
     for count in range(len(order)):
         place = below(rng, 0, count + 1)
@@ -107,14 +145,15 @@ def write(game: GameRecord, log: Array, seat: int, out: Array) -> None:
     rules, sorting = game.public.rules, local_record(_SORTING)
     _sort(game, seat, sorting)
     fields, seats, sets = sorting.fields, rules.num_players, sorting.sets[: rules.num_sets]
-    at = _write_rows(out, fields, 0, seats + 3, sorting.cards[: rules.num_cards])
-    at = _write_rows(out, fields, at, seats + 2, sets)
+    at = _write_rows(out, fields, 0, seats + _MORE_CARD_ROWS, sorting.cards[: rules.num_cards])
+    at = _write_rows(out, fields, at, seats + _MORE_SET_ROWS, sets)
     for place in range(SET_SIZE):
         sorting.cards[place] %= SET_SIZE
     at = _write_rows(out, fields, at, rules.team_size, sorting.cards[:SET_SIZE])
-    for mover in range(at, at + seats):
-        out[mover], size = fields[mover], fields[mover + seats]
-        out[mover + seats] = size / (size + rules.hand_size)
+    # The rest keep their order: the mover, the hand sizes, the scores, and one count of asks.
+    for place in range(at, at + seats):
+        out[place], hand_size = fields[place], fields[place + seats]
+        out[place + seats] = hand_size / (hand_size + rules.hand_size)
     at += 2 * seats
     out[at], out[at + 1] = fields[at] / rules.num_sets, fields[at + 1] / rules.num_sets
     out[at + 2] = fields[at + 2] / (1 if tracked.is_limited(game.public) else tracked.ASK_STEPS)
@@ -135,6 +174,7 @@ def _write_sorted_mask(game: GameRecord, seat: int, mask: Array) -> None:
 
 @compiled
 def _write_rows(out: Array, source: Array, at: int, rows: int, order: Array) -> int:
+    """Copy rows from `at` on, with their columns in this order. Returns the place after them."""
     for _ in range(rows):
         for place in range(len(order)):
             out[at + place] = source[at + order[place]]

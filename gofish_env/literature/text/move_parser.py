@@ -38,16 +38,16 @@ def parse_move(line: str, names: Sequence[str], view: View, so_far: str | None =
     """The move that a line means, legal or not. A player's name alone completes `so_far`."""
     if view.offer is not None and plain(line).strip(" .!") in _DECLINES:
         return ["decline"]
-    tokens, how = list(_tokens(line, names)), how_to_type(names, view.seat)
+    tokens, usage = list(_tokens(line, names)), how_to_type(names, view.seat)
     if so_far and len(tokens) == 1 and (seats := _seats(tokens, view.seat)):
         if so_far.startswith("claim") and (seats[0] % 2 != view.seat % 2 or seats[0] >= len(names)):
             raise UnclearMoveError(f"Who on your team has {so_far.split()[-1]}?", so_far)
         return parse_move(f"{so_far} seat {seats[0]}", names, view)
     kinds = [kind for kind, _ in tokens]
     if "unknown" in kinds:
-        raise UnclearMoveError(f"What is {brief(tokens[kinds.index('unknown')][1])}? {how}")
+        raise UnclearMoveError(f"What is {brief(tokens[kinds.index('unknown')][1])}? {usage}")
     if "claim" in kinds:
-        return _claim(tokens[kinds.index("claim") + 1 :], view, how)
+        return _claim(tokens[kinds.index("claim") + 1 :], view, usage)
     if view.offer is not None:
         raise UnclearMoveError(_CLAIM_OR_PASS)
     tokens = [each for each in tokens if each[0] not in ("me", "hand") and each != _ARTICLE]
@@ -55,7 +55,7 @@ def parse_move(line: str, names: Sequence[str], view: View, so_far: str | None =
     if len(seats) == len(tokens) == 1 and ("hand" in kinds or must_hand_over(view)):
         return ["hand_over", seats[0]]
     if len(cards) != 1 or len(seats) > 1 or len(seats) + 1 < len(tokens):
-        raise UnclearMoveError("Name who takes the turn." if must_hand_over(view) else how)
+        raise UnclearMoveError("Name who takes the turn." if must_hand_over(view) else usage)
     seats = seats or [seat for seat in _with_cards(view) if (seat - view.seat) % 2]
     if len(seats) > 1:
         whom = " or ".join(names[seat] for seat in seats)
@@ -112,10 +112,10 @@ def _claims_only_on_turn(view: View) -> bool:
     return view.rules.claim_when == "own_turn"
 
 
-def _claim(tokens: list[_Token], view: View, how: str) -> list[Any]:
+def _claim(tokens: list[_Token], view: View, usage: str) -> list[Any]:
     sets = {n if kind == "set" else n // SET_SIZE for kind, n in tokens if kind in ("set", "card")}
     if len(sets) != 1:
-        raise UnclearMoveError(f"Name one set, and only its cards. {how}")
+        raise UnclearMoveError(f"Name one set, and only its cards. {usage}")
     set_ = sets.pop()
     cards = range(SET_SIZE * set_, SET_SIZE * (set_ + 1))
     allowed = view.in_play.nonzero()[0] if view.offer is None else view.offer
@@ -124,7 +124,7 @@ def _claim(tokens: list[_Token], view: View, how: str) -> list[Any]:
     said = [token for token in tokens if token[0] != "set"]
     runs = [list(run) for _, run in groupby(said, lambda token: token[0] in ("seat", "me"))]
     if len(runs) % 2:
-        raise UnclearMoveError(f"Give each card beside its holder. {how}")
+        raise UnclearMoveError(f"Give each card beside its holder. {usage}")
     named: dict[int, int] = {}
     for first, second in zip(runs[::2], runs[1::2], strict=True):
         seats, held = (first, second) if first[0][0] in ("seat", "me") else (second, first)
@@ -132,7 +132,7 @@ def _claim(tokens: list[_Token], view: View, how: str) -> list[Any]:
         for _, value in held:
             meant = [card for card in cards if value in (card, SYMBOLS[card][:-1])]
             if len(seats) != 1 or len(meant) != 1 or named.setdefault(meant[0], holder) != holder:
-                raise UnclearMoveError(f"Give each card of the set one holder. {how}")
+                raise UnclearMoveError(f"Give each card of the set one holder. {usage}")
     for card in cards:
         if card not in named and not view.hand[card]:
             told = " ".join(f"{SYMBOLS[each]} seat {seat}" for each, seat in named.items())
