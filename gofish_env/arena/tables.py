@@ -83,8 +83,19 @@ def tables_for(results: Sequence[AnyResult], beside: Sequence[Result] = ()) -> l
         tables += _cross_play_tables(cross_play)
     if benchmarks := of_type(results, Benchmark):
         tables += _benchmark_tables(benchmarks)
-    tables += [_seeds_table(matches), differences(of_type(results, Comparison))]
+    tables += [_seeds_table(matches), _differences_table(of_type(results, Comparison))]
     return [table for table in tables if table.rows]
+
+
+def paper_tables(results: Sequence[AnyResult], methods: Sequence[str]) -> list[Table]:
+    """A row for each method and a column for each table of opponents, and then any differences."""
+    rows = {method: {"Method": method} for method in methods}
+    for match in lone_matches(results):
+        rows[match.policy]["Seeds"] = str(len(match.runs) or 1)
+        rows[match.policy][f"v {match.against}"] = give_or_take(share_of(match))
+    shares = Table("Win share (%), with 95% intervals", list(rows.values()))
+    differences = _differences_table(of_type(results, Comparison))
+    return [shares, differences] if differences.rows else [shares]
 
 
 def footnotes(results: Sequence[AnyResult], with_habits: bool = True) -> list[str]:
@@ -180,7 +191,7 @@ def _seeds_table(matches: Sequence[Result]) -> Table:
     return Table("Over training seeds", rows)
 
 
-def differences(comparisons: Sequence[Comparison]) -> Table:
+def _differences_table(comparisons: Sequence[Comparison]) -> Table:
     rows, title = [], "Paired on the same deals"
     for each in comparisons:
         first, second = each.results

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from gofish_env.cli import options
-from gofish_env.cli.stopping import unwinding_on_sigterm
 
 if TYPE_CHECKING:
     from gofish_env.contest.entries import Entry
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
 _CHECK_GAMES = 20
 
 
-@unwinding_on_sigterm()
 def contest(
     folder: Annotated[
         Path | None, Argument(help="It holds a file, a folder or a zip for each entry.")

@@ -7,13 +7,11 @@ from typer import Argument, Option
 
 from gofish_env.checks import one_of, require_extra
 from gofish_env.cli import options
-from gofish_env.cli.stopping import unwinding_on_sigterm
 from gofish_env.storage.files import check_writable
 
 _HELP = f"{options.POLICY_HELP} A sweep's folder stands for its runs."
 
 
-@unwinding_on_sigterm()
 def crossplay(
     policies: Annotated[list[str], Argument(metavar="POLICY...", help=_HELP)],
     against: Annotated[str, Option(help="The other team: one policy, or a+b+c.")] = "belief",

@@ -7,12 +7,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gofish_env.cli import options
-from gofish_env.cli.stopping import unwinding_on_sigterm
 
 _SEATED = "One for all, or a list from the left, as in memory+random."
 
 
-@unwinding_on_sigterm()
 def dataset(
     policy: Annotated[str, Argument(help=options.POLICY_HELP)],
     dataset_id: Annotated[

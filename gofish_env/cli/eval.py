@@ -5,10 +5,8 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from gofish_env.cli import options
-from gofish_env.cli.stopping import unwinding_on_sigterm
 
 
-@unwinding_on_sigterm()
 def evaluate(
     policies: Annotated[list[str], Argument(metavar="POLICY...", help=options.METHOD_HELP)],
     opponents: options.Tables = None,

@@ -22,20 +22,12 @@ from gofish_env.cli.play import play
 from gofish_env.cli.plot import plot
 from gofish_env.cli.report import report
 from gofish_env.cli.serve import serve
+from gofish_env.cli.stopping import stopping_cleanly
 from gofish_env.cli.tournament import tournament
 from gofish_env.cli.train import train
 from gofish_env.cli.watch import replay, watch
 from gofish_env.errors import MissingExtraError
 from gofish_env.version import __version__
-
-
-@contextmanager
-def _reporting_cut_files() -> Iterator[None]:
-    """Typer would take any EOFError for the end of input, and say only "Aborted"."""
-    try:
-        yield
-    except EOFError as error:
-        raise ValueError(f"a file ended too soon: {error}") from error
 
 
 def _read_counts(command: Callable[..., None]) -> None:
@@ -51,7 +43,7 @@ _SCORING = evaluate, benchmark, tournament, crossplay, report, exploit
 for command in (train, plot, *_SCORING, contest, bot, dataset, play, watch, replay, serve):
     _read_counts(command)
     name = "eval" if command is evaluate else None
-    app.command(name)(_reporting_cut_files()(with_checked_paths(command)))
+    app.command(name)(stopping_cleanly()(with_checked_paths(command)))
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,23 +1,17 @@
 """`gofish report`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from gofish_env.checks import one_of, require_extra
 from gofish_env.cli import options
-from gofish_env.cli.stopping import unwinding_on_sigterm
 from gofish_env.storage.files import check_writable, user_path, write_text
-
-if TYPE_CHECKING:
-    from gofish_env.arena.results import Result
-    from gofish_env.arena.tables import Table
 
 _FILES = "curves.pdf", "curves.png", "results.json", "table.csv", "table.md", "table.tex"
 
 
-@unwinding_on_sigterm()
 def report(
     policies: Annotated[
         list[str], Argument(metavar="SWEEP...", help="Sweeps or runs. The last is the baseline.")
@@ -46,8 +40,7 @@ def report(
     from gofish_env.arena.comparison import compare_with_baseline
     from gofish_env.arena.evaluation import arrange
     from gofish_env.arena.methods import load_method, pooled
-    from gofish_env.arena.results import Comparison
-    from gofish_env.arena.tables import AnyResult, differences, footnotes, lone_matches, of_type
+    from gofish_env.arena.tables import AnyResult, footnotes, paper_tables
     from gofish_env.arena.workers import score
     from gofish_env.cli.lineups import seated, tables_of
     from gofish_env.cli.output import backend, progress_bar, show_tables
@@ -78,8 +71,7 @@ def report(
             else:
                 cards = score(matches, workers, progress)
                 results.append(pooled([card.result() for card in cards], names[0]))
-    shares = _shares(sorted(lone_matches(results), key=lambda result: names.index(result.policy)))
-    shown = [each for each in (shares, differences(of_type(results, Comparison))) if each.rows]
+    shown = paper_tables(results, names)
     notes = footnotes(results, with_habits=False)
     show_tables(shown, notes)
     texts = {
@@ -91,14 +83,3 @@ def report(
     for name, text in texts.items():
         write_text(out / name, text, force)
     print(f"Saved {', '.join(_FILES)} in {out}.")
-
-
-def _shares(results: "list[Result]") -> "Table":
-    """A row for each method, and a column for each table of opponents."""
-    from gofish_env.arena.results import share_of
-    from gofish_env.arena.tables import Table, give_or_take
-
-    rows = {r.policy: {"Method": r.policy, "Seeds": str(len(r.runs) or 1)} for r in results}
-    for result in results:
-        rows[result.policy][f"v {result.against}"] = give_or_take(share_of(result))
-    return Table("Win share (%), with 95% intervals", list(rows.values()))

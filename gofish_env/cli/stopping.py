@@ -1,4 +1,4 @@
-"""SIGTERM as an orderly stop, and what a stop has to say."""
+"""How every command stops early, and what it says then."""
 
 import signal
 import sys
@@ -15,14 +15,14 @@ class _Terminated(KeyboardInterrupt):
 
 
 @contextmanager
-def unwinding_on_sigterm() -> Iterator[None]:
+def stopping_cleanly() -> Iterator[None]:
     """Treat SIGTERM like Ctrl-C, which stops the workers, and then exit with SIGTERM's code."""
-    if threading.current_thread() is not threading.main_thread():  # No other may handle signals.
-        yield
-        return
-    previous = signal.signal(signal.SIGTERM, _interrupt)
+    may_handle_signals = threading.current_thread() is threading.main_thread()
+    previous = signal.signal(signal.SIGTERM, _interrupt) if may_handle_signals else None
     try:
         yield
+    except EOFError as error:  # Typer would take it for the end of input, and say only "Aborted".
+        raise ValueError(f"a file ended too soon: {error}") from error
     except KeyboardInterrupt as stop:
         if notes := getattr(stop, "__notes__", []):
             print("Stopped.", *map(printable, notes), file=sys.stderr)
@@ -30,7 +30,8 @@ def unwinding_on_sigterm() -> Iterator[None]:
             raise SystemExit(128 + signal.SIGTERM) from None
         raise
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        if previous is not None:
+            signal.signal(signal.SIGTERM, previous)
 
 
 def _interrupt(*_: object) -> NoReturn:

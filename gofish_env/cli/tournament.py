@@ -5,10 +5,8 @@ from typing import Annotated
 from typer import Argument
 
 from gofish_env.cli import options
-from gofish_env.cli.stopping import unwinding_on_sigterm
 
 
-@unwinding_on_sigterm()
 def tournament(
     entrants: Annotated[
         list[str] | None, Argument(help=options.POLICY_HELP, show_default="the scripted bots")

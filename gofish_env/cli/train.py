@@ -11,7 +11,6 @@ from typer import Option
 
 from gofish_env.checks import require_extra
 from gofish_env.cli import options
-from gofish_env.cli.stopping import unwinding_on_sigterm
 from gofish_env.engine.rules import games_by_preset
 from gofish_env.learn.config import Config
 
@@ -37,7 +36,6 @@ def _with_settings(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-@unwinding_on_sigterm()
 @_with_settings
 def train(
     out: Annotated[

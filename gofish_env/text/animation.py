@@ -24,7 +24,8 @@ def save_gif(scenes: Sequence[BaseScene], path: PathLike, seconds: float = 1.2) 
         header, _ = GifImagePlugin.getheader(palette.crop((0, 0, WIDTH, HEIGHT)), info={"loop": 0})
         file.writelines(header)
         for number, scene in enumerate(scenes, start=1):
-            frame = np.array(_draw(scene).quantize(palette=palette, dither=Image.Dither.NONE))
+            picture = wording(scene.rules).draw(scene)
+            frame = np.array(picture.quantize(palette=palette, dither=Image.Dither.NONE))
             changes = Image.fromarray(np.where(frame == before, _UNCHANGED, frame))
             duration = 1000 * seconds * (3 if number == len(scenes) else 1)
             blocks = GifImagePlugin.getdata(changes, duration=duration, transparency=_UNCHANGED)
@@ -37,10 +38,5 @@ def _palette(scenes: Sequence[BaseScene]) -> Image.Image:
     """One palette for all frames keeps the file small, since only changes are then stored."""
     sheet = Image.new("RGB", (WIDTH, 3 * HEIGHT))
     for place, scene in enumerate((scenes[0], scenes[len(scenes) // 2], scenes[-1])):
-        sheet.paste(_draw(scene), (0, place * HEIGHT))
+        sheet.paste(wording(scene.rules).draw(scene), (0, place * HEIGHT))
     return sheet.quantize(_COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=2)
-
-
-def _draw(scene: BaseScene) -> Image.Image:
-    picture: Image.Image = wording(scene.rules).draw(scene)
-    return picture

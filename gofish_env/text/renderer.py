@@ -21,9 +21,7 @@ class Renderer:
     def __init__(self, rules: BaseRules, mode: str | None, viewer: int | str | None) -> None:
         self.mode = None if mode is None else one_of("render_mode", mode, RENDER_MODES)
         if viewer not in (None, SPECTATOR):
-            viewer = whole_number(
-                f"viewer, if not {SPECTATOR!r},", viewer, 0, rules.num_players - 1
-            )
+            viewer = whole_number("viewer, if not 'spectator',", viewer, 0, rules.num_players - 1)
         self.viewer = viewer
         if self.mode:
             wording(rules)  # A game that has none is refused now, and not at its first frame.

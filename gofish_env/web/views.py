@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import Any, TypeAlias
 
+from msgspec import to_builtins
+
 from gofish_env.engine.record import Record
 from gofish_env.engine.rules import describe_rules
 from gofish_env.go_fish.events import Event
@@ -119,11 +121,7 @@ def _position(game: Game, scene: Scene) -> Json:
 
 
 def _events(events: Iterable[Event], names: Sequence[str]) -> list[Json]:
-    fields = "kind", "seat", "rank", "target", "count"
-    return [
-        {field: getattr(event, field) for field in fields} | {"text": narrate(event, names)}
-        for event in events
-    ]
+    return [to_builtins(event) | {"text": narrate(event, names)} for event in events]
 
 
 def _notes(game: Game, names: Sequence[str]) -> Json:
