@@ -51,11 +51,11 @@ def members(kind: type) -> dict[str, Any]:
 
 
 def docstring(thing: Any) -> str:
-    """A class's includes that of its own `__init__`."""
-    own_init = vars(thing).get("__init__") if isinstance(thing, type) else None
-    return "\n\n".join(
-        inspect.cleandoc(each.__doc__) for each in (thing, own_init) if each and each.__doc__
-    )
+    """A class's includes that of its own `__init__`. A method with none has its base class's."""
+    if not isinstance(thing, type):
+        return inspect.getdoc(thing) or ""
+    parts = thing, vars(thing).get("__init__")
+    return "\n\n".join(inspect.cleandoc(each.__doc__) for each in parts if each and each.__doc__)
 
 
 def parameters(thing: Any) -> list[inspect.Parameter] | None:

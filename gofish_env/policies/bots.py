@@ -59,7 +59,6 @@ class NamedBot(Policy):
         self.only_game = None if self._first_game == DEFAULT_GAME else self._first_game
         self.encoding, self.action_selection = first.encoding, first.action_selection
         self.reads_history, self.training_rules = first.reads_history, first.training_rules
-        self.settings = first.settings
 
     def for_rules(self, rules: BaseRules) -> Policy:
         if (bot := bot_named(self._bot_name, rules)) is None:
@@ -70,7 +69,7 @@ class NamedBot(Policy):
             )
         if self.name != self._bot_name:
             bot.name = self.name
-        bot.made_by, bot.settings = self.made_by, self.settings
+        bot.made_by, bot.settings = self.made_by, dict(self.settings)
         return bot.with_argmax() if self.action_selection == "argmax" else bot
 
     def with_argmax(self) -> Self:
