@@ -100,7 +100,7 @@ def example(folder: Path) -> None:
     rows = []
     for opponent in "random", "memory":
         result = gofish_env.evaluate(
-            ROOT / "docs/example-bot", opponent, games=200, seed=REPORTING_SEED
+            ROOT / "docs/example-bot", opponent, games=100, seed=REPORTING_SEED
         )
         share = "{:.1%} ({:.1%} to {:.1%})".format(result.win_share, *result.interval)
         rows.append([f"`{opponent}`", share, str(result.cut_off)])

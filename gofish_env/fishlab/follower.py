@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from typing import Any, TypeAlias
 from zlib import crc32
 
 import numpy as np
 
 from gofish_env.engine.game import play_action, store_of
 from gofish_env.errors import IllegalAskError
+from gofish_env.fishlab.states import Move
 from gofish_env.literature.actions import to_action
 from gofish_env.literature.events import Event
 from gofish_env.literature.game import Game
@@ -19,7 +19,6 @@ from gofish_env.policies.player import Player
 from gofish_env.policies.policy import Policy
 from gofish_env.policies.seats import keeps_state
 
-Move: TypeAlias = tuple[Any, ...]
 _DECLINE: Move = ("decline",)
 _ONE_SET = 2**SET_SIZE - 1  # its cards, as bits
 

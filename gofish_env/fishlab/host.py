@@ -15,7 +15,7 @@ from gofish_env.errors import PolicyError
 from gofish_env.fishlab import messages
 from gofish_env.fishlab.deck import USUAL_DECK, USUAL_SET_NAMES, card_number
 from gofish_env.fishlab.messages import Ask, Declare, Decline, Pass, Ready, State
-from gofish_env.fishlab.states import SEATS, codes_of, state_of
+from gofish_env.fishlab.states import SEATS, Move, codes_of, state_of
 from gofish_env.literature.actions import to_action
 from gofish_env.literature.game import objection
 from gofish_env.literature.moves import actions_of
@@ -126,11 +126,11 @@ class BotProcess(Process):
         action = actions_of(view, move)[0]
         if move[0] == "claim":
             turns.memory[row] = move[2]
-        elif move[0] == "ask" and (
-            move[1] % 2 == view.seat % 2 or not turns.action_mask[row, action]
-        ):
-            game = as_game(games_seen(turns).take(np.array([row])))
-            self._fail("illegal move", f"That is not allowed: {objection(game, *move)}.")
+        elif move[0] == "ask":
+            is_teammate = move[1] % 2 == view.seat % 2  # No action stands for asking one.
+            if is_teammate or not turns.action_mask[row, action]:
+                game = as_game(games_seen(turns).take(np.array([row])))
+                self._fail("illegal move", f"That is not allowed: {objection(game, *move)}.")
         return action
 
     def _announce_game(self, state: State, dealt: list[str]) -> None:
@@ -140,7 +140,7 @@ class BotProcess(Process):
             self._send(game, Ready)
         self._game, self._history = game, state.history
 
-    def _move(self, state: State, view: View) -> tuple[Any, ...]:
+    def _move(self, state: State, view: View) -> Move:
         reply = self._send(messages.PollRequest(state), Declare | Decline)
         if isinstance(reply, Declare):
             return self._claim(reply, view)
@@ -161,26 +161,27 @@ class BotProcess(Process):
             self._fail("illegal move", "It passed to a seat that is not among the candidates.")
         return "hand_over", reply.to
 
-    def _forced_claim(self, state: State, view: View) -> tuple[Any, ...]:
+    def _forced_claim(self, state: State, view: View) -> Move:
         """The set that it is surest of. If it will claim none, it must claim the first."""
-        sets = [set_ for set_, active in enumerate(state.set_active) if active]
-        claims: list[tuple[float, tuple[Any, ...]]] = []
-        for set_, is_last_resort in [*((set_, False) for set_ in sets), (sets[0], True)]:
-            if is_last_resort and claims:
-                break
+
+        def declaration(set_: int, is_last_resort: bool) -> Declare | None:
             request = messages.ForcedRequest(set_, 0.0, is_last_resort, state)
             reply = self._send(request, Declare | Decline)
-            if isinstance(reply, Declare) and reply.set == set_:
-                claims.append((reply.confidence, self._claim(reply, view)))
-        if not claims:
-            self._fail("illegal move", "It must declare that set as a last resort.")
-        return max(claims, key=lambda claim: claim[0])[1]
+            if not isinstance(reply, Declare) or reply.set != set_:
+                return None
+            self._claim(reply, view)  # A fault is reported now, with its own request.
+            return reply
 
-    def _claim(self, reply: Declare, view: View) -> tuple[Any, ...]:
-        set_, holders = (
-            USUAL_DECK.our_set(reply.set),
-            USUAL_DECK.our_holders(reply.set, reply.owner),
-        )
+        sets = [set_ for set_, is_active in enumerate(state.set_active) if is_active]
+        willing = [reply for set_ in sets if (reply := declaration(set_, False))]
+        best = max(willing, key=lambda reply: reply.confidence, default=None)
+        if not (best := best or declaration(sets[0], True)):
+            self._fail("illegal move", "It must declare that set as a last resort.")
+        return self._claim(best, view)
+
+    def _claim(self, reply: Declare, view: View) -> Move:
+        set_ = USUAL_DECK.our_set(reply.set)
+        holders = USUAL_DECK.our_holders(reply.set, reply.owner)
         held = view.hand.reshape(-1, SET_SIZE)[set_]
         if not view.in_play[set_]:
             self._fail("illegal move", "It declared a set that is out of play.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from gofish_env.literature.events import Event
 from gofish_env.literature.view import View
 
 SEATS = 6
+Move: TypeAlias = tuple[Any, ...]  # as `choose` gives one
 
 
 def state_of(view: View, events: Sequence[Event]) -> State:

@@ -162,6 +162,23 @@ def test_a_fault_stops_the_match_with_the_request_and_the_reply(fault, package):
 
 
 @pytest.mark.slow
+@needs_node
+@pytest.mark.parametrize(
+    ("op", "reply", "report"),
+    [
+        ("pass", '{action: "pass", to: state.seat}', "not among the candidates"),
+        ("forced", '{action: "none"}', '(?s)must declare.*"last_resort":true'),
+    ],
+)
+def test_a_bad_pass_or_a_refused_last_resort_is_a_fault(op, reply, report, tmp_path):
+    shutil.copytree(EXAMPLE, tmp_path / "bot")
+    with (tmp_path / "bot/bot.js").open("a") as source:
+        source.write(f"handlers.{op} = ({{ state }}) => ({reply});")
+    with pytest.raises(PolicyError, match=report):
+        evaluate(tmp_path / "bot", "gambler", games=12)
+
+
+@pytest.mark.slow
 def test_what_a_package_requires_is_named_and_not_installed(package):
     folder = package("import no_such_module", python={"requirements": "needs.txt"})
     with pytest.raises(PolicyError, match=r"(?s)needs.txt.*never installed.*no_such_module"):
