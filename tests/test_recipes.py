@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from tests.support import ROOT, python
 
@@ -30,6 +31,34 @@ def test_a_recipe_learns_to_beat_random(command):
 
 def lowest_share(printed, opponents):
     return float(re.search(rf"against {opponents}: win share \S+ \(([\d.]+)%", printed)[1])
+
+
+@slow
+@pytest.mark.parametrize(
+    ("recipe", "tag", "sign"),
+    [("mappo.py", "train/explained_variance", 1), ("belief_head.py", "loss/belief", -1)],
+)
+def test_a_methods_head_learns_and_its_agent_is_saved_as_a_bot(recipe, tag, sign, tmp_path):
+    printed = python(f"training/{recipe}", "--steps", 33_000, "--curve-games", 2, "--out", tmp_path)
+    first, *_, last = EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars(tag)
+    assert sign * (last.value - first.value) > 0.05
+    assert "against belief" in printed and (tmp_path / "policy.npz").is_file()
+
+
+@extras
+def test_torchrls_mappo_keeps_a_team_that_beats_belief():
+    assert lowest_share(python("training/torchrl_mappo.py", "--steps", 2000), "belief") > 50
+
+
+@slow
+def test_the_fine_tuned_champion_stays_near_its_start():
+    printed = python("training/kl_fine_tune.py", "--steps", 30_000)
+    assert lowest_share(printed, "memory") > 52 and lowest_share(printed, "champion-v1") > 46
+
+
+@pytest.mark.parametrize("recipe", ["mappo", "belief_head", "kl_fine_tune", "torchrl_mappo"])
+def test_a_method_fits_on_one_screen(recipe):
+    assert len((ROOT / "training" / f"{recipe}.py").read_text().splitlines()) < 60
 
 
 @slow

@@ -17,6 +17,7 @@ from gofish_env.engine.state import Offers
 from gofish_env.envs.common import Copyable, EnvCore
 from gofish_env.envs.config import AECOptions, with_options
 from gofish_env.jit.records import Array
+from gofish_env.policies.fitting import Opponents
 from gofish_env.text.renderer import FRAMES_A_SECOND, RENDER_MODES
 
 _PLAIN_INFO: dict[str, Any] = {"illegal": False, "win_share": 0.0}
@@ -26,8 +27,10 @@ _FLOAT, _BYTE = np.dtype(np.float32), np.dtype(np.int8)  # NumPy is slow to look
 class GoFishAECEnv(Copyable, AECEnv):
     """The game in PettingZoo's turn-based form, in which every seat is an agent.
 
-    The agents are `player_0`, `player_1` and so on, and the rules pick the game. It makes the
-    checks of PettingZoo's usual wrappers itself, so `env` and `raw_env` are the same.
+    The agents are `player_0`, `player_1` and so on, and the rules pick the game. With `opponents`,
+    only the seats of one team are agents: each game draws a seat for `player_0`, and `player_2`
+    sits two to its left. It makes the checks of PettingZoo's usual wrappers itself, so `env` and
+    `raw_env` are the same.
 
     Attributes:
         rules: The rules in force.
@@ -45,6 +48,8 @@ class GoFishAECEnv(Copyable, AECEnv):
         self,
         num_players: int | None = None,
         rules: RulesLike = "standard",
+        *,
+        opponents: Opponents = None,
         **options: Unpack[AECOptions],
     ) -> None:
         """Make the environment. Call `reset` before the first step.
@@ -57,13 +62,18 @@ class GoFishAECEnv(Copyable, AECEnv):
             TypeError: If there is no such option.
         """
         super().__init__()
-        given = {"rules": rules, "num_players": num_players, **options}
-        self._core = core = EnvCore(1, given, self_play=True, keep_logs=True)
+        given = {"rules": rules, "num_players": num_players, "opponents": opponents, **options}
+        self._self_play = opponents is None
+        self._core = core = EnvCore(
+            1, given, self_play=self._self_play, whole_team=True, keep_logs=True
+        )
         self.rules, self.render_mode = core.rules, core.renderer.mode
         name = f"{game_of(self.rules).replace('_', '')}_v{version_of(self.rules)}"
         self.metadata = self.metadata | {"name": name}
-        self._seats = {f"player_{seat}": seat for seat in range(self.rules.num_players)}
-        self.possible_agents = list(self._seats)
+        places = range(0, self.rules.num_players, 1 if self._self_play else self.rules.num_teams)
+        self._places = {f"player_{place}": place for place in places}  # from the seat of player_0
+        self._seat_agents(0)
+        self.possible_agents = list(self._places)
         self.agents: list[str] = []
         self.action_spaces = {
             agent: spaces.Discrete(core.num_actions) for agent in self.possible_agents
@@ -78,7 +88,7 @@ class GoFishAECEnv(Copyable, AECEnv):
         high = bounds_of(state_layout(self.rules))
         self.state_space = spaces.Box(np.zeros_like(high), high, dtype=np.float32)
         self._shape = core.encoding.shape(self.rules)
-        self._rewards, self._flags = np.zeros(self.rules.num_players), np.zeros(3, bool)
+        self._rewards, self._flags = np.zeros(len(places)), np.zeros(3, bool)
         self._no_rewards, self._zeros = dict.fromkeys(self._seats, 0.0), self._rewards.tobytes()
         self._over = True
         cycles = options.get("max_cycles")
@@ -123,12 +133,17 @@ class GoFishAECEnv(Copyable, AECEnv):
             ValueError: If the seed or the deal is not valid. The game in play is unchanged.
         """
         core = self._core
-        seat = core.driver.reset_one(core.seeds(seed), core.deal_in(options))
-        core.warn_of_illegal_asks()
+        if self._self_play:
+            seat = core.driver.reset_one(core.seeds(seed), core.deal_in(options))
+            core.warn_of_illegal_asks()
+        else:
+            core.driver.lineup.roster["offers"][0] = core.driver.offers  # The caller's entry.
+            seat = int(core.reset(seed, options).seats[0])
+            self._seat_agents(int(core.store.games["learner"][0]))
         cycle = 1 if self._is_parallel else len(self.possible_agents)
         self._over, self._steps_left = False, (self.max_cycles or 0) * cycle
         self.agents = self.possible_agents.copy()
-        self.agent_selection = self.agents[seat]
+        self.agent_selection = self._agent_in[seat]
         self._skip_agent_selection = None
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -159,7 +174,10 @@ class GoFishAECEnv(Copyable, AECEnv):
         mover, replaced = self.agent_selection, False
         if not core.plays_as_given:
             (action,), replaced = core.true_actions(np.array([action]))
-        seat = core.driver.step_one(action, self._rewards, self._flags)
+        if self._self_play:
+            seat = core.driver.step_one(action, self._rewards, self._flags)
+        else:
+            seat = self._step_with_opponents(action)
         terminated, truncated, illegal = self._flags.tolist()
         self._steps_left -= 1
         self.rewards = self._no_rewards.copy()
@@ -170,12 +188,12 @@ class GoFishAECEnv(Copyable, AECEnv):
         self.infos = infos = {}
         for agent in agents:  # A comprehension is a call, which costs time here.
             infos[agent] = _PLAIN_INFO.copy()
-        self.agent_selection = agents[seat]
+        self.agent_selection = self._agent_in[seat]
         if terminated or truncated or not self._steps_left:
             self._end(terminated)
         if illegal or replaced:
             infos[mover]["illegal"] = True
-            core.driver.illegal_asks += illegal
+            core.driver.illegal_asks += illegal and self._self_play  # `step` counts its own.
             if not self._is_parallel:  # `parallel_seed_test` plays a whole game unmasked.
                 core.warn_of_illegal_asks()
         if self.render_mode == "human":
@@ -249,9 +267,9 @@ class GoFishAECEnv(Copyable, AECEnv):
         """Show every card, for a centralised critic.
 
         Returns:
-            [size] float32: every hand by seat, then all that is public, as seat 0 sees it.
+            [size] float32: every hand by seat, then all that is public, as `player_0` sees it.
         """
-        return np.asarray(self._core.state()[0])
+        return np.asarray(self._core.state(np.array([self._seats["player_0"]]))[0])
 
     def render(self, mode: str | None = None) -> Any:
         """Show the selected agent's side of the table.
@@ -268,6 +286,18 @@ class GoFishAECEnv(Copyable, AECEnv):
     def close(self) -> None:
         """Do nothing, since there is nothing to release."""
 
+    def _seat_agents(self, first: int) -> None:
+        players = self.rules.num_players
+        self._seats = {agent: (first + place) % players for agent, place in self._places.items()}
+        self._agent_in = {seat: agent for agent, seat in self._seats.items()}
+
+    def _step_with_opponents(self, action: int) -> int:
+        """As the driver's `step_one`."""
+        outcome = self._core.driver.step(np.array([action]))
+        self._rewards[:] = outcome.rewards[0, :: self.rules.num_teams]
+        self._flags[:] = outcome.flags[:, 0]
+        return int(outcome.seats[0])
+
     def _end(self, terminated: bool) -> None:
         games = self._core.driver.records.games
         if not terminated:
@@ -275,8 +305,8 @@ class GoFishAECEnv(Copyable, AECEnv):
         self._over, self.agent_selection = True, self.agents[0]
         self.terminations = dict.fromkeys(self.agents, terminated)
         self.truncations = dict.fromkeys(self.agents, not terminated)
-        for seat, info in enumerate(self.infos.values()):
-            info["win_share"] = lone_win_share(games, seat)
+        for agent, info in self.infos.items():
+            info["win_share"] = lone_win_share(games, self._seats[agent])
 
 
 class GoFishParallelEnv(Copyable, turn_based_aec_to_parallel_wrapper):
@@ -325,12 +355,17 @@ env = raw_env = GoFishAECEnv
 
 @with_options
 def parallel_env(
-    num_players: int | None = None, rules: RulesLike = "standard", **options: Unpack[AECOptions]
+    num_players: int | None = None,
+    rules: RulesLike = "standard",
+    *,
+    opponents: Opponents = None,
+    **options: Unpack[AECOptions],
 ) -> GoFishParallelEnv:
     """Make the game in PettingZoo's parallel form.
 
     Each step takes an action for every agent, and plays only the mover's. Each agent's info says
     whether it is `to_move`. The mask of any other agent allows action 0 alone, which does nothing.
+    With `opponents`, the agents are the seats of one team, as in `env`.
 
     Args:
         ...
@@ -342,4 +377,4 @@ def parallel_env(
         ValueError: If an option has a value that is not allowed.
         TypeError: If there is no such option.
     """
-    return GoFishParallelEnv(GoFishAECEnv(num_players, rules, **options))
+    return GoFishParallelEnv(GoFishAECEnv(num_players, rules, opponents=opponents, **options))

@@ -85,8 +85,9 @@ def _checked_rules(options: Mapping[str, Any]) -> Any:
 class EnvCore:
     """`count` games with an environment's options. In `self_play`, the caller plays every seat.
 
-    `keep_logs` and `keep_ended` are what the environment itself needs. With `warns`, many illegal
-    asks bring a warning that a mask is being ignored.
+    Otherwise it plays one seat, or with `whole_team`, each seat of one team. `keep_logs` and
+    `keep_ended` are what the environment itself needs. With `warns`, many illegal asks bring a
+    warning that a mask is being ignored.
     """
 
     def __init__(
@@ -95,6 +96,7 @@ class EnvCore:
         options: Mapping[str, Any],
         *,
         self_play: bool,
+        whole_team: bool = False,
         keep_logs: bool = False,
         keep_ended: bool = False,
         warns: bool = True,
@@ -112,6 +114,8 @@ class EnvCore:
         players: list[Policy | None] = [None] * rules.num_players  # None is the caller.
         if not self_play:
             players = self.players(options["opponents"], options["partners"])
+        if whole_team:
+            players[:: rules.num_teams] = [None] * (rules.num_players // rules.num_teams)
         self.driver = Driver(
             Lineup(rules, count, players),
             seat=None if seat is None else whole_number("seat", seat, 0, rules.num_players - 1),
@@ -212,9 +216,9 @@ class EnvCore:
             advice = _OPPONENT_IGNORES_MASK if 2 * by_opponents > count else _AGENT_IGNORES_MASK
             warnings.warn(f"{count} illegal asks so far: {advice}", IllegalAskWarning, stacklevel=2)
 
-    def state(self) -> Array:
+    def state(self, seats: Array | None = None) -> Array:
         with self.lock:
-            return full_state(self.store)
+            return full_state(self.store, seats)
 
     def hidden_hands(self, seats: Array | None = None) -> Array:
         """Every hand, as labels for the observations of these seats, or for those last shown."""

@@ -128,9 +128,7 @@ class Rollouts:
             self._play(step, actor)
         self.journal.append((snapshots, self._moves["action"][own_steps].astype(np.int16)))
         if actor.critic:
-            states = self._moves["state"][own_steps]
-            values = actor.critic(states.reshape(-1, states.shape[2]))
-            self._values[own_steps] = _finite("critic's value", values).reshape(states.shape[:2])
+            self._values[own_steps] = self._judge(actor.critic, self._moves["state"][own_steps])
         advantages, is_open, earned = estimate_advantages(
             *(self._values, self._places, self._rewards, self._ended),
             self._config.gae_lambda,
@@ -200,6 +198,13 @@ class Rollouts:
                 left_to_play = self._last_values(actor, rows, place)
                 self._rewards[step, rows, place] += self._config.discount * left_to_play
         self._memories_before[:, ended] = self._memories[:, ended] = 0
+
+    def _judge(self, critic: Callable[[Array], Array], states: Array) -> Array:
+        """[step, game] values. A minibatch at a time is quicker than a step, or than all."""
+        rows = states.reshape(-1, states.shape[2])
+        parts = np.array_split(rows, min(self._config.minibatches, len(rows)))
+        values = np.concatenate(list(map(critic, parts)))
+        return _finite("critic's value", values).reshape(states.shape[:2])
 
     def _last_values(self, actor: Actor, rows: Array, place: int) -> Array:
         """A place's values at the end of the games that were just cut off in these rows."""

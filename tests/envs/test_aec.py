@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
+from pettingzoo.test import api_test, parallel_api_test
 
 import gofish_env
 from gofish_env import IllegalAskError, Rules, read_observation
@@ -211,3 +212,41 @@ def test_a_waiting_agent_of_the_parallel_form_has_one_action_and_the_mover_its_o
 def test_bad_options_name_their_cause(options, message):
     with pytest.raises(ValueError, match=message):
         gofish_env.env(**options)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_with_opponents_pettingzoo_accepts_one_team_as_the_agents():
+    env = gofish_env.env(rules="literature", opponents="belief")
+    assert env.possible_agents == ["player_0", "player_2", "player_4"]
+    api_test(env, num_cycles=30)
+    parallel_api_test(gofish_env.parallel_env(rules="literature", opponents="belief"), 30)
+
+
+@pytest.mark.parametrize("rules", ["canadian_fish", "standard,num_players=3"])
+def test_with_opponents_each_agent_has_its_own_seats_hand_and_rewards(rules):
+    env, first_seats, wins = gofish_env.env(rules=rules, opponents=some_legal), set(), set()
+    for seed in range(12):
+        env.reset(seed=seed)
+        hands = [env.hidden_hands(agent)[0] for agent in env.agents]
+        state = read_observation(env.state(), rules, "state")["hands"]
+        np.testing.assert_equal(state[:: env.rules.num_teams], hands)
+        seen = read_observation(env.last()[0]["observation"], rules)
+        np.testing.assert_equal(seen["hand"], env.hidden_hands()[0])
+        seat = (env.game.current - int(env.agent_selection[-1])) % env.rules.num_players
+        team = {(seat + int(agent[-1])) % env.rules.num_players for agent in env.agents}
+        (reward,) = set(play_out(env)[0])
+        won = set(env.game.winners) == team
+        assert (reward == 1) == won
+        first_seats.add(seat % 2), wins.add(won)
+    assert first_seats == {0, 1} and wins == {True, False}
+
+
+def test_with_opponents_the_parallel_form_still_hides_who_knows_of_a_claim():
+    env = gofish_env.parallel_env(rules="club", opponents="belief")
+    seen, infos = env.reset(seed=0)
+    movers = []
+    for _ in range(6):
+        movers += [agent for agent, info in infos.items() if info["to_move"]]
+        actions = {agent: each["action_mask"].argmax() for agent, each in seen.items()}
+        seen, *_, infos = env.step(actions)
+    assert len(set(movers)) == 3  # Each is stopped for, though none can have a whole set yet.
