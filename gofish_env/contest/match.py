@@ -49,12 +49,12 @@ class ContestMatch(Match):
         """The shortest game that the side forfeited, or else the shortest that it lost outright."""
         games = driver.store.games
         forfeited = games["forfeiter"] != NOBODY
-        forfeiting_side = (games["forfeiter"] - games["learner"]) % self.rules.num_teams > 0
+        forfeiting_side = np.sign((games["forfeiter"] - games["learner"]) % self.rules.num_teams)
         lost = forfeited & (forfeiting_side == side)
         log.lost_by_forfeit = bool(lost.any())
         if not lost.any() and not log.lost_game:
-            win_shares = learners_scores(games)[0]  # of side 0, so 0 is its loss and 1 the other's
-            lost = ~forfeited & (win_shares == side)
+            first_sides_share = learners_scores(games)[0]
+            lost = ~forfeited & (first_sides_share == (0.0 if side == 0 else 1.0))
         if lost.any():
             row = np.where(lost, games["public"]["num_moves"], np.inf).argmin(0, keepdims=True)
             names = np.roll([each.name for each in self.lineup], games["learner"][row])
@@ -70,16 +70,16 @@ def play_match(one: Entry, many: Entry | Policy, settings: Settings, seed: int) 
     lineup, seats = list[Policy](), list[Seat]()
     for place in range(rules.num_players):
         side = int(place % rules.num_teams > 0)
-        player = sides[side]
-        if isinstance(player, Entry):
-            player.logs[one.name, many.name] = logs[side]
-            if mirrored:
-                player.logs[many.name, one.name] = logs[side]
-            number = sum(seat.entry is player for seat in seats)
-            seats.append(
-                player := seat_class(player)(player, number, logs[side], settings, recording)
-            )
-        lineup.append(player)
+        entry = sides[side]
+        if not isinstance(entry, Entry):  # a bot, as in `--check`
+            lineup.append(entry)
+            continue
+        entry.logs[one.name, many.name] = logs[side]
+        if mirrored:
+            entry.logs[many.name, one.name] = logs[side]
+        number = sum(seat.entry is entry for seat in seats)
+        seats.append(seat_class(entry)(entry, number, logs[side], settings, recording))
+        lineup.append(seats[-1])
 
     match = ContestMatch(rules, tuple(lineup), settings.deals, seed, logs=logs)
     mirror = match.mirror()

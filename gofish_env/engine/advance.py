@@ -24,6 +24,7 @@ from gofish_env.jit.pointers import array_at, call_at, copy_record
 from gofish_env.jit.records import Array, Records, dtype_of
 
 MAX_DEALS = 1000
+_BYTES_A_COUNT = 8  # Habits come by address, because each further argument slows every step.
 NO_ACTION = NO_ANSWER
 NEVER_STARTS, STUCK = -1, -2  # No deal can be played; a compiled move gave no answer.
 TERMINATED, TRUNCATED, ILLEGAL = range(3)  # rows of a step's flags
@@ -119,30 +120,35 @@ def _advance(
     roster: Roster,
     outcome: tuple[Array, Array],
 ) -> int:
-    """Play the action, or deal if the game is over; then go on until Python is needed again."""
+    """Play the action, or deal if the game is over; then go on until Python is needed again.
+
+    Returns 1 if an action was illegal and otherwise 0, or else NEVER_STARTS.
+    """
     game, log, (rewards, flags) = games[row], logs[row], outcome
-    public, refused, dealing = game.public, False, game.public.over
+    public, any_refused, must_deal = game.public, False, game.public.over
     while True:
-        if dealing:
+        if must_deal:
             if plan.ended_at and not game.fresh_deals:
                 _keep(games, logs, row, row + plan.ended_at)
             if not _deal(game, log, roster):
                 return NEVER_STARTS
             action = NO_ACTION
-        refused_now = _play_on(game, log, row, action, plan, roster, flags)
-        if refused_now and not public.over:
+        was_refused = _play_on(game, log, row, action, plan, roster, flags)
+        if was_refused and not public.over:  # The same seat is asked again.
             return True
-        refused |= refused_now
+        any_refused |= was_refused
         if not public.over and not _is_callers(game, public.current, roster):
-            return refused
-        if game.fresh_deals:  # No reward can come before the caller's first move.
-            dealing = public.over and plan.has_caller
+            return any_refused  # The game waits for a policy that is called from Python.
+        if game.fresh_deals:
+            # The caller has not moved yet. So it is not paid, and if the game has ended without
+            # it, it gets another.
+            must_deal = public.over and plan.has_caller
         else:
             _pay(game, plan, rewards, flags)
-            dealing = public.over and plan.deal_at_once
-        if not dealing:
+            must_deal = public.over and plan.deal_at_once
+        if not must_deal:
             game.fresh_deals, game.stacked = 0, False
-            return refused
+            return any_refused
 
 
 @compiled_apart
@@ -158,7 +164,7 @@ def _play_on(
             if action == NO_ACTION:
                 break
         if roster is not None and plan.habits_at and may_play(game, action):
-            habits_at = plan.habits_at + 8 * plan.num_habits * row
+            habits_at = plan.habits_at + _BYTES_A_COUNT * plan.num_habits * row
             count_move(game, action, array_at(habits_at, plan.num_habits, np.int64))
         if not attempt(game, action, patience, log):
             flags[ILLEGAL] |= callers

@@ -32,9 +32,9 @@ class BaseRules:
 
     # How many fields the game was first released with. A later one may be missing from a file, and
     # enters a hash or a record only if it is changed. So a new rule leaves all saved files valid.
-    _first_fields: ClassVar[int] = 0
+    _num_original_fields: ClassVar[int] = 0
     # How the game was played before a later field, where that is not the field's default.
-    _before: ClassVar[dict[str, Any]] = {}
+    _values_before_added: ClassVar[dict[str, Any]] = {}
 
     def __post_init__(self) -> None:
         for field in fields(self):
@@ -42,7 +42,7 @@ class BaseRules:
                 vars(self)[field.name] = _checked(field.name, getattr(self, field.name), field.type)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(self._before | state)
+        vars(self).update(self._values_before_added | state)
 
     @classmethod
     def preset(cls, name: str, num_players: int | None = None, **overrides: Any) -> Self:
@@ -134,25 +134,27 @@ def resolve_rules(rules: RulesLike, num_players: int | None = None) -> Any:
 
 def version_of(rules: BaseRules) -> int:
     """The number in the ID of the environment that plays these rules."""
-    return int(any(getattr(rules, name) != value for name, value in rules._before.items()))
+    return int(
+        any(getattr(rules, name) != value for name, value in rules._values_before_added.items())
+    )
 
 
 def first_version(rules: RulesLike, num_players: int | None = None) -> Any:
     """As `resolve_rules`, but a field left at its default means what it did in version 0."""
     resolved = resolve_rules(rules, num_players)
-    said = parse_rules(rules)[2] if isinstance(rules, str) else {}
-    unsaid = {
+    spelt_out = parse_rules(rules)[2] if isinstance(rules, str) else {}
+    original_values = {
         name: value
-        for name, value in resolved._before.items()
-        if name not in said and getattr(resolved, name) == getattr(type(resolved), name)
+        for name, value in resolved._values_before_added.items()
+        if name not in spelt_out and getattr(resolved, name) == getattr(type(resolved), name)
     }
-    return replace(resolved, **unsaid)
+    return replace(resolved, **original_values)
 
 
 def rules_from_json(options: Mapping[str, Any]) -> Any:
     """The reverse of `dataclasses.asdict`."""
     rules = _made(options)
-    for field in fields(rules)[: rules._first_fields]:
+    for field in fields(rules)[: rules._num_original_fields]:
         if field.name not in options:
             raise ValueError(f"field {field.name!r} is missing")
     return rules
@@ -161,8 +163,9 @@ def rules_from_json(options: Mapping[str, Any]) -> Any:
 def _made(options: Mapping[str, Any]) -> BaseRules:
     given = dict(options)
     kind = _rules_class(one_of("game", given.pop("game", DEFAULT_GAME), GAMES))
-    was_saved = all(field.name in given for field in fields(kind)[: kind._first_fields])
-    return kind(**_known(kind, kind._before | given if was_saved else given))
+    # Saved rules name every original field. Any later field that they lack did not yet exist.
+    was_saved = all(field.name in given for field in fields(kind)[: kind._num_original_fields])
+    return kind(**_known(kind, kind._values_before_added | given if was_saved else given))
 
 
 def rules_key(rules: BaseRules) -> dict[str, Any]:
@@ -170,9 +173,9 @@ def rules_key(rules: BaseRules) -> dict[str, Any]:
     return {
         field.name: getattr(rules, field.name)
         for place, field in enumerate(fields(rules))
-        if place < rules._first_fields
+        if place < rules._num_original_fields
         or not field.init
-        or getattr(rules, field.name) != rules._before.get(field.name, field.default)
+        or getattr(rules, field.name) != rules._values_before_added.get(field.name, field.default)
     }
 
 

@@ -57,7 +57,7 @@ class Rules(BaseRules):
     end: Literal["all_books", "first_out"] = "all_books"
     max_asks: Annotated[int, range(1, LONGEST_GAME + 1)] = 1000
 
-    _first_fields: ClassVar[int] = 10
+    _num_original_fields: ClassVar[int] = 10
 
     def __post_init__(self) -> None:
         if self.hand_size is None:

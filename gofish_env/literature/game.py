@@ -263,11 +263,14 @@ def objection(game: Game, kind: str, number: int, card: int = 0) -> str:
         return f"seat {mover} holds card {card} ({CARD_NAMES[card]}) itself"
     if not view.hand.reshape(-1, SET_SIZE)[card // SET_SIZE].any():
         return f"seat {mover} holds no {SET_NAMES[card // SET_SIZE]} to ask for card {card} with"
-    return (
-        f"the ask is idle, as everyone knows that seats {mover} and {number} both lack card {card} "
-        f"({CARD_NAMES[card]}), and the count of idle asks is at max_idle_asks="
-        f"{game.rules.max_idle_asks}; make another ask, or claim a set"
-    )
+    is_idle = not view.may_hold[[0, number - mover], card].any()
+    if is_idle and view.idle_asks == game.rules.max_idle_asks:
+        return (
+            f"the ask is idle, as everyone knows that seats {mover} and {number} both lack card "
+            f"{card} ({CARD_NAMES[card]}), and the count of idle asks is at max_idle_asks="
+            f"{game.rules.max_idle_asks}; make another ask, or claim a set"
+        )
+    return "the rules do not allow that ask now"
 
 
 @kernel

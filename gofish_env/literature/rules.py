@@ -56,8 +56,8 @@ class Rules(BaseRules):
     show_wrong_claims: bool = True
     game: str = field(default_factory=lambda: "literature", init=False, repr=False)
 
-    _first_fields: ClassVar[int] = 5
-    _before: ClassVar[dict[str, Any]] = {"max_idle_asks": None}
+    _num_original_fields: ClassVar[int] = 5
+    _values_before_added: ClassVar[dict[str, Any]] = {"max_idle_asks": None}
 
     def __post_init__(self) -> None:
         super().__post_init__()

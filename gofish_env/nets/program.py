@@ -52,6 +52,7 @@ class Program(NamedTuple):
 
     def packed(self, vector: Array) -> Array:
         """The machine's weights, from the flat vector."""
+        # The indices ZERO and ONE are negative, so they wrap round to these two constants.
         with_constants = np.concatenate([vector, [0, 1]], dtype=np.float32)
         return with_constants.take(
             self.weight_places, out=aligned(len(self.weight_places)), mode="wrap"
@@ -116,6 +117,14 @@ class _Operand(NamedTuple):
         return _Operand(self.space + 1, self.start)
 
 
+class _Shape(NamedTuple):
+    """An instruction writes `rows` rows of `width` floats, each from `depth` of its input's."""
+
+    rows: int
+    depth: int
+    width: int
+
+
 class _Writer:
     """Gives each node and each matrix its place, and writes the instructions."""
 
@@ -135,14 +144,14 @@ class _Writer:
             for term in node.terms:
                 self._add_term(node, term)
             if node.relu:
-                self._emit(Op.GATE, [self._operand(node)] * 2, self._rows(node), 1, node.stride)
+                self._emit(Op.GATE, [self._operand(node)] * 2, self._elementwise(node))
         return self._take_instructions()
 
     def backward(self) -> Any:
         for node in reversed(self.nodes):
             if node.relu:
                 operands = [self._operand(node).gradient, self._operand(node)]
-                self._emit(Op.GATE, operands, self._rows(node), 1, node.stride)
+                self._emit(Op.GATE, operands, self._elementwise(node))
             for term in node.terms:
                 self._add_gradients(node, term)
         return self._take_instructions()
@@ -159,13 +168,13 @@ class _Writer:
                 self._add_weights(term.matrix.T, learned=True),
                 bias,
             )
-            shape = self._rows(node), source.channels, node.stride
-            self._emit(term.op, [*operands, *placed], *shape, (source.stride, 1))
+            shape = _Shape(rows=self._rows(node), depth=source.channels, width=node.stride)
+            self._emit(term.op, [*operands, *placed], shape, (source.stride, 1))
         elif term.op == Op.ATTEND:
-            shape = self.group, node.count, node.stride
-            self._emit(term.op, operands, *shape, (source.stride, 1), term.scale)
+            shape = _Shape(rows=self.group, depth=node.count, width=node.stride)
+            self._emit(term.op, operands, shape, (source.stride, 1), term.scale)
         else:
-            self._emit(term.op, operands, *self._pool_shape(node, source), scale=term.scale)
+            self._emit(term.op, operands, self._pool_shape(node, source), scale=term.scale)
 
     def _add_gradients(self, node: Node, term: Term) -> None:
         """Pass the node's gradient back through one term, to its weights and its sources."""
@@ -174,11 +183,11 @@ class _Writer:
             matrix, bias = self._weights_of[id(term)]
             if (term.matrix >= 0).any():  # It is not all constants.
                 operands = [matrix.gradient, self._operand(source), upstream, self._no_bias]
-                self._emit(
-                    term.op, operands, source.channels, rows, node.stride, (1, source.stride)
-                )
+                shape = _Shape(rows=source.channels, depth=rows, width=node.stride)
+                self._emit(term.op, operands, shape, strides=(1, source.stride))  # transposed
             if term.bias is not None:
-                self._emit(Op.POOL, [bias.gradient, upstream], 1, rows, node.stride)
+                shape = _Shape(rows=1, depth=rows, width=node.stride)
+                self._emit(Op.POOL, [bias.gradient, upstream], shape)
             if source.terms:  # An input needs no gradient.
                 operands = [
                     self._operand(source).gradient,
@@ -186,22 +195,27 @@ class _Writer:
                     self._add_weights(term.matrix),
                     self._no_bias,
                 ]
-                self._emit(term.op, operands, rows, node.channels, source.stride, (node.stride, 1))
+                shape = _Shape(rows=rows, depth=node.channels, width=source.stride)
+                self._emit(term.op, operands, shape, strides=(node.stride, 1))
         elif term.op == Op.MULTIPLY:
             for one, other in term.sources, term.sources[::-1]:
                 operands = [self._operand(one).gradient, upstream, self._operand(other)]
-                self._emit(term.op, operands, rows, 1, node.stride)
+                self._emit(term.op, operands, self._elementwise(node))
         else:
             reverse = {Op.POOL: Op.SPREAD, Op.SPREAD: Op.POOL}[term.op]
             operands = [self._operand(source).gradient, upstream]
-            self._emit(reverse, operands, *self._pool_shape(node, source), scale=term.scale)
+            self._emit(reverse, operands, self._pool_shape(node, source), scale=term.scale)
 
-    def _pool_shape(self, one: Node, other: Node) -> tuple[int, int, int]:
-        """The rows, count and width with which the larger pools into the smaller."""
+    def _pool_shape(self, one: Node, other: Node) -> _Shape:
+        """That with which the larger pools into the smaller."""
         small, large = sorted([one, other], key=lambda node: node.count)
-        differs = np.flatnonzero(np.not_equal(small.tokens, large.tokens))
-        after = prod(small.tokens[differs[-1] :]) if len(differs) else small.count
-        return self._rows(small) // after, large.count // small.count, after * small.stride
+        pooled_axes = np.flatnonzero(np.not_equal(small.tokens, large.tokens))
+        # The tokens of all later axes lie side by side, so they count as one wide row.
+        inner = prod(small.tokens[pooled_axes[-1] :]) if len(pooled_axes) else small.count
+        return _Shape(self._rows(small) // inner, large.count // small.count, inner * small.stride)
+
+    def _elementwise(self, node: Node) -> _Shape:
+        return _Shape(rows=self._rows(node), depth=1, width=node.stride)
 
     def _rows(self, node: Node) -> int:
         return self.group * node.count
@@ -222,9 +236,7 @@ class _Writer:
         self,
         op: Op,
         operands: list[_Operand],
-        rows: int,
-        count: int,
-        width: int,
+        shape: _Shape,
         strides: tuple[int, int] = (0, 0),
         scale: float = 1.0,
     ) -> None:
@@ -232,9 +244,7 @@ class _Writer:
         accumulate = out in self._written or out.space == Space.WEIGHT_GRADIENTS
         self._written.add(out)
         spaces, starts = zip(*operands, *[out] * (4 - len(operands)), strict=True)
-        self._instructions.append(
-            (op, accumulate, spaces, starts, rows, count, width, *strides, scale)
-        )
+        self._instructions.append((op, accumulate, spaces, starts, *shape, *strides, scale))
 
     def _take_instructions(self) -> Any:
         instructions, self._instructions = self._instructions, []

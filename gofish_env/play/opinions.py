@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeAlias
 
@@ -21,6 +22,7 @@ from gofish_env.policies.turns import Turns, games_seen
 
 Choice: TypeAlias = tuple[Any, ...]  # the `meaning` of a move's first action
 _MOST_TRIES = 1000
+_EXPECTED_HITS = 14  # With tries enough to expect so many, none comes about once in a million.
 
 
 class Opinion(NamedTuple):
@@ -53,29 +55,36 @@ class Reviewer:
         return opinion
 
     def _follow(self, game: AnyGame, played: int | None) -> Opinion:
-        followers, legal = self._followers, legal_actions(game)
-        followers = [each for each in followers if not each.has_diverged] or followers
+        followers = [each for each in self._followers if not each.has_diverged] or self._followers
         likeliest = max(followers, key=lambda each: (each.agreements, each.weight))
-        has_diverged, weights = likeliest.has_diverged, np.array([f.weight for f in followers])
+        has_diverged = likeliest.has_diverged  # before this turn
         stated = [each.probabilities(game) for each in followers]
-        choices = [
-            each.follow(game, played, row) for each, row in zip(followers, stated, strict=True)
-        ]
-        choice = choices[followers.index(likeliest)]
-
-        def meaning(action: int) -> Choice:
-            return playable(game.rules).meaning(game.rules, game.current, action)
-
+        choices = {
+            each: each.follow(game, played, row)
+            for each, row in zip(followers, stated, strict=True)
+        }
+        legal = legal_actions(game)
+        meaning = partial(playable(game.rules).meaning, game.rules, game.current)
         probabilities = None
         if all(row is not None for row in stated):
-            by_member = np.array(stated)
-            mixed = (weights / weights.sum()) @ by_member
-            probabilities = {meaning(a): p for a, p in enumerate(mixed.tolist()) if p or a in legal}
-            if played is not None and mixed[played]:
-                for each, weight in zip(followers, weights * by_member[:, played], strict=True):
-                    each.weight = weight / (weights.sum() * mixed[played])
-                self._followers = [each for each in followers if each.weight]
+            mixture = self._mix_and_reweigh(followers, np.array(stated), played).tolist()
+            probabilities = {meaning(a): p for a, p in enumerate(mixture) if p or a in legal}
+        choice = choices[likeliest]
         return Opinion(meaning(choice), choice in legal, probabilities, has_diverged)
+
+    def _mix_and_reweigh(
+        self, followers: "list[_Follower]", by_member: Array, played: int | None
+    ) -> Array:
+        """The probabilities of the whole pool. Bayes' rule then updates each member's weight."""
+        prior = np.array([each.weight for each in followers])
+        prior /= prior.sum()
+        mixture: Array = prior @ by_member
+        if played is not None and mixture[played]:
+            posterior = prior * by_member[:, played] / mixture[played]
+            for each, weight in zip(followers, posterior, strict=True):
+                each.weight = weight
+            self._followers = [each for each in followers if each.weight]
+        return mixture
 
 
 class _Follower:
@@ -117,10 +126,10 @@ class _Follower:
         """A policy may remember its own action, so it has to take the one that was played.
 
         `turns.sample` is made to draw that action. A policy with other dice is called until they
-        fall that way: often enough to fail about once in a million.
+        fall that way.
         """
         encoding = find_encoding(before.policy.encoding, game.rules)
-        for _ in range(math.ceil(min(_MOST_TRIES, 14 / chance)) if chance else 0):
+        for _ in range(math.ceil(min(_MOST_TRIES, _EXPECTED_HITS / chance)) if chance else 0):
             trial = before.branch()
             turn = trial.turn_in(game, int(self._random.integers(2**63)))
             _force_sample(turn, encoding.shown_actions(games_seen(turn), np.array([action])))

@@ -1,7 +1,7 @@
 """Who plays each seat of a batch of games: the caller, a compiled bot, or a batched policy."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import count
 from typing import Any, TypeAlias
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from gofish_env.engine.definition import definition
 from gofish_env.engine.roster import CONTROLLER, Kind
-from gofish_env.engine.rules import MOST_PLAYERS, BaseRules
+from gofish_env.engine.rules import BaseRules
 from gofish_env.engine.state import Offers
 from gofish_env.engine.store import GameStore
 from gofish_env.jit.records import Array
@@ -23,6 +23,8 @@ from gofish_env.policies.turns import counts_of
 
 # None is the caller. A list is a mix, with each member's weight, that may have the caller in it.
 Occupant: TypeAlias = Policy | list[tuple[Policy | None, float]] | None
+_CALLER = 0  # its number in the roster
+_NO_MOVE = -1  # in place of an action
 
 
 def is_called(policy: Policy) -> bool:
@@ -52,8 +54,8 @@ class Lineup:
         self.num_games = num_games
         self._names = str([each.name for each in players if isinstance(each, Policy)])
         self.has_caller = any(each is None for each in players)
-        # These three are by a member's number in the roster. The caller's is 0.
-        self.members: dict[int, Policy | None] = {0: None}
+        # These three are by a member's number in the roster.
+        self.members: dict[int, Policy | None] = {_CALLER: None}
         self._players: dict[int, Player] = {}  # for those that are called from Python
         self._moves: dict[int, Move] = {}
         # By a count's name in `Result`, and whether it was of the learner's team.
@@ -63,27 +65,36 @@ class Lineup:
 
     def seat(self, players: Sequence[Occupant], in_play: Collection[int] = ()) -> None:
         """Seat these players from each game's next deal. Members `in_play` finish their games."""
-        mixes = [mix_of(each) for each in seated_apart(players, self.rules)]
-        wanted = {key: member for mix in mixes for key, (member, _) in mix.items()}
-        for number, member in list(self.members.items()):
-            if number and number not in in_play and id(member) not in wanted:
-                for held in self.members, self._players, self._moves:
-                    held.pop(number, None)
-        numbers = {id(member): number for number, member in self.members.items()}
-        vacant = (number for number in count() if number not in self.members)
-        for key, member in wanted.items():
-            if key not in numbers and member is not None:
-                numbers[key] = next(vacant)
-                self.members[numbers[key]] = member
-        chances = np.zeros((max(self.members) + 1, MOST_PLAYERS))
+        mixes = [mix_of(each) for each in seated_apart(players, self.rules)]  # by place
+        wanted = {id(member): member for mix in mixes for member, _ in mix.values()}
+        self._dismiss_all_but(wanted, in_play)
+        numbers = self._enrol(wanted.values())
+        chances = np.zeros((max(self.members) + 1, len(players)))  # [member's number, place]
         for place, mix in enumerate(mixes):
-            for key, (_, chance) in mix.items():
-                chances[numbers[key], place] = chance
-        totals = chances[:, : len(players)].cumsum(axis=0)
+            for member, chance in mix.values():
+                chances[numbers[id(member)], place] = chance
+        totals = chances.cumsum(axis=0)
         self.roster: Any = np.zeros(len(chances), CONTROLLER)
         self.roster["seated"][:, : len(players)] = totals / totals[-1]
         self.needs_logs = self.reads_logs(players)
         self._link()
+
+    def _dismiss_all_but(self, wanted_ids: Collection[int], in_play: Collection[int]) -> None:
+        for number, member in list(self.members.items()):
+            if number != _CALLER and number not in in_play and id(member) not in wanted_ids:
+                del self.members[number]
+                self._players.pop(number, None)
+                self._moves.pop(number, None)
+
+    def _enrol(self, policies: Iterable[Policy | None]) -> dict[int, int]:
+        """Give each new policy the lowest free number. Returns every member's, by its id."""
+        numbers = {id(member): number for number, member in self.members.items()}
+        vacant = (number for number in count() if number not in self.members)
+        for policy in policies:
+            if id(policy) not in numbers:
+                numbers[id(policy)] = number = next(vacant)
+                self.members[number] = policy
+        return numbers
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_moves": {}}
@@ -102,6 +113,10 @@ class Lineup:
         return any(needs_logs(member) for member in members if member is not None)
 
     def stuck(self) -> TurnError:
+        if not self.networks():
+            bots = (member for number, member in self.members.items() if number in self._moves)
+            names = " or ".join(repr(bot.name) for bot in bots if bot)
+            return TurnError(f"bot {names} chose an illegal move, or none")
         names = " or ".join(repr(each.name) for each in self.networks())
         return TurnError(f"policy {names} has logits that are not finite numbers")
 
@@ -130,12 +145,14 @@ class Lineup:
     def answer(self, store: GameStore) -> tuple[Array, Array]:
         """One round of moves: the rows that wait for a policy, and its actions."""
         public, rows = store.games["public"], np.arange(len(store))
-        movers = np.where(public["over"], 0, store.games["controllers"][rows, public["current"]])
-        actions = np.full(len(store), -1)
+        movers = np.where(
+            public["over"], _CALLER, store.games["controllers"][rows, public["current"]]
+        )
+        actions = np.full(len(store), _NO_MOVE)
         for number in self._players:
             if len(rows := np.flatnonzero(movers == number)):
                 actions[rows] = self._call(number, store, rows)
-        rows = np.flatnonzero(actions >= 0)
+        rows = np.flatnonzero(actions != _NO_MOVE)
         return rows, actions[rows]
 
     def count(self, name: str, store: GameStore, row: int) -> None:
@@ -157,6 +174,6 @@ class Lineup:
         for name, row in counts_of(turns):
             self.count(name, store, rows[row])
             if name == "forfeits":  # as a contest's entry does when it fails
-                game, actions[row] = store.games[rows[row]], -1
+                actions[row], game = _NO_MOVE, store.games[rows[row]]
                 game["forfeiter"], game["public"]["over"] = seats[row], True
         return actions

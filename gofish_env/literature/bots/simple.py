@@ -22,35 +22,34 @@ from gofish_env.literature.rules import SET_SIZE
 from gofish_env.literature.state import NO_SET, GameRecord
 
 UNDECIDED = -1
+ALL_CARDS = -1  # Every bit is set.
 PATIENCE = 24  # idle asks in a row, after which no partner is likely to tell anything more
 
 
 @compiled_apart
 def random_action(game: GameRecord, rng: Array) -> int:
     """Any legal ask. It claims only what it can prove, or must."""
-    action = _all_but_asks(game, rng)
-    return action if action != UNDECIDED else _any_ask(game, -1, False, rng)
+    action = action_unless_asking(game, rng)
+    return action if action != UNDECIDED else random_ask(game, ALL_CARDS, False, rng)
 
 
 @compiled
 def memory_action(game: GameRecord, rng: Array) -> int:
     """A sure hit; else an ask that may hit; else one that tells its partners what it lacks."""
-    public, action = game.public, _all_but_asks(game, rng)
+    public, action = game.public, action_unless_asking(game, rng)
     if action != UNDECIDED:
         return action
-    wanted, theirs = (
-        cards_to_ask_for(game.hands[public.current]),
-        open_to(game.deduced, 1 - public.current % 2),
-    )
+    wanted = cards_to_ask_for(game.hands[public.current])
+    theirs = open_to(game.deduced, 1 - public.current % 2)
     if wanted & theirs:
-        return _any_ask(game, wanted & theirs & located(game.deduced) or theirs, True, rng)
+        return random_ask(game, wanted & theirs & located(game.deduced) or theirs, True, rng)
     if public.idle_streak >= PATIENCE:
         return first_actions(public.rules)[0] + first_set(wanted)
-    return _any_ask(game, wanted & public.may_hold[public.current] or wanted, False, rng)
+    return random_ask(game, wanted & public.may_hold[public.current] or wanted, False, rng)
 
 
 @compiled_apart
-def _all_but_asks(game: GameRecord, rng: Array) -> int:
+def action_unless_asking(game: GameRecord, rng: Array) -> int:
     """The action of a mover that has a set to claim, or that cannot ask. Otherwise UNDECIDED."""
     public, choices = game.public, 0
     claims, holders, hand_overs = first_actions(public.rules)
@@ -101,11 +100,12 @@ def _surest_own_set(game: GameRecord) -> int:
 
 
 @compiled_apart
-def _any_ask(game: GameRecord, cards: int, must_be_possible: bool, rng: Array) -> int:
-    """One of the legal asks for these cards, each as likely as the others."""
-    public, count = game.public, 0
-    for place in range(public.rules.team_size):
-        count += count_bits(_asks_of(game, place, cards, must_be_possible))
+def random_ask(game: GameRecord, cards: int, must_be_possible: bool, rng: Array) -> int:
+    """One of the legal asks for these cards, or if there is none, any legal ask."""
+    public, count = game.public, _count_asks(game, cards, must_be_possible)
+    if not count:
+        cards, must_be_possible = ALL_CARDS, False
+        count = _count_asks(game, cards, must_be_possible)
     pick, place = below(rng, 0, count), 0
     asks = _asks_of(game, place, cards, must_be_possible)
     while pick >= count_bits(asks):
@@ -116,8 +116,16 @@ def _any_ask(game: GameRecord, cards: int, must_be_possible: bool, rng: Array) -
 
 
 @compiled
+def _count_asks(game: GameRecord, cards: int, must_be_possible: bool) -> int:
+    count = 0
+    for place in range(game.public.rules.team_size):
+        count += count_bits(_asks_of(game, place, cards, must_be_possible))
+    return count
+
+
+@compiled
 def _asks_of(game: GameRecord, place: int, cards: int, must_be_possible: bool) -> int:
     public = game.public
     target = left_of(public, public.current, 2 * place + 1)
-    cards &= game.deduced[target] if must_be_possible else -1
+    cards &= game.deduced[target] if must_be_possible else ALL_CARDS
     return cards & legal_cards(game, target)

@@ -75,9 +75,11 @@ def _write_card_keys(
     """A key's first bits matter most. Returns a hash of every fact about the set and its cards."""
     rules, by_card = game.public.rules, sorting.fields
     card_rows, set_rows = rules.num_players + _MORE_CARD_ROWS, rules.num_players + _MORE_SET_ROWS
+    # "tracked" has rows with a column for each card, then rows by set, then the holders named.
     by_set = by_card[card_rows * rules.num_cards :]
     named, named_rows = by_set[set_rows * rules.num_sets :], rules.team_size * is_claiming
     is_located, may_be_theirs = located(sorting.possible), open_to(sorting.possible, 1 - seat % 2)
+    # The bits are flipped, so that the set's own key is unlike any card's.
     facts_hash = _hash(sorting.rng, ~_with_column(0, by_set, set_, rules.num_sets, set_rows))
     for card in range(set_ * SET_SIZE, (set_ + 1) * SET_SIZE):
         key = int(is_claiming and card == card_to_name(game))
@@ -157,8 +159,9 @@ def write(game: GameRecord, log: Array, seat: int, out: Array) -> None:
     at += 2 * seats
     out[at], out[at + 1] = fields[at] / rules.num_sets, fields[at + 1] / rules.num_sets
     out[at + 2] = fields[at + 2] / (1 if tracked.is_limited(game.public) else tracked.ASK_STEPS)
+    at += 3  # The totals follow.
     for place in range(len(sets) * _TOTALS):
-        out[at + 3 + place] = sorting.totals[sets[place // _TOTALS], place % _TOTALS] / SET_SIZE
+        out[at + place] = sorting.totals[sets[place // _TOTALS], place % _TOTALS] / SET_SIZE
 
 
 @compiled

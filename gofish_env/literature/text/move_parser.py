@@ -22,6 +22,8 @@ _FILLER = "an|and|any|asks?|do|for|from|got|has|have|holds?|of|over|please|the|t
 _DECLINES = "pass", "no", "decline"
 _CLAIM_OR_PASS = 'It is not your turn. Claim a set, or say "pass".'
 
+NOT_ALLOWED = "The rules do not allow that ask now."  # where `refusal` has no better reason
+
 _Token: TypeAlias = tuple[str, Any]  # a kind, and its value
 _ARTICLE = "rank", "A"  # Outside a claim, "a" is no ace.
 

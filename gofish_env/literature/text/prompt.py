@@ -10,7 +10,13 @@ from gofish_env.literature.events import Event
 from gofish_env.literature.moves import actions_of
 from gofish_env.literature.rules import MAX_PLAYERS, SET_SIZE
 from gofish_env.literature.text.how_to_play import explain
-from gofish_env.literature.text.move_parser import CARD_WORDS, must_hand_over, parse_move, refusal
+from gofish_env.literature.text.move_parser import (
+    CARD_WORDS,
+    NOT_ALLOWED,
+    must_hand_over,
+    parse_move,
+    refusal,
+)
 from gofish_env.literature.text.narration import (
     SYMBOLS,
     by_set,
@@ -102,6 +108,8 @@ class LiteratureSituation(Situation):
             return Reading("unreadable", reason=reason) if text.startswith("claim") else None
         if reason := refusal(move, self.names, self.view):
             return Reading("illegal", text, reason=reason)
+        if move[0] == "ask" and self._words(move) not in self.asks:
+            return Reading("illegal", text, reason=NOT_ALLOWED)
         return Reading("legal", self._words(move), tuple(actions_of(self.view, move)))
 
     def _example_claim(self) -> str:

@@ -7,7 +7,7 @@ from gofish_env.literature.game import Game
 from gofish_env.literature.scene import Scene
 from gofish_env.literature.text import narration
 from gofish_env.literature.text.how_to_play import explain
-from gofish_env.literature.text.move_parser import how_to_type, parse_move, refusal
+from gofish_env.literature.text.move_parser import NOT_ALLOWED, how_to_type, parse_move, refusal
 from gofish_env.literature.text.prompt import LiteratureSituation
 from gofish_env.policies.loading import load_policy
 from gofish_env.policies.single_move import choose
@@ -20,6 +20,8 @@ def _typed_move(line: str, game: Game, names: Sequence[str], so_far: Any) -> lis
     move = parse_move(line, names, view, so_far)
     if reason := refusal(move, names, view):
         raise UnclearMoveError(reason)
+    if move[0] == "ask" and tuple(move[1:]) not in game.legal_asks():
+        raise UnclearMoveError(NOT_ALLOWED)
     return move
 
 
