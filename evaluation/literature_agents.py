@@ -18,7 +18,7 @@ from gofish_env.literature import Rules
 GAMES = 10_000
 STEPS, SEEDS = 1_000_000, (1000, 2000)
 ONE_SEAT: dict[str, Any] = {
-    "rules": Rules(auto_claim=True),
+    "rules": Rules(auto_claim=True, max_idle_asks=None),
     "partners": "random",
     "opponents": "random",
 }
@@ -44,17 +44,19 @@ def bots() -> str:
     pairs = [("random", "random"), ("memory", "memory"), ("belief", "belief")]
     pairs = [("memory", "random"), ("belief", "memory"), *pairs]
     matches = [("literature", *pair) for pair in pairs]
-    others = "literature, 4 players", "literature, 8 players", "canadian_fish"
+    others = "literature, 4 players", "literature, 8 players", "canadian_fish", "club"
     rows = []
     for rules, team, opponents in matches + [(rules, "belief", "memory") for rules in others]:
         result = evaluate(team, opponents, games=GAMES, seed=REPORTING_SEED, rules=rules)
-        counts = [f"{result.per_game[name].mean:.2f}" for name in ("sets", "wrong_claims")]
+        counts = [
+            f"{result.per_game[name].mean:.2f}" for name in ("sets", "mistakes", "sets_given_up")
+        ]
         win, asks = "" if team == opponents else share(result), result.table_asks / result.games
         rows.append(
             [rules, f"`{team}` v `{opponents}`", win, *counts, f"{asks:.0f}", result.cut_off]
         )
-    header = ["Rules", "Teams", "Win share", "Sets", "Wrong claims", "Asks a game", "Games cut off"]
-    return markdown(header, rows)
+    header = ["Rules", "Teams", "Win share", "Sets", "Mistakes", "Sets given up"]
+    return markdown([*header, "Asks a game", "Games cut off"], rows)
 
 
 def stock(models: list[MaskablePPO]) -> str:

@@ -1,9 +1,9 @@
 """What Literature's trained bots win, and what training buys. Name some parts, or none for all.
 
-python evaluation/literature_training.py RUNS [champion time minute partners response speed]
+python evaluation/literature_training.py RUNS [champion ladder self_play response speed]
 
 RUNS is a folder for the runs that it trains, which a later call uses again. All the parts take
-about an hour on one core.
+about half an hour on one core.
 """
 
 import sys
@@ -15,33 +15,24 @@ from time import process_time
 from typing import Any
 
 import torch
-from figures import CHAMPIONS_SEED, DOCS, WORKERS, markdown, median_interval, publish, share
-from matplotlib.figure import Figure
+from figures import CHAMPIONS_SEED, WORKERS, markdown, median_interval, publish, share
 
-from gofish_env import Result, benchmark, crossplay, evaluate, load_results
-from gofish_env.arena.tables import give_or_take
+from gofish_env import Result, evaluate, load_results
 from gofish_env.learn import train
 from gofish_env.learn.ppo import Trainer
 from gofish_env.learn.settings import resolve_config
-from gofish_env.storage.files import replacing
 
-GAMES, SEEDS = 10_000, (3, 4, 5)  # The settings were tuned on another training seed.
-MINUTE = 1_500_000  # steps
-SWEEPS: dict[str, dict[str, Any]] = {
-    "default": {},
-    "alone": {"opponents": "self", "steps": 3_000_000},
-    "minute": {"steps": MINUTE},
-    "minute-self": {"opponents": "self", "steps": MINUTE},
-    "minute-belief": {"opponents": "belief", "steps": MINUTE},
-}
-LADDER = {"novice": 712_704, "adept": 7_192_576, "champion": 158_000_000}  # steps
+GAMES, SEEDS = 5_000, (3, 4, 5)  # The settings were tuned on another training seed.
+CHAMPION, NO_LIMIT = "champion-v0", "literature,max_idle_asks=none"
+LADDER = {"novice": 712_704, "adept": 7_192_576, CHAMPION: 158_000_000}  # steps
 
 
-def swept(name: str, seeds: tuple[int, ...] = SEEDS) -> str:
-    folder = Path(sys.argv[1], name)
-    for seed in seeds:
+def default_agents() -> str:
+    """The folder of their runs."""
+    folder = Path(sys.argv[1], "default")
+    for seed in SEEDS:
         if not (run := folder / f"seed-{seed}").exists():
-            train(rules="literature", seed=seed, out=run, **SWEEPS[name])
+            train(rules="literature", seed=seed, out=run)
     return str(folder)
 
 
@@ -51,24 +42,30 @@ def played(policy: str, opponents: str, rules: str = "literature", partners: Any
     return evaluate(policy, opponents, games=GAMES, seed=CHAMPIONS_SEED, **options)
 
 
+def means(result: Result, *names: str) -> list[str]:
+    return [f"{result.per_game[name].mean:.2f}" for name in names]
+
+
 def champion() -> str:
-    agents = {f"the default agent of seed {x}": f"{swept('default')}/seed-{x}" for x in SEEDS}
+    agents = {f"the default agent of seed {x}": f"{default_agents()}/seed-{x}" for x in SEEDS}
     matches = {
-        "`memory`": played("champion", "memory"),
-        "`belief`": played("champion", "belief"),
-        **{name: played("champion", agent) for name, agent in agents.items()},
+        "`memory`": played(CHAMPION, "memory"),
+        "`belief`": played(CHAMPION, "belief"),
+        **{name: played(CHAMPION, agent) for name, agent in agents.items()},
         "`belief`, with one seat beside two `belief`": played(
-            "champion", "belief", partners="belief"
+            CHAMPION, "belief", partners="belief"
         ),
-        "`belief`, with four players": played("champion", "belief", "literature,num_players=4"),
-        "`belief`, with eight players": played("champion", "belief", "literature,num_players=8"),
-        "`belief`, at `canadian_fish`": played("champion", "belief", "canadian_fish"),
+        "`belief`, with four players": played(CHAMPION, "belief", "literature,num_players=4"),
+        "`belief`, with eight players": played(CHAMPION, "belief", "literature,num_players=8"),
+        "`belief`, at `canadian_fish`": played(CHAMPION, "belief", "canadian_fish"),
+        "`belief`, at `club`": played(CHAMPION, "belief", "club"),
     }
     rows = [
-        [name, share(each), *(f"{x.mean:.2f}" for x in each.per_game.values()), each.cut_off]
+        [name, share(each), *means(each, "sets", "mistakes", "sets_given_up"), each.cut_off]
         for name, each in matches.items()
     ]
-    return markdown(["Against", "Win share", "Sets", "Wrong claims", "Games cut off"], rows)
+    header = ["Against", "Win share", "Sets", "Mistakes", "Sets given up", "Games cut off"]
+    return markdown(header, rows)
 
 
 def rates(device: str = "cpu", **settings: Any) -> Any:
@@ -81,71 +78,47 @@ def rates(device: str = "cpu", **settings: Any) -> Any:
         yield (trainer.done - before) / (process_time() - started)
 
 
-def time() -> str:
-    usual, large = (
-        median(rate for rate, _ in zip(rates(start_from=start), range(21), strict=False))
-        for start in ("adept", "champion")
-    )
+def ladder() -> str:
     agents = {f"`{bot}`": (bot, steps) for bot, steps in LADDER.items()}
-    agents["the default agent, over three seeds"] = swept("default"), 3_000_000
-    rows, points = [], []
+    agents["the default agent, over three seeds"] = default_agents(), 3_000_000
+    rows = []
     for name, (policy, steps) in sorted(agents.items(), key=lambda each: each[1][1]):
-        minutes = steps / (large if policy == "champion" else usual) / 60
-        results = [played(policy, opponents) for opponents in ("belief", "champion")]
-        rows.append([name, f"{steps / 1e6:.1f}M", f"{minutes:.1f}", *map(share, results)])
-        points.append((minutes, name.strip("`").replace("the ", "").split()[0], results))
-    draw(points)
-    return markdown(["Team", "Steps", "CPU minutes", "v `belief`", "v `champion`"], rows)
+        shares = [
+            share(played(policy, other)) * (policy != other) for other in ("belief", CHAMPION)
+        ]
+        rows.append([name, f"{steps / 1e6:.1f}M", *shares])
+    return markdown(["Team", "Steps", "v `belief`", f"v `{CHAMPION}`"], rows)
 
 
-def draw(points: list[tuple[float, str, list[Result]]]) -> None:
-    figure = Figure(figsize=(6.4, 4), layout="constrained")
-    labels = {"xlabel": "CPU minutes of training", "ylabel": "win share, in percent"}
-    axes = figure.subplots(subplot_kw={"xscale": "log", "ylim": (0, 100), **labels})
-    minutes, names, results = zip(*points, strict=True)
-    for against in zip(*results, strict=True):
-        shares = [100 * each.win_share for each in against]
-        reach = [100 * (each.interval[1] - each.win_share) for each in against]
-        axes.errorbar(minutes, shares, reach, marker="o", label=f"v {against[0].opponents[0]}")
-    for x, name, (first, _) in zip(minutes, names, results, strict=True):
-        axes.annotate(name, (x, 100 * first.win_share + 4), ha="center")
-    axes.set_xlim(0.15, 400)
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.grid(alpha=0.3)
-    axes.legend(loc="lower right", title="Bars are 95% intervals")
-    with replacing(DOCS / "images" / "literature-time.png") as file:
-        figure.savefig(file, format="png")
-
-
-def minute() -> str:
+def self_play() -> str:
+    teams = [
+        (f"`{CHAMPION}`", CHAMPION, "literature"),
+        ("the default agent of seed 3", f"{default_agents()}/seed-3", "literature"),
+        ("`belief`", "belief", "literature"),
+        (f"`{CHAMPION}`, with no limit", CHAMPION, NO_LIMIT),
+    ]
     rows = []
-    for name in "minute", "minute-self", "minute-belief":
-        flags = " ".join(f"--{flag} {value}" for flag, value in SWEEPS[name].items())
-        run = f"{swept(name, SEEDS[:1])}/seed-{SEEDS[0]}"
-        score = benchmark(run, tracks="team", workers=WORKERS).scores["team"]
-        rows.append([f"`{flags}`", give_or_take(score)])
-    return markdown(["Run", "Score on `team`"], rows)
-
-
-def partners() -> str:
-    rows = []
-    for name, label in ("alone", "`--opponents self`"), ("default", "the default mix"):
-        table = crossplay(swept(name), games=GAMES // 2, seed=CHAMPIONS_SEED, workers=WORKERS)
-        figures = map(give_or_take, (table.with_itself, table.with_strangers, table.gap))
-        beside = (played(swept(name), "belief", partners=bot) for bot in ("belief", "miser"))
-        rows.append([label, *figures, *map(share, beside)])
-    header = ["Trained with", "With itself", "With another seed", "Gap"]
-    return markdown([*header, "Beside `belief`", "Beside `miser`"], rows)
+    for name, policy, rules in teams:
+        result = played(policy, policy, rules)
+        asks, hits = f"{result.table_asks / result.games:.0f}", f"{result.hit_rate:.0%}"
+        rows.append([name, asks, hits, *means(result, "mistakes", "sets_given_up"), result.cut_off])
+    header = ["Both teams", "Asks a game", "Hits", "Mistakes", "Sets given up", "Games cut off"]
+    return markdown(header, rows)
 
 
 def response() -> str:
-    file = Path(sys.argv[1], "response.json")
-    if not file.exists():
-        flags = f"--rules literature --games {GAMES} --seed {CHAMPIONS_SEED} --json".split()
-        check_call([sys.executable, "-m", "gofish_env", "exploit", "champion", *flags, file])
-    (result,) = load_results(file)
-    assert isinstance(result, Result)
-    return f"The response wins {share(result)}."
+    rows = []
+    for name, rules in ("default", "literature"), ("no-limit", NO_LIMIT):
+        file = Path(sys.argv[1], f"response-{name}.json")
+        if not file.exists():
+            flags = f"--rules {rules} --seeds 1 --games {GAMES} --seed {CHAMPIONS_SEED}".split()
+            command = [sys.executable, "-m", "gofish_env", "exploit", CHAMPION, *flags]
+            check_call([*command, "--start-from", CHAMPION, "--json", file])
+        (result,) = load_results(file)
+        assert isinstance(result, Result)
+        asks = f"{result.table_asks / result.games:.0f}"
+        rows.append([f"`{rules}`", share(result), asks, result.cut_off])
+    return markdown(["Rules", "The response's win share", "Asks a game", "Games cut off"], rows)
 
 
 def speed() -> str:
@@ -159,6 +132,6 @@ def speed() -> str:
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    parts = {part.__name__: part for part in (champion, time, minute, partners, response, speed)}
+    parts = {part.__name__: part for part in (champion, ladder, self_play, response, speed)}
     for part in sys.argv[2:] or parts:
         publish("literature-agents.md", part, parts[part]())

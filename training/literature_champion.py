@@ -1,8 +1,13 @@
-"""Literature's trained bots: `champion`, the ladder below it, and the two held-out partners.
+"""Literature's trained bots: `champion-v0`, the ladder below it, and the two held-out partners.
 
 python training/literature_champion.py --out runs/literature
 
 Run the same command again to go on after a stop. Each bot is the `policy.npz` in its own folder.
+
+The shipped bots were trained with these settings, but with no limit on idle asks. In its place,
+their network had a penalty that ruled out a ninth idle ask in a row. No new network can have that
+penalty, and without it or the limit, self-play stalls. So this script trains under the limit, and
+gives bots of its own.
 """
 
 from dataclasses import replace
