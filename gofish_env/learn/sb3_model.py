@@ -11,7 +11,7 @@ from sb3_contrib.ars.policies import ARSPolicy
 from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.utils import ConstantSchedule
 
-from gofish_env.engine.rules import BaseRules, describe_rules
+from gofish_env.engine.rules import BaseRules, describe_rules, first_version
 from gofish_env.errors import PolicyError
 from gofish_env.jit.records import Array
 from gofish_env.learn.network import is_hooked
@@ -49,6 +49,14 @@ class SB3Model(Network):
         if not hasattr(module, "get_distribution"):
             self.action_selection = "argmax"  # Q-values are not logits.
 
+    @property
+    def restrictions(self) -> Mapping[str, Any]:
+        """With no rules on record, the bounds of its observations may still show a limit."""
+        example = self.origin.example
+        if self.training_rules or self.origin.fits(first_version(example)):
+            return super().restrictions
+        return {"max_idle_asks": example.restrictions()["max_idle_asks"]}
+
     def check_rules(self, rules: BaseRules) -> None:
         if own := self.training_rules:  # Other rules of the same size bring the usual warning.
             if spaces_of(self.encoding, rules) != spaces_of(self.encoding, own):
@@ -56,7 +64,7 @@ class SB3Model(Network):
                     f"{self.name} was made for {describe_rules(own)}, and cannot play "
                     f"{describe_rules(rules)}, which has other observations or actions"
                 )
-        elif not self.origin.fits(rules):
+        elif not self.origin.fits(rules.restricted(self.restrictions)):
             raise PolicyError(
                 f"{self.name} was not made for {describe_rules(rules)}. A saved model does not "
                 "record its rules, so give those that it was trained on; its spaces fit "
