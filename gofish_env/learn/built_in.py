@@ -15,9 +15,10 @@ from torch import Tensor
 from gofish_env.engine.rules import BaseRules
 from gofish_env.jit.records import Array
 from gofish_env.learn.config import SIZES, Config
-from gofish_env.learn.learner import Gradient, Learner, Minibatch, State
+from gofish_env.learn.learner import Gradient, Learner, State
 from gofish_env.learn.loss import Batch
 from gofish_env.learn.network import RankSharedNetwork
+from gofish_env.learn.objective import Minibatch
 from gofish_env.learn.rollouts import Actor
 from gofish_env.nets.gradient import SUMS, Moves, weight_gradients
 from gofish_env.nets.passes import forward_groups
@@ -40,10 +41,9 @@ class BuiltInLearner(Learner):
         layers_lead = list(self.parameters)[: len(layers)] == layers
         self._learns_compiled = self._plays_compiled and layers_lead and not config.loss
         if self._learns_compiled and self.has_critic:
-            self._loss = _critic_loss
+            self._objective = self._objective._replace(loss=_critic_loss)
 
     def actor(self, rules: BaseRules) -> Actor:
-        self.module.rules = rules
         in_torch = super().actor(rules)
         if not self._plays_compiled:
             return in_torch
@@ -59,7 +59,6 @@ class BuiltInLearner(Learner):
         return Actor(forward, in_torch.critic)
 
     def gradient(self, minibatch: Minibatch) -> Gradient:
-        self.module.rules = minibatch.settings["rules"]
         if not self._learns_compiled:
             return super().gradient(minibatch)
         flat, figures = self._compiled_gradient(minibatch)
@@ -76,10 +75,6 @@ class BuiltInLearner(Learner):
         at_every_table = set.intersection(*(set(each.restrictions().items()) for each in rules))
         own, restrictions = rules.pop() if len(rules) == 1 else None, dict(sorted(at_every_table))
         return SavedNetwork(name, self.design, weights, own, "sampled", restrictions)
-
-    def check_state_is_whole(self) -> None:
-        self.module.rules = self.config.rules
-        super().check_state_is_whole()
 
     def _compiled_gradient(self, minibatch: Minibatch) -> tuple[Tensor, dict[str, float]]:
         settings = minibatch.settings

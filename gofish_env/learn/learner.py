@@ -1,4 +1,4 @@
-"""The network that is being trained: how it plays, its loss and gradient, and its saved state.
+"""The network that is being trained: how it plays, its gradient, and its saved state.
 
 It plays and learns in `eval()` mode. PPO divides an action's probability now by its probability
 when it was played, and that means nothing if dropout or batch norm come between the two.
@@ -10,29 +10,25 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import reduce
+from types import MethodType
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from gofish_env.checks import brief
 from gofish_env.engine.rules import BaseRules
 from gofish_env.jit.records import Array
 from gofish_env.learn.config import Config
-from gofish_env.learn.faults import DIVERGED, blaming
-from gofish_env.learn.loss import Batch, default_loss
+from gofish_env.learn.faults import blaming
+from gofish_env.learn.loss import default_loss
 from gofish_env.learn.modules import CheckedModule, ModulePolicy
+from gofish_env.learn.network import RankSharedNetwork
+from gofish_env.learn.objective import Minibatch, Objective
 from gofish_env.learn.probes import probe_moves, probe_rollout
-from gofish_env.learn.rollouts import Actor, Rollout
+from gofish_env.learn.rollouts import Actor
 
 State: TypeAlias = dict[str, Any]  # a `state_dict`
-
-
-class Minibatch(NamedTuple):
-    rollout: Rollout
-    chosen: Array  # the numbers of some of its moves; for a recurrent network, of its games
-    settings: dict[str, Any]  # the fields of a `Batch` that are no tensors
 
 
 class Gradient(NamedTuple):
@@ -48,24 +44,22 @@ class Learner:
 
     def __init__(self, module: nn.Module, config: Config, loss: Any, device: str) -> None:
         self.module, self.config, self._device = module, config, device
-        self._loss, self._name = loss or default_loss, config.network or "built in"
+        self._name = config.network or "built in"
+        culprit = f"the loss {config.loss}" if config.loss else f"the network {self._name}"
+        self._objective = Objective(loss or default_loss, culprit, device)
         self._left_in_eval = [each for each in module.modules() if not each.training]
         with blaming(f"the network {self._name} fails"):
             self._network = CheckedModule(module).eval().to(device)
-            self.memory_size = self._network.memory_size
-            self.has_critic = self._find_critic()
-            self._probe_outputs(self._network)
-        if any(map(nn.parameter.is_lazy, module.parameters())):  # Only the loss uses some layers.
+            self._network.has_critic = self._find_critic()
+            self._probe_outputs(self._network)  # Lazy layers get their weights now.
+        if any(map(nn.parameter.is_lazy, module.parameters())):  # Only the loss uses some.
             with torch.no_grad():
-                self._loss_terms(self._network, self._probe_minibatch())
-        self.parameters = _trainable(module)
+                self._objective.terms(self._network, self._probe_minibatch())
         with blaming(f"the network {self._name} fails"):
-            for name in (k for k, v in module.named_parameters() if nn.parameter.is_lazy(v)):
-                raise ValueError(f"nothing calls the lazy layer of {name}, so give that its size")
-            if not self.parameters:
-                raise ValueError("it has no parameter to train")
+            _check_parameters(module)
             self._blank = copy.deepcopy(self._network).cpu()
-            self._check_saving()
+        self.memory_size, self.has_critic = self._network.memory_size, self._network.has_critic
+        self.parameters = _trainable(module)
         self.weights = self._flat(self.parameters)
         for table in config.tables:
             self.policy(self.state(), self._name).check_rules(table.rules)
@@ -81,7 +75,7 @@ class Learner:
 
     def actor(self, rules: BaseRules) -> Actor:
         """It serves until the weights next move."""
-        self._sync()
+        self._prepare(rules)
 
         @torch.no_grad()
         def forward(observations: Array, masks: Array, memories: Array) -> Any:
@@ -96,8 +90,8 @@ class Learner:
         return Actor(forward, critic if self.has_critic else None)
 
     def gradient(self, minibatch: Minibatch) -> Gradient:
-        self._sync()
-        terms, batch = self._loss_terms(self._network, minibatch)
+        self._prepare(minibatch.settings["rules"])
+        terms, batch = self._objective.terms(self._network, minibatch)
         parts = torch.autograd.grad(
             reduce(torch.add, terms.values()), [*self.parameters.values()], materialize_grads=True
         )
@@ -111,18 +105,18 @@ class Learner:
 
     def update_statistics(self, minibatch: Minibatch) -> None:
         """Show the module some moves in `train()` mode, for batch norm and other normalisers."""
-        self._sync()
+        self._prepare(minibatch.settings["rules"])
         self._network.train()
         for each in self._left_in_eval:
             each.training = False
         try:
-            self._loss_terms(self._network, minibatch)
+            self._objective.terms(self._network, minibatch)
         finally:
             self._network.eval()
 
     def state(self) -> State:
         """A copy, on the CPU. A parameter of low precision has that of `weights` in it."""
-        self._sync()
+        self._prepare(self.config.rules)
         state = self.module.state_dict() | self._unflatten(self.weights)
         return {
             name: value.to("cpu", copy=True) if isinstance(value, Tensor) else copy.deepcopy(value)
@@ -145,7 +139,7 @@ class Learner:
         network = self._rebuilt(state).to(self._device)
         results = self._probe_outputs(network)
         with _seeded():
-            terms, _ = self._loss_terms(network, self._probe_minibatch())
+            terms, _ = self._objective.terms(network, self._probe_minibatch())
         numbers, parameters = list[float](), [*_trainable(network).values()]
         for name, term in terms.items():
             parts: Any = ()
@@ -154,8 +148,8 @@ class Learner:
             lengths = [part.to_dense().norm().item() for part in parts if part is not None]
             if not lengths:
                 raise ValueError(
-                    f"{self._culprit} has no gradient in its term {name!r}; look for detach() or "
-                    "no_grad(), and put what is only to be logged in batch.log"
+                    f"{self._objective.culprit} has no gradient in its term {name!r}; look for "
+                    "detach() or no_grad(), and put what is only to be logged in batch.log"
                 )
             numbers += term.item(), sum(lengths)
         return results | {"loss": np.array(numbers)} if self.config.loss else results
@@ -172,63 +166,9 @@ class Learner:
                 "lacks, so a saved copy would play otherwise; keep it in a persistent buffer"
             )
 
-    @property
-    def _culprit(self) -> str:
-        return f"the loss {self.config.loss}" if self.config.loss else f"the network {self._name}"
-
-    def _loss_terms(
-        self, network: CheckedModule, minibatch: Minibatch
-    ) -> tuple[dict[str, Tensor], Batch]:
-        with blaming(f"{self._culprit} fails"):
-            if self.memory_size:
-                played = minibatch.rollout.games(minibatch.chosen)
-                rows = np.flatnonzero(played.usable)
-                batch = self._batch(played.rows(rows), minibatch.settings, network)
-                logits, values, memories = (each[rows] for each in self._unroll(network, played))
-                batch.memory = network.state_in(memories)
-                loss = self._loss(_Unrolled(network.module, batch, (logits, values)), batch)
-            else:
-                moves = minibatch.rollout.rows(minibatch.chosen)
-                batch = self._batch(moves, minibatch.settings, network)
-                loss = self._loss(network.module, batch)
-            terms: Any = dict(loss) if isinstance(loss, Mapping) and loss else {"total": loss}
-            for name, term in terms.items():
-                if not isinstance(term, Tensor) or term.ndim:
-                    found = f"has the shape {[*term.shape]}" if torch.is_tensor(term) else None
-                    raise ValueError(
-                        f"its term {name!r} must be a scalar tensor, such as a mean over the "
-                        f"moves, but it {found or f'is {brief(term)}'}"
-                    )
-                if not term.isfinite():
-                    raise ValueError(f"its term {name!r} is {term.item()}; {DIVERGED}")
-        return terms, batch
-
-    def _batch(self, moves: dict[str, Array], settings: Any, network: CheckedModule) -> Batch:
-        types = {"action_mask": torch.bool, "action": torch.int64}
-        tensors: Any = {
-            name: self._tensor(column).to(types.get(name, torch.float32))
-            for name, column in moves.items()
-        }
-        return Batch(**tensors, **settings, critic=network.critic if self.has_critic else None)
-
-    def _unroll(self, network: CheckedModule, rollout: Rollout) -> list[Tensor]:
-        """Every step's logits and values, and the memory that it read. Each place has its own."""
-        held, steps = self._tensor(rollout.memories), []
-        games = torch.arange(held.shape[1], device=held.device)
-        columns = rollout.moves["observation"], rollout.moves["action_mask"]
-        order = rollout.places, rollout.real, rollout.ended
-        for seen, masks, places, real, ended in zip(
-            *map(self._tensor, (*columns, *order)), strict=True
-        ):
-            before = held[places, games]
-            logits, values, after = network(seen.clone(), masks, before)
-            held = held.index_put((places, games), after * real[:, None]) * ~ended[:, None]
-            steps.append((logits, values, before))
-        return list(map(torch.cat, zip(*steps, strict=True)))
-
     def _probe_minibatch(self) -> Minibatch:
         config = self.config
-        rollout = probe_rollout(config.observation, config.rules, self.memory_size)
+        rollout = probe_rollout(config.observation, config.rules, self._network.memory_size)
         settings = {"rules": config.rules, "progress": 0.5, "entropy_weight": config.entropy}
         return Minibatch(rollout, np.flatnonzero(rollout.usable), settings)
 
@@ -236,31 +176,31 @@ class Learner:
     def _probe_outputs(self, network: CheckedModule) -> dict[str, Array]:
         moves = probe_moves(self.config.observation, self.config.rules)
         legal, outputs = self._tensor(moves["action_mask"] > 0), list[Tensor]()
-        memory = [self._tensor(np.zeros((len(legal), self.memory_size), np.float32))]
+        memory = [self._tensor(np.zeros((len(legal), network.memory_size), np.float32))]
         with _seeded():
             for _turn in range(2):  # The second reads the memory that the first one left.
                 logits, values, *memory = network(self._copy(moves["observation"]), legal, *memory)
                 outputs += logits[legal], values
             results = {"network": torch.cat(outputs)}
-            if self.has_critic:
+            if network.has_critic:
                 results["critic"] = network.critic(self._copy(moves["state"]))
         return {name: each.cpu().numpy() for name, each in results.items()}
 
     def _find_critic(self) -> bool:
-        """A layer that is called `critic` may be just a part of `forward`, as it is in CleanRL."""
-        critic, calls = getattr(self.module, "critic", None), list[bool]()
-        if isinstance(critic, nn.Module):
-            self.has_critic = False
-            with critic.register_forward_pre_hook(lambda *_: calls.append(True)):
-                self._probe_outputs(self._network)
-        return callable(critic) and not calls
+        """A `critic` that `forward` calls is just a part of that, as it is in CleanRL."""
+        critic = getattr(self.module, "critic", None)
+        if not isinstance(critic, nn.Module | MethodType):
+            return False
+        calls = []
 
-    def _check_saving(self) -> None:
-        torch.save(self.module.state_dict(), file := io.BytesIO())
-        try:
-            torch.load(io.BytesIO(file.getvalue()), weights_only=True)
-        except Exception:
-            raise ValueError("get_extra_state must return tensors and plain values") from None
+        def counted(*arguments: Any, **options: Any) -> Any:
+            calls.append(arguments)
+            return critic(*arguments, **options)
+
+        vars(self.module)["critic"] = counted  # This hides a method and a layer alike.
+        self._probe_outputs(self._network)
+        del vars(self.module)["critic"]
+        return not calls
 
     def _muon_group(self, name: str, rows: int, columns: int) -> Hashable:
         layer = self.module.get_submodule(name.rpartition(".")[0])
@@ -283,8 +223,10 @@ class Learner:
         return {name: part.view(parameter.shape) for (name, parameter), part in pairs}
 
     @torch.no_grad()
-    def _sync(self) -> None:
-        """Hand the optimizer's weights to the module."""
+    def _prepare(self, rules: BaseRules) -> None:
+        """Hand the optimizer's weights to the module, and tell a built-in network its table."""
+        if isinstance(self.module, RankSharedNetwork):
+            self.module.rules = rules
         for name, part in self._unflatten(self.weights).items():
             self.parameters[name].copy_(part)
 
@@ -296,27 +238,21 @@ class Learner:
         return torch.tensor(array, device=self._device)
 
 
-class _Unrolled:
-    """A recurrent module as a loss gets it. Called with no state, it uses each move's own."""
-
-    __slots__ = "_batch", "_module", "_outputs"
-
-    def __init__(self, module: nn.Module, batch: Batch, outputs: tuple[Tensor, Tensor]) -> None:
-        self._module, self._batch, self._outputs = module, batch, outputs
-
-    def __call__(self, observation: Tensor, action_mask: Tensor, state: Any = None) -> Any:
-        if state is not None:
-            return self._module(observation, action_mask, state)
-        if observation is self._batch.observation and action_mask is self._batch.action_mask:
-            return self._outputs
-        return self._module(observation, action_mask, self._batch.memory)[:2]
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._module, name)
-
-
 def _trainable(module: nn.Module) -> dict[str, Tensor]:
     return {name: each for name, each in module.named_parameters() if each.requires_grad}
+
+
+def _check_parameters(module: nn.Module) -> None:
+    if not _trainable(module):
+        raise ValueError("it has no parameter to train")
+    for name, parameter in module.named_parameters():
+        if nn.parameter.is_lazy(parameter):
+            raise ValueError(f"nothing calls the lazy layer of {name}, so give that its size")
+    torch.save(module.state_dict(), file := io.BytesIO())
+    try:
+        torch.load(io.BytesIO(file.getvalue()), weights_only=True)
+    except Exception:
+        raise ValueError("get_extra_state must return tensors and plain values") from None
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import warnings
 from contextlib import redirect_stderr
 from dataclasses import asdict
 from math import prod
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -32,6 +32,7 @@ class CheckedModule(nn.Module):
     def __init__(self, module: Any) -> None:
         super().__init__()
         self.module, self._state_is_tuple, self._shapes = module, False, []
+        self.has_critic = False  # The learner finds out.
         if hasattr(module, "initial_state"):
             state = module.initial_state(7)
             self._state_is_tuple = not isinstance(state, Tensor)
@@ -39,6 +40,14 @@ class CheckedModule(nn.Module):
                 _check_shape("initial_state(7)", part, (7, *part.shape[1:]), "batch, ...")
                 self._shapes.append(tuple(part.shape[1:]))
         self.memory_size = 1 + sum(map(prod, self._shapes)) if self._shapes else 0
+
+    def train(self, mode: bool = True) -> Self:
+        """On a GPU, an RNN has a gradient only in `train()` mode. That changes only its dropout."""
+        super().train(mode)
+        for layer in self.modules():
+            if isinstance(layer, nn.RNNBase) and not layer.dropout:
+                layer.train()
+        return self
 
     def forward(self, observation: Tensor, action_mask: Tensor, memory: Any = None) -> Any:
         """The logits and the value, and then the next memory if the module is recurrent."""

@@ -13,8 +13,9 @@ from gofish_env.learn.config import FEWEST_STEPS, Config, TableConfig
 from gofish_env.learn.distributed import ALONE, Processes
 from gofish_env.learn.faults import DIVERGED, blaming
 from gofish_env.learn.inputs import start_source
-from gofish_env.learn.learner import Gradient, Minibatch, State
+from gofish_env.learn.learner import Gradient, State
 from gofish_env.learn.learner_factory import make_learner
+from gofish_env.learn.objective import Minibatch
 from gofish_env.learn.opponents import SNAPSHOTS, Opponents
 from gofish_env.learn.optimizer import Optimizer
 from gofish_env.learn.probes import probe_reward

@@ -144,9 +144,7 @@ class Run:
     def _call_back(self, callback: Callback | None, figures: dict[str, float]) -> bool:
         """Call it in process 0, and leave training's random numbers alone. True is to stop."""
         update = Update(self.trainer.done, self.trainer.total, figures, self.trainer.policy)
-        if callback is None:
-            return False
-        if self._processes.rank == 0:
+        if callback and self._processes.rank == 0:
             with torch.random.fork_rng(devices=[]):
                 callback(update)
         return self._processes.broadcast(update.stopped)

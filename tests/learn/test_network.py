@@ -19,7 +19,8 @@ from gofish_env.go_fish.network.design import RankShared
 from gofish_env.learn import Config, RankSharedNetwork
 from gofish_env.learn.built_in import BuiltInLearner
 from gofish_env.learn.config import with_defaults
-from gofish_env.learn.learner import Learner, Minibatch
+from gofish_env.learn.learner import Learner
+from gofish_env.learn.objective import Minibatch
 from gofish_env.learn.rollouts import Rollout
 from tests.support import SAMPLES, some_legal, turns_in
 

@@ -146,7 +146,7 @@ def test_a_game_that_is_cut_off_is_worth_the_critics_value():
 
 
 @pytest.mark.parametrize("in_forward", [True, False])
-def test_a_layer_called_critic_is_a_centralised_one_unless_forward_uses_it(in_forward):
+def test_a_layer_or_method_called_critic_is_a_centralised_one_unless_forward_uses_it(in_forward):
     class Net(Linear):
         def __init__(self, observations, actions, state_space):
             super().__init__(observations, actions)
@@ -157,7 +157,16 @@ def test_a_layer_called_critic_is_a_centralised_one_unless_forward_uses_it(in_fo
             logits, value = super().forward(observation, action_mask)
             return logits, self.critic(observation) if in_forward else value
 
-    assert trainer_of(network=Net).learner.has_critic != in_forward
+    class WithMethod(Net):
+        def __init__(self, *spaces, state_space):
+            super().__init__(*spaces, state_space)
+            self.layers = self._modules.pop("critic")
+
+        def critic(self, rows):
+            return self.layers(rows)
+
+    for network in Net, WithMethod:
+        assert trainer_of(network=network).learner.has_critic != in_forward
 
 
 def assert_blind(policy):
@@ -256,6 +265,16 @@ def test_a_loss_trains_the_built_in_network_at_several_tables():
 
     assert train(loss=loss, num_players=[2, 4], **TINY).training_rules is None
     assert met == {(2, 2), (4, 4)}
+    assert train(network=RankSharedNetwork, num_players=[2, 4], **TINY).training_rules is None
+
+
+def test_a_method_trains_where_claims_come_out_of_turn():
+    def reward(transitions):
+        claims = [[each.kind == "claim" for each in events] for events in transitions.events]
+        return transitions.rewards + np.array(list(map(sum, claims)))[:, None]
+
+    method = {"network": BuiltInWithCritic, "loss": plain_loss, "reward": reward}
+    assert trainer_of(rules="club", learning_rate=0, **method).update()["train/approx_kl"] < 1e-8
 
 
 def test_a_sweep_and_exploit_take_a_method(gofish, tmp_path):
