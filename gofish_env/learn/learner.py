@@ -259,5 +259,5 @@ def _check_parameters(module: nn.Module) -> None:
 def _seeded() -> Iterator[None]:
     """Give a module that draws random numbers the same ones each time, and none of training's."""
     with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(0)
+        torch.default_generator.manual_seed(0)
         yield

@@ -119,7 +119,8 @@ class Trainer:
 
     def update(self) -> dict[str, float]:
         """Play one rollout, and learn from it. Returns the figures to log."""
-        torch.manual_seed(hash((self.config.seed, self.done)) + self._processes.rank)
+        if self.config.network or self.config.loss:
+            torch.manual_seed(hash((self.config.seed, self.done)) + self._processes.rank)
         with blaming(f"training stops after step {self.done:,}"):
             return self.learn(self.play())
 
