@@ -41,7 +41,7 @@ def cpu_seconds(runs: Path, method: str, seed: int) -> str:
     """Train the run, unless an earlier call has."""
     out, note = runs / method / f"seed-{seed}", runs / f"{method}-{seed}.seconds"
     if not note.exists():
-        settings = METHODS[method] | {"rules": "literature", "curve_games": 100}
+        settings: dict[str, Any] = METHODS[method] | {"rules": "literature", "curve_games": 100}
         train(steps=64, quiet=True, **settings)  # so that compiling is not timed
         rmtree(out, ignore_errors=True)  # Part of a run would spoil its time.
         started = process_time()

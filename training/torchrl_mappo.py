@@ -34,7 +34,8 @@ inputs = {"logits": "logits", "mask": "action_mask"}
 actor = ProbabilisticActor(body, inputs, distribution_class=MaskedCategorical, return_log_prob=True)
 critic = TensorDictModule(MLP(game.state_space.shape[0], 1, 2, 64), ["state"], ["state_value"])
 mappo = MAPPOLoss(actor, critic, normalize_advantage_exclude_dims=(), functional=False)
-optimizer = torch.optim.Adam(mappo.parameters(), lr=3e-4)
+groups = [{"params": actor.parameters(), "lr": 5e-5}, {"params": critic.parameters()}]
+optimizer = torch.optim.Adam(groups, lr=1e-3)
 
 for _ in range(updates):
     with torch.no_grad():
@@ -44,7 +45,7 @@ for _ in range(updates):
         # The team shares one reward, and only the mover chose anything in a step.
         moves = steps["team"][steps["team", "info", "to_move"].bool()].update(now)
         moves["advantage"], moves["value_target"] = generalized_advantage_estimate(
-            *(0.9, 0.8, now["state_value"], then["state_value"]),
+            *(1.0, 0.9, now["state_value"], then["state_value"]),
             *(then["team", "reward"][:, 0], then["done"], then["terminated"]),
         )
     for rows in torch.cat([torch.randperm(500) for _ in range(2)]).split(125):
