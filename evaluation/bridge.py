@@ -117,7 +117,7 @@ def speed(folder: Path) -> None:
 
     write_package("champion", folder / "champion.zip", argmax=False, force=False)
     package = Package(folder / "champion.zip")
-    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     started = perf_counter()
     with subprocess.Popen(package.command, cwd=package.folder, **pipes) as bot:
 
@@ -126,7 +126,8 @@ def speed(folder: Path) -> None:
             assert bot.stdin and bot.stdout
             line, sent = msgspec.json.encode(request) + b"\n", perf_counter()
             bot.stdin.write(line)
-            reply = json.loads(bot.stdout.read(2**16))
+            bot.stdin.flush()
+            reply = json.loads(bot.stdout.readline())
             assert "error" not in reply, reply
             return reply, perf_counter() - sent
 
