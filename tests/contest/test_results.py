@@ -86,7 +86,7 @@ def test_partners_have_a_process_each_and_the_second_row_has_its_own_figures(
     enter(low=LOW, high=HIGH)
     _, played = contest("--rules literature,num_players=4,max_asks=20 --seed 1")
     first, second = played.results
-    agents = {"low": agent_in(LOW), "high": agent_in(HIGH)}
+    agents = {"low": lambda: agent_in(LOW), "high": lambda: agent_in(HIGH)}
     assert first == on_fresh_deals(first, agents)
     low, high = (load_policy(agents[name]) for name in ("low", "high"))
     low.name, high.name = "low", "high"
