@@ -122,7 +122,7 @@ def _default_tracks(suite: Suite, rules: BaseRules | None, size: str) -> Sequenc
     if rules and not matching:
         raise ValueError(
             f"the benchmark has no track for {describe_rules(rules)}; score the policy there with "
-            "evaluate or gofish eval, or give no rules and name a track, such as "
+            "evaluate or gofish eval, or name a track in place of the rules, such as "
             f"{suite.default_tracks[0]}"
         )
     # Whoever asks for the small size has a slow policy, and must not be given larger tracks too.

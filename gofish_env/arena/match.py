@@ -19,7 +19,7 @@ from gofish_env.checks import MAX_SEED
 from gofish_env.engine.definition import definition
 from gofish_env.engine.driver import Driver
 from gofish_env.engine.episode import learners_scores, team_scores
-from gofish_env.engine.rules import BaseRules, game_of
+from gofish_env.engine.rules import BaseRules, describe_rules, game_of
 from gofish_env.engine.state import NOBODY
 from gofish_env.engine.streams import scattered_seeds
 from gofish_env.errors import PolicyError
@@ -187,7 +187,8 @@ class Match:
             return f"deals {deals.start} to {deals[-1]}"
         game = "Game" if game_of(self.rules) == game_of(None) else f"{game_of(self.rules)}.Game"
         deal, seed = deals[error.row % len(deals)], seeds[error.row]
-        where = f"deal {deal}, which is {game}(seed={seed}), in seat {error.seat}"
+        rules = "" if self.rules == type(self.rules)() else f"{describe_rules(self.rules)!r}, "
+        where = f"deal {deal}, which is {game}({rules}seed={seed}), in seat {error.seat}"
         if not self.deals_replayed:
             where += f", of the deals for {self.lineup[0].name!r} in seat {learners[error.row]}"
         return where

@@ -11,6 +11,7 @@ from typer import Option
 from gofish_env.checks import MAX_SEED, seed_or_entropy
 from gofish_env.cli import options
 from gofish_env.engine.rules import describe_rules
+from gofish_env.errors import PolicyError
 from gofish_env.storage.files import check_writable
 
 USUAL_BOT = "champion"  # Each game has its own.
@@ -111,6 +112,13 @@ def rules_seating(
     from gofish_env.policies.fitting import rules_for
 
     names = people + [policy.name for policy in policies]
+    if preset is None and players is None:
+        for policy in (each for each in policies if each.training_rules):
+            try:
+                usual = rules_for([], None, None, None, [policy])
+                policy.for_rules(usual).check_rules(usual)
+            except PolicyError:  # It plays only its own rules, as a package does.
+                preset = describe_rules(policy.training_rules)
     if players is None and len(names) > 2:
         with suppress(ValueError):  # Some rules make no game at the usual table.
             usual = rules_for([], preset, None, None, policies)

@@ -35,6 +35,7 @@ Event = TypeVar("Event")
 
 class BaseGame(Generic[Rules, View, Event]):
     _is_live = False  # whether an environment is playing it
+    _known_seat: int | None = None  # if the other hands are made up, the seat whose hand is real
 
     def __init__(self, rules: RulesLike, seed: int | None, deal: object) -> None:
         self._store = store = GameStore.blank(resolve_rules(rules), 1)
@@ -185,6 +186,19 @@ def part_of_move(name: str, value: object, count: int) -> int:
         return whole_number(name, value, 0, count - 1)
     except ValueError as error:
         raise IllegalAskError(str(error)) from None
+
+
+def know_only(game: AnyGame, seat: int) -> None:
+    """Note that every other seat's hand is made up. A copy of the game is just a game again."""
+    game._known_seat = seat
+
+
+def check_mover_is_known(game: AnyGame) -> None:
+    if not game.over and game._known_seat not in (None, game.current):
+        raise IllegalAskError(
+            f"seat {game.current} is to move, but only seat {game._known_seat}'s hand is known; add "
+            "any events that are missing, or for a claim out of turn call offer(seat) first"
+        )
 
 
 def check_not_live(game: AnyGame) -> None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from gofish_env.checks import brief, whole_number
-from gofish_env.engine.game import store_of
+from gofish_env.engine.game import know_only, store_of
 from gofish_env.jit.compiling import compiled, kernel
 from gofish_env.jit.records import Array
 from gofish_env.literature.cards import CARD_NAMES, has
@@ -60,6 +60,7 @@ def rebuild(rules: Rules | str, seat: int, hand: Collection[int], events: Iterab
     if reason:
         raise _impossible(events, count, reason)
     _check_hand(game, seat, held, unmoved)
+    know_only(game, seat)
     return game
 
 
@@ -90,7 +91,8 @@ def _replayed(game: Game, events: list[Event]) -> Game:
     if played == len(events):
         return game
     if events[played].seat != game.turn and not game.over:
-        raise _impossible(events, played, f"it is seat {game.turn}'s turn")
+        advice = "" if played else "; number the seats from the one that moves first"
+        raise _impossible(events, played, f"it is seat {game.turn}'s turn{advice}")
     try:
         play_move(game, move_of(events[played]))
     except ValueError as error:

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias, cast
+from zipfile import is_zipfile
 
 from gofish_env.checks import brief, nearest, require_extra, true_or_false, whole_number
 from gofish_env.engine.encoding import find_encoding
@@ -122,6 +123,8 @@ def _find(text: str, may_be_bot: bool) -> object:
         return NamedBot(text)
     if is_package(path):
         return path
+    if path.name == MANIFEST and is_package(path.parent):
+        return path.parent
     if saved:
         path = saved
     elif runs:
@@ -141,6 +144,8 @@ def _find(text: str, may_be_bot: bool) -> object:
     if path.suffix.lower() in LOADERS:
         if not _is_file(path):
             raise ValueError(f"there is no policy file {text}")
+        if path.suffix.lower() == ".zip" and not is_zipfile(path):
+            raise ValueError(f"cannot read {text}: it is no zip, or has been cut short")
         if RunFolder.of_agent(path).is_unfinished:
             warnings.warn(
                 f"{text} is the agent from before its run was extended, as that is unfinished",

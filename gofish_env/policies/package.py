@@ -54,8 +54,8 @@ class Package:
             unpack(path, unpacked := Path(self._scratch.name))
             self.folder = _folder_of_manifest(unpacked, path)
         with reading(path, f"{MANIFEST} of"):
-            text = (self.folder / MANIFEST).read_text("utf-8-sig")
-            self.manifest = msgspec.convert(json.loads(text), Manifest)
+            document = json.loads((self.folder / MANIFEST).read_bytes())
+            self.manifest = msgspec.convert(document, Manifest)
         program = self.folder / self.manifest.run[0]
         if program.is_file() and not os.access(program, os.X_OK):
             program.chmod(0o755)  # A zip that was made on Windows marks nothing as a program.

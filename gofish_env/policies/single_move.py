@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 from gofish_env.checks import seed_or_entropy
 from gofish_env.engine.definition import playable
-from gofish_env.engine.game import AnyGame, store_of
+from gofish_env.engine.game import AnyGame, check_mover_is_known, store_of
 from gofish_env.errors import PolicyError
 from gofish_env.policies.fitting import checked_for
 from gofish_env.policies.loading import PolicyLike, load_policy
@@ -31,10 +31,11 @@ def choose(policy: PolicyLike, game: AnyGame, seed: int | None = None) -> Any:
         method of `Game` that plays the move, and then its arguments.
 
     Raises:
-        IllegalAskError: If the game is over.
+        IllegalAskError: If the game is over, or was rebuilt from another seat's hand.
         PolicyError: If the policy cannot be loaded, raises an error, or returns no action.
     """
     rules, seed = store_of(game).rules, seed_or_entropy(seed)
+    check_mover_is_known(game)
     own = _instance_for(checked_for(load_policy(policy), rules), game)
     player = Player(own, rules, table=str(seed))
 

@@ -8,7 +8,9 @@ from gofish_env.engine.store import GameStore
 from gofish_env.text.words import seat_names
 
 _MARKUP = " \t\r\n*_`\"'.!?"
-_THOUGHT_START, _THOUGHT_END = re.compile("(?i)<think(?:ing)?>"), re.compile("(?i)</think(?:ing)?>")
+_THOUGHT = "(?:think|thinking|thought|reasoning)"
+_THOUGHT_START = re.compile(rf"(?i)<{_THOUGHT}>|\[{_THOUGHT}\]")
+_THOUGHT_END = re.compile(rf"(?i)</{_THOUGHT}>|\[/{_THOUGHT}\]")
 _UNFINISHED = re.compile(r"[^\W_]|[,;:]")  # the last character of a sentence that was cut off
 
 

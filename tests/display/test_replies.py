@@ -57,6 +57,8 @@ def test_the_last_tag_or_a_bare_ask_is_read(reply):
         "analysisI will ask Player 1, queens.assistantfinalPlayer 1, kings",
         f"<think>I could say {QUEENS} but that is a bad idea.",
         f"<think>Not {QUEENS}, that would lose.</think>",
+        f"[THINK]{QUEENS}",
+        f"<thought>{QUEENS}</thought>",
         f"<THINKING>Maybe {QUEENS}</THINKING> I pass.",
         f"<think>Hmm.</think><think>{QUEENS}",
         f"Maybe {QUEENS}</think> I pass.",  # The chat template had the opening tag.

@@ -193,7 +193,7 @@ def test_what_a_package_requires_is_named_and_not_installed(package):
         "eval {} --opponents memory --games 4 --workers 2",
         "tournament {} random --rules club,max_asks=12 --games 10",
         "crossplay {} memory --against random --rules club,max_asks=12 --games 30",
-        "watch {} memory --rules club --delay 0",
+        "watch {} memory --delay 0",
         "play --opponents {} --rules club",
         "train --rules club,max_asks=12 --opponents {} --steps 1000",
     ],

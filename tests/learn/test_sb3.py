@@ -105,7 +105,7 @@ def test_the_policy_class_says_when_it_was_given_the_wrong_rules():
 
 def test_a_zip_that_is_no_model_is_refused(tmp_path):
     (tmp_path / "model.zip").write_text("hello")
-    with pytest.raises(PolicyError, match="as a Stable-Baselines3 model"):
+    with pytest.raises(PolicyError, match="it is no zip"):
         load_policy(tmp_path / "model.zip")
 
 

@@ -90,3 +90,12 @@ def test_a_hidden_claim_must_have_been_wrong():
 def test_the_hand_must_be_the_present_one(hand, reason):
     with pytest.raises(ValueError, match=reason):
         rebuild("literature", 0, hand, [ask(0, 1, 1, True)])
+
+
+def test_no_advice_comes_from_a_made_up_hand():
+    hand, miss = [0, 1, 2, 10, 11, 20, 21, 30, 40], Event("ask", 0, target=1, card=3, hit=False)
+    game = rebuild("club", 0, hand, [miss])
+    with pytest.raises(ValueError, match="seat 1 is to move, but only seat 0's hand is known"):
+        choose("belief", game)
+    game.offer(0)
+    assert choose("belief", game) == ("decline",)
