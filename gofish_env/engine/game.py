@@ -196,8 +196,8 @@ def know_only(game: AnyGame, seat: int) -> None:
 def check_mover_is_known(game: AnyGame) -> None:
     if not game.over and game._known_seat not in (None, game.current):
         raise IllegalAskError(
-            f"seat {game.current} is to move, but only seat {game._known_seat}'s hand is known; add "
-            "any events that are missing, or for a claim out of turn call offer(seat) first"
+            f"seat {game.current} is to move, but only seat {game._known_seat}'s hand is known; "
+            "add any events that are missing, or for a claim out of turn call offer(seat) first"
         )
 
 
