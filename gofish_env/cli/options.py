@@ -20,8 +20,8 @@ Preset = Annotated[
     str | None,
     Option(
         "--rules",
-        help="standard, quick, play_to_end, pairs, authors, literature or canadian_fish, with any "
-        "changes, as in standard,give=one.",
+        help="standard, quick, play_to_end, pairs, authors, literature, canadian_fish or club, "
+        "with any changes, as in standard,give=one.",
         show_default=False,
     ),
 ]

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from gofish_env.checks import brief
+from gofish_env.engine.definition import definition_named
 from gofish_env.policies.bots import is_bot_name
+from gofish_env.policies.fitting import only_game_of
 from gofish_env.policies.loading import load_policy
 from gofish_env.policies.policy import Policy
+from gofish_env.registry import DEFAULT_GAME
 
 # From the easiest to the hardest. The bot's name in the registry: (its label, how it plays).
 LADDER = {
@@ -44,6 +47,11 @@ def offered_opponents(
             )
         name, spec = match.groups()
         policy = load_policy(spec, observation=observation)
+        if (game := only_game_of(policy)) not in (None, DEFAULT_GAME):
+            raise ValueError(
+                f"{spec} plays {definition_named(game).title}, and the browser has only Go Fish; "
+                f"to play against it, use gofish play --opponents {spec}"
+            )
         # Records credit a seat by this name, so only a bot itself may have a bot's.
         is_that_bot = is_bot_name(spec) and spec.partition(":")[0] == name != "champion"
         taken = [*offered, *(each.label.lower() for each in offered.values())]

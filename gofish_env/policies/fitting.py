@@ -71,14 +71,14 @@ def rules_for(
 
 
 def _game_among(policies: Sequence[Policy]) -> str:
-    bound = {game: policy.name for policy in policies if (game := _only_game(policy))}
+    bound = {game: policy.name for policy in policies if (game := only_game_of(policy))}
     if len(bound) > 1:
         each = (f"{name} plays {definition_named(game).title}" for game, name in bound.items())
         raise PolicyError(f"{' and '.join(each)}, so they cannot be used together")
     return next(iter(bound), DEFAULT_GAME)
 
 
-def _only_game(policy: Policy) -> str | None:
+def only_game_of(policy: Policy) -> str | None:
     return game_of(policy.training_rules) if policy.training_rules else policy.only_game
 
 

@@ -93,6 +93,7 @@ def test_a_busy_port_is_one_line(gofish):
         ("--policy champion=random", "already an opponent"),
         ("--policy champion-v0=random", "already an opponent"),
         ("--policy Belief=random", "already an opponent"),
+        ("--policy mine=novice", "plays Literature, and the browser has only Go Fish"),
         ("--policy mine=missing.npz", "no policy file"),
         ("--export records", "no server has kept its games"),
     ],
