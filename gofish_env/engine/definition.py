@@ -10,18 +10,17 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import numpy as np
 
 from gofish_env.engine.rules import BaseRules, game_of
-from gofish_env.engine.state import BaseRecord
-from gofish_env.jit.kernel_cache import never_cache_for
 from gofish_env.jit.records import Array
 from gofish_env.registry import require_part
 
 if TYPE_CHECKING:
     from gofish_env.engine.encoding import Encoding
     from gofish_env.engine.game import AnyGame
+    from gofish_env.engine.state import BaseRecord
     from gofish_env.engine.store import GameStore
 
 Rules = TypeVar("Rules", bound=BaseRules)
-Record = TypeVar("Record", bound=BaseRecord)
+Record = TypeVar("Record", bound="BaseRecord")
 Game = TypeVar("Game", bound="AnyGame")
 
 
@@ -153,6 +152,8 @@ def playable(rules: BaseRules) -> AnyPlayable:
 
 @cache
 def definition_named(game: str) -> AnyDefinition:
+    from gofish_env.jit.kernel_cache import never_cache_for  # Numba is too slow for `--help`.
+
     found: AnyDefinition = require_part(game, "definition")()
     if not type(found).__module__.startswith("gofish_env."):
         never_cache_for(found.record)

@@ -1,7 +1,6 @@
 """The rank-shared network as a policy class for MaskablePPO, and as a `model.zip`."""
 
 import warnings
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -80,13 +79,12 @@ class RankSharedPolicy(MaskableActorCriticPolicy):
         network: Any = self.mlp_extractor.network
         return network  # type: ignore[no-any-return]
 
-    def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
-        """Load saved weights. Those of Literature from release 0.3 keep their `idle_penalty`."""
+    def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *args: Any) -> None:
+        """Literature's weights from release 0.3 have no `idle_penalty`, and keep the penalty."""
         if game_of(self._rules) == "literature":
-            state_dict = {"idle_penalty": torch.tensor(True), **state_dict}
-            penalty = bool(state_dict["idle_penalty"])
+            penalty = bool(state_dict.setdefault(prefix + "idle_penalty", torch.tensor(True)))
             self.network.design = replace(self.network.design, idle_penalty=penalty)
-        return super().load_state_dict(state_dict, *args, **kwargs)
+        super()._load_from_state_dict(state_dict, prefix, *args)
 
     def _build(self, lr_schedule: Schedule) -> None:
         encoding = self._encoding()

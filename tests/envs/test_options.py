@@ -33,8 +33,8 @@ def test_a_misspelt_option_is_named_with_the_nearest_match(make, option, message
 
 
 def test_an_option_of_another_environment_is_refused():
-    with pytest.raises(TypeError, match="this environment has no option 'opponents'"):
-        gofish_env.env(opponents="memory")
+    with pytest.raises(TypeError, match="this environment has no option 'threads'"):
+        gofish_env.env(threads=2)
 
 
 def test_help_shows_each_option_with_its_default_and_meaning():

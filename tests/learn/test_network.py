@@ -161,11 +161,11 @@ def test_a_network_plays_the_same_inside_the_step_as_when_it_is_called(design, a
 
 @pytest.mark.parametrize(("weight", "message"), [(np.nan, "weights that"), (1e30, "logits that")])
 def test_a_network_that_has_diverged_is_refused(weight, message):
-    policy = scrambled(Rules()).as_policy()
-    for array in policy.weights.values():
-        array[:] = weight
+    network = scrambled(Rules())
+    for layer in network.parameters():
+        torch.nn.init.constant_(layer, weight)
     with pytest.raises(PolicyError, match=f"{message} are not finite"):
-        evaluate(policy, games=4)
+        evaluate(network.as_policy(), games=4)
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,7 @@ from gofish_env.learn.config import with_defaults
 from gofish_env.learn.ppo import Trainer
 from gofish_env.learn.rollouts import Rollouts
 from gofish_env.learn.settings import resolve_config
+from gofish_env.nets.runner import SavedNetwork
 from gofish_env.policies.single_move import turn_in
 from tests.support import illegal, played, some_legal
 
@@ -292,8 +293,8 @@ def test_each_response_has_a_seed_and_a_style_of_its_own(gofish, monkeypatch, fl
 def test_exploit_reports_a_start_that_wins_more_than_the_trained_response(gofish, monkeypatch):
     def spoilt(run, *_):
         network = run.trainer.policy()
-        network.weights = {name: 0 * layer for name, layer in network.weights.items()}
-        return network
+        zeros = {name: 0 * layer for name, layer in network.weights.items()}
+        return SavedNetwork(network.name, network.design, zeros, network.training_rules)
 
     monkeypatch.setattr("gofish_env.learn.recorder.RecordedRun.train", spoilt)
     code, _, err = gofish("exploit greedy --seeds 1 --games 1000 --json a.json")
