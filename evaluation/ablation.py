@@ -30,11 +30,11 @@ class Both(Mappo, WithBelief):
 METHODS: dict[str, dict[str, Any]] = {
     "default": {},
     "critic": {"network": Mappo},
-    "belief": {"network": WithBelief, "loss": loss},
+    "belief-loss": {"network": WithBelief, "loss": loss},
     "both": {"network": Both, "loss": loss},
 }
 # What each trains in about 72 CPU seconds, at the rates that `trainer_speed.py` measures.
-STEPS = {"default": 1_750_000, "critic": 1_170_000, "belief": 910_000, "both": 780_000}
+STEPS = {"default": 1_750_000, "critic": 1_170_000, "belief-loss": 910_000, "both": 780_000}
 
 
 def cpu_seconds(runs: Path, method: str, seed: int) -> str:
@@ -54,7 +54,8 @@ if __name__ == "__main__":
     runs = Path(sys.argv[1])
     seconds = {(name, seed): cpu_seconds(runs, name, seed) for seed in SEEDS for name in METHODS}
     flags = f"--opponents belief,champion-v0 --games {GAMES} --seed {REPORTING_SEED} --force"
-    command = [sys.executable, "-m", "gofish_env", "report", *METHODS, *flags.split()]
+    baseline, *others = METHODS
+    command = [sys.executable, "-m", "gofish_env", "report", *others, baseline, *flags.split()]
     check_call(command, cwd=runs)
     rows = [[x, f"{STEPS[x]:,}", ", ".join(seconds[x, seed] for seed in SEEDS)] for x in METHODS]
     publish("results/training.md", "costs", markdown(["Method", "Steps", "CPU seconds"], rows))

@@ -112,7 +112,7 @@ def heads(runs: Path) -> str:
         row("the default, compiled", "default"),
         row("that, with the critic", "critic", "default", "critic's layers"),
         row("any `loss`, in torch", "in torch"),
-        row("that, with the belief head", "belief", "in torch", "belief's layers"),
+        row("that, with the belief head", "belief-loss", "in torch", "belief's layers"),
         row("that, with both", "both", "in torch"),
     ]
     return markdown(["Method", "Steps a CPU second", "Added µs a step", "Its own layers"], rows)
