@@ -67,7 +67,10 @@ def train(
     from gofish_env.policies.loading import import_attribute
 
     settings, folder = _settings(flags, rules, players), out_folder(out, resume)
-    after_update: Any = import_attribute(callback) if callback else None
+    after_update: Any = None
+    if callback:
+        check_callback(function := import_attribute(callback))
+        after_update = partial(_call_back, function, callback)
     if seeds is not None or (resume and folder and folder.sweep_runs()):
         settings |= {"out": out, "resume": resume, "callback": after_update, "device": device}
         settings["seeds"] = map(options.number, options.split(seeds, ",") if seeds else [])
@@ -81,7 +84,6 @@ def train(
     resumed = folder if resume else None
     config, objects = resolve_config(None, settings, resumed)
     count_deals(games, config.rules)
-    check_callback(after_update)
     device, processes = checked_device(device), Processes.join()
     if processes.rank > 0:
         Run(config, objects, resumed, device, processes).train(lambda _: None, after_update)
@@ -94,6 +96,14 @@ def train(
             policy = run.train(watcher, after_update)
         print(f"Saved the agent in {run.folder}, after {run.trainer.done:,} steps.\n", flush=True)
         show(final_results(run.folder, [policy], config, games))
+
+
+def _call_back(function: Any, name: str, update: Any) -> None:
+    """In Python a callback's error is left as it is, for the caller to catch."""
+    from gofish_env.learn.faults import blaming
+
+    with blaming(f"the callback {name} fails"):
+        function(update)
 
 
 def _settings(flags: dict[str, Any], rules: str | None, players: str | None) -> dict[str, Any]:

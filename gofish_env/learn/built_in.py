@@ -74,7 +74,10 @@ class BuiltInLearner(Learner):
         rules = {table.rules for table in self.config.tables}
         at_every_table = set.intersection(*(set(each.restrictions().items()) for each in rules))
         own, restrictions = rules.pop() if len(rules) == 1 else None, dict(sorted(at_every_table))
-        return SavedNetwork(name, self.design, weights, own, "sampled", restrictions)
+        policy = SavedNetwork(name, self.design, weights, own, "sampled", restrictions)
+        if self.config.network:
+            policy.module = self._rebuilt(state).module
+        return policy
 
     def _compiled_gradient(self, minibatch: Minibatch) -> tuple[Tensor, dict[str, float]]:
         settings = minibatch.settings

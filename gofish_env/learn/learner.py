@@ -7,8 +7,7 @@ when it was played, and that means nothing if dropout or batch norm come between
 import copy
 import io
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Hashable, Mapping
 from functools import reduce
 from types import MethodType
 from typing import Any, NamedTuple, TypeAlias
@@ -21,6 +20,7 @@ from gofish_env.engine.rules import BaseRules
 from gofish_env.jit.records import Array
 from gofish_env.learn.config import Config
 from gofish_env.learn.faults import blaming
+from gofish_env.learn.global_random import global_random
 from gofish_env.learn.loss import default_loss
 from gofish_env.learn.modules import CheckedModule, ModulePolicy
 from gofish_env.learn.network import RankSharedNetwork
@@ -29,6 +29,7 @@ from gofish_env.learn.probes import probe_moves, probe_rollout
 from gofish_env.learn.rollouts import Actor
 
 State: TypeAlias = dict[str, Any]  # a `state_dict`
+PROBED_PROGRESS = 0.0, 0.25, 0.5, 0.75, 0.99  # A loss may have a schedule.
 
 
 class Gradient(NamedTuple):
@@ -50,11 +51,11 @@ class Learner:
         self._left_in_eval = [each for each in module.modules() if not each.training]
         with blaming(f"the network {self._name} fails"):
             self._network = CheckedModule(module).eval().to(device)
-            self._network.has_critic = self._find_critic()
+            self._network.has_critic = self._has_own_critic()
             self._probe_outputs(self._network)  # Lazy layers get their weights now.
         if any(map(nn.parameter.is_lazy, module.parameters())):  # Only the loss uses some.
             with torch.no_grad():
-                self._objective.terms(self._network, self._probe_minibatch())
+                self._probe_terms(self._network)
         with blaming(f"the network {self._name} fails"):
             _check_parameters(module)
             self._blank = copy.deepcopy(self._network).cpu()
@@ -138,20 +139,20 @@ class Learner:
         """
         network = self._rebuilt(state).to(self._device)
         results = self._probe_outputs(network)
-        with _seeded():
-            terms, _ = self._objective.terms(network, self._probe_minibatch())
-        numbers, parameters = list[float](), [*_trainable(network).values()]
-        for name, term in terms.items():
-            parts: Any = ()
-            if term.requires_grad:
-                parts = torch.autograd.grad(term, parameters, retain_graph=True, allow_unused=True)
-            lengths = [part.to_dense().norm().item() for part in parts if part is not None]
-            if not lengths:
+        parameters, numbers = _trainable(network.module), list[float]()
+        trained_by: dict[str, set[str]] = defaultdict(set)  # each term's parameters
+        for name, term in self._probe_terms(network):
+            gradients = _gradients(term, parameters)
+            trained_by[name] |= gradients.keys()
+            numbers += term.item(), sum(each.norm().item() for each in gradients.values())
+        for name, trained in trained_by.items():
+            if not trained:
                 raise ValueError(
                     f"{self._objective.culprit} has no gradient in its term {name!r}; look for "
                     "detach() or no_grad(), and put what is only to be logged in batch.log"
                 )
-            numbers += term.item(), sum(lengths)
+        if network.has_critic:
+            self._check_critic_learns(network, set().union(*trained_by.values()))
         return results | {"loss": np.array(numbers)} if self.config.loss else results
 
     def check_state_is_whole(self) -> None:
@@ -166,18 +167,34 @@ class Learner:
                 "lacks, so a saved copy would play otherwise; keep it in a persistent buffer"
             )
 
-    def _probe_minibatch(self) -> Minibatch:
-        config = self.config
-        rollout = probe_rollout(config.observation, config.rules, self._network.memory_size)
-        settings = {"rules": config.rules, "progress": 0.5, "entropy_weight": config.entropy}
-        return Minibatch(rollout, np.flatnonzero(rollout.usable), settings)
+    def _check_critic_learns(self, network: CheckedModule, trained: set[str]) -> None:
+        """A critic that stayed as it was drawn would make every advantage noise."""
+        states = self._copy(probe_moves(self.config.observation, self.config.rules)["state"])
+        used = _gradients(network.critic(states).sum(), _trainable(network.module)).keys()
+        if not used or used - trained:
+            raise ValueError(
+                f"{self._objective.culprit} does not train the critic; fit critic(batch.state) to "
+                "batch.returns, as ppo_loss does, and look for detach() or no_grad()"
+            )
+
+    def _probe_terms(self, network: CheckedModule) -> list[tuple[str, Tensor]]:
+        """The loss's terms on fixed moves, at several points of a run."""
+        config, terms = self.config, list[tuple[str, Tensor]]()
+        rollout = probe_rollout(config.observation, config.rules, network.memory_size)
+        settings = {"rules": config.rules, "entropy_weight": config.entropy}
+        with global_random(0):
+            for progress in PROBED_PROGRESS:
+                moves = np.flatnonzero(rollout.usable)
+                minibatch = Minibatch(rollout, moves, settings | {"progress": progress})
+                terms += self._objective.terms(network, minibatch)[0].items()
+        return terms
 
     @torch.no_grad()
     def _probe_outputs(self, network: CheckedModule) -> dict[str, Array]:
         moves = probe_moves(self.config.observation, self.config.rules)
         legal, outputs = self._tensor(moves["action_mask"] > 0), list[Tensor]()
         memory = [self._tensor(np.zeros((len(legal), network.memory_size), np.float32))]
-        with _seeded():
+        with global_random(0):
             for _turn in range(2):  # The second reads the memory that the first one left.
                 logits, values, *memory = network(self._copy(moves["observation"]), legal, *memory)
                 outputs += logits[legal], values
@@ -186,7 +203,7 @@ class Learner:
                 results["critic"] = network.critic(self._copy(moves["state"]))
         return {name: each.cpu().numpy() for name, each in results.items()}
 
-    def _find_critic(self) -> bool:
+    def _has_own_critic(self) -> bool:
         """A `critic` that `forward` calls is just a part of that, as it is in CleanRL."""
         critic = getattr(self.module, "critic", None)
         if not isinstance(critic, nn.Module | MethodType):
@@ -242,22 +259,27 @@ def _trainable(module: nn.Module) -> dict[str, Tensor]:
     return {name: each for name, each in module.named_parameters() if each.requires_grad}
 
 
+def _gradients(scalar: Tensor, parameters: dict[str, Tensor]) -> dict[str, Tensor]:
+    """By name, for those of the parameters that it depends on."""
+    if not scalar.requires_grad:
+        return {}
+    found = torch.autograd.grad(
+        scalar, [*parameters.values()], retain_graph=True, allow_unused=True
+    )
+    pairs = zip(parameters, found, strict=True)
+    return {name: gradient.to_dense() for name, gradient in pairs if gradient is not None}
+
+
 def _check_parameters(module: nn.Module) -> None:
     if not _trainable(module):
         raise ValueError("it has no parameter to train")
     for name, parameter in module.named_parameters():
         if nn.parameter.is_lazy(parameter):
-            raise ValueError(f"nothing calls the lazy layer of {name}, so give that its size")
+            raise ValueError(
+                f"nothing calls the lazy layer of {name}; give the loss that uses it, or its size"
+            )
     torch.save(module.state_dict(), file := io.BytesIO())
     try:
         torch.load(io.BytesIO(file.getvalue()), weights_only=True)
     except Exception:
         raise ValueError("get_extra_state must return tensors and plain values") from None
-
-
-@contextmanager
-def _seeded() -> Iterator[None]:
-    """Give a module that draws random numbers the same ones each time, and none of training's."""
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(0)
-        yield

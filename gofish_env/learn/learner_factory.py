@@ -66,8 +66,9 @@ def _own_module(config: Config, objects: Objects, starts_built_in: bool) -> nn.M
                 f"{config.start_from} has a built-in network, so it cannot start another kind; to "
                 "add to that network, subclass RankSharedNetwork"
             )
-        for name in (name for name in SIZES if sizes[name] != getattr(Config, name)):
-            raise ValueError(f"{name} shapes only a built-in network, so leave it out")
+        for name in SIZES:
+            if sizes[name] != getattr(Config, name):
+                raise ValueError(f"{name} shapes only a built-in network, so leave it out")
     with blaming(f"the network {config.network} fails"):
         if extends_built_in:
             module = make(config.rules, observation=config.observation, **sizes)

@@ -1,5 +1,6 @@
 """A game's built-in network as a plain torch module."""
 
+import os
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -14,8 +15,10 @@ from gofish_env.learn.loss import MASKED
 from gofish_env.nets.design import ALL, Design, design_for
 from gofish_env.nets.passes import features_of
 from gofish_env.nets.runner import SavedNetwork, saved_network
+from gofish_env.policies.bots import is_bot_name
 from gofish_env.policies.loading import PolicyLike
-from gofish_env.storage.files import PathLike
+from gofish_env.storage.files import PathLike, user_path
+from gofish_env.storage.run_folder import RunFolder
 
 
 class RankSharedNetwork(nn.Module):
@@ -65,7 +68,8 @@ class RankSharedNetwork(nn.Module):
                 means. None takes those that it was trained on.
 
         Returns:
-            A network with its design and its weights.
+            A network with its design and its weights. A subclass also gets those of its heads that
+            the run trained, and any others are new.
 
         Raises:
             PolicyError: If it cannot be loaded, or is no built-in network.
@@ -77,6 +81,8 @@ class RankSharedNetwork(nn.Module):
             network = cls(table or {"game": saved.design.game}, observation=saved.encoding, **sizes)
         network.rules = table or saved.training_rules
         network.layers.load_state_dict({k: torch.tensor(v) for k, v in saved.weights.items()})
+        if (heads := _heads_of(policy, saved)) is not None:
+            network.load_state_dict(heads, strict=False)
         return network
 
     @property
@@ -182,6 +188,18 @@ class RankSharedNetwork(nn.Module):
 
 def is_hooked(module: nn.Module) -> bool:
     return bool(vars(module)["_forward_hooks"] or vars(module)["_forward_pre_hooks"])
+
+
+def _heads_of(policy: PolicyLike, saved: SavedNetwork) -> Mapping[str, Any] | None:
+    """The `state_dict` of the subclass that a policy was trained as, if it was."""
+    if saved.module is not None:
+        return dict(saved.module.state_dict())
+    if isinstance(policy, str | os.PathLike) and not is_bot_name(str(policy)):
+        path = user_path(policy)
+        folder = RunFolder(path.parent if path.name == RunFolder(path).npz.name else path)
+        if folder.weights.is_file():
+            return dict(torch.load(folder.weights, "cpu", weights_only=True))
+    return None
 
 
 def initialise(weights: Mapping[str, Tensor], generator: torch.Generator | None = None) -> None:

@@ -46,6 +46,9 @@ class Objective(NamedTuple):
             terms = dict(loss) if isinstance(loss, Mapping) and loss else {"total": loss}
             for name, term in terms.items():
                 _check_term(name, term)
+            for name, figure in batch.log.items():
+                if torch.as_tensor(figure).numel() != 1:
+                    raise ValueError(f"batch.log[{name!r}] must be one number, such as a mean")
         return terms, batch
 
     def _batch(self, moves: dict[str, Array], settings: dict[str, Any]) -> Batch:

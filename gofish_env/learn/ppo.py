@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import nullcontext
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,6 +13,7 @@ from gofish_env.jit.records import Array
 from gofish_env.learn.config import FEWEST_STEPS, Config, TableConfig
 from gofish_env.learn.distributed import ALONE, Processes
 from gofish_env.learn.faults import DIVERGED, blaming
+from gofish_env.learn.global_random import global_random
 from gofish_env.learn.inputs import start_source
 from gofish_env.learn.learner import Gradient, State
 from gofish_env.learn.learner_factory import make_learner
@@ -34,7 +36,7 @@ Collected: TypeAlias = list[tuple[TableConfig, Rollout]]
 class Trainer:
     """One process's part of a run. Each plays its share of the games, and all have one network.
 
-    It seeds torch's global generator, which a module may draw from.
+    It seeds torch's global generator, from which a module draws its first weights.
 
     Args:
         config: The settings.
@@ -119,9 +121,13 @@ class Trainer:
 
     def update(self) -> dict[str, float]:
         """Play one rollout, and learn from it. Returns the figures to log."""
-        if self.config.network or self.config.loss:
-            torch.manual_seed(hash((self.config.seed, self.done)) + self._processes.rank)
-        with blaming(f"training stops after step {self.done:,}"):
+        config = self.config
+        has_code = config.network or config.loss or config.reward_function
+        seed = hash((config.seed, self.done)) + self._processes.rank
+        with (
+            global_random(seed) if has_code else nullcontext(),
+            blaming(f"training stops after step {self.done:,}"),
+        ):
             return self.learn(self.play())
 
     def play(self) -> Collected:

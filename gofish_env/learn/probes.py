@@ -15,6 +15,7 @@ from gofish_env.envs.common import EnvCore
 from gofish_env.jit.records import Array
 from gofish_env.learn.config import Config
 from gofish_env.learn.defaults import default_settings
+from gofish_env.learn.global_random import global_random
 from gofish_env.learn.rewards import OwnReward
 from gofish_env.learn.rollouts import Rollout, training_driver
 from gofish_env.policies.bots import NamedBot
@@ -58,9 +59,11 @@ def probe_reward(reward: OwnReward, config: Config) -> Array:
     driver = training_driver(config, config.tables[0], games, [None] * rules.num_players)
     outcome = driver.reset(scattered_seeds(0, 0, games))
     rows, paid, ended = np.arange(games), [], np.zeros(games, bool)
-    while not ended.all():
-        actions = bot.act(bot.turns(driver.store, rows), rows)
-        outcome = reward.step(driver, outcome, driver.encoding.shown_actions(driver.store, actions))
-        paid.append(outcome.rewards)
-        ended |= outcome.flags[0] | outcome.flags[1]
+    with global_random(0):
+        while not ended.all():
+            actions = bot.act(bot.turns(driver.store, rows), rows)
+            shown = driver.encoding.shown_actions(driver.store, actions)
+            outcome = reward.step(driver, outcome, shown)
+            paid.append(outcome.rewards)
+            ended |= outcome.flags[0] | outcome.flags[1]
     return np.concatenate(paid)

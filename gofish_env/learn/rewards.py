@@ -23,7 +23,8 @@ class Transitions:
         events: For each game, the public `Event`s of that move and of other players' moves after
             it. The first steps of a claim in Literature have none.
         rewards: [game, seat] What the `reward` setting pays. Seats that the learner does not play
-            have 0, and whatever is returned for them is not used.
+            have 0, and whatever is returned for them is not used. Points that were scored before
+            the learner's first move of a game are paid with that move, and have no event.
         ended: [game] Whether the game has ended, or was cut off.
     """
 

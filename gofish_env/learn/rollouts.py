@@ -105,7 +105,7 @@ class Rollouts:
         self._outcome = self.driver.reset(scattered_seeds(seed, 0, shape.games))
         self._random, self._warned = np.random.default_rng(seed), False
         self._keeps_hidden = shape.hidden
-        self._carried = places = opponents.learning_places(table)
+        self._num_places = places = opponents.learning_places(table)
         steps = places + shape.horizon, shape.games
 
         # A recurrent network also reads the steps that hold no move, so they start as real ones.
@@ -123,8 +123,8 @@ class Rollouts:
     def collect(self, actor: Actor, snapshots: int) -> Rollout:
         """Play one rollout, against this many of the learner's snapshots."""
         self._seat(snapshots)
-        own_steps, memories = slice(self._carried, None), self._memories_before.copy()
-        for step in range(self._carried, len(self._values)):
+        own_steps, memories = slice(self._num_places, None), self._memories_before.copy()
+        for step in range(self._num_places, len(self._values)):
             self._play(step, actor)
         self.journal.append((snapshots, self._moves["action"][own_steps].astype(np.int16)))
         if actor.critic:
@@ -190,11 +190,11 @@ class Rollouts:
         else:
             self._step(actions)
         terminated, truncated, _ = self._outcome.flags
-        self._rewards[step] = self._outcome.rewards[:, : self._carried]
+        self._rewards[step] = self._outcome.rewards[:, : self._num_places]
         self._ended[step] = ended = terminated | truncated
         if truncated.any() and not learning(self.rules).cut_off_is_final:
             rows = np.flatnonzero(truncated)
-            for place in range(self._carried):
+            for place in range(self._num_places):
                 left_to_play = self._last_values(actor, rows, place)
                 self._rewards[step, rows, place] += self._config.discount * left_to_play
         self._memories_before[:, ended] = self._memories[:, ended] = 0
@@ -230,7 +230,7 @@ class Rollouts:
         places = self._places[steps, games]
         for column in *self._moves.values(), self._values:
             column[places, games] = column[steps, games]
-        self._real[: self._carried], self._rewards[: self._carried] = False, 0
+        self._real[: self._num_places], self._rewards[: self._num_places] = False, 0
         self._real[places, games] = True
         self._rewards[places, games, places] = earned[games, places]
 
@@ -242,7 +242,7 @@ class Rollouts:
         arrays += self._values, self._rewards, self._real, self._memories_before, self._memories
         if self._keeps_hidden:
             arrays += self._moves["hidden_hands"], self._moves["state"]
-        return [each[: self._carried] for each in arrays]
+        return [each[: self._num_places] for each in arrays]
 
     def _seat(self, snapshots: int) -> None:
         if snapshots != self._snapshots:

@@ -110,12 +110,13 @@ def _new_config(base: Config, changes: dict[str, Any]) -> Config:
     return _with_versions(config)
 
 
-def _resumed_config(saved: Config, base: Config, changes: dict[str, Any]) -> Config:
-    if base is not saved:  # It leaves to its start what the saved config spells out.
-        taken = {name: getattr(saved, name) for name in ("network", *SIZES)}
-        changes = _unless_set(base, taken if saved.start_from else {}) | changes
-    wanted = vars(replace(base, **changes))
-    config = replace(saved, **{name: value for name, value in wanted.items() if value is not None})
+def _resumed_config(saved: Config, given: Config, changes: dict[str, Any]) -> Config:
+    """The saved config, with the steps that are asked for. Any other change is refused."""
+    if saved.start_from:  # A caller's config may leave these to the start.
+        from_start = {name: getattr(saved, name) for name in ("network", *SIZES)}
+        changes = _unless_set(given, from_start) | changes
+    asked = vars(replace(given, **changes))
+    config = replace(saved, **{name: value for name, value in asked.items() if value is not None})
     if changed := difference(saved, _with_versions(config), "steps"):
         raise ValueError("this run has {} {}, and cannot resume with {}".format(*changed))
     return replace(saved, steps=config.steps)

@@ -1,8 +1,9 @@
 """`train`: from a caller's settings to a trained policy."""
 
+import inspect
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import torch
@@ -96,9 +97,16 @@ def checked_device(device: str) -> str:
     return str(device)
 
 
-def check_callback(callback: object) -> None:
-    if callback is not None and not callable(callback):
-        raise ValueError(f"callback must be a function of an Update, not {brief(callback)}")
+def check_callback(callback: Any) -> None:
+    if callback is None:
+        return
+    try:
+        with suppress(ValueError):  # Some built-in functions have no signature.
+            inspect.signature(callback).bind("update")
+    except TypeError:
+        raise ValueError(
+            f"callback must be a function of an Update, not {brief(callback)}"
+        ) from None
 
 
 def require_saving(run: Run) -> None:

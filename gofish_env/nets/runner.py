@@ -84,6 +84,8 @@ class SavedNetwork(Network, CompiledPolicy):
     Unless it is given `restrictions`, it has those of its rules, or of the game's usual ones.
     """
 
+    module: Any = None  # from the trainer, the user's subclass with its heads; it does not play
+
     def __init__(
         self,
         name: str,
@@ -103,7 +105,8 @@ class SavedNetwork(Network, CompiledPolicy):
         self.action_selection, self.only_game = action_selection, design.game
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_packed_weights": {}}  # A copy would not start on a cache line.
+        """A copy of the packed weights would not start on a cache line, and a copy only plays."""
+        return vars(self) | {"_packed_weights": {}, "module": None}
 
     @property
     def weights(self) -> dict[str, Array]:

@@ -1,5 +1,7 @@
 """A researcher's own loss, critic, reward and callback."""
 
+import random
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -112,13 +114,14 @@ def test_a_loss_can_put_a_head_on_a_recurrent_modules_state():
         logits, _, (hidden, _) = network(batch.observation, batch.action_mask, batch.memory)
         torch.testing.assert_close(logits, network(batch.observation, batch.action_mask)[0])
         torch.testing.assert_close(logits, network(batch.observation + 0, batch.action_mask)[0])
-        return mse_loss(network.guess(8 * hidden), batch.hidden_hands.flatten(1))
+        belief = mse_loss(network.guess(8 * hidden), batch.hidden_hands.flatten(1))
+        return belief + mse_loss(network.critic(batch.state), batch.returns)
 
     trainer = trainer_of(network=LstmWithHeads, loss=loss)
     before = trainer.learner.state()
     trainer.update()
     moved = {name for name, now in trainer.learner.state().items() if (now != before[name]).any()}
-    assert {name.partition(".")[0] for name in moved} == {"first", "cell", "hands"}
+    assert {name.partition(".")[0] for name in moved} == {"first", "cell", "hands", "judge"}
 
 
 @pytest.mark.parametrize("network", [LinearWithHeads, LstmWithHeads, BuiltInWithHeads])
@@ -213,9 +216,9 @@ def test_a_whole_method_resumes_exactly_and_logs_its_terms(network, tmp_path, mo
 
 
 def test_a_resume_refuses_an_edited_loss_critic_or_reward(tmp_path, monkeypatch):
-    def method(weight=0.3, bonus=0.1, detach=False):
+    def method(weight=0.3, bonus=0.1, detach=False, late_weight=0.3):
         def loss(network, batch):
-            terms = belief_loss(network, batch, weight)
+            terms = belief_loss(network, batch, weight if batch.progress < 0.6 else late_weight)
             terms["belief"] = halfway(terms["belief"]) if detach else terms["belief"]
             return terms
 
@@ -232,6 +235,7 @@ def test_a_resume_refuses_an_edited_loss_critic_or_reward(tmp_path, monkeypatch)
     for part, edit in (
         ("loss", {"weight": 0.31}),
         ("loss", {"detach": True}),
+        ("loss", {"late_weight": 9}),
         ("reward", {"bonus": 0.2}),
     ):
         with pytest.raises(ValueError, match=f"the {part} no longer computes what it did"):
@@ -254,6 +258,41 @@ def test_a_subclass_of_the_built_in_network_starts_from_a_bot_and_is_saved_as_on
     np.testing.assert_equal(load_policy(tmp_path / "a").weights, champion.weights)
     again = trainer_of(start_from=tmp_path / "a", loss=belief_loss, seed=1).learner.state()
     torch.testing.assert_close(again, torch.load(tmp_path / "a" / "weights.pt"))
+
+
+def test_a_subclass_comes_back_with_its_trained_heads(tmp_path):
+    policy = train(network=BuiltInWithHeads, loss=belief_loss, out=tmp_path, **TINY)
+    trained = torch.load(tmp_path / "weights.pt")
+    torch.testing.assert_close(policy.module.state_dict(), trained)
+    for source in policy, tmp_path, tmp_path / "policy.npz":
+        torch.testing.assert_close(BuiltInWithHeads.load(source).state_dict(), trained)
+    assert not hasattr(RankSharedNetwork.load(tmp_path), "hands")
+
+
+def test_code_that_draws_from_any_global_generator_resumes_exactly(tmp_path):
+    def noisy(transitions):
+        noise = np.random.normal() + random.random() + torch.rand(()).item()  # noqa: NPY002
+        return transitions.rewards + noise * transitions.action[:, None]
+
+    whole = train(reward=noisy, **TINY)
+    train(reward=noisy, out=tmp_path, callback=lambda update: update.stop(), **TINY)
+    resumed = train(reward=noisy, out=tmp_path, resume=True, quiet=True)
+    np.testing.assert_equal(resumed.weights, whole.weights)
+
+
+def test_a_term_may_start_late():
+    def loss(network, batch):
+        late = belief_loss(network, batch)["belief"] if batch.progress > 0.6 else torch.tensor(0.0)
+        return {"ppo": plain_loss(network, batch), "late": late}
+
+    updates = []
+    train(network=LinearWithHeads, loss=loss, callback=updates.append, **TINY)
+    assert updates[0].figures["loss/late"] == 0 < updates[-1].figures["loss/late"]
+
+
+def test_a_callbacks_error_is_one_line_in_a_command(gofish):
+    code, _, err = gofish("train --steps 64 --curve-games 2 --callback math:sqrt")
+    assert code == 1 and "error: the callback math:sqrt fails: TypeError" in err
 
 
 def test_a_loss_trains_the_built_in_network_at_several_tables():
@@ -354,6 +393,20 @@ class WideCritic(LinearWithHeads):
         return self.judge(state)
 
 
+class DetachedCritic(LinearWithHeads):
+    def critic(self, state):
+        return super().critic(state).detach()
+
+
+def without_the_critic(network, batch):
+    return belief_loss(network, replace(batch, critic=None))
+
+
+def logging_a_vector(network, batch):
+    batch.log["returns"] = batch.returns
+    return plain_loss(network, batch)
+
+
 @pytest.mark.parametrize(
     ("fault", "message"),
     [
@@ -365,6 +418,10 @@ class WideCritic(LinearWithHeads):
         ({"loss": belief_loss}, "the loss .*belief_loss fails: AttributeError: .* 'guess'"),
         ({"network": LinearWithHeads}, "nothing calls the lazy layer of hands.weight"),
         ({"network": WideCritic}, r"critic\(state\) must have the shape \[batch\].*\[23, 1\]"),
+        ({"network": DetachedCritic, "loss": belief_loss}, "does not train the critic"),
+        ({"network": LinearWithHeads, "loss": without_the_critic}, "does not train the critic"),
+        ({"loss": logging_a_vector}, r"batch.log\['returns'\] must be one number"),
+        ({"callback": lambda: None}, "callback must be a function of an Update"),
         ({"reward": lambda t: t.rewards[:, 0]}, r"shape \[game, seat\], here \[5, 2\], not \[5\]"),
         ({"reward": lambda t: t.rewards * np.nan}, "the reward <lambda> fails: there is a NaN"),
     ],
