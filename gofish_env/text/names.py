@@ -11,7 +11,12 @@ from gofish_env.checks import brief
 JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"  # Persian and Sinhala spell with these.
 _MAX_LENGTH = 20
 # A comma separates names in a command, and brackets mark a bot in a record.
-_PUNCTUATION = " -.'&!_\N{RIGHT SINGLE QUOTATION MARK}\N{MIDDLE DOT}\N{KATAKANA MIDDLE DOT}"
+_PUNCTUATION = (
+    " -.'&!_\N{MIDDLE DOT}\N{KATAKANA MIDDLE DOT}"
+    # A phone's keyboard types these in place of an apostrophe or a hyphen.
+    "\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}"
+    "\N{HYPHEN}\N{NON-BREAKING HYPHEN}\N{EN DASH}\N{EM DASH}"
+)
 # Unicode counts these as letters, marks or symbols, but they are drawn as nothing.
 _BLANK = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0\U0001d159]")
 _VARIANT = re.compile(f"[{JOINERS}\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
@@ -42,7 +47,8 @@ def checked_name(typed: str) -> str:
     name = composed(" ".join(typed.split()))
     for place, char in enumerate(name):
         if not _may_be_in_a_name(char) or (is_mark(char) and not place):
-            shown = char if char.isascii() and char.isprintable() else f"U+{ord(char):04X}"
+            is_visible = char.isprintable() and not is_mark(char) and not _BLANK.match(char)
+            shown = char if is_visible else f"U+{ord(char):04X}"
             raise ValueError(f"a name cannot hold the character {shown}, as {brief(name)} does")
     if not any(map(str.isalpha, name)):
         raise ValueError(f"a name needs a letter, and {brief(name)} has none")

@@ -9,7 +9,10 @@ from tests.support import SEVEN, TWO, J
 FAMILY = ["Sam", "Mary-Jane", "O'Neil", "Grandpa Joe", "Mr. T", "Sam2"]
 
 
-@pytest.mark.parametrize("name", [*FAMILY, "O\u2019Neil", "Mia 🐱", "Mum & Dad", "アン・リー"])
+@pytest.mark.parametrize(
+    "name",
+    [*FAMILY, "O\u2019Neil", "\u2018Ofa", "Jo\u2013Ann", "Mia 🐱", "Mum & Dad", "アン・リー"],
+)
 def test_a_name_is_kept_as_it_was_written(name):
     assert checked_name(" " + name.replace(" ", "\N{NO-BREAK SPACE} ")) == name
 
@@ -21,6 +24,7 @@ def test_a_name_is_kept_as_it_was_written(name):
         ("Ann\u2800", r"U\+2800"),
         ("Al\u202e", r"U\+202E"),
         ("Bob (memory)", r"character \("),
+        ("\u201cAl\u201d", "character \u201c"),
         ("42", "needs a letter"),
         ("", "needs a letter"),
         ("A" * 21, "up to 20"),
@@ -53,6 +57,12 @@ def test_two_people_cannot_have_names_that_read_the_same(twin):
 def test_a_name_of_several_words_or_with_a_digit_can_be_asked(line, ask):
     mover = (ask[0] + 1) % 6
     assert parse_ask(line, FAMILY, mover, set(range(6)) - {mover}) == ask
+
+
+@pytest.mark.parametrize("name", ["Jo\u2013Ann", "Jo\u2018Ann"])
+@pytest.mark.parametrize("typed", ["Jo-Ann", "Jo'Ann", "Jo\u2013Ann"])
+def test_a_name_with_a_phones_punctuation_can_be_asked(name, typed):
+    assert parse_ask(f"{typed} 7", ["Sam", name, "Kim"], 0, {1, 2}) == (1, SEVEN)
 
 
 def test_a_name_alone_answers_whom():
