@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 from gofish_env.checks import brief
 
 LOOPBACK, EVERY_INTERFACE = "127.0.0.1", "0.0.0.0"
+# Where a reverse proxy may be: on this machine, in a container, or on the local network.
+PRIVATE_NETWORKS = "127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "::1", "fc00::/7"
 
 
 class Address(NamedTuple):

@@ -1,15 +1,19 @@
 """What the server will take from its clients. docs/serving.md lists the same figures."""
 
+import math
+import time
 from typing import NamedTuple
 
 from limits import parse, storage, strategies
 
+from gofish_env.text.words import counted
+
 _TOO_OFTEN = {
-    "messages": "Too many messages. Slow down a little.",
-    "requests": "Too many requests. Slow down a little.",
-    "new_tables": "You have opened many tables. Wait a minute.",
-    "wrong_codes": "Too many wrong codes. Wait a minute, and try again.",
-    "claims": "Too many tries. Wait a minute.",
+    "messages": "Too many messages.",
+    "requests": "Too many requests.",
+    "new_tables": "You have opened many tables.",
+    "wrong_codes": "Too many wrong codes.",
+    "claims": "Too many tries.",
 }
 
 
@@ -53,7 +57,9 @@ class Rates:
 
     def check(self, kind: str, client: str) -> None:
         if not self._counts.test(self._rates[kind], kind, client):
-            raise Refusal(_TOO_OFTEN[kind], 429)
+            window = self._counts.get_window_stats(self._rates[kind], kind, client)
+            minutes = max(math.ceil((window.reset_time - time.time()) / 60), 1)
+            raise Refusal(f"{_TOO_OFTEN[kind]} Try again in {counted(minutes, 'minute')}.", 429)
 
     def spend(self, kind: str, client: str) -> None:
         self.check(kind, client)

@@ -21,7 +21,7 @@ from gofish_env.play.opponents import LADDER, Opponent
 from gofish_env.play.table import Table
 from gofish_env.storage.files import check_writable
 from gofish_env.web import database
-from gofish_env.web.address import Address, address_to_share, listen
+from gofish_env.web.address import PRIVATE_NETWORKS, Address, address_to_share, listen
 from gofish_env.web.app import App
 from gofish_env.web.guard import HEADERS, Guard
 from gofish_env.web.limits import Limits, Rates
@@ -70,6 +70,7 @@ def prepared(
                 ws_ping_timeout=limits.silence_seconds / 2,
                 lifespan="off",
                 proxy_headers=proxy is not None,  # Then each person has rate limits of their own.
+                forwarded_allow_ips=[*PRIVATE_NETWORKS, listener.getsockname()[0]],
                 log_config=None,  # Its own would close every log handler that the process has.
                 log_level="warning",
                 timeout_graceful_shutdown=2,

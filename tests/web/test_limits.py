@@ -97,7 +97,15 @@ def test_messages_tables_and_requests_have_a_rate(tmp_path):
         ann.send("ping")
         assert "Too many messages" in ann.receive()["text"]
         assert "many tables" in site.request("/api/tables", {"name": "Ann"}, TOKEN)[1]
-        assert site.request("/") == (429, "Too many requests. Slow down a little.")
+        assert site.request("/") == (429, "Too many requests. Try again in 60 minutes.")
+
+
+def test_a_proxy_need_not_be_at_the_usual_loopback_address(tmp_path):
+    proxy = proxy_address("https://fish.example")
+    with running(tmp_path, proxy=proxy, requests="1 per hour") as site:
+        for client in "192.0.2.1", "192.0.2.2":
+            # The last address is that of a proxy on the local network, behind which is a person.
+            assert site.request("/", **{"X-Forwarded-For": f"{client}, 172.17.0.1"})[0] == 200
 
 
 def test_behind_a_proxy_each_person_has_their_own_rate(tmp_path):
