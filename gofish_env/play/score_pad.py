@@ -9,7 +9,7 @@ from filelock import FileLock
 from gofish_env.engine.episode import team_scores
 from gofish_env.engine.game import AnyGame, store_of
 from gofish_env.storage.formats import Count, Format, reading
-from gofish_env.text.names import aligned, composed
+from gofish_env.text.names import aligned, folded
 
 
 class Score(msgspec.Struct, frozen=True):
@@ -28,11 +28,14 @@ _PATIENCE = 60  # seconds to wait while another table writes
 
 
 def scored(before: Mapping[str, Score], game: AnyGame, players: Sequence[str]) -> dict[str, Score]:
-    """The scores, with one more game counted. A shared win counts for each winner."""
-    scores, spellings = dict(before), {composed(name): name for name in before}
+    """The scores, with one more game counted. A shared win counts for each winner.
+
+    "sam" goes on with the row of "Sam".
+    """
+    scores, spellings = dict(before), {folded(name): name for name in before}
     (points,) = team_scores(store_of(game).games, game.rules.num_teams).tolist()
     for seat, player in enumerate(players):
-        name = spellings.get(composed(player), player)
+        name = player if player in scores else spellings.get(folded(player), player)
         old = scores.get(name, Score(0, 0, 0))
         wins, books = old.wins + (seat in game.winners), old.books + points[seat % len(points)]
         scores[name] = Score(old.games + 1, wins, books)

@@ -4,8 +4,11 @@ import asyncio
 import io
 import logging
 import mimetypes
+import re
 import secrets
 from collections import defaultdict
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -15,7 +18,7 @@ import segno
 from msgspec.structs import replace
 from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.responses import FileResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
@@ -61,14 +64,26 @@ class App(Starlette):
             Route("/api/games/{id}/review", self.review),
             Route("/api/review", self.review, methods=["POST"], max_body_size=upload),
             WebSocketRoute("/api/tables/{code}", self.connections.serve),
+            Route("/{code}", _typed_code),
             Mount("/static", StaticFiles(directory=STATIC)),
         ]
         handlers = {ValueError: _refuse, ClientDisconnect: _refuse}
         super().__init__(routes=routes, exception_handlers=handlers)
 
+    @cached_property
+    def _for_two(self) -> set[str]:
+        """The opponents that can play the home page's game, which is the usual one for two."""
+        names = set()
+        for name in self.services.opponents:
+            with suppress(Refusal):
+                self.services.policy(name, Rules())
+                names.add(name)
+        return names
+
     async def server(self, request: Request) -> Response:
         opponents = [
             {"name": name, "label": each.label, "about": each.about, "level": each.level}
+            | {"plays_alone": name in self._for_two}
             for name, each in self.services.opponents.items()
             if not each.is_for_review
         ]
@@ -84,10 +99,9 @@ class App(Starlette):
 
     async def mine(self, request: Request) -> Response:
         device, database = _device(request), self.services.database
-        tables = [
-            table_summary(state, device) | {"changed": changed}
-            for state, changed in database.tables_of(device)
-        ]
+        # Games against bots are many, and must not bury the family's table.
+        found = sorted(database.tables_of(device), key=lambda each: each[0].devices == {device})
+        tables = [table_summary(state, device) | {"changed": changed} for state, changed in found]
         return _json(tables=tables, results=database.results_of(device))
 
     async def open_table(self, request: Request) -> Response:
@@ -162,6 +176,14 @@ class App(Starlette):
 
 async def _page(request: Request) -> Response:
     return FileResponse(STATIC / "index.html")
+
+
+async def _typed_code(request: Request) -> Response:
+    """An address that was typed by hand, without its "/t"."""
+    code = request.path_params["code"]
+    if not re.fullmatch(f"[A-Za-z]{{{_CODE_LENGTH}}}", code):
+        raise Refusal("There is no such page. A table's code is five letters.", 404)
+    return RedirectResponse(f"/t/{code.upper()}")
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

@@ -62,24 +62,33 @@ class _Commands:
                 raise Refusal("The person who opened this table keeps their seat.")
         self.table.commit(self.state.vacated(face))
 
-    def claim(self, face: int, key: str | None = None) -> None:
-        """Move a person's seat to this device. With no key, have one made.
+    def dismiss(self, name: str) -> None:
+        """Take someone off the list for the next game."""
+        if self.state.waiting.get(self.device) != name:
+            self._check_host()
+        self.table.commit(self.state.dismissed(name))
 
-        It goes only to those who can see that hand anyway: the seat's pages, and the operator.
+    def claim(self, face: int | None, key: str | None = None) -> None:
+        """Move a person's place and past games to this device. With no key, have it shown.
+
+        It goes only to those who can see that hand anyway: the person's pages, and the operator.
+        A `face` of None is an opener who has no seat.
         """
-        state, keys, seat = self.state, self.table.keys, self.state.seat_with(face)
-        if not seat.device or state.has_place_for(self.device):
+        state, keys, holder = self.state, self.table.keys, self.state.holder_of(face)
+        if not holder or state.has_place_for(self.device):
             raise Refusal("Only someone with no seat can take over a person's seat.")
+        place = "the table" if face is None else f"{state.seat_with(face).name}'s seat"
         self.services.rates.spend("claims", state.code)
         if key is None:
-            key = keys[seat.device] = f"{secrets.randbelow(10**6):06}"
-            log.warning("table %s: the key to %s's seat is %s", state.code, seat.name, key)
+            key = keys.setdefault(holder, f"{secrets.randbelow(10**6):06}")
+            log.warning("table %s: the key to %s is %s", state.code, place, key)
             self.table.announce()
-        elif key == keys.get(seat.device):
-            del keys[seat.device]
-            self.table.commit(state.claimed(face, self.device))
+        elif key == keys.get(holder):
+            del keys[holder]
+            self.table.commit(state.claimed(holder, self.device))
+            self.services.database.share_results(holder, self.device)
         else:
-            raise Refusal(f"That is not the key to {seat.name}'s seat.")
+            raise Refusal(f"That is not the key to {place}.")
 
     def arrange(self, setup: dict[str, Any]) -> None:
         self._check_host()
@@ -90,8 +99,13 @@ class _Commands:
         self.table.commit(replace(self.state, options=changed(self.state.options, options)))
 
     def deal(self, turn: int) -> None:
+        """Someone who waits for a seat, and is away, waits for one more game."""
         self._check_host()
-        self.table.commit(self.services.deal(self.state))
+        waiting, connected = self.state.waiting.items(), self.table.connected
+        here = {device: name for device, name in waiting if device in connected}
+        away = {device: name for device, name in waiting if device not in connected}
+        dealt = self.services.deal(replace(self.state, waiting=here))
+        self.table.commit(replace(dealt, waiting=away))
 
     def gather(self, abandon: bool = False) -> None:
         self._check_host()

@@ -71,6 +71,11 @@ class Database:
             for game_id, ended, result in self._db.execute(query, [device, _RESULTS_LISTED])
         ]
 
+    def share_results(self, old_device: str, new_device: str) -> None:
+        query = "INSERT OR IGNORE INTO players SELECT ?, game FROM players WHERE device = ?"
+        with self._db:
+            self._db.execute(query, [new_device, old_device])
+
     def game(self, game_id: str) -> tuple[str, list[int]]:
         """A finished game's record, and each seat's picture."""
         query = "SELECT record, result FROM games WHERE id = ?"

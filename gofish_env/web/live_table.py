@@ -66,11 +66,20 @@ class LiveTable:
 
     @property
     def host(self) -> str:
-        """The device that opened the table. While that is away, the first player who is here."""
-        connected = self._connected()
+        """The device that opened the table. While that is away, the first player who is here.
+
+        Before the first deal there is no deputy: the opener has often left to send the link.
+        """
+        if not self.state.turn:
+            return self.state.opener
+        connected = self.connected
         players = (seat.device for seat in sorted(self.state.seats, key=lambda seat: seat.face))
         deputies = (device for device in players if self._opener_is_away and device in connected)
         return next(deputies, None) or self.state.opener
+
+    @property
+    def connected(self) -> set[str]:
+        return {viewer.device for viewer in self.viewers}
 
     def join(self, viewer: Viewer) -> None:
         limits, players = self.services.limits, self.state.devices
@@ -89,7 +98,7 @@ class LiveTable:
             return
         self.viewers.remove(viewer)
         limits = self.services.limits
-        if viewer.device == self.state.opener and viewer.device not in self._connected():
+        if viewer.device == self.state.opener and viewer.device not in self.connected:
             silence = min(monotonic() - viewer.heard_at, limits.silence_seconds)
             self._away_timer = self._later(limits.host_away_seconds - silence, self._opener_left)
         if not self.viewers:
@@ -111,11 +120,11 @@ class LiveTable:
 
     def announce(self) -> None:
         """Tell each page what it may know, and wake the bot that is to move."""
-        if self.state.opener in self._connected():
+        if self.state.opener in self.connected:
             self._away_timer.cancel()
             self._opener_is_away = False
         host, turn = self.host, self._bot_to_move()
-        public = table_view(self.state, host, self._connected())
+        public = table_view(self.state, host, self.connected)
         public["trouble"] = self._bot_faults.get(turn)
         for viewer in self.viewers:
             viewer.send(public | self._private_view(viewer, host))
@@ -135,7 +144,7 @@ class LiveTable:
             "you": seat,
             "is_host": viewer.device == host,
             "is_opener": viewer.device == state.opener,
-            "is_waiting": viewer.device in state.waiting,
+            "waits_as": state.waiting.get(viewer.device),
             "key": self.keys.get(viewer.device),
             "game": game,
         }
@@ -183,9 +192,6 @@ class LiveTable:
         if turn == self._bot_to_move():
             self._bot_faults = {turn: fault}
             self.announce()
-
-    def _connected(self) -> set[str]:
-        return {viewer.device for viewer in self.viewers}
 
     def _opener_left(self) -> None:
         self._opener_is_away = True

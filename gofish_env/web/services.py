@@ -10,6 +10,7 @@ from typing import TypeVar
 from anyio import CapacityLimiter, to_thread
 
 from gofish_env.checks import brief
+from gofish_env.engine.rules import describe_rules
 from gofish_env.go_fish.game import Game
 from gofish_env.go_fish.rules import Rules
 from gofish_env.play.opponents import Opponent
@@ -51,11 +52,15 @@ class Services:
         """The policy of that name, if the operator offers it and it can play these rules."""
         if name not in self.opponents:
             raise Refusal(f"This server offers no opponent called {brief(name)}.")
+        opponent = self.opponents[name]
         try:
-            return checked_for(self.opponents[name].policy, rules)
+            return checked_for(opponent.policy, rules)
         except Exception as error:  # Its own words may name its files, so no page is sent them.
             log.warning("%s refused the rules: %s", name, error)
-            raise Refusal(f"{self.opponents[name].label} cannot play these rules.") from None
+            reason = "The server's log says why."
+            if (trained_on := opponent.policy.training_rules) not in (None, rules):
+                reason = f"It was trained for {describe_rules(trained_on)}."
+            raise Refusal(f"{opponent.label} cannot play these rules. {reason}") from None
 
 
 async def in_thread(work: Callable[..., Result], *given: object) -> Result:

@@ -119,11 +119,24 @@ class TableState(msgspec.Struct, frozen=True):
             return replace(self, waiting=self.waiting | {device: name})
         return self._seated(device, name)
 
-    def claimed(self, face: int, device: str) -> Self:
+    def holder_of(self, face: int | None) -> str | None:
+        """The device in that seat. With no face, the opener's, if they have stood up."""
+        if face is not None:
+            return self.seat_with(face).device
+        return None if self.has_place_for(self.opener) else self.opener
+
+    def claimed(self, holder: str, device: str) -> Self:
         """With a person's seat, and the table if they opened it, moved to another device."""
-        seat = self.seat_with(face)
-        opener = device if seat.device == self.opener else self.opener
-        return replace(self._with(replace(seat, device=device)), opener=opener)
+        seats = [
+            replace(seat, device=device) if seat.device == holder else seat for seat in self.seats
+        ]
+        opener = device if holder == self.opener else self.opener
+        return replace(self, seats=tuple(seats), opener=opener)
+
+    def dismissed(self, name: str) -> Self:
+        """Without this person among those who wait for the next game."""
+        waiting = {device: each for device, each in self.waiting.items() if each != name}
+        return replace(self, waiting=waiting)
 
     def vacated(self, face: int) -> Self:
         self._check_no_game()

@@ -53,6 +53,7 @@ def table_view(state: TableState, host: str, here: set[str]) -> Json:
         "has_pond": has_pond(rules),
         "scores": state.scores,
         "waiting": list(state.waiting.values()),
+        "opener_stands": state.holder_of(None) is not None,
         "deck_is_short": state.deck_is_short,
         "notes": _notes(game, state.names) if game and state.options.notes else None,
         "record": state.game_id if game and game.over else None,

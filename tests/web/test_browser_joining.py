@@ -40,7 +40,7 @@ def test_someone_late_or_removed_is_told_what_they_can_do(site, visitors, expect
     host.on("dialog", lambda dialog: dialog.accept())
     press(host, "End this game")
     expect(menu_of(host, "Game")).to_have_value("Your own rules")
-    press(host, "Deal")
+    host.get_by_role("button", name="Deal").press("Enter")  # A click might count as a double tap.
     expect(kim.locator(".hand button").first).to_be_visible()
     expect(kim.locator(".prompt")).to_contain_text("Raj to ask")
     expect(kim.locator(".prompt > .face")).to_have_attribute("data-face", "1")
@@ -98,13 +98,14 @@ def test_a_seat_follows_its_key_to_the_servers_new_address(site, visitors, expec
 def test_the_opener_keeps_their_seat_while_a_child_is_host(tmp_path, visitors, expect):
     with running(tmp_path, host_away_seconds=0) as site:
         mum, kid = site.table("Mum", "Kid", deal=False)
+        mum.do("deal", turn=0).do("gather", abandon=True)
         page = visitors.of(kid, url=site.url)
         mum.link.close()
         expect(page.locator(".banner")).to_contain_text("you are the host until they return")
         expect(page.get_by_role("button", name="Remove")).to_have_count(0)
         assert "keeps their seat" in kid.refusal("vacate", face=0)
         back = site.visit(mum.code, mum.token).table
-        assert (back["you"], back["is_host"]) == (0, True)
+        assert (back["you"], back["is_host"]) == (1, True)
         expect(page.locator(".banner")).to_have_count(0)
 
 

@@ -61,6 +61,23 @@ def test_a_policy_with_memory_shows_the_probabilities_that_it_really_had(visitor
         page.keyboard.press("ArrowRight")
 
 
+def test_the_address_keeps_a_policy_while_it_loads(site, visitors, expect):
+    (ann,) = play(site.table("Ann", "memory", **SHORT))
+
+    def hold(page):
+        page.route("**/review?*policy=restless", lambda route: None)
+
+    page = visitors.new(f"/review/{ann.table['record']}?policy=restless", prepare=hold)
+    expect(page).to_have_url(f"{site.url}/review/{ann.table['record']}?move=0&policy=restless")
+    press(page, "Stop")
+    expect(page).to_have_url(f"{site.url}/review/{ann.table['record']}?move=0")
+
+
+def test_an_error_spells_a_files_name_as_it_is(visitors, expect):
+    upload(page := visitors.new("/review"), " " * 2**19)
+    expect(page.locator(".banner")).to_contain_text("game.json is larger")
+
+
 def test_an_upload_replaces_all_of_the_game_before_it(site, visitors, expect, tmp_path):
     (ann,) = play(site.table("Ann", "memory", **SHORT))
     page, file = visitors.new(f"/review/{ann.table['record']}"), tmp_path / "mine.json"

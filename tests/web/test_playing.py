@@ -118,7 +118,7 @@ def test_a_table_grows_only_as_far_as_its_deck_and_six_seats(site):
     ann.do("arrange", setup={"preset": "standard"}).do("deal", turn=0)
     assert not ann.table["deck_is_short"]
     for name in "Kim", "Lee", "Max", "Sam":
-        assert site.visit(ann.code).do("sit", name=name).table["is_waiting"]
+        assert site.visit(ann.code).do("sit", name=name).table["waits_as"] == name
     assert "is called Kim" in kim.refusal("sit", name="Kim")
     assert "table is full" in kim.refusal("sit", name="Zoë")
 

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from gofish_env import Policy, PolicyError
+from gofish_env import Policy, PolicyError, Rules
 from gofish_env.web.database import Database
 from tests.support import illegal, some_legal
 from tests.web.support import ServerProcess, Site, eventually, play, running
@@ -166,7 +166,25 @@ def test_a_policy_is_not_dealt_rules_that_it_refuses(tmp_path):
     with running(tmp_path, {"fussy": Fussy()}) as site:
         (ann,) = site.table("Ann", "fussy", deal=False)
         ann.do("arrange", setup={"preset": "pairs"})
-        assert ann.refusal("deal", turn=0) == "fussy cannot play these rules."
+        assert ann.refusal("deal", turn=0) == (
+            "fussy cannot play these rules. The server's log says why."
+        )
+
+
+def test_a_policy_for_another_table_says_which_and_is_not_offered_for_two(tmp_path):
+    class ForFour(Counting):
+        training_rules = Rules(4)
+
+        def check_rules(self, rules):
+            if rules != self.training_rules:
+                raise PolicyError("/home/ann/policy.onnx needs four")
+
+    with running(tmp_path, {"four": ForFour()}) as site:
+        offered = site.request("/api/server")[1]["opponents"]
+        assert [each["name"] for each in offered if not each["plays_alone"]] == ["four"]
+        assert site.open().refusal("assign", face=1, bot="four") == (
+            "four cannot play these rules. It was trained for standard, 4 players."
+        )
 
 
 def test_an_ask_that_cannot_be_saved_is_not_played(site):

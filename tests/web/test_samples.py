@@ -48,4 +48,4 @@ def test_version_2_keeps_its_scores_and_who_waits_for_the_next_game(tmp_path):
         (table,) = site.request("/api/mine", token=ANN)[1]["tables"]
         ann = site.visit(table["code"], ANN)
         assert list(ann.table["scores"]) == ["Ann", "Bob (Pike)"]
-        assert names(ann.do("deal", turn=ann.table["turn"])) == ["Bob", "Ann", "Kim"]
+        assert names(ann.do("gather")) == ["Bob", "Ann", "Kim"]

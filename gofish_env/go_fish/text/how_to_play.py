@@ -38,6 +38,8 @@ def explain(rules: Rules) -> list[str]:
         if pond:
             lines.append(f"An empty hand draws one card {when}, while the pond lasts.")
         lines.append("The game ends when every book is down.")
+    if rules.max_asks != Rules().max_asks:
+        lines.append(f"The game also ends after {rules.max_asks:,} asks.")
     return [*lines, "Most books wins. Players who tie share the win."]
 
 

@@ -42,9 +42,10 @@ export class Board {
     this.#draw();
     if (!isNewTurn) return;
     if (game.mover === null || this.#legal().length) say(game.status);
-    // The button that had the focus is spent, so a keyboard starts again from just above the hand.
-    if (this.#legal().length && document.activeElement.matches("body, :disabled"))
-      this.#prompt.focus({ preventScroll: true });
+    // The button that had the focus is spent, so a keyboard starts again from what comes next.
+    const start = game.mover === null ? this.#stage.querySelector("h2") : this.#prompt;
+    if (this.#phase() !== "waiting" && document.activeElement.matches("body, :disabled"))
+      start.focus({ preventScroll: true });
   }
 
   /** Act out one ask on the table as it stood before it. */
@@ -161,7 +162,7 @@ export class Board {
     return [
       asker && face(asker.face),
       h("div.words", h("p", this.#instruction()), books && h("span.own", face(mine.face), books)),
-      mine?.bot && button("Take my seat back", () => assign(mine, null)),
+      mine?.bot && game.mover !== null && button("Take my seat back", () => assign(mine, null)),
       trouble && is_host && button("Try again", () => assign(asker, asker.bot)),
       offersHint && iconButton("bulb", "Hint", () => this.send("hint")),
     ];

@@ -19,7 +19,17 @@ export function select({ label, choices, value, onChange }) {
   const all = choices.some(([each]) => each === value) ? choices : [[value, value], ...choices];
   const options = all.map(([each, text]) => h("option", { selected: each === value }, `${text}`));
   const onchange = ({ target }) => onChange(all[target.selectedIndex][0]);
-  return h("select", { "aria-label": label, "data-key": label, onchange }, options);
+  const menu = h("select", { "aria-label": label, "data-key": label, onchange }, options);
+  menu.addEventListener("keydown", openOnArrow);
+  return menu;
+}
+
+/** In a closed menu, an arrow key would choose each option that it passes. */
+function openOnArrow(event) {
+  const menu = event.currentTarget;
+  if (!event.key.startsWith("Arrow") || !menu.showPicker) return;
+  event.preventDefault();
+  menu.showPicker();
 }
 
 export function selectRow(menu) {

@@ -89,8 +89,9 @@ export function toast(text, { isFault = true } = {}) {
   toastTimer = setTimeout(() => element.replaceChildren(), 1000 * TOAST_SECONDS);
 }
 
+/** Unless it starts with something other than a word, such as a file's name. */
 export function capitalised(text) {
-  return text.charAt(0).toUpperCase() + text.slice(1);
+  return text.replace(/^\p{L}+(?= |$)/u, (word) => word[0].toUpperCase() + word.slice(1));
 }
 
 export function counted(count, noun) {

@@ -13,12 +13,15 @@ export function ending(table, events, send) {
     const books = h("small", counted(game.books[number].length, "book"));
     return h("div.winner", art("crown", "crown"), face(seats[number].face), books);
   });
+  const mine = seats[table.you];
+  const takeBack = () => send("assign", { face: mine.face, bot: null });
   return h(
     "div.ending.panel",
     h("div.winners", winners),
-    h("h2", game.status),
+    h("h2", { tabindex: -1 }, game.status),
+    mine?.bot && button("Take my seat back", takeBack, ".wide"),
     h("p.last-ask", `${inWords(lastAsk(events))} `, h("b", game.why_it_ended)),
-    latecomers(table),
+    latecomers(table, send),
     table.is_host
       ? button("Play again", () => send("deal", { turn }), ".wide")
       : h("p.aside", "The host can deal another game."),

@@ -13,9 +13,17 @@ let isOpening = false;
 
 export async function showHome(page, server) {
   const { tables, results } = await persist(() => fetchJson("/api/mine"));
+  const opponents = server.opponents.filter((each) => each.plays_alone);
   const sheet = new Sheet();
   const explain = () => sheet.open("How to play", () => howToPlay(server.how_to_play));
   const opener = nameForm("Open a table", (name) => open({ name }));
+  const joiner = codeForm(typedName);
+  opener.addEventListener("keydown", (event) => {
+    const meansToJoin = event.target.matches("input") && joiner.elements[0].value.trim();
+    if (event.key !== "Enter" || !meansToJoin) return;
+    event.preventDefault();
+    joiner.requestSubmit();
+  });
   addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
   fill(
     page,
@@ -23,8 +31,8 @@ export async function showHome(page, server) {
     h(
       "main.panels",
       tables.length > 0 && panel("Your tables", tableList(tables)),
-      panel("Play together", opener, h("p.or", "or"), codeForm(typedName)),
-      panel("Play a bot", h("div.opponents", server.opponents.map(opponent))),
+      panel("Play together", opener, h("p.or", "or"), joiner),
+      panel("Play a bot", h("div.opponents", opponents.map(opponent))),
       results.length > 0 && panel("Past games", h("ul.links", results.map(pastGame))),
     ),
     h(
@@ -58,7 +66,7 @@ function join(typed, name) {
     .replace(/[\s\p{P}]/gu, "");
   if (!/^[A-Z]{5}$/.test(code))
     return toast("A table’s code is five letters. It is at the top of the host’s screen.");
-  if (name) localStorage.playerName = sessionStorage[`sit:${code}`] = name;
+  if (name) sessionStorage[`sit:${code}`] = name;
   location.assign(`/t/${code}`);
 }
 

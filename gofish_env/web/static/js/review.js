@@ -53,6 +53,7 @@ class Review {
       : ["/api/review", { signal, method: "POST", body: source.bytes }];
     this.#fault = null;
     this.#draw();
+    this.#updateAddress();
     try {
       this.#game = await fetchJson(`${path}?${queryOf(view)}`, options);
     } catch (error) {
@@ -70,6 +71,7 @@ class Review {
     this.#request?.abort();
     [this.#wanted, this.#fault] = [this.#shown, fault];
     this.#draw();
+    this.#updateAddress();
     resetControls();
     if (fault) scrollTo(0, 0);
   }
@@ -88,7 +90,14 @@ class Review {
   #goTo(move) {
     this.#move = Math.max(0, Math.min(move, this.#game.steps.length - 1));
     this.#draw();
-    const { source, ...view } = this.#shown;
+    this.#updateAddress();
+  }
+
+  /** It names a policy that is still loading, so that a reload or a copied link has that too. */
+  #updateAddress() {
+    const isSameGame = this.#wanted.source === this.#shown.source;
+    const { source, ...view } = isSameGame ? this.#wanted : this.#shown;
+    if (!source) return;
     const query = queryOf({ move: this.#move, ...view });
     const address = `/review${source.id ? `/${source.id}` : ""}?${query}`;
     clearTimeout(this.#addressTimer);

@@ -18,14 +18,17 @@ export function seatList(table, server, send) {
   });
   return [
     h("ul.seat-list", rows),
-    latecomers(table),
+    latecomers(table, send),
     table.is_host && table.deck_is_short && h("p.aside", SHORT_DECK),
   ];
 }
 
-export function latecomers({ waiting }) {
-  const names = waiting.join(" and ");
-  return waiting.length > 0 && h("p.aside", `${names} will join the next game.`);
+export function latecomers({ waiting, is_host }, send) {
+  return waiting.map((name) => {
+    const remove = is_host && button("Remove", () => send("dismiss", { name }), ".quiet");
+    const words = h("p.aside", `${name} will join the next game.`);
+    return h("div.row", { "data-key": name }, words, remove);
+  });
 }
 
 function about(seat, isYours, server) {

@@ -25,10 +25,11 @@ export class TablePage {
   #offline = h("p.offline", { role: "status" });
   #send = (type, fields) => this.#command(type, fields);
   #board = new Board(this.#send, (ask) => this.#ask(ask));
-  #standing = new Standing(this.#send, () => this.#draw());
+  #standing = null;
 
   constructor(page, server, code) {
     Object.assign(this, { page, server, code });
+    this.#standing = new Standing(code, this.#send, () => this.#draw());
     history.replaceState(null, "", `/t/${code}`);
     const now = () => [this.#table, this.#events];
     this.top = topBar(code, sheetButtons(this.#sheet, now, server, this.#send));
@@ -75,6 +76,7 @@ export class TablePage {
     if (this.#board.ask) this.#ask(this.#board.ask);
     else if (this.#hasUnansweredChange)
       this.#undo("The connection dropped, so your last tap may not have counted.");
+    this.#standing.askForKey();
     this.#learnOpponents();
   }
 
@@ -99,6 +101,9 @@ export class TablePage {
 
   #accept(table) {
     const { game, seats, you } = table;
+    const wasInPlay = this.#table?.game && !this.#table.record;
+    if (wasInPlay && !game && !table.is_host && table.turn === this.#table.turn)
+      toast("The host has ended the game. It counts for nobody.", { isFault: false });
     this.#table = table;
     this.#events = game ? [...this.#events.slice(0, game.told), ...game.events] : [];
     if (you !== null && seats[you].name !== NO_NAME) localStorage.playerName = seats[you].name;

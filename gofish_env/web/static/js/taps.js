@@ -1,10 +1,17 @@
 // A double tap counts once. Its second half would land on whatever the first put under the finger.
+// So does a key that is held down.
 
 const DOUBLE_TAP_MS = 500;
 const FINGER_PX = 24;
 
 export function ignoreDoubleTaps() {
   addEventListener("click", ignoreIfSecond, { capture: true });
+  addEventListener("keydown", ignoreIfHeld, { capture: true });
+}
+
+function ignoreIfHeld(event) {
+  const presses = event.key === "Enter" && !event.target.closest("[data-repeats]");
+  if (event.repeat && presses) event.preventDefault();
 }
 
 function ignoreIfSecond(event) {
