@@ -30,6 +30,7 @@ for _game, _definition, _design in (
         wording=f"{_folder}.text.wording:WORDING",
         picture=f"{_folder}.picture:draw_scene",
         scoring=f"{_folder}.scoring:SCORING",
+        move_columns=f"{_folder}.move_columns:MOVE_COLUMNS",
         learning=f"{_folder}.network.learning:LEARNING",
         design=f"{_folder}.network.design:{_design}",
     )

@@ -5,6 +5,7 @@ from .arena.workers import ray_cluster as ray_cluster
 from .arena.comparison import compare as compare
 from .arena.evaluation import evaluate as evaluate
 from .arena.evaluation import arena_game as arena_game
+from .arena.move_sources import moves as moves
 from .arena.result_files import load_results as load_results
 from .arena.result_files import save_results as save_results
 from .arena.results import Comparison as Comparison

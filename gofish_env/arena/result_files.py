@@ -219,19 +219,20 @@ def _tabulated(header: list[str], rows: list[list[str]], form: str) -> str:
     return tabulate(rows, header, form, disable_numparse=True, colalign=sides)
 
 
-def _csv_text(results: Sequence[AnyResult]) -> str:
-    def as_text(cell: Any) -> Any:
-        """A spreadsheet would run a cell that starts like a formula."""
-        risky = isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\x00-\x1f]", cell)
-        return f"'{cell}" if risky else cell
+def spreadsheet_text(cell: Any) -> Any:
+    """A spreadsheet would run a cell that starts like a formula."""
+    risky = isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\x00-\x1f]", cell)
+    return f"'{cell}" if risky else cell
 
+
+def _csv_text(results: Sequence[AnyResult]) -> str:
     rows = [_csv_row(match, parent) for parent in results for match in matches_in([parent])]
     rows = list({repr(row): row for row in rows}.values())  # A baseline is in each comparison.
     columns = list(dict.fromkeys(name for row in rows for name in row))
     text = io.StringIO()
     writer = csv.DictWriter(text, columns)
     writer.writeheader()
-    writer.writerows({name: as_text(cell) for name, cell in row.items()} for row in rows)
+    writer.writerows({name: spreadsheet_text(cell) for name, cell in row.items()} for row in rows)
     return text.getvalue()
 
 

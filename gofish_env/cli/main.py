@@ -17,6 +17,7 @@ from gofish_env.cli.crossplay import crossplay
 from gofish_env.cli.dataset import dataset
 from gofish_env.cli.eval import evaluate
 from gofish_env.cli.exploit import exploit
+from gofish_env.cli.moves import moves
 from gofish_env.cli.paths import with_checked_paths
 from gofish_env.cli.play import play
 from gofish_env.cli.plot import plot
@@ -40,7 +41,7 @@ def _read_counts(command: Callable[..., None]) -> None:
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 _SCORING = evaluate, benchmark, tournament, crossplay, report, exploit
-for command in (train, plot, *_SCORING, contest, bot, dataset, play, watch, replay, serve):
+for command in (train, plot, *_SCORING, contest, bot, dataset, moves, play, watch, replay, serve):
     _read_counts(command)
     name = "eval" if command is evaluate else None
     app.command(name)(stopping_cleanly()(with_checked_paths(command)))

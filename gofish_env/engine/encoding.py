@@ -38,6 +38,7 @@ class Encoding:
 
     needs_log = False
     reorders = False  # whether it numbers the actions in its own way
+    has_exact_probabilities = True  # and not those of just one random order of its ties
 
     def __init__(
         self,

@@ -28,16 +28,23 @@ def count_move(game: GameRecord, action: int, habits: Array) -> None:
     if _has_just_run_dry(public, habits):
         habits[POND_RAN_DRY], habits[MOVED_THEN] = 1, mover == game.learner
     if mover == game.learner:
-        _, unseen, room, _ = _count_missing_cards(public, hand, rank, public.rules.num_players)
-        is_known, possible = public.known[target, rank] > 0, public.possible[target, rank]
-        may_miss = (not is_known) & (unseen <= room - possible)  # They all fit somewhere else.
+        must_hit, must_miss = foreseen(public, hand, target, rank)
         had_sure_hit = _has_sure_hit(public, hand)
         habits[HAD_SURE_HIT] += had_sure_hit
-        habits[PASSED_IT_OVER] += had_sure_hit & may_miss
-        habits[KNOWN_TO_FAIL] += (not is_known) & ((possible == 0) | (unseen == 0))
+        habits[PASSED_IT_OVER] += had_sure_hit & (not must_hit)
+        habits[KNOWN_TO_FAIL] += must_miss
         habits[GAVE_RANK_AWAY] += not public.known[mover, rank]
         habits[ASKS] += 1
         habits[HITS] += game.hands[target, rank] > 0
+
+
+@compiled
+def foreseen(public: PublicRecord, hand: Array, target: int, rank: int) -> tuple[bool, bool]:
+    """Whether counting the cards shows the mover that this ask will hit, and that it will miss."""
+    _, unseen, room, _ = _count_missing_cards(public, hand, rank, public.rules.num_players)
+    is_known, possible = public.known[target, rank] > 0, public.possible[target, rank]
+    fit_elsewhere = unseen <= room - possible
+    return is_known | (not fit_elsewhere), (not is_known) & ((possible == 0) | (unseen == 0))
 
 
 @compiled

@@ -12,7 +12,6 @@ from gofish_env.engine.definition import playable
 from gofish_env.engine.encoding import find_encoding
 from gofish_env.engine.game import AnyGame, legal_actions, play_action
 from gofish_env.engine.rules import BaseRules
-from gofish_env.errors import PolicyError
 from gofish_env.jit.records import Array
 from gofish_env.policies.player import Player
 from gofish_env.policies.policy import Policy
@@ -97,16 +96,8 @@ class _Follower:
         self._random = np.random.default_rng(0)
 
     def probabilities(self, game: AnyGame) -> Array | None:
-        policy, turn = self.player.policy, self._turn(game)
-        if (stated := self.player.probabilities(turn)) is None:
-            return None
-        shown = np.asarray(stated, float)
-        fits = shown.shape == (1, game.rules.num_actions) and (shown >= 0).all()
-        if not (fits and np.isclose(shown.sum(), 1, atol=1e-3)):
-            raise PolicyError(f"policy {policy.name!r} stated no distribution over actions")
-        encoding = find_encoding(policy.encoding, game.rules)
-        row: Array = encoding.true_probabilities(games_seen(turn), shown)[0]
-        return row
+        stated = self.player.true_probabilities(self._turn(game))
+        return None if stated is None else np.asarray(stated[0])
 
     def follow(self, game: AnyGame, played: int | None, stated: Array | None) -> int:
         """Take this turn. Returns the policy's own choice."""

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from gofish_env.checks import seed_or_entropy
+from gofish_env.engine.encoding import find_encoding
 from gofish_env.engine.game import AnyGame, store_of
 from gofish_env.engine.rules import BaseRules, rules_key
 from gofish_env.engine.store import GameStore
@@ -74,13 +75,28 @@ class Player:
             self.memory[rows, seats] = turns.memory
         return actions
 
+    @property
+    def states_probabilities(self) -> bool:
+        return type(self.policy).probabilities is not Policy.probabilities
+
     def probabilities(self, turns: Turns) -> Array | None:
         """[row, action] as the policy numbers them, if it states them. It remembers nothing."""
-        if type(self.policy).probabilities is Policy.probabilities:
+        if not self.states_probabilities:
             return None
         trial = some_turns(turns, np.arange(len(turns)), self.policy.encoding, turns.memory.copy())
         stated: Array | None = guarded(self.policy, None, self._spare_policy().probabilities, trial)
         return stated
+
+    def true_probabilities(self, turns: Turns) -> Array | None:
+        """The same as the engine numbers them, once they have been checked."""
+        if (stated := self.probabilities(turns)) is None:
+            return None
+        shown = np.asarray(stated, float)
+        fits = shown.shape == (len(turns), turns.rules.num_actions) and shown.min() >= 0
+        if not (fits and abs(shown.sum(axis=1) - 1).max() <= 1e-3):
+            raise PolicyError(f"policy {self.policy.name!r} stated no distribution over actions")
+        encoding = find_encoding(self.policy.encoding, turns.rules)
+        return encoding.true_probabilities(games_seen(turns), shown)
 
     def branch(self) -> Self:
         """A player that remembers all that this one does, and goes on by itself."""

@@ -211,7 +211,7 @@ def _true_actions(store: GameStore) -> Array:
 
 
 class _Sorted(Encoding):
-    reorders = True
+    reorders, has_exact_probabilities = True, False
     orders = staticmethod(card_orders)
 
     def true_actions(self, store: GameStore, actions: Array) -> Array:
