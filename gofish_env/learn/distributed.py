@@ -4,6 +4,7 @@ import atexit
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, NamedTuple, Self, TypeVar
 
 from torch import Tensor, distributed
@@ -22,17 +23,15 @@ class Processes(NamedTuple):
         """Meet the others, if this process was started with any."""
         if not is_one_of_several():
             return cls()
-        if not distributed.is_initialized():
-            with _connected():
-                distributed.init_process_group("gloo")
-            atexit.register(distributed.destroy_process_group)
+        with _connected():
+            _group()
         return cls(distributed.get_rank(), distributed.get_world_size())
 
     def sum(self, tensor: Tensor) -> Tensor:
         """The sum of every process's tensor. It may overwrite this one."""
         if self.size > 1:
             with _connected():
-                distributed.all_reduce(tensor)
+                distributed.all_reduce(tensor, group=_group())
         return tensor
 
     def broadcast(self, value: Value) -> Value:
@@ -40,7 +39,7 @@ class Processes(NamedTuple):
         values = [value]
         if self.size > 1:
             with _connected():
-                distributed.broadcast_object_list(values)
+                distributed.broadcast_object_list(values, group=_group())
         return values[0]
 
     def gather(self, value: Value) -> list[Value]:
@@ -48,7 +47,7 @@ class Processes(NamedTuple):
         values: list[Any] = [value] * self.size
         if self.size > 1:
             with _connected():
-                distributed.all_gather_object(values, value)
+                distributed.all_gather_object(values, value, group=_group())
         return values
 
 
@@ -57,6 +56,20 @@ ALONE = Processes()
 
 def is_one_of_several() -> bool:
     return "RANK" in os.environ and int(os.environ.get("WORLD_SIZE", 1)) > 1
+
+
+@cache
+def _group() -> Any:
+    """A group that only this module holds, so that its threads can be ended before Python is.
+
+    Parts of torch keep the default group for ever. A thread of that one which is still freeing a
+    tensor when Python ends aborts the process.
+    """
+    if not distributed.is_initialized():
+        distributed.init_process_group("gloo")
+        atexit.register(distributed.destroy_process_group)
+    atexit.register(_group.cache_clear)
+    return distributed.new_group(backend="gloo")
 
 
 @contextmanager

@@ -22,7 +22,7 @@ FLAGS = "--opponents random --players 4 --num-games 64 --width 8 --curve-games 8
 
 # Each process checks one gradient against the mean of all, and then trains a whole run twice.
 SCRIPT = """
-import numpy as np, torch
+import atexit, psutil, torch
 from gofish_env.learn import train
 from gofish_env.learn.distributed import Processes
 from gofish_env.learn.ppo import Trainer
@@ -30,7 +30,12 @@ from gofish_env.learn.settings import resolve_config
 from tests.learn.test_own_methods import Heads, belief_loss
 from tests.learn.test_modules import TINY, Normalised
 
+def running():
+    return {thread.id for thread in psutil.Process().threads()}
+
+atexit.register(lambda: print("its threads have ended:", newest not in running()))
 processes = Processes.join()
+newest = max(running())  # one of the group that it made last
 trainer = Trainer(*resolve_config(None, {"num_games": 16, "minibatches": 1}), processes=processes)
 own, steps, gradient = [], [], trainer.learner.gradient
 trainer.learner.gradient = lambda minibatch: own.append(gradient(minibatch)) or own[-1]
@@ -78,6 +83,7 @@ def test_two_machines_average_their_gradients_and_resume_exactly(tmp_path, port)
     for machine in machines:
         printed = machine.communicate(timeout=600)[0]
         assert machine.returncode == 0 and "must be given the same settings" in printed, printed
+        assert "its threads have ended: True" in printed  # One that outlives Python aborts it.
     assert logged(tmp_path / "run", "loss/belief") == [128, 256, 384, 512]
 
 
