@@ -3,6 +3,7 @@
 import time
 import warnings
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
@@ -68,16 +69,21 @@ class RecordedRun:
         """The log and the curve come after the checkpoint, so a resumed run repeats no step."""
         if not (state := self._unsaved):
             return
-        write_checkpoint(self.folder, state | {"probes": self.trainer.probe(state["weights"])})
-        figures, self._unlogged, self._unsaved = self._unlogged, [], None
-        with unless_locked("TensorBoard's log"):
-            self._log(figures)
+        probes = self.trainer.probe(state["weights"])
+        with ThreadPoolExecutor(1) as thread:  # Ctrl-C waits for it, so the log has no gap.
+            thread.submit(self._write, state | {"probes": probes}).result()
         if len(state["curve"]) != self._points_drawn:
             with unless_locked("the curve"):
                 write_curve(self.folder, state["curve"])
                 plot_folders(self.folder.plot, [self.folder.path], ["this run"])
             self._points_drawn = len(state["curve"])
         self._saved_at = time.monotonic()
+
+    def _write(self, state: dict[str, Any]) -> None:
+        write_checkpoint(self.folder, state)
+        figures, self._unlogged, self._unsaved = self._unlogged, [], None
+        with unless_locked("TensorBoard's log"):
+            self._log(figures)
 
     def _log(self, figures: list[tuple[str, float, int, float]]) -> None:
         from torch.utils.tensorboard import SummaryWriter  # A run that saves nothing needs none.

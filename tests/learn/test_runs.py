@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
@@ -76,6 +77,19 @@ def test_a_resumed_run_equals_the_whole_one_and_needs_nothing_outside_its_folder
         stopped_at(steps, monkeypatch, out=tmp_path / "run", resume=True, quiet=True)
     np.testing.assert_equal(train(out=tmp_path / "run", resume=True).weights, whole.weights)
     assert [point.steps for point in curve_of(tmp_path / "run")] == list(range(0, 1281, 128))
+
+
+def test_ctrl_c_while_the_log_is_written_leaves_no_gap_in_it(tmp_path, monkeypatch):
+    log = RecordedRun._log
+
+    def interrupted(run, figures):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        log(run, figures)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(RecordedRun, "_log", interrupted)
+        stopped_at(256, monkeypatch, out=tmp_path, **TINY)
+    assert logged(tmp_path, "train/entropy") == [128, 256]
 
 
 def test_tensorboard_gets_each_step_once_though_a_checkpoint_was_not_written(tmp_path, monkeypatch):
