@@ -34,8 +34,8 @@ def test_the_arena_tells_a_good_policy_from_random_play():
 
 
 def test_the_trainer_learns_it():
-    policy = gofish_env.learn.train(rules="tricks", steps=100_000, quiet=True)
-    assert gofish_env.evaluate(policy, "random", games=2000).interval[0] > 0.55
+    policy = gofish_env.learn.train(rules="tricks", steps=300_000, quiet=True)
+    assert gofish_env.evaluate(policy, "random", games=2000).interval[0] > 0.58
 
 
 def test_what_needs_an_optional_part_says_so():
