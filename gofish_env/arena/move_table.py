@@ -73,7 +73,7 @@ def rows_of(finished: GameStore, policies: Sequence[Policy] = (), seated: Any = 
             is_its = (seated[rows, public["current"][rows]] == number) & (roles != DECLINES)
             chances[is_its] = _chances(player, store, rows[is_its], actions[is_its])
         play_step(*step, chances, store.logs)
-    return moves[moves["game"] >= 0]
+    return moves.take(np.flatnonzero(moves["game"] >= 0))  # Indexing would copy field by field.
 
 
 def columns_of(moves: Array, rules: BaseRules, names: Array) -> Columns:
