@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from threading import Event
 from typing import Any
+from warnings import catch_warnings
 
 import msgspec
 import segno
@@ -75,7 +76,7 @@ class App(Starlette):
         """The opponents that can play the home page's game, which is the usual one for two."""
         names = set()
         for name in self.services.opponents:
-            with suppress(Refusal):
+            with suppress(Refusal), catch_warnings(action="ignore"):  # None is playing yet.
                 self.services.policy(name, Rules())
                 names.add(name)
         return names
