@@ -1,11 +1,7 @@
 """Playing a match: each deal once with the policy in every seat, or on every side."""
 
-# ruff: noqa: NPY002  # Policies may use NumPy's global generator.
-
 import hashlib
 import pickle
-import random
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -25,6 +21,7 @@ from gofish_env.engine.streams import scattered_seeds
 from gofish_env.errors import PolicyError
 from gofish_env.jit.records import Array
 from gofish_env.policies.calling import TurnError
+from gofish_env.policies.global_random import global_random, global_states
 from gofish_env.policies.lineup import Lineup, is_called
 from gofish_env.policies.policy import Policy
 from gofish_env.policies.pool import mix_of
@@ -61,25 +58,12 @@ class GlobalGenerators:
         """Seed them for a block, and then put them back as they were."""
         # A policy can read a generator's seed, so that must not lead back to the deck.
         seed = int.from_bytes(hashlib.sha256(f"generators {deal_seed}".encode()).digest()[:8])
-        torch = sys.modules.get("torch")
-
-        def states() -> tuple[Any, Any, Any]:
-            return random.getstate(), np.random.get_state(), torch and torch.get_rng_state().numpy()
-
-        python_state, numpy_state, torch_state = states()
-        random.seed(seed)
-        np.random.seed(seed % 2**32)
-        if torch:
-            torch.default_generator.manual_seed(seed)
-        at_start = pickle.dumps(states())
-        try:
-            yield
-        finally:
-            self.were_used = pickle.dumps(states()) != at_start
-            random.setstate(python_state)
-            np.random.set_state(numpy_state)
-            if torch:
-                torch.set_rng_state(torch.from_numpy(torch_state))
+        with global_random(seed):
+            at_start = pickle.dumps(global_states())
+            try:
+                yield
+            finally:
+                self.were_used = pickle.dumps(global_states()) != at_start
 
 
 @dataclass(frozen=True)

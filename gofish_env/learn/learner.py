@@ -20,13 +20,13 @@ from gofish_env.engine.rules import BaseRules
 from gofish_env.jit.records import Array
 from gofish_env.learn.config import Config
 from gofish_env.learn.faults import blaming
-from gofish_env.learn.global_random import global_random
 from gofish_env.learn.loss import default_loss
 from gofish_env.learn.modules import CheckedModule, ModulePolicy
 from gofish_env.learn.network import RankSharedNetwork
 from gofish_env.learn.objective import Minibatch, Objective
 from gofish_env.learn.probes import probe_moves, probe_rollout
 from gofish_env.learn.rollouts import Actor
+from gofish_env.policies.global_random import global_random
 
 State: TypeAlias = dict[str, Any]  # a `state_dict`
 PROBED_PROGRESS = 0.0, 0.25, 0.5, 0.75, 0.99  # A loss may have a schedule.

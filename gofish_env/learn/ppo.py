@@ -13,7 +13,6 @@ from gofish_env.jit.records import Array
 from gofish_env.learn.config import FEWEST_STEPS, Config, TableConfig
 from gofish_env.learn.distributed import ALONE, Processes
 from gofish_env.learn.faults import DIVERGED, blaming
-from gofish_env.learn.global_random import global_random
 from gofish_env.learn.inputs import start_source
 from gofish_env.learn.learner import Gradient, State
 from gofish_env.learn.learner_factory import make_learner
@@ -24,6 +23,7 @@ from gofish_env.learn.probes import probe_reward
 from gofish_env.learn.rewards import OwnReward
 from gofish_env.learn.rollouts import Rollout, Rollouts, Shape
 from gofish_env.learn.settings import Objects, load_code
+from gofish_env.policies.global_random import global_random
 from gofish_env.storage.run_folder import RunFolder
 
 TABLES_AN_UPDATE = 4  # More would make each table's batch too small to be quick.
@@ -128,6 +128,8 @@ class Trainer:
             global_random(seed) if has_code else nullcontext(),
             blaming(f"training stops after step {self.done:,}"),
         ):
+            if has_code:
+                torch.cuda.manual_seed_all(seed)
             return self.learn(self.play())
 
     def play(self) -> Collected:

@@ -15,10 +15,10 @@ from gofish_env.envs.common import EnvCore
 from gofish_env.jit.records import Array
 from gofish_env.learn.config import Config
 from gofish_env.learn.defaults import default_settings
-from gofish_env.learn.global_random import global_random
 from gofish_env.learn.rewards import OwnReward
 from gofish_env.learn.rollouts import Rollout, training_driver
 from gofish_env.policies.bots import NamedBot
+from gofish_env.policies.global_random import global_random
 from gofish_env.policies.player import Player
 
 _MOVES = 23  # No axis of an observation or an action is this long, so a transpose shows.
