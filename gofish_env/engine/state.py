@@ -105,3 +105,9 @@ def left_of(public: BasePublic, seat: int, places: int) -> int:
     """The seat `places` to the left, for places from 0 to the number of players."""
     players: int = public.rules.num_players
     return seat + places - (players if seat + places >= players else 0)
+
+
+@compiled
+def places_to(public: BasePublic, seat: int) -> int:
+    """How many places to the left of the seat to act this one is."""
+    return left_of(public, seat, public.rules.num_players - public.current)

@@ -4,7 +4,7 @@ from itertools import product
 from typing import Annotated, Protocol
 
 from gofish_env.arena.move_table import BEGINS_A_MOVE, BaseMove, Columns, MoveColumns
-from gofish_env.engine.state import left_of
+from gofish_env.engine.state import places_to
 from gofish_env.go_fish.engine import play
 from gofish_env.go_fish.habits import foreseen
 from gofish_env.go_fish.log import read_entry
@@ -26,9 +26,8 @@ class Move(BaseMove, Protocol):
 @compiled
 def _next_action(game: GameRecord, log: Array) -> tuple[int, int]:
     public = game.public
-    _, seat, rank, target, _ = read_entry(log[public.num_events])
-    places = left_of(public, target, public.rules.num_players - seat)
-    return (places - 1) * public.rules.num_ranks + rank, BEGINS_A_MOVE
+    _, _, rank, target, _ = read_entry(log[public.num_events])
+    return (places_to(public, target) - 1) * public.rules.num_ranks + rank, BEGINS_A_MOVE
 
 
 @compiled

@@ -8,7 +8,7 @@
 
 from typing import Any
 
-from gofish_env.engine.state import NOBODY, left_of
+from gofish_env.engine.state import NOBODY, left_of, places_to
 from gofish_env.jit.compiling import compiled, compiled_apart
 from gofish_env.jit.records import Array
 from gofish_env.literature.cards import has, write_cards, write_sets
@@ -110,8 +110,7 @@ def _may_hand_over_to(game: GameRecord, seat: int) -> bool:
 
 @compiled
 def decline_action(public: PublicRecord) -> int:
-    places: int = left_of(public, public.turn, public.rules.num_players - public.current)
-    return first_actions(public.rules)[2] + places - 1
+    return first_actions(public.rules)[2] + places_to(public, public.turn) - 1
 
 
 @compiled_apart

@@ -13,7 +13,7 @@ from gofish_env.arena.move_table import (
     Columns,
     MoveColumns,
 )
-from gofish_env.engine.state import NOBODY, left_of
+from gofish_env.engine.state import NOBODY, places_to
 from gofish_env.jit.bits import lowest_bit
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array, Int8, dtype_of
@@ -49,20 +49,14 @@ def _next_action(game: GameRecord, log: Array) -> tuple[int, int]:
     kind, seat, target, card, _ = read_entry(log[public.num_events])
     if game.claiming != NO_SET:
         named = _named(public, log, card_to_name(game) % SET_SIZE)
-        return holders + _places_to(public, named) // 2, GOES_ON
+        return holders + places_to(public, named) // 2, GOES_ON
     if seat != public.current:  # Only a seat that is offered a claim is not the next in the log.
         return decline_action(public), DECLINES
     if kind == ASK:
-        return _places_to(public, target) // 2 * public.rules.num_cards + card, BEGINS_A_MOVE
+        return places_to(public, target) // 2 * public.rules.num_cards + card, BEGINS_A_MOVE
     if kind == CLAIM:
         return claims + card // SET_SIZE, BEGINS_A_MOVE
-    return hand_overs + _places_to(public, target) - 1, BEGINS_A_MOVE
-
-
-@compiled
-def _places_to(public: PublicRecord, seat: int) -> int:
-    places: int = left_of(public, seat, public.rules.num_players - public.current)
-    return places
+    return hand_overs + places_to(public, target) - 1, BEGINS_A_MOVE
 
 
 @compiled
