@@ -16,13 +16,12 @@ from gofish_env.engine.record import Record, load_record
 from gofish_env.engine.rules import BaseRules, RulesLike, describe_rules
 from gofish_env.engine.state import Offers
 from gofish_env.engine.store import GameStore
-from gofish_env.jit.records import Array
+from gofish_env.jit.records import Array, concatenated
 from gofish_env.policies.fitting import Opponents
 from gofish_env.policies.loading import PolicyLike, load_policy
 from gofish_env.storage.files import PathLike, user_path
 
 MOST_GAMES = 100_000
-_DEALS_AT_ONCE = 512
 
 Saved: TypeAlias = Record | PathLike
 
@@ -71,16 +70,9 @@ def _of_match(match: Match) -> Columns:
     by_place = np.array([list(map(id, policies)).index(id(each)) for each in lineup])
     learners = np.arange(match.games) % match.seats
     seated = by_place[(np.arange(players) - learners[:, None]) % players]  # [game, seat]
-
-    jobs, parts = match.jobs(), []
-    jobs_at_once = max(_DEALS_AT_ONCE // jobs.step, 1)
-    for start in range(0, len(jobs), jobs_at_once):
-        played = [_played(match, first) for first in jobs[start : start + jobs_at_once]]
-        first_game = jobs[start] * match.seats
-        parts.append(rows_of(_joined(played), policies, seated[first_game:]))
-        parts[-1]["game"] += first_game
     names = np.array([each.name for each in policies], object)
-    return columns_of(_concatenated(parts), match.rules, names[seated])
+    played = [_played(match, first) for first in match.jobs()]
+    return columns_of(rows_of(played, policies, seated), match.rules, names[seated])
 
 
 def _played(match: Match, first: int) -> GameStore:
@@ -108,7 +100,7 @@ def _of_records(records: dict[str, Record]) -> Columns:
     store = _joined([store_of(record.game) for record in records.values()])
     store.games["offers"] = Offers.EVERY_MOVE  # A person may claim whatever the rules allow.
     names = np.array([record.players for record in records.values()], object)
-    columns = columns_of(rows_of(store), rules, names)
+    columns = columns_of(rows_of([store]), rules, names)
     return {"record": np.array(list(records), object)[columns["game"]]} | columns
 
 
@@ -129,10 +121,7 @@ def _files(path: Path) -> list[Path]:
 
 
 def _joined(stores: Sequence[GameStore]) -> GameStore:
-    games = _concatenated([each.games for each in stores])
-    return GameStore(stores[0].rules, games, np.concatenate([each.logs for each in stores]))
-
-
-def _concatenated(records: Sequence[Array]) -> Array:
-    """NumPy would join records field by field, which is far slower."""
-    return np.concatenate([each.view(np.uint8) for each in records]).view(records[0].dtype)
+    """The logs are cut to the longest game, which is a small part of the longest possible."""
+    games = concatenated([each.games for each in stores])
+    longest = games["public"]["num_events"].max()
+    return GameStore(stores[0].rules, games, np.vstack([each.logs[:, :longest] for each in stores]))

@@ -90,7 +90,7 @@ class Result:
         calls: The calls that were made to it, as a text policy. If `replayed_calls` is None, it
             includes those.
         opponent_calls: The same count for the opponents.
-        habits: In Go Fish, its `Habits`.
+        habits: Its `Habits`, or in Literature its team's `literature.Habits`.
         outcomes: How each game ended, if `evaluate` was asked to keep that. Otherwise None.
         own_forfeits: The forfeits that were its own.
         partners: Its partners' names, from its left, unless it had all the seats of its team.

@@ -271,7 +271,8 @@ def _track_habits_table(tracks: Sequence[Track]) -> Table:
         if track.habits:
             rules, strongest = track.results[0].rules, {"Policy": suite_of(track).beside[-1]}
             rows.append(_track_cells(track) | habit_cells(track.habits, rules))
-            rows.append(_track_cells(track) | strongest | habit_cells(track.champion_habits, rules))
+            if habits := track.champion_habits:
+                rows.append(_track_cells(track) | strongest | habit_cells(habits, rules))
     return Table("Habits (%)", [row for n, row in enumerate(rows) if row not in rows[n + 1 :]])
 
 

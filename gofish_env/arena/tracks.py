@@ -52,9 +52,10 @@ class Track:
 
     @property
     def habits(self) -> Any:
-        """In Go Fish, the mean of each habit over the opponents, as `Habits`."""
-        if not (first := self.results[0].habits):
+        """The mean of each habit over the matches, or None if a saved file lacks them."""
+        if not all(result.habits for result in self.results):
             return None
+        first = self.results[0].habits
         return type(first)(*(_mean(self.results, attrgetter(f"habits.{n}")) for n in vars(first)))
 
     @property
@@ -65,10 +66,10 @@ class Track:
 
     @property
     def champion_habits(self) -> Any:
-        """In Go Fish, those of `champion-v1` on this track, at full size."""
-        if not (habits := suite_of(self).shipped[self.name].get("champion_habits")):
+        """Those of `champion-v1` on this track, at full size. None in "literature-bench-v1"."""
+        if not (shares := suite_of(self).shipped[self.name].get("champion_habits")):
             return None
-        return type(self.results[0].habits)(*(share and Estimate(*share) for share in habits))
+        return scoring(self.results[0].rules).habits(*(each and Estimate(*each) for each in shares))
 
     def minus(self, other: "Track") -> Estimate:
         """Compare two policies, or two methods.
@@ -168,5 +169,4 @@ def _mean(results: Sequence[Result], figure: Callable[[Result], Any] = share_of)
 def _is_match_of(result: Result, rules: BaseRules, games: int) -> bool:
     """Whether it has these rules, and each run that many games, rounded up to whole deals."""
     extra_games = (result.runs or [result])[0].games - games
-    has_its_habits = bool(result.habits) == bool(scoring(rules).habits)
-    return result.rules == rules and has_its_habits and 0 <= extra_games < len(result.by_seat)
+    return result.rules == rules and 0 <= extra_games < len(result.by_seat)

@@ -57,13 +57,15 @@ def seed_after(seed: int, matches: int, named: Sequence[Policy]) -> int:
 def strongest_beside(results: Sequence[Result]) -> list[Result]:
     """Short matches of the game's strongest bot at these tables, for its habits.
 
-    A user's own opponent may be slow, be paid for, or be gone, so that bot takes its place.
+    A user's own policy may be slow, be paid for, or be gone, so that bot takes its place.
     """
-    found = []
-    for rules, names in dict.fromkeys((r.rules, r.opponents) for r in results if r.habits):
-        if suite := scoring(rules).suite:
-            best = suite.beside[-1]
-            others = [NamedBot(name if name in suite.opponents else best) for name in names]
-            if not any((r.policy, r.rules, r.opponents) == (best, rules, names) for r in results):
-                found.append(evaluate(NamedBot(best), others, games=_GAMES_BESIDE, rules=rules))
+    found, played = [], {(r.policy, r.rules, r.opponents, r.partners) for r in results}
+    for table in dict.fromkeys((r.rules, r.opponents, r.partners) for r in results if r.habits):
+        rules, *seats = table
+        suite = scoring(rules).suite
+        if suite and (best := suite.beside[-1], *table) not in played:
+            bots = {*scoring(rules).bots, *suite.opponents, *suite.held_out}
+            others, partners = ([NamedBot(n if n in bots else best) for n in s] for s in seats)
+            match: Any = {"games": _GAMES_BESIDE, "rules": rules, "partners": partners or None}
+            found.append(evaluate(NamedBot(best), others, **match))
     return [result for place, result in enumerate(found) if result not in found[:place]]

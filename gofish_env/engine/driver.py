@@ -25,7 +25,7 @@ from gofish_env.engine.roster import Seating
 from gofish_env.engine.state import NOBODY, Offers
 from gofish_env.engine.store import GameStore, blank_logs, check_log_size
 from gofish_env.engine.threads import run_in_slices
-from gofish_env.jit.records import Array
+from gofish_env.jit.records import Array, concatenated
 
 Players = TypeVar("Players", bound=Seating)
 
@@ -128,9 +128,7 @@ class Driver(Generic[Players]):
         records = self._undealt(seeds, None)
         store = records.rows(0, self.count)
         deals = store.games["deal_rng"].copy()
-        # NumPy would join records field by field, which is far slower.
-        joined = b"".join([each.games.tobytes() for each in games])
-        store.games.view(np.uint8)[:] = np.frombuffer(joined, np.uint8)
+        store.games.view(np.uint8)[:] = concatenated([each.games for each in games]).view(np.uint8)
         store.games["deal_rng"], store.games["learners_seat"] = deals, self._seat
         if self.keep_logs:
             np.concatenate([each.logs for each in games], out=store.logs)

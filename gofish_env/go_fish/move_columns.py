@@ -44,8 +44,8 @@ def _describe(game: GameRecord, log: Array, move: Move) -> None:
 
 
 @compiled
-def _play(game: GameRecord, log: Array, action: int, new_log: Array) -> None:
-    play(game, action, new_log)
+def _play(game: GameRecord, log: Array, action: int) -> None:
+    play(game, action, log[:0])
 
 
 def _what(moves: Array, rules: Rules) -> Columns:

@@ -3,6 +3,7 @@
 Each is declared as a Protocol, which mypy checks against. `dtype_of` gives Numba its layout.
 """
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Protocol, TypeAlias, TypeVar, get_args, get_type_hints
 
 import numpy as np
@@ -45,3 +46,8 @@ def dtype_of(record: type, **sizes: int) -> np.dtype[np.void]:
 def clone(records: Array) -> Array:
     """A copy made as plain bytes, which NumPy does far faster than field by field."""
     return records.view(np.uint8).copy().view(records.dtype)
+
+
+def concatenated(arrays: Sequence[Array]) -> Array:
+    """Arrays of records, joined as plain bytes for the same reason."""
+    return np.frombuffer(bytearray().join([each.tobytes() for each in arrays]), arrays[0].dtype)

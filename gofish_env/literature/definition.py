@@ -11,6 +11,7 @@ from gofish_env.literature.bots.simple import random_action
 from gofish_env.literature.cards import as_flags
 from gofish_env.literature.events import Event, events_since
 from gofish_env.literature.game import Game, objection
+from gofish_env.literature.habits import HABITS, count_move
 from gofish_env.literature.log import most_events
 from gofish_env.literature.observations import history, sorted, summary, tracked
 from gofish_env.literature.play import deal
@@ -27,7 +28,7 @@ class Literature(PlayableDefinition[Rules, GameRecord, Game]):
     record, game = GAME, Game
     encodings = MappingProxyType({encoding.name: encoding for encoding in _ENCODINGS})
     deal_name, moves_name = "owners", "moves"
-    habits = engine.HABITS
+    habits = HABITS
 
     deal = staticmethod(deal)
     is_legal = staticmethod(actions.is_legal)
@@ -37,7 +38,7 @@ class Literature(PlayableDefinition[Rules, GameRecord, Game]):
     write_mask = staticmethod(actions.write_mask)
     random_action = staticmethod(random_action)
     nobody_wins = staticmethod(engine.nobody_wins)
-    count_move = staticmethod(engine.count_move)
+    count_move = staticmethod(count_move)
 
     most_events = staticmethod(most_events)
     moves_of = staticmethod(moves.moves_of)

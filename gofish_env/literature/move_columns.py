@@ -19,6 +19,7 @@ from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array, Int8, dtype_of
 from gofish_env.literature.actions import card_to_name, decline_action, first_actions, play
 from gofish_env.literature.cards import has
+from gofish_env.literature.habits import own_sets
 from gofish_env.literature.knowledge import located, opposed_sets, proven_sets
 from gofish_env.literature.log import ASK, CLAIM, HAND_OVER, read_entry
 from gofish_env.literature.play import claim, idle_cards, is_offered, settle
@@ -37,6 +38,7 @@ class Move(BaseMove, Protocol):
     set: Int8
     idle: bool
     out_of_turn: bool
+    known_own_set: bool
     named: Annotated[Array, "i1", SET_SIZE]
     holder: Annotated[Array, "i1", MAX_CARDS]
     known_holder: Annotated[Array, "i1", MAX_CARDS]
@@ -74,6 +76,7 @@ def _describe(game: GameRecord, log: Array, move: Move) -> None:
     move.target = _NONE if kind == CLAIM else target
     move.card = card if kind == ASK else _NONE
     move.set = _NONE if kind == HAND_OVER else card // SET_SIZE
+    move.known_own_set = kind != HAND_OVER and has(own_sets(game), card)
     for place in range(SET_SIZE):
         move.named[place] = _named(public, log, place) if kind == CLAIM else _NONE
     if kind == ASK:
@@ -96,9 +99,9 @@ def _describe(game: GameRecord, log: Array, move: Move) -> None:
 
 
 @compiled
-def _play(game: GameRecord, log: Array, action: int, new_log: Array) -> None:
+def _play(game: GameRecord, log: Array, action: int) -> None:
     """A person may name a partner for a card of their own, which no action can say."""
-    public, disowns_a_card = game.public, False
+    public, disowns_a_card, no_log = game.public, False, log[:0]
     kind, seat, _, first, _ = read_entry(log[public.num_events])
     for place in range(SET_SIZE if kind == CLAIM and seat == public.current else 0):
         is_own = has(game.hands[seat], first + place)
@@ -106,10 +109,10 @@ def _play(game: GameRecord, log: Array, action: int, new_log: Array) -> None:
     if disowns_a_card:
         for place in range(SET_SIZE):
             game.named[place] = _named(public, log, place)
-        claim(game, first // SET_SIZE, new_log)
-        settle(game, new_log)
+        claim(game, first // SET_SIZE, no_log)
+        settle(game, no_log)
     else:
-        play(game, action, new_log)
+        play(game, action, no_log)
 
 
 def _what(moves: Array, rules: Rules) -> Columns:
@@ -117,7 +120,7 @@ def _what(moves: Array, rules: Rules) -> Columns:
         "kind": _KINDS[moves["kind"]],
         **{name: moves[name] for name in ("target", "card", "set")},
         **{f"named_{place}": moves["named"][:, place] for place in range(SET_SIZE)},
-        **{name: moves[name] for name in ("idle", "out_of_turn")},
+        **{name: moves[name] for name in ("idle", "out_of_turn", "known_own_set")},
     }
 
 

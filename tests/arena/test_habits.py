@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from gofish_env import Game, Policy, arena_game, evaluate, load_results, save_results
 from gofish_env.arena.statistics import Estimate, Ratio, mean_of
 from gofish_env.arena.tables import give_or_take
+from gofish_env.engine.record import positions
 from tests.support import any_rules, illegal
 
 
@@ -55,6 +56,39 @@ def test_habits_are_those_that_a_reader_of_the_games_would_count(rules):
     shares = ("passed", "could"), ("fails", "asks"), ("new", "asks"), ("moved", "dry")
     expected = [seen[part] / seen[whole] if seen[whole] else None for part, whole in shares]
     assert [habit and habit.mean for habit in vars(result.habits).values()] == expected
+
+
+def literature_tally(record, team):
+    seen = Counter()
+    for game, event in zip(positions(record.game), record.game.history(), strict=False):
+        view, players = game.view(event.seat), game.rules.num_players
+        if event.seat % 2 == team and event.kind == "ask":
+            sure = {a for a in game.legal_asks() if view.known[(a[0] - event.seat) % players, a[1]]}
+            seen.update(asks=1, could=int(bool(sure)))
+            seen.update(passed=int(bool(sure) and (event.target, event.card) not in sure))
+            seen.update(
+                fails=int(not view.possible[(event.target - event.seat) % players, event.card])
+            )
+            seen.update(
+                own=int(
+                    not view.possible[1::2].reshape(players // 2, -1, 6)[:, event.card // 6].any()
+                )
+            )
+        if event.seat % 2 == team and event.kind == "claim":
+            is_proven = view.known[::2].any(axis=0).reshape(-1, 6)[event.set].all()
+            seen.update(claims=1, unproven=int(not is_proven))
+    return seen
+
+
+@pytest.mark.parametrize("rules", ["literature", "literature,4 players", "club"])
+def test_a_literature_teams_habits_are_those_that_a_reader_would_count(rules):
+    match = {"policy": "novice", "opponents": "memory", "partners": "random", "rules": rules}
+    result = evaluate(**match, games=4, keep_outcomes=True)
+    records = [(arena_game(**match, deal=o.deal, seat=o.seat), o.seat % 2) for o in result.outcomes]
+    seen = sum((literature_tally(*each) for each in records), Counter())
+    shares = ("passed", "could"), ("fails", "asks"), ("own", "asks"), ("unproven", "claims")
+    expected = [seen[part] / seen[whole] for part, whole in shares]
+    assert [habit.mean for habit in vars(result.habits).values()] == expected
 
 
 def test_the_bots_have_the_habits_that_they_are_known_for():
@@ -111,7 +145,9 @@ def test_outcomes_are_kept_only_on_request_and_up_to_a_limit():
 
 
 def test_eval_shows_the_champions_habits_without_playing_a_users_opponent_again(gofish, tmp_path):
-    _, out, _ = gofish("eval greedy --opponents memory,tests.support:some_legal --games 10")
+    _, out, _ = gofish(
+        "eval greedy --opponents memory,tests.support:some_legal --games 10 --details"
+    )
     rows = [line.split()[:2] for line in out.partition("Habits")[2].splitlines()]
     assert ["champion-v1", "memory"] in rows and ["champion-v1", "champion-v1"] in rows
 

@@ -50,7 +50,7 @@ def test_every_track_ships_a_score_for_each_bot():
 
 def test_the_small_size_is_the_small_track_and_gives_the_shipped_score():
     (track,) = benchmark("memory", suite="literature-bench-v1", size="small").tracks
-    assert (track.name, track.held_out, track.habits) == ("small", None, None)
+    assert (track.name, track.held_out, track.champion_habits) == ("small", None, None)
     assert track.score == pytest.approx(track.shipped["memory"], abs=1e-6)
 
 

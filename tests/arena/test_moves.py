@@ -39,6 +39,8 @@ def check_literature(row, before, event):
     assert (row["kind"], row["seat"], row["success"]) == (event.kind, event.seat, bool(event.hit))
     assert (row["out_of_turn"], row["points"]) == (event.seat != before.turn, view.scores[0])
     assert tuple(row[f"named_{place}"] for place in range(6)) == (event.named or (-1,) * 6)
+    may_be_theirs = view.possible[1::2].any(axis=0).reshape(-1, 6).any(axis=1)
+    assert row["known_own_set"] == (event.kind != "hand_over" and not may_be_theirs[row["set"]])
     if event.kind == "ask":
         place = (event.target - event.seat) % players, event.card
         assert (row["target"], row["card"]) == (event.target, event.card)
@@ -138,6 +140,31 @@ def test_a_claims_probability_includes_its_holders():
             assert row["probability"] == pytest.approx(1 / choices / 3**lacking)
             claims += 1
     assert claims
+
+
+def test_a_policy_is_asked_with_the_history_and_first_turn_that_it_had_in_play():
+    in_play, asked = [], []
+
+    def seen(turns):
+        rows = zip(turns.observation, turns.first, strict=True)
+        return [(observation.tobytes(), first) for observation, first in rows]
+
+    class Reading(Leaning):
+        def act(self, turns):
+            in_play.extend(seen(turns))
+            return turns.sample(super().probabilities(turns))
+
+        def probabilities(self, turns):
+            asked.extend(seen(turns))
+            return super().probabilities(turns)
+
+    moves(Reading("history"), "memory", games=30)
+    assert asked and sorted(asked) == sorted(in_play)
+
+
+def test_a_game_with_no_move_has_no_row():
+    record = Record(literature.Game(seed=0), tuple("ABCDEF"))
+    assert {len(column) for column in moves(records=record).values()} == {0}
 
 
 def test_no_probability_is_given_that_a_memory_could_have_changed():

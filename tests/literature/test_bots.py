@@ -8,7 +8,7 @@ from gofish_env.engine.game import as_game, store_of
 from gofish_env.engine.record import positions
 from gofish_env.literature import Rules
 from gofish_env.literature.bots.registry import named_bot
-from gofish_env.literature.engine import HABITS
+from gofish_env.literature.habits import HABITS
 from gofish_env.policies.lineup import Lineup
 from tests.literature.support import EVERY_KIND, NO_LIMIT, dealt, playing
 
@@ -83,15 +83,18 @@ def test_the_habits_count_the_learners_team():
             if (event.kind, event.hit, event.seat % 2) == ("claim", False, team)
         ]
         ours = [(event.kind, event.hit) for event in events if event.seat % 2 == team]
-        assert dict(zip(HABITS, counts, strict=True)) == {
-            "asks": ours.count(("ask", True)) + ours.count(("ask", False)),
-            "hits": ours.count(("ask", True)),
-            "wrong_claims": ours.count(("claim", False)),
-            "mistakes": given_up.count(False),
-            "sets_given_up": given_up.count(True),
-            "table_asks": sum(event.kind == "ask" for event in events),
-        }
-    assert driver.habits.any(axis=0).all()
+        assert (
+            dict(zip(HABITS, counts, strict=True)).items()
+            >= {
+                "asks": ours.count(("ask", True)) + ours.count(("ask", False)),
+                "hits": ours.count(("ask", True)),
+                "wrong_claims": ours.count(("claim", False)),
+                "mistakes": given_up.count(False),
+                "sets_given_up": given_up.count(True),
+                "table_asks": sum(event.kind == "ask" for event in events),
+            }.items()
+        )
+    assert driver.habits[:, -3:].any(axis=0).all()
 
 
 @pytest.mark.parametrize(("wanted", "is_asked"), [(15, False), (24, True)])
