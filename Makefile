@@ -7,7 +7,7 @@ ENGINE = tests/jit tests/go_fish tests/literature tests/policies tests/envs test
 # Optional flags for `make train` and `make serve`, as in: make train ARGS="--players 4"
 ARGS ?=
 
-.PHONY: train serve test lint test-slow test-oldest test-bounds test-extras test-all
+.PHONY: train serve test lint docs test-slow test-oldest test-bounds test-extras test-all
 
 train: .venv/train
 	$(BIN)/gofish train $(ARGS)
@@ -23,6 +23,9 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/docs
+	$(BIN)/mkdocs build
 
 test-slow: .venv/dev .venv/browser
 	$(BIN)/$(PYTEST) -m slow
@@ -46,7 +49,7 @@ test-all: test test-slow test-oldest test-bounds test-extras
 .venv/bin/python:
 	$(PYTHON) -m venv .venv
 
-.venv/train .venv/web .venv/dev .venv/browser: .venv/%: pyproject.toml constraints.txt | .venv/bin/python
+.venv/train .venv/web .venv/dev .venv/browser .venv/docs: .venv/%: pyproject.toml constraints.txt | .venv/bin/python
 	$(BIN)/python $(PIP_INSTALL) --editable ".[$*]"
 	touch $@
 
