@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 
+from gofish_env import __version__
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -93,6 +94,10 @@ def test_each_measured_block_is_filled_by_a_script_that_names_its_page(page):
         assert re.search(rf"(?s)<!-- {name} -->\n.+\n<!-- /{name} -->", text), f"{name} is empty"
         named = re.compile(rf'"{name}"|def {name.replace("-", "_")}\(')
         assert any(map(named.search, writers)), f"no script writes {name}"
+
+
+def test_the_citation_names_this_version():
+    assert f"\nversion: {__version__}\n" in (ROOT / "CITATION.cff").read_text("utf-8")
 
 
 def test_the_readme_links_to_every_page():

@@ -8,7 +8,7 @@ from gofish_env.arena.checkpoints import play_or_load, warn_of_unsaved
 from gofish_env.arena.evaluation import arrange, with_match_arguments
 from gofish_env.arena.match import Match
 from gofish_env.arena.methods import load_method, pooled
-from gofish_env.arena.scoring import Suite, scoring
+from gofish_env.arena.scoring import Suite, scoring, suite_named
 from gofish_env.arena.tracks import Benchmark, Track
 from gofish_env.arena.workers import Progress
 from gofish_env.checks import brief, one_of
@@ -18,13 +18,13 @@ from gofish_env.engine.rules import (
     RulesLike,
     describe_rules,
     first_version,
+    game_of,
     resolve_rules,
 )
 from gofish_env.policies.bots import bot_named
 from gofish_env.policies.fitting import rules_for
 from gofish_env.policies.loading import PolicyLike
 from gofish_env.policies.policy import Policy
-from gofish_env.registry import GAMES
 from gofish_env.storage.files import PathLike
 
 
@@ -62,10 +62,7 @@ def benchmark(
     """
     name, runs = load_method(policy)
     policy_rules = rules_for(runs, rules, None)
-    chosen_suite = _suite_named(suite) if suite else scoring(policy_rules).suite
-    if not chosen_suite:
-        title = definition(policy_rules).title
-        raise ValueError(f"{title} has no benchmark; use evaluate or gofish eval")
+    chosen_suite = suite_named(suite) if suite else suite_for(policy_rules)
     if tracks is None:
         has_rules = rules is not None or runs[0].training_rules
         tracks = _default_tracks(chosen_suite, policy_rules if has_rules else None, size)
@@ -81,15 +78,26 @@ def benchmark(
     for track in tracks:
         lineups = chosen_suite.tracks[track].lineups
         results = [pooled([next(played).result for _ in runs], name) for _ in lineups]
-        scored.append(Track(track, tuple(results)))
+        scored.append(Track(track, tuple(results), chosen_suite.name))
     return Benchmark(chosen_suite.name, size, tuple(scored))
+
+
+def suite_for(rules: BaseRules) -> Suite:
+    """The game's newest suite that has a track for these rules, or else its newest."""
+    if not (suites := scoring(rules).suites):
+        raise ValueError(f"{definition(rules).title} has no benchmark; use evaluate or gofish eval")
+    return next((suite for suite in suites if tracks_for(rules, suite)), suites[0])
+
+
+def tracks_for(rules: BaseRules, suite: Suite) -> list[str]:
+    return [name for name, track in suite.tracks.items() if _plays(track.rules, rules)]
 
 
 def matches_of(
     runs: Sequence[Policy], suite: Suite, track: str, size: str, on_illegal: str = "refuse"
 ) -> list[Match]:
     """For each lineup of the track in turn, a match for each run."""
-    rules, lineups, games_by_size, first_seed = suite.tracks[track]
+    rules, lineups, games_by_size, first_seed, _ = suite.tracks[track]
     games = games_by_size[one_of("size", size, games_by_size)]
     matches = []
     for seed, names in enumerate(lineups, start=first_seed):
@@ -101,8 +109,10 @@ def matches_of(
 
 
 def _check_track_plays(rules: RulesLike, track: str, track_rules: BaseRules) -> None:
+    if rules == game_of(track_rules):  # The game's name stands for any of its tracks.
+        return
     with suppress(ValueError):  # They may name another number of players.
-        if first_version(rules, track_rules.num_players) == track_rules:
+        if _plays(track_rules, rules, track_rules.num_players):
             return
     raise ValueError(
         f"the track {track} plays {describe_rules(track_rules)}, and no other rules; leave out "
@@ -110,15 +120,13 @@ def _check_track_plays(rules: RulesLike, track: str, track_rules: BaseRules) -> 
     )
 
 
-def _suite_named(name: str) -> Suite:
-    suites = (scoring(resolve_rules({"game": game})).suite for game in GAMES)
-    by_name = {suite.name: suite for suite in suites if suite}
-    return by_name[one_of("suite", name, by_name)]
+def _plays(track_rules: BaseRules, rules: RulesLike, num_players: int | None = None) -> bool:
+    """A suite keeps the rules that a preset had when the suite was published."""
+    return track_rules in (resolve_rules(rules, num_players), first_version(rules, num_players))
 
 
 def _default_tracks(suite: Suite, rules: BaseRules | None, size: str) -> Sequence[str]:
-    frozen = rules and first_version(rules)  # A suite keeps the rules that it was published with.
-    matching = [name for name, track in suite.tracks.items() if track.rules == frozen]
+    matching = tracks_for(rules, suite) if rules else suite.default_tracks
     if rules and not matching:
         raise ValueError(
             f"the benchmark has no track for {describe_rules(rules)}; score the policy there with "
@@ -126,7 +134,7 @@ def _default_tracks(suite: Suite, rules: BaseRules | None, size: str) -> Sequenc
             f"{suite.default_tracks[0]}"
         )
     # Whoever asks for the small size has a slow policy, and must not be given larger tracks too.
-    return [size] if size in suite.tracks else matching or suite.default_tracks
+    return [size] if size in matching else matching
 
 
 def _checked_tracks(tracks: str | Sequence[str], suite: Suite) -> list[str]:

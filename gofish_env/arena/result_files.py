@@ -25,7 +25,15 @@ from gofish_env.arena.results import (
 )
 from gofish_env.arena.scoring import scoring
 from gofish_env.arena.statistics import Estimate
-from gofish_env.arena.tables import AnyResult, Table, footnotes, matches_in, tables_for
+from gofish_env.arena.tables import (
+    AnyResult,
+    Table,
+    footnotes,
+    matches_in,
+    of_type,
+    scoreboards,
+    tables_for,
+)
 from gofish_env.arena.tracks import Benchmark, Track
 from gofish_env.checks import brief, one_of, require_extra
 from gofish_env.engine.rules import describe_rules, rules_from_json
@@ -77,8 +85,8 @@ def save_results(results: AnyResult | Sequence[AnyResult], path: PathLike) -> No
         results: What `evaluate`, `compare`, `tournament`, `crossplay` or `benchmark` returned, or
             a list of it.
         path: The file to write. Its ending picks the type: .json has everything, .csv a row for
-            each match, .html a report with plots, and .md and .tex its tables. One that is already
-            there is replaced.
+            each match, .html a report with plots, and .md and .tex its tables. For benchmarks,
+            .tex has only the table of scores. A file that is already there is replaced.
 
     Raises:
         ValueError: If these are no results, the ending is unknown, or the file cannot be written.
@@ -125,6 +133,8 @@ def export(
         return html_report(results, tables, notes)
     if form == "md":
         return markdown_text(tables, notes)
+    if len(benchmarks := of_type(results, Benchmark)) == len(results):
+        tables, notes = list(scoreboards(benchmarks)), footnotes(results, with_habits=False)
     return latex_text(tables, notes, f"tab:{name}")
 
 
@@ -149,6 +159,7 @@ def from_json(saved: dict[str, Any]) -> AnyResult:
     result_type = types[one_of("kind of result", saved["kind"], types)]
     if result_type is Benchmark:
         saved = current_benchmark(saved)
+        saved["tracks"] = [{"suite": saved["suite"]} | track for track in saved["tracks"]]
     return cast(AnyResult, msgspec.convert(_for_msgspec(saved), result_type))
 
 

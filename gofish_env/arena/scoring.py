@@ -7,8 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from gofish_env.checks import one_of
 from gofish_env.engine.rules import BaseRules, game_of
-from gofish_env.registry import find_part
+from gofish_env.registry import GAMES, find_part
 
 
 class TrackPlan(NamedTuple):
@@ -17,6 +18,7 @@ class TrackPlan(NamedTuple):
     lineups: tuple[tuple[str, str | None], ...]
     games: Mapping[str, int]  # in each match, by the benchmark's size
     first_seed: int  # Each match has the next, so that they are independent.
+    scores_points: bool = False  # Its score is a team's share of the points, and not of the wins.
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,18 @@ class Scoring:
     # By the heading of each of its fields, the counts that are that share's part and its whole.
     habit_counts: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     habits_note: str = ""
-    suite: Suite | None = None
+    suites: tuple[Suite, ...] = ()  # the newest first
+
+    @property
+    def suite(self) -> Suite | None:
+        return self.suites[0] if self.suites else None
 
 
 def scoring(rules: BaseRules | None) -> Scoring:
     return find_part(game_of(rules), "scoring") or Scoring(bots=("random",))
+
+
+def suite_named(name: str) -> Suite:
+    parts = filter(None, (find_part(game, "scoring") for game in GAMES))
+    by_name: dict[str, Suite] = {suite.name: suite for part in parts for suite in part.suites}
+    return by_name[one_of("suite", name, by_name)]

@@ -5,6 +5,7 @@ A row is a dict of cells by heading. Each `_cells` function gives a few, and `|`
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from enum import IntEnum
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from gofish_env.arena.results import (
@@ -24,21 +25,31 @@ from gofish_env.arena.results import (
 )
 from gofish_env.arena.scoring import scoring
 from gofish_env.arena.statistics import Estimate
-from gofish_env.arena.tracks import Benchmark, Track, row_name, suite_of, worst_row
+from gofish_env.arena.tracks import Benchmark, Track, plan_of, row_name, suite_of, worst_row
 from gofish_env.engine.definition import definition
 from gofish_env.engine.rules import describe_rules
 
 AnyResult: TypeAlias = Result | Comparison | Tournament | CrossPlay | Benchmark
 ResultType = TypeVar("ResultType")
+_TRACKS_A_TABLE = 5  # as many as fit on a page
 _DEALING_NOTES = {
     True: "Each deal is played from every seat or side.",
     False: "Where a policy remembers games, each seat has deals of its own.",
 }
 
 
+class Role(IntEnum):
+    """A command prints its tables in this order, so that it ends with its answer."""
+
+    DETAIL = 0  # only with --details
+    SUPPORT = 1
+    ANSWER = 2
+
+
 class Table(NamedTuple):
     title: str
     rows: Sequence[dict[str, str]]  # each cell by its column's heading
+    role: Role = Role.ANSWER
 
     def grid(self) -> list[list[str]]:
         """The headings, and then each row."""
@@ -46,13 +57,13 @@ class Table(NamedTuple):
         return [header, *([row.get(name, "") for name in header] for row in self.rows)]
 
 
-def give_or_take(share: Estimate) -> str:
+def give_or_take(share: Estimate, sign: str = "-") -> str:
     """In percent, with both ends of a lopsided interval. Only an exact figure gets ± 0.0."""
     mean, low, high = (100 * each for each in share)
     if abs(high + low - 2 * mean) > 0.2:
-        return f"{mean:.1f} ({low:.1f} to {high:.1f})"
+        return f"{mean:{sign}.1f} ({low:{sign}.1f} to {high:{sign}.1f})"
     half_width = max(high - mean, mean - low)
-    return f"{mean:.1f} ± {max(half_width, 0.1) if half_width else 0:.1f}"
+    return f"{mean:{sign}.1f} ± {max(half_width, 0.1) if half_width else 0:.1f}"
 
 
 def matches_in(results: Sequence[AnyResult]) -> list[Result]:
@@ -81,8 +92,7 @@ def tables_for(results: Sequence[AnyResult], beside: Sequence[Result] = ()) -> l
         tables += _tournament_tables(tournament)
     for cross_play in of_type(results, CrossPlay):
         tables += _cross_play_tables(cross_play)
-    if benchmarks := of_type(results, Benchmark):
-        tables += _benchmark_tables(benchmarks)
+    tables += _benchmark_tables(of_type(results, Benchmark))
     tables += [_seeds_table(matches), _differences_table(of_type(results, Comparison))]
     return [table for table in tables if table.rows]
 
@@ -108,12 +118,7 @@ def footnotes(results: Sequence[AnyResult], with_habits: bool = True) -> list[st
 
     notes = _tables_and_seeds(results)
     for benchmark in of_type(results, Benchmark):
-        notes += [
-            f"{benchmark.suite}, {benchmark.size} size. A track's figures are means over its "
-            "matches. A bot's figures are what it gets at full size.",
-            "No other network of the package has trained with or against the held-out bots: "
-            f"{', '.join(suite_of(benchmark.tracks[0]).held_out)}.",
-        ]
+        notes += _benchmark_notes(benchmark)
     for tournament in tournaments:
         outliers = ", ".join(each.policy for each in tournament.standings if not each.is_anchor)
         if outliers:
@@ -129,6 +134,22 @@ def footnotes(results: Sequence[AnyResult], with_habits: bool = True) -> list[st
     notes += [f"{phrase.capitalize()}." for phrase in describe_counts(matches, distinct)]
     notes += [f"{phrase}." for phrase in describe_settings(matches)]
     return list(dict.fromkeys(notes))
+
+
+def _benchmark_notes(benchmark: Benchmark) -> Iterator[str]:
+    yield (
+        f"{benchmark.suite}, {benchmark.size} size. A track's figures are means over its "
+        "matches. A bot's figures are what it gets at full size."
+    )
+    for track in benchmark.tracks:
+        if plan_of(track).scores_points:
+            points = definition(plan_of(track).rules).points
+            yield f"On {track.name}, the score is the share of the {points}, and not of the wins."
+        if track.held_out:
+            yield (
+                "No other network of the package has trained with or against the held-out bots: "
+                f"{', '.join(suite_of(track).held_out)}."
+            )
 
 
 def _interval_notes(matches: Sequence[Result]) -> Iterator[str]:
@@ -171,13 +192,13 @@ def _seats_table(matches: Sequence[Result]) -> Table:
     for match in matches:
         shares = {f"Seat {seat}": f"{share.mean:.1%}" for seat, share in enumerate(match.by_seat)}
         rows.append(_player_cells(match) | shares)
-    return Table("By seat", rows)
+    return Table("By seat", rows, Role.DETAIL)
 
 
 def _habits_table(matches: Sequence[Result]) -> Table:
     measured = [match for match in matches if match.habits]
     rows = [_player_cells(match) | habit_cells(match.habits, match.rules) for match in measured]
-    return Table("Habits (%)", rows)
+    return Table("Habits (%)", rows, Role.DETAIL)
 
 
 def _seeds_table(matches: Sequence[Result]) -> Table:
@@ -221,7 +242,7 @@ def _tournament_tables(tournament: Tournament) -> Iterator[Table]:
     shares = {(match.policy, match.opponents[0]): share_of(match) for match in tournament.results}
     yield _cross_table("Win share (%) of each row at a table of each column", names, shares)
     if tournament.results[0].per_game:
-        yield _results_table(tournament.results)
+        yield _results_table(tournament.results)._replace(role=Role.DETAIL)
     yield _match_counts_table(tournament.results)
 
 
@@ -243,25 +264,50 @@ def _cross_table(
     title: str, names: Sequence[str], shares: Mapping[tuple[str, str], Estimate]
 ) -> Table:
     cells = {pair: give_or_take(share).replace(" ± ", "±") for pair, share in shares.items()}
-    return Table(title, [{"": a} | {b: cells.get((a, b), "-") for b in names} for a in names])
+    rows = [{"": a} | {b: cells.get((a, b), "-") for b in names} for a in names]
+    return Table(title, rows, Role.SUPPORT)
 
 
 def _benchmark_tables(benchmarks: Sequence[Benchmark]) -> Iterator[Table]:
     tracks = [track for each in benchmarks for track in each.tracks]
-    baselines = {track.name: track for track in tracks}  # the last of each name
     yield from map(_track_table, tracks)
     yield _track_habits_table(tracks)
     yield _counts_table([(_track_cells(track), track.results) for track in tracks])
-    yield _bots_table(baselines)
-    suites = dict.fromkeys(f"{each.suite}, {each.size} size" for each in benchmarks)
-    yield Table(f"Scores on {' and '.join(suites)}", list(map(_score_row, tracks)))
-    gaps = []
-    for track in tracks:
-        baseline = baselines[track.name]
-        if track is not baseline:
-            row = _track_cells(track) | {"Minus": baseline.results[0].policy}
-            gaps.append(row | _interval_cells("Difference", track.minus(baseline), "+.1%"))
-    yield Table("Differences in score", gaps)
+    yield Table("Each track", list(map(_score_row, tracks)), Role.SUPPORT)
+    yield from scoreboards(benchmarks)
+
+
+def scoreboards(benchmarks: Sequence[Benchmark]) -> Iterator[Table]:
+    """A column for each track. The rows are the bots, the policies, and each minus the last."""
+    for suite, size in dict.fromkeys((each.suite, each.size) for each in benchmarks):
+        reports = [each for each in benchmarks if (each.suite, each.size) == (suite, size)]
+        baselines = list({track.name: track for each in reports for track in each.tracks}.values())
+        for first in range(0, len(baselines), _TRACKS_A_TABLE):
+            rows = _scoreboard_rows(reports, baselines[first : first + _TRACKS_A_TABLE])
+            yield Table(f"Scores (%) on {suite}, {size} size, with 95% intervals", rows)
+
+
+def _scoreboard_rows(
+    reports: Sequence[Benchmark], baselines: Sequence[Track]
+) -> list[dict[str, str]]:
+    """`baselines` are the tracks to show, each from the last report that has it."""
+    rows = [
+        {"Policy": f"{bot} (bot)"} | {t.name: give_or_take(t.shipped[bot]) for t in baselines}
+        for bot in suite_of(baselines[0]).beside
+    ]
+    by_name, gaps = {track.name: track for track in baselines}, list[dict[str, str]]()
+    for report in reports:
+        tracks, seeds = [t for t in report.tracks if t.name in by_name], report.results[0].runs
+        name = f"{report.policy} ({len(seeds)} seeds)" if seeds else report.policy
+        rows.append({"Policy": name} | {t.name: give_or_take(t.score) for t in tracks})
+        own_gaps: dict[str, dict[str, str]] = {}
+        for track in tracks:
+            if (baseline := by_name[track.name]) is not track:
+                pair = f"{report.policy} minus {baseline.results[0].policy}"
+                row = own_gaps.setdefault(pair, {"Policy": pair})
+                row[track.name] = give_or_take(track.minus(baseline), "+")
+        gaps += own_gaps.values()
+    return [row for row in rows + gaps if len(row) > 1]
 
 
 def _track_habits_table(tracks: Sequence[Track]) -> Table:
@@ -273,18 +319,9 @@ def _track_habits_table(tracks: Sequence[Track]) -> Table:
             rows.append(_track_cells(track) | habit_cells(track.habits, rules))
             if habits := track.champion_habits:
                 rows.append(_track_cells(track) | strongest | habit_cells(habits, rules))
-    return Table("Habits (%)", [row for n, row in enumerate(rows) if row not in rows[n + 1 :]])
-
-
-def _bots_table(tracks: Mapping[str, Track]) -> Table:
-    """A row for each track, or for each bot if that is narrower."""
-    by_track, by_bot = [], dict[str, dict[str, str]]()
-    for name, track in tracks.items():
-        scores = {bot: give_or_take(score) for bot, score in track.shipped.items()}
-        by_track.append({"Track": name} | scores)
-        for bot, score in scores.items():
-            by_bot.setdefault(bot, {"Bot": bot})[name] = score
-    return Table("Scores (%) of the bots", max(by_track, list(by_bot.values()), key=len))
+    return Table(
+        "Habits (%)", [row for n, row in enumerate(rows) if row not in rows[n + 1 :]], Role.DETAIL
+    )
 
 
 def _score_row(track: Track) -> dict[str, str]:
@@ -307,7 +344,7 @@ def _track_table(track: Track) -> Table:
         rows.append(row)
     first = track.results[0]
     title = f"Win shares of {first.policy} on {track.name}, in {first.games:,} games each"
-    return Table(title, rows)
+    return Table(title, rows, Role.DETAIL)
 
 
 def _track_cells(track: Track) -> dict[str, str]:
@@ -326,7 +363,7 @@ def _counts_table(rows: Sequence[tuple[dict[str, str], Sequence[Result]]]) -> Ta
         for label, results in rows
         if notable_counts(results)
     ]
-    return Table("Counts", cells)
+    return Table("Counts", cells, Role.SUPPORT)
 
 
 def _player_cells(result: Result) -> dict[str, str]:

@@ -16,9 +16,10 @@ from gofish_env.arena.results import (
     require,
     share_of,
 )
-from gofish_env.arena.scoring import Suite, scoring
+from gofish_env.arena.scoring import Suite, TrackPlan, scoring, suite_named
 from gofish_env.arena.statistics import Estimate, between_methods, mean_of, over_seeds
 from gofish_env.checks import one_of
+from gofish_env.engine.definition import definition
 from gofish_env.engine.rules import BaseRules
 
 
@@ -29,15 +30,20 @@ class Track:
     Attributes:
         name: Such as "standard-2" or "stranger".
         results: The result of each match.
+        suite: The name of the benchmark that it is a track of.
     """
 
     name: str
-    results: tuple[Result, ...]
+    results: Annotated[tuple[Result, ...], Meta(min_length=1)]
+    suite: str
 
     @property
     def score(self) -> Estimate:
-        """The mean of the win shares, with its interval."""
-        return over_seeds(_by_run(self.results))
+        """The mean of the win shares, with its interval.
+
+        On the track "small" of "literature-bench-v2", it is the share of the sets instead.
+        """
+        return over_seeds(_by_run(self.results, _measure(self)))
 
     @property
     def held_out(self) -> Estimate | None:
@@ -80,8 +86,9 @@ class Track:
         Returns:
             This score minus the other, with a 95% interval over deals and any training seeds.
         """
+        one_of("suite", other.suite, [self.suite])
         one_of("track", other.name, [self.name])
-        return between_methods(_by_run(self.results), _by_run(other.results))
+        return between_methods(*(_by_run(each.results, _measure(self)) for each in (self, other)))
 
 
 @dataclass(frozen=True)
@@ -100,12 +107,11 @@ class Benchmark:
 
     def __post_init__(self) -> None:
         for track in self.tracks:
-            suite = suite_of(track)
-            plan = suite.tracks[one_of("track", track.name, suite.tracks)]
+            plan = plan_of(track)
             games = plan.games[one_of("size", self.size, plan.games)]
             lineups = tuple((r.against, join_names(r.partners) or None) for r in track.results)
             is_as_planned = all(_is_match_of(result, plan.rules, games) for result in track.results)
-            agrees = self.suite == suite.name and lineups == plan.lineups and is_as_planned
+            agrees = self.suite == track.suite and lineups == plan.lineups and is_as_planned
             require(agrees, "results", "suite' or 'size")
 
     @property
@@ -138,9 +144,18 @@ class Benchmark:
 
 
 def suite_of(track: Track) -> Suite:
-    if not track.results or not (suite := scoring(track.results[0].rules).suite):
-        raise ValueError(f"track {track.name!r} is of no benchmark")
-    return suite
+    return suite_named(track.suite)
+
+
+def plan_of(track: Track) -> TrackPlan:
+    plans = suite_of(track).tracks
+    return plans[one_of("track", track.name, plans)]
+
+
+def share_of_points(result: Result) -> Estimate:
+    """With two teams, the margin on a scale from 0 to 1. A point that neither scores is shared."""
+    most = definition(result.rules).most_points(result.rules)
+    return Estimate(*((most + margin) / (2 * most) for margin in result.book_margin))
 
 
 def row_name(result: Result) -> str:
@@ -150,12 +165,16 @@ def row_name(result: Result) -> str:
 
 def worst_row(track: Track) -> str:
     worst = track.worst
-    return f"{worst.win_share:.1%} {'with' if worst.partners else 'v'} {row_name(worst)}"
+    return (
+        f"{_measure(track)(worst).mean:.1%} {'with' if worst.partners else 'v'} {row_name(worst)}"
+    )
 
 
-def _by_run(
-    results: Sequence[Result], figure: Callable[[Result], Any] = share_of
-) -> list[Estimate]:
+def _measure(track: Track) -> Callable[[Result], Estimate]:
+    return share_of_points if plan_of(track).scores_points else share_of
+
+
+def _by_run(results: Sequence[Result], figure: Callable[[Result], Any]) -> list[Estimate]:
     """Each run's mean over the matches. A strong seed is strong in all, so seeds come last."""
     runs = zip(*(result.runs or [result] for result in results), strict=True)
     measured = ([each for each in map(figure, run) if each] for run in runs)

@@ -27,6 +27,7 @@ def evaluate(
     on_illegal: options.OnIllegal = "refuse",
     workers: options.Workers = 1,
     ray: options.Ray = None,
+    details: options.Details = False,
     json: options.Json = None,
     csv: options.Csv = None,
     markdown: options.Markdown = None,
@@ -48,7 +49,7 @@ def evaluate(
 
     if paired and (over_seeds or len(policies) != 2):
         raise ValueError("--compare takes exactly two policies, and cannot go with --summarize")
-    reports = Reports(force, json=json, csv=csv, md=markdown, tex=latex, html=html)
+    reports = Reports(force, details, json=json, csv=csv, md=markdown, tex=latex, html=html)
     specs = [policies] if over_seeds else policies
     methods = [load_method(each, argmax=argmax, observation=observation) for each in specs]
     runs = [run for method in methods for run in method.runs]
@@ -77,4 +78,7 @@ def evaluate(
                     )
                 results.append(result)
                 matches_played += len(scored)
-    reports.publish(results, lineups.strongest_beside(lone_matches(results)))
+    shows_habits = details or markdown or latex or html
+    reports.publish(
+        results, lineups.strongest_beside(lone_matches(results)) if shows_habits else ()
+    )

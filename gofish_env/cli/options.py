@@ -64,6 +64,12 @@ Csv = Annotated[Path | None, Option("--csv", metavar="FILE", help="Write a row f
 Html = Annotated[Path | None, Option("--html", metavar="FILE", help="Write a report with plots.")]
 Markdown = Annotated[Path | None, Option(metavar="FILE", help="Write the tables as Markdown.")]
 Latex = Annotated[Path | None, Option(metavar="FILE", help="Write the tables as LaTeX.")]
+Details = Annotated[
+    bool, Option("--details", help="Also print the finer tables, such as seats and habits.")
+]
+Labels = Annotated[
+    list[str] | None, Option(help="A name for each, as a,b.", show_default="its folder")
+]
 Force = Annotated[bool, Option("--force", help="Replace files that already exist.")]
 SaveRecord = Annotated[Path | None, Option(metavar="FILE", help="Save the game's record.")]
 Gif = Annotated[Path | None, Option(metavar="FILE", help="Export the game as an animation.")]
@@ -95,6 +101,14 @@ def split(text: str, separator: str) -> list[str]:
 def listed(texts: list[str] | None) -> list[str]:
     """The names given by an option that may be repeated, or hold several between commas."""
     return [name for text in texts or [] for name in split(text, ",")]
+
+
+def checked_labels(labels: list[str], count: int) -> list[str]:
+    if len(labels) != count or not all(labels):
+        raise ValueError(f"--labels needs {count} names, one for each policy or sweep")
+    if twice := [name for name in labels if labels.count(name) > 1]:
+        raise ValueError(f"{twice[0]!r} is given twice; each method needs a name of its own")
+    return labels
 
 
 def weighted(texts: str | list[str]) -> dict[str, float]:

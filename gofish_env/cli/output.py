@@ -18,7 +18,7 @@ from gofish_env.arena import workers as arena_workers
 from gofish_env.arena.checkpoints import unidentified
 from gofish_env.arena.result_files import export
 from gofish_env.arena.results import Result
-from gofish_env.arena.tables import AnyResult, Table, footnotes, tables_for
+from gofish_env.arena.tables import AnyResult, Role, Table, footnotes, tables_for
 from gofish_env.arena.workers import LOCAL, ray_cluster
 from gofish_env.checks import require_extra, whole_number
 from gofish_env.cli import options
@@ -83,10 +83,12 @@ def resumable(
 
 
 def show_tables(tables: Sequence[Table], notes: Sequence[str] = ()) -> None:
-    """Cells are plain text, never markup, and are folded but never cut."""
+    """The notes come first, and the answer last. Cells are never markup, and never cut."""
+    for note in notes:
+        print(printable(note))
     console = Console() if sys.stdout.isatty() or "COLUMNS" in os.environ else Console(width=200)
     plus_minus = "+/-" if console.options.ascii_only else "±"
-    for table in tables:
+    for table in sorted(tables, key=lambda table: table.role):
         header, *rows = (
             [Text(printable(cell).replace("±", plus_minus)) for cell in row] for row in table.grid()
         )
@@ -97,20 +99,20 @@ def show_tables(tables: Sequence[Table], notes: Sequence[str] = ()) -> None:
             drawn.add_column(name, justify="right" if place else "left", overflow="fold")
         for row in rows:
             drawn.add_row(*row)
-        console.print(Text(printable(table.title), style="bold"), drawn, "", sep="\n")
-    for note in notes:
-        print(printable(note))
+        console.print("", Text(printable(table.title), style="bold"), drawn, sep="\n")
 
 
-def show(results: Sequence[AnyResult], beside: Sequence[Result] = ()) -> None:
-    show_tables(tables_for(results, beside), footnotes(results))
+def show(results: Sequence[AnyResult], details: bool, beside: Sequence[Result] = ()) -> None:
+    tables = [each for each in tables_for(results, beside) if details or each.role > Role.DETAIL]
+    show_tables(tables, footnotes(results, with_habits=details))
 
 
 class Reports:
     """The files that a command was asked for. They are checked before any game is played."""
 
-    def __init__(self, force: bool, **paths: Path | None) -> None:
-        self.force, self.paths = force, {form: path for form, path in paths.items() if path}
+    def __init__(self, force: bool, details: bool = False, **paths: Path | None) -> None:
+        self.force, self.details = force, details
+        self.paths = {form: path for form, path in paths.items() if path}
         if "html" in self.paths:
             require_extra("report", "--html", "matplotlib", "jinja2")
         check_writable([path for path in self.paths.values() if path != STANDARD_OUTPUT], force)
@@ -126,4 +128,4 @@ class Reports:
             for form in printed:
                 print(export(results, form, "results", beside), end="")
             if not printed:
-                show(results, beside)
+                show(results, self.details, beside)

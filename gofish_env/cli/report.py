@@ -17,9 +17,7 @@ def report(
         list[str], Argument(metavar="SWEEP...", help="Sweeps or runs. The last is the baseline.")
     ],
     out: Annotated[Path, Option(metavar="DIR", help="Where the files go.")] = Path("report"),
-    labels: Annotated[
-        list[str] | None, Option(help="A name for each, as a,b.", show_default="its folder")
-    ] = None,
+    labels: options.Labels = None,
     label: Annotated[str, Option(help="The LaTeX table's label.")] = "tab:results",
     x: Annotated[str, Option("--x", help="The figure's axis: steps or time.")] = "steps",
     opponents: options.Tables = None,
@@ -46,11 +44,7 @@ def report(
     from gofish_env.cli.output import backend, progress_bar, show_tables
     from gofish_env.learn.curve import plot_folders
 
-    names = options.listed(labels) or policies
-    if len(names) != len(policies):
-        raise ValueError(f"--labels needs {len(policies)} names, one for each sweep")
-    if twice := [name for name in names if names.count(name) > 1]:
-        raise ValueError(f"{twice[0]!r} is given twice; each method needs a name of its own")
+    names = options.checked_labels(options.listed(labels) or policies, len(policies))
     one_of("axis", x, ("steps", "time"))
     check_writable([out / name for name in _FILES], force)
     methods = [
@@ -82,4 +76,4 @@ def report(
     }
     for name, text in texts.items():
         write_text(out / name, text, force)
-    print(f"Saved {', '.join(_FILES)} in {out}.")
+    print(f"\nSaved {', '.join(_FILES)} in {out}.")

@@ -22,6 +22,7 @@ def tournament(
     on_illegal: options.OnIllegal = "refuse",
     workers: options.Workers = 1,
     ray: options.Ray = None,
+    details: options.Details = False,
     json: options.Json = None,
     csv: options.Csv = None,
     markdown: options.Markdown = None,
@@ -35,7 +36,7 @@ def tournament(
     from gofish_env.cli.output import Reports, backend, progress_bar, resumable
     from gofish_env.policies.fitting import rules_for
 
-    reports = Reports(force, json=json, csv=csv, md=markdown, tex=latex, html=html)
+    reports = Reports(force, details, json=json, csv=csv, md=markdown, tex=latex, html=html)
     policies = runs_of(entrants, argmax, observation)
     teammates = seated(partners, observation)
     policies = policies or scripted_bots(rules_for([], preset, players, None, teammates))

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import shlex
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -52,12 +53,13 @@ def train(
     ] = None,
     device: Annotated[str, Option(help="The torch device to learn on, such as cuda.")] = "cpu",
     games: Annotated[int, Option(help="Games against each bot in the final results.")] = 5000,
+    details: options.Details = False,
     **flags: Any,
 ) -> None:
     """Train an agent by PPO, and score it against each bot. Write a mix as a,b or a=3,b=1."""
     require_extra("train", "gofish train", "torch")
     from gofish_env.arena.evaluation import count_deals
-    from gofish_env.cli.output import backend, show
+    from gofish_env.cli.output import backend
     from gofish_env.learn.distributed import Processes
     from gofish_env.learn.progress import announced, watching
     from gofish_env.learn.run import Run
@@ -77,7 +79,7 @@ def train(
         with backend(ray, workers):
             done = sweep(workers=workers, games=games, **settings)
         print(f"Saved a run for each of {len(done.policies)} seeds in {done.folder}.\n")
-        show(done.results)
+        _show_ending(str(done.folder), done.results, details)
         return
     if workers != 1 or ray:
         raise ValueError("--workers and --ray split a sweep's --seeds; torchrun splits one run")
@@ -95,7 +97,31 @@ def train(
         with watching("Training") as watcher:
             policy = run.train(watcher, after_update)
         print(f"Saved the agent in {run.folder}, after {run.trainer.done:,} steps.\n", flush=True)
-        show(final_results(run.folder, [policy], config, games))
+        _show_ending(str(run.folder), final_results(run.folder, [policy], config, games), details)
+
+
+def _show_ending(folder: str, results: list[Any], details: bool) -> None:
+    """The results, and then the headline, where the agent is, and what to run next."""
+    from gofish_env.arena.benchmark import tracks_for
+    from gofish_env.arena.results import format_share, share_of
+    from gofish_env.arena.scoring import scoring
+    from gofish_env.cli.output import show
+    from gofish_env.text.words import printable
+
+    show(results, details)
+    rules, is_sweep, path = results[0].rules, bool(results[0].runs), shlex.quote(folder)
+    suites = scoring(rules).suites
+    by_bot = {result.against: result for result in results if result.rules == rules}
+    best = suites[0].beside[-1] if suites else results[0].against
+    has_track = any(tracks_for(rules, suite) for suite in suites)
+    lines = [
+        f"Against {best}, it wins {format_share(share_of(by_bot[best]))}. "
+        f"An even share is {1 / rules.num_teams:.0%}.",
+        f"The {'agents are' if is_sweep else 'agent is'} in {folder}. Next, try:",
+        f"  gofish benchmark {path}" if has_track else f"  gofish eval {path} --details",
+        f"  gofish report {path}" if is_sweep else f"  gofish play --opponents {path}",
+    ]
+    print("", *map(printable, lines), sep="\n")
 
 
 def _call_back(function: Any, name: str, update: Any) -> None:

@@ -82,5 +82,5 @@ SCORING = Scoring(
     habits_note="Habits: how often it passes over an ask that is sure to hit; makes one that is "
     "sure to miss; shows a rank that it was not known to hold; and asks first once the pond is "
     "empty. Lower is not always better, so look for what differs from champion-v1.",
-    suite=SUITE,
+    suites=(SUITE,),
 )

@@ -74,5 +74,5 @@ SCORING = Scoring(
     habits_note="Habits: how often its team passes over an ask that is sure to hit; makes one "
     "that is sure to miss; asks in a set that it knows it holds; and claims without a proof. "
     "Lower is not always better, so look for what differs from the champion.",
-    suite=SUITE,
+    suites=(SUITE,),
 )

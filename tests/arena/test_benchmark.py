@@ -98,13 +98,17 @@ def test_an_unknown_part_of_the_suite_is_refused(options):
 def test_the_command_writes_every_kind_of_file(gofish, tmp_path):
     pytest.importorskip("matplotlib")
     files = "--json r.json --csv r.csv --markdown r.md --latex r.tex --html r.html"
-    code, out, _ = gofish(f"benchmark scout --size small --tracks standard-2,pairs-4 {files}")
+    code, out, _ = gofish(
+        f"benchmark scout --size small --tracks standard-2,pairs-4 --details {files}"
+    )
     (report,) = load_results(tmp_path / "r.json")
     assert code == 0 and report == small("scout", ["standard-2", "pairs-4"])
     headline = report.scores["pairs-4"]
-    for text in out, *((tmp_path / f"r.{end}").read_text("utf-8") for end in ("md", "tex", "html")):
+    for text in out, *((tmp_path / f"r.{end}").read_text("utf-8") for end in ("md", "html")):
         assert f"{100 * headline.low:.1f}" in text and "gofish-bench-v1" in text
         assert "passed over" in text and "Lower is not always better" in text and "stubborn" in text
+    assert f"{100 * headline.mean:.1f}" in (tmp_path / "r.tex").read_text("utf-8")
+    save_results(report.results[0], tmp_path / "r.tex")
     assert r"\shortstack[r]{Sure hits \\ passed over}" in (tmp_path / "r.tex").read_text("utf-8")
     with (tmp_path / "r.csv").open() as file:
         *_, last = rows = list(csv.DictReader(file))
@@ -150,7 +154,7 @@ def test_the_held_out_mean_and_the_worst_row_stand_beside_the_score(gofish):
     held_out, worst = sum(map(shares.get, HELD_OUT_BOTS)) / 3, min(shares, key=shares.get)
     assert report.tracks[0].held_out.mean == pytest.approx(held_out)
     out = gofish("benchmark memory --tracks standard-2 --size small")[1]
-    for text in str(report), out.partition("Scores on")[2]:
+    for text in str(report), out.partition("Each track")[2]:
         assert f"{100 * held_out:.1f}" in text and worst in text
 
 

@@ -71,7 +71,7 @@ def test_the_command_seats_the_policy_as_a_team_and_beside_strangers(gofish, tmp
     code, out, _ = gofish(f"{line} --json r.json --csv r.csv")
     (report,) = load_results("r.json")
     team, stranger = report.tracks
-    assert code == 0 and "Scores on literature-bench-v1, small size" in out
+    assert code == 0 and "Scores (%) on literature-bench-v1, small size" in out
     assert {result.rules for result in report.results} == {NO_LIMIT} and not team.held_out
     assert stranger.held_out == stranger.score and f"with {stranger.worst.partners[0]}" in out
     with (tmp_path / "r.csv").open() as file:

@@ -18,7 +18,7 @@ from gofish_env import (
     tournament,
 )
 from gofish_env.arena.statistics import between_methods, over_seeds, t_estimate
-from gofish_env.arena.tables import footnotes
+from gofish_env.arena.tables import footnotes, give_or_take
 from gofish_env.learn.settings import load_config
 from gofish_env.storage.run_folder import RunFolder
 from tests.support import SAMPLES, as_seeds, some_legal
@@ -141,10 +141,29 @@ def test_intervals_cover_the_luck_of_both_seeds_and_deals(seeds, spread):
 def test_benchmark_gives_each_method_minus_the_last(sweeps, gofish):
     out = gofish("benchmark a memory random --tracks standard-2 --size small --json r.json")[1]
     *others, last = (each.tracks[0] for each in load_results("r.json"))
-    rows = out.partition("Differences in score")[2].splitlines()[3:5]
+    rows = out.splitlines()[-2:]
     for track, row in zip(others, rows, strict=True):
-        difference = f"{track.score.mean - last.score.mean:+.1%}"
-        assert row.split()[1:4] == [track.worst.policy, "random", difference]
+        difference = f"{100 * (track.score.mean - last.score.mean):+.1f}"
+        assert row.split()[:4] == [track.worst.policy, "minus", "random", difference]
+
+
+def test_benchmark_gives_one_latex_table_with_the_methods_beside_the_bots(sweeps, gofish, tmp_path):
+    line = "benchmark a b --tracks standard-2,pairs-2 --size small --latex t.tex --json r.json"
+    assert "needs 2 names" in gofish(f"{line} --labels PPO")[2]
+    assert gofish(f"{line} --labels 'Ours & more,PPO'")[0] == 0
+    ours, theirs = load_results("r.json")
+    latex = (tmp_path / "t.tex").read_text("utf-8").replace(r"$\pm$", "±")
+    rows = [
+        [cell.strip(" \\") for cell in row.split(" & ")]
+        for row in latex.splitlines()
+        if " & " in row
+    ]
+    seeds = f"({len(ours.results[0].runs)} seeds)"
+    assert latex.count(r"\begin{table}") == 1 and rows[0] == ["Policy", "standard-2", "pairs-2"]
+    assert rows[1] == ["memory (bot)", *(give_or_take(t.shipped["memory"]) for t in ours.tracks)]
+    assert rows[-3] == [rf"Ours \& more {seeds}", *map(give_or_take, ours.scores.values())]
+    assert rows[-2] == [f"PPO {seeds}", *map(give_or_take, theirs.scores.values())]
+    assert rows[-1][0] == r"Ours \& more minus PPO"
 
 
 def test_report_writes_the_papers_table_and_figure(sweeps, gofish, tmp_path):

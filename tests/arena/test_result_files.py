@@ -40,7 +40,7 @@ def rows_of(findings, tmp_path):
 def printed(finding, tmp_path, capsys):
     """In the terminal, and in a report."""
     pytest.importorskip("matplotlib")
-    show([finding])
+    show([finding], details=False)
     save_results(finding, tmp_path / "report.html")
     return capsys.readouterr().out, (tmp_path / "report.html").read_text("utf-8")
 

@@ -55,7 +55,7 @@ def test_a_tournament_gives_both_sides_the_partners_and_compare_pairs_the_teams(
     assert compare("memory", "random", "random", games=20, **LITERATURE).interval[0] > 0
 
 
-@pytest.mark.parametrize("command", ["eval memory", "tournament"])
+@pytest.mark.parametrize("command", ["eval memory", "tournament --details"])
 def test_commands_show_sets_and_wrong_claims_and_take_the_games_own_table(gofish, command):
     code, out, _ = gofish(f"{command} --rules literature --games 10 --json r.json")
     assert code == 0 and "Wrong claims" in out and "Sets" in out and "literature, 6 players" in out

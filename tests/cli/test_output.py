@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from gofish_env import Game, Rules, save_record
+from gofish_env import Game, Rules, load_results, save_record
 from tests.support import ROOT
 
 
@@ -26,6 +26,40 @@ def test_output_that_takes_only_ascii_is_given_ascii(gofish, monkeypatch, line, 
         patch.setattr("sys.stdout", out := io.TextIOWrapper(io.BytesIO(), "ascii"))
         assert gofish(line)[0] == 0
     assert shown in out.buffer.getvalue().decode("ascii")
+
+
+@pytest.mark.parametrize(
+    ("line", "answer"),
+    [
+        ("eval memory --opponents random --games 20", "Results"),
+        ("eval memory greedy --opponents random --games 20 --compare", "Paired"),
+        ("tournament memory random --games 20", "Standings"),
+        ("crossplay memory random --against memory --games 30", "Cross-play"),
+        ("benchmark memory --tracks pairs-2 --size small", "Scores (%)"),
+        ("exploit memory --ranks 2 --hand-size 2", "The best response to memory wins"),
+    ],
+)
+def test_a_command_ends_with_its_answer(gofish, line, answer):
+    out = gofish(line)[1]
+    ending = out.splitlines()[-1] if line.startswith("exploit") else out.rpartition("\n\n")[2]
+    assert ending.startswith(answer) and "Intervals are" not in ending
+    assert "Habits" not in out and "By seat" not in out
+
+
+def test_details_come_before_the_answer(gofish):
+    out = gofish("eval memory --opponents random --games 20 --details")[1]
+    assert out.index("By seat") < out.index("Habits (%)") < out.index("Results")
+
+
+def test_train_ends_with_its_headline_its_folder_and_what_to_run_next(gofish):
+    pytest.importorskip("torch")
+    out = gofish("train --steps 64 --games 20 --out 'my run'")[1]
+    (result,) = [r for r in load_results("my run/results.json") if r.against == "champion-v1"]
+    headline, place, benchmark, play = out.splitlines()[-4:]
+    assert headline.startswith(f"Against champion-v1, it wins {result.win_share:.1%} (")
+    assert place.startswith("The agent is in my run.") and "Habits" not in out
+    assert gofish(f"{benchmark.strip().removeprefix('gofish')} --size small")[0] == 0
+    assert gofish(play.strip().removeprefix("gofish"))[0] == 0
 
 
 def test_results_are_printed_though_the_disk_has_filled_up(gofish, monkeypatch, tmp_path):
