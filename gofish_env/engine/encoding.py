@@ -15,6 +15,7 @@ from gofish_env.engine.state import AnyGames, BaseRecord
 from gofish_env.engine.store import GameStore
 from gofish_env.jit.compiling import atomic_kernel, compiled, kernel
 from gofish_env.jit.records import Array
+from gofish_env.registry import DEFAULT_GAME, GAMES
 
 # Compiled: (game, log, seat, out). It may read only what that seat has seen.
 Writer: TypeAlias = Callable[[Any, Array, int, Array], None]
@@ -114,8 +115,10 @@ class Encoding:
 
 
 def find_encoding(name: object, rules: BaseRules | None, argument: str = "observation") -> Encoding:
-    """One of the encodings of these rules' game. With no rules, that is the default game."""
-    return _find(game_of(rules), name, argument)
+    """One of the encodings of these rules' game. With no rules, the first game that has it."""
+    plain = str(name).partition(":")[0]
+    games = (game for game in GAMES if plain in definition_named(game).encodings)
+    return _find(game_of(rules) if rules else next(games, DEFAULT_GAME), name, argument)
 
 
 def _find(game: str, name: object, argument: str = "observation") -> Encoding:

@@ -33,7 +33,7 @@ class ScoringOptions(TypedDict, total=False):
 
 class PlayOptions(ScoringOptions, total=False):
     observation: Annotated[
-        str, "tracked", 'The encoding: "tracked", "recent", "sorted", "history" or "summary".'
+        str, "tracked", 'The encoding, such as "tracked", "sorted", "history" or "summary".'
     ]
 
 

@@ -96,5 +96,7 @@ def _fingerprint() -> str:
             imported = package.joinpath(*module.decode().split(".")).with_suffix(".py")
             if imported in sources and imported not in used:
                 used.append(imported)
+    # Arrays that are read from these files are compiled in.
+    constants = [path.read_bytes() for path in sorted(package.rglob("*.constants.npz"))]
     checks_bounds = repr(getattr(config, "BOUNDSCHECK", None)).encode()
-    return _hash(b"".join([checks_bounds, *(sources[path] for path in sorted(used))]))
+    return _hash(b"".join([checks_bounds, *constants, *(sources[path] for path in sorted(used))]))

@@ -27,6 +27,7 @@ from gofish_env.nets.runner import SavedNetwork, saved_network
 
 _COLUMNS = "observation", "action_mask", "action", "log_prob", "advantage", "returns"
 _MOVES_A_SUM = 516  # Gradients are added up in parts of this size, which keeps rounding small.
+_RICHER_ENCODINGS = ("tracked", "summary"), ("summary", "inferred")
 
 
 class BuiltInLearner(Learner):
@@ -114,11 +115,11 @@ def _critic_loss(network: Any, batch: Batch) -> Tensor:
 
 
 def take_layers(network: RankSharedNetwork, source: Path | str, rules: BaseRules) -> None:
-    """Start from a saved network. If that read "tracked", the inputs of "summary" get no weight."""
+    """Start from a saved network. It may have read less, and then any new inputs get no weight."""
     saved = saved_network(source, rules)
     for name in "encoding", *SIZES:
         theirs, ours = getattr(saved.design, name), getattr(network.design, name)
-        if theirs != ours and (theirs, ours) != ("tracked", "summary"):
+        if theirs != ours and (theirs, ours) not in _RICHER_ENCODINGS:
             raise ValueError(f"{saved.name} has {name} {theirs}, so it cannot go on with {ours}")
     for name, weights in network.layers.state_dict().items():
         weights.zero_()[..., : saved.weights[name].shape[-1]] = torch.tensor(saved.weights[name])

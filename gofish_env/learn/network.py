@@ -31,7 +31,7 @@ class RankSharedNetwork(nn.Module):
         rules: The rules that it reads observations for. With None, every call must name them,
             and a saved policy is marked as fit for any table.
         observation: The encoding that it reads: "tracked", "recent" or "summary". Literature's
-            reads only "summary".
+            reads "summary" or "inferred".
         width: The size of each rank's embedding, 2 to 1,024.
         depth: How many blocks mix the ranks with the rest of the table, 1 to 16.
         attention: Whether each block also attends across ranks.

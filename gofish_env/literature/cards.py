@@ -22,7 +22,7 @@ SET_NAMES = (
 )
 
 _FIRST_SET = (1 << SET_SIZE) - 1
-_FIRST_CARDS = sum(1 << SET_SIZE * each for each in range(MAX_SETS))
+FIRST_CARDS = sum(1 << SET_SIZE * each for each in range(MAX_SETS))
 _USUAL_SETS = 8
 _USUAL_DECK = _USUAL_SETS * SET_SIZE
 _write_usual_sets = bit_writer(_USUAL_SETS)
@@ -38,13 +38,13 @@ def cards_of(set_: int) -> int:
 def whole_sets(cards: int) -> int:
     """All six cards of each set that has one among these."""
     pairs = cards | cards >> 1
-    return ((pairs | pairs >> 2 | pairs >> 4) & _FIRST_CARDS) * _FIRST_SET
+    return ((pairs | pairs >> 2 | pairs >> 4) & FIRST_CARDS) * _FIRST_SET
 
 
 @compiled
 def sets_with_several(cards: int) -> int:
     """All six cards of each set that has two or more among these."""
-    return whole_sets(cards & cards - (whole_sets(cards) & _FIRST_CARDS))
+    return whole_sets(cards & cards - (whole_sets(cards) & FIRST_CARDS))
 
 
 @compiled
@@ -80,7 +80,7 @@ def write_cards(out: Array, at: int, cards: int, num_cards: int) -> int:
 @compiled
 def write_sets(out: Array, at: int, cards: int, num_sets: int) -> int:
     """The same for each set, by its first card."""
-    packed = cards & _FIRST_CARDS
+    packed = cards & FIRST_CARDS
     packed = (packed | packed >> 5) & 0x3003003003  # Neighbours close up, into twos and then fours.
     packed = (packed | packed >> 10) & 0xF00000F
     _write_usual_sets(out, at, packed | packed >> 20)

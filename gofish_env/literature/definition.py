@@ -13,7 +13,7 @@ from gofish_env.literature.events import Event, events_since
 from gofish_env.literature.game import Game, objection
 from gofish_env.literature.habits import HABITS, count_move
 from gofish_env.literature.log import most_events
-from gofish_env.literature.observations import history, sorted, summary, tracked
+from gofish_env.literature.observations import history, inferred, sorted, summary, tracked
 from gofish_env.literature.play import deal
 from gofish_env.literature.resample import resample
 from gofish_env.literature.rules import Rules
@@ -21,6 +21,7 @@ from gofish_env.literature.state import GAME, GameRecord
 from gofish_env.literature.view import view_of
 
 _ENCODINGS = [module.ENCODING for module in (tracked, summary, sorted, history)]
+_ENCODINGS += inferred.INFERRED, inferred.CLUES
 
 
 class Literature(PlayableDefinition[Rules, GameRecord, Game]):

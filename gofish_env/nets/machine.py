@@ -73,6 +73,28 @@ def run(instructions: Records[Instruction], spaces: Operands) -> None:
             _attend(step, (out, a, b, c))
 
 
+@compiled_apart
+def dense(inputs: Array, layer: Array, out: Array, shape: tuple[int, int, int]) -> None:
+    """One layer by itself, with no program. The shape is (rows, inputs, outputs).
+
+    Each array is flat. The `layer` has a row for each input, and then the bias.
+    """
+    step = local_record(INSTRUCTION)
+    step.rows, step.count, step.width = shape
+    step.accumulate, step.row_stride, step.column_stride = False, step.count, 1
+    _product(step, (out, inputs, layer, layer[step.count * step.width :]))
+
+
+@compiled
+def add(first: object, second: object) -> object:
+    return multiply_add(filled(1.0), first, second)
+
+
+@compiled
+def relu(lanes: object) -> object:
+    return where_positive(lanes, lanes)
+
+
 @compiled
 def _initial(step: Instruction, out: Array, at: int) -> object:
     """The vector that a result is added to."""
@@ -96,7 +118,7 @@ def _tiles(vectors: int, heights: tuple[int, ...]) -> Tiles:
             for part in range(height * vectors):
                 column = left + part % vectors * LANES
                 initial = _initial(step, out, (top + part // vectors) * width + column)
-                store(sums, part * LANES, multiply_add(filled(1.0), load(bias, column), initial))
+                store(sums, part * LANES, add(load(bias, column), initial))
             for inner in range(step.count):
                 for part in range(height * vectors):
                     factor = filled(a[(top + part // vectors) * row_stride + inner * column_stride])

@@ -24,9 +24,10 @@ def logits(policy, game):
     return policy.logits(turn_in(game, policy, 0))[0]
 
 
-def test_renaming_the_sets_and_cards_renames_the_logits():
+@pytest.mark.parametrize("encoding", SetShared.encodings)
+def test_renaming_the_sets_and_cards_renames_the_logits(encoding):
     *_, game = playing(Rules(), 5)
-    policy, random = scrambled(), np.random.default_rng(0)
+    policy, random = scrambled(encoding=encoding), np.random.default_rng(0)
     cards = np.array([6 * set_ + random.permutation(6) for set_ in random.permutation(8)]).ravel()
     actions = np.r_[cards, cards + 48, cards + 96, 144 + cards[::6] // 6, 155:160]
     first, second = Game(owners=game.deal), Game(owners=np.array(game.deal)[cards.argsort()])

@@ -103,7 +103,7 @@ def test_each_table_and_encoding_has_a_space_of_its_own():
         for rules in (*TABLES, NO_LIMIT)
         for encoding in definition(rules).encodings.values()
     }
-    assert len(spaces) == 4 * len(TABLES) + 3  # A history is the same with no limit.
+    assert len(spaces) == 6 * len(TABLES) + 5  # A history is the same with no limit.
 
 
 def test_the_actions_at_six_players():

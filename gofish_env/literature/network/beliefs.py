@@ -1,7 +1,8 @@
 """The network's belief of where each card is.
 
-It starts from the observation's `chances`, which ignore why a player made a move. It then assumes
-that players ask in the sets of which they hold most, and do not leave a card that they could take.
+In "inferred" it is the learned belief. In "summary" it starts from the `chances`, which ignore why
+a player made a move. It then assumes that players ask in the sets of which they hold most, and do
+not leave a card that they could take.
 """
 
 import numpy as np
@@ -22,7 +23,18 @@ _TOTALS = record_dtype(("by_card", "f4", (MAX_CARDS,)))
 
 @compiled
 def write_beliefs(layout: FeatureLayout, observation: Array, beliefs: Array) -> None:
-    """Set `beliefs[seat, card]` to a probability, by iterative proportional fitting."""
+    """Set `beliefs[seat, card]` to a probability."""
+    if not layout.beliefs:
+        _fit_beliefs(layout, observation, beliefs)
+        return
+    for seat in range(layout.num_seats):
+        for card in range(layout.num_cards):
+            beliefs[seat, card] = observation[layout.beliefs + seat * layout.num_cards + card]
+
+
+@compiled
+def _fit_beliefs(layout: FeatureLayout, observation: Array, beliefs: Array) -> None:
+    """By iterative proportional fitting."""
     for seat in range(layout.num_seats):
         _weigh_by_asks(layout, observation, seat, beliefs[seat])
     _normalise_cards(layout, beliefs)

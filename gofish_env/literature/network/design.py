@@ -19,7 +19,7 @@ SEAT, SET, CARD = 1, 2, 3  # the axes of a tensor, between the game and the chan
 
 @dataclass(frozen=True)
 class SetShared(Design):
-    game, encodings, group = "literature", ("summary",), 6
+    game, encodings, group = "literature", ("summary", "inferred"), 6
     write_features = staticmethod(features.write_features)  # type: ignore[assignment]
 
     encoding: str = "summary"
@@ -47,7 +47,7 @@ class SetShared(Design):
         ]
 
     def feature_layout(self, rules: Rules) -> Array:
-        return feature_layout(rules, self.idle_penalty)
+        return feature_layout(rules, self.encoding, self.idle_penalty)
 
     def layers(self) -> dict[str, tuple[int, int]]:
         # The more tokens that a layer has, the fewer channels it gets.

@@ -1,12 +1,12 @@
-"""Where the network's features are read from, in a "summary" observation."""
+"""Where the network's features are read from, in an observation."""
 
 from math import prod
 from typing import Protocol
 
 import numpy as np
 
+from gofish_env.engine.encoding import find_encoding
 from gofish_env.jit.records import Array, dtype_of
-from gofish_env.literature.observations import summary
 from gofish_env.literature.rules import Rules
 
 
@@ -33,21 +33,23 @@ class FeatureLayout(Protocol):
     turns_since_own_ask: int
     turns_since_any_ask: int
     idle_asks: int
+    beliefs: int  # or 0 in "summary", which has none
 
 
 FEATURE_LAYOUT = dtype_of(FeatureLayout)
 
 
-def feature_layout(rules: Rules, idle_penalty: bool) -> Array:
+def feature_layout(rules: Rules, encoding: str, idle_penalty: bool) -> Array:
     values = {
         "num_seats": rules.num_players,
         "num_sets": rules.num_sets,
         "num_cards": rules.num_cards,
         "wrong_claims_lose": rules.wrong_claim == "opponents",
         "idle_penalty": idle_penalty,
+        "beliefs": 0,
     }
     start = 0
-    for field in summary.layout(rules):
+    for field in find_encoding(encoding, rules).layout(rules):
         values[field.name] = start
         start += prod(field.shape)
     return np.array([tuple(values[name] for name in FEATURE_LAYOUT.names or ())], FEATURE_LAYOUT)

@@ -15,7 +15,7 @@ from gofish_env.literature.knowledge import SEATS
 from gofish_env.literature.log import ASK, read_entry
 from gofish_env.literature.observations import tracked
 from gofish_env.literature.rules import MAX_PLAYERS, MAX_SETS, SET_SIZE, Rules
-from gofish_env.literature.state import GameRecord
+from gofish_env.literature.state import GameRecord, PublicRecord
 
 MOST = 32  # Counts stop here.
 BY_SET = "asks", "passed_over", "turns_since_own_ask", "turns_since_any_ask"
@@ -39,18 +39,21 @@ def layout(rules: Rules) -> tuple[Field, ...]:
 
 @compiled
 def write(game: GameRecord, log: Array, viewer: int, out: Array) -> None:
+    write_fields(game, log, viewer, local_record(SEATS).cards, local_record(ESTIMATE).held, out)
+
+
+@compiled
+def write_fields(
+    game: GameRecord, log: Array, viewer: int, possible: Array, held: Array, out: Array
+) -> int:
+    """It leaves the deduction in `possible` and the chances in `held`. Returns where it ends."""
     public, rules = game.public, game.public.rules
-    possible, held = local_record(SEATS).cards, local_record(ESTIMATE).held
     at = tracked.write_fields(game, viewer, possible, out)
     out[at - 1] = tracked.asks_used(public)
     estimate_for(game, viewer, possible, held)
     for places in range(rules.num_players):
         at = write_cards(out, at, public.may_hold[left_of(public, viewer, places)], rules.num_cards)
-    for places in range(rules.num_players):
-        seat = left_of(public, viewer, places)
-        for card in range(rules.num_cards):
-            out[at + card] = held[seat, card] if held[seat, card] < 1 else 1.0
-        at += rules.num_cards
+    at = write_probabilities(public, viewer, held, out, at)
     planes = local_record(_TALLY).planes
     _count(log[: public.num_events], planes)
     for plane in range(_NUM_PLANES):
@@ -61,6 +64,17 @@ def write(game: GameRecord, log: Array, viewer: int, out: Array) -> None:
             at += rules.num_sets
     idle = tracked.idle_asks(public) if tracked.is_limited(public) else public.idle_streak
     out[at] = idle if idle < MOST else MOST
+    return int(at + 1)
+
+
+@compiled
+def write_probabilities(public: PublicRecord, viewer: int, held: Array, out: Array, at: int) -> int:
+    for places in range(public.rules.num_players):
+        seat = left_of(public, viewer, places)
+        for card in range(public.rules.num_cards):
+            out[at + card] = held[seat, card] if held[seat, card] < 1 else 1.0
+        at += public.rules.num_cards
+    return at
 
 
 @compiled
@@ -90,8 +104,8 @@ def _count(log: Array, planes: Array) -> None:
             planes[seat, _SINCE_ANY, asked] = 0
 
 
-class _Summary(Encoding):
+class FromLog(Encoding):
     needs_log = True
 
 
-ENCODING = _Summary("literature", "summary", layout, write)
+ENCODING = FromLog("literature", "summary", layout, write)
