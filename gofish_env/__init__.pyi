@@ -20,6 +20,7 @@ from .envs.aec import raw_env as raw_env
 from .envs.batch import GameBatch as GameBatch
 from .envs.batch import Step as Step
 from .envs.play_out import play_out as play_out
+from .envs.worlds import Worlds as Worlds
 from .errors import IllegalAskError as IllegalAskError
 from .errors import IllegalAskWarning as IllegalAskWarning
 from .errors import PolicyError as PolicyError

@@ -131,8 +131,11 @@ class PlayableDefinition(GameDefinition[Rules, Record], Generic[Rules, Record, G
         """The events of one game, from this entry of its log on."""
 
     @abstractmethod
-    def resample(self, source: GameStore, seat: int, world: GameStore) -> None:
-        """Fill a seeded blank with a game that the seat cannot tell from the source's only one."""
+    def resample(self, source: GameStore, seat: int, worlds: GameStore, belief: Any) -> None:
+        """Fill seeded blanks with games that the seat cannot tell from the source's only one.
+
+        The belief is "uniform", or whatever else the game takes.
+        """
 
 
 AnyDefinition = GameDefinition[Any, Any]

@@ -138,6 +138,30 @@ class BaseGame(Generic[Rules, View, Event]):
         """
         return self._of(self._store.resampled(0, self._checked_seat(seat), seed_or_entropy(seed)))
 
+    def actions_of(self, move: Any) -> list[int]:
+        """Turn a move into the actions that play it, in an environment or in `Worlds`.
+
+        Args:
+            move: A move of the seat to act, as `choose` gives it. The game is left as it is.
+
+        Returns:
+            The actions, in order. Only a claim in Literature has more than one.
+
+        Raises:
+            IllegalAskError: If the rules do not allow the move, or no actions can play it.
+            ValueError: If this is no move.
+        """
+        definition, by_move, by_actions = playable(self.rules), self.copy(), self.copy()
+        definition.play_move(by_move, list(move) if isinstance(move, tuple) else move)
+        actions = [int(each) for each in definition.actions_of(self.view(self.current), move)]
+        are_legal = all(play_action(by_actions, action) for action in actions)
+        if not are_legal or by_actions.history() != by_move.history():
+            raise IllegalAskError(
+                f"no actions of seat {self.current} play {brief(move)}; an action cannot claim "
+                "for another seat, or name another holder for the claimer's own card"
+            )
+        return actions
+
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_is_live": False}
 

@@ -1,6 +1,6 @@
 """A batch of game records with their logs: the form in which all code holds games."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Self
@@ -11,7 +11,7 @@ from gofish_env.engine.definition import AnyDefinition, definition, playable
 from gofish_env.engine.rules import BaseRules
 from gofish_env.engine.state import compiled_rules
 from gofish_env.engine.streams import SPREAD
-from gofish_env.jit.records import Array, clone
+from gofish_env.jit.records import Array, clone, concatenated
 
 MAX_EVENTS_KEPT = 2**33
 
@@ -41,6 +41,12 @@ class GameStore:
         games = np.zeros(count, definition(rules).record)
         games["public"]["rules"] = compiled_rules(rules)
         return cls(rules, games, blank_logs(rules, count, keep_logs))
+
+    @classmethod
+    def joined(cls, stores: Sequence[Self]) -> Self:
+        """A copy of all their games. They must have the same rules."""
+        games = concatenated([each.games for each in stores])
+        return cls(stores[0].rules, games, np.concatenate([each.logs for each in stores]))
 
     @property
     def definition(self) -> AnyDefinition:
@@ -80,14 +86,18 @@ class GameStore:
         playable(self.rules).stack(self, deal)
         self.games["stacked"] = True
 
-    def resampled(self, row: int, seat: int, seed: int) -> Self:
-        """One game that `seat` cannot tell from this row's, made from only what it has seen."""
+    def resampled(
+        self, row: int, seat: int, seed: int, count: int = 1, belief: Any = "uniform"
+    ) -> Self:
+        """Games that `seat` cannot tell from this row's, made from only what it has seen."""
         if not self.logs.size:
             raise ValueError("a game cannot be resampled unless its history is kept")
-        world = self.blank(self.rules, 1)
-        world.games["deal_rng"] = np.random.SeedSequence(seed).generate_state(1, np.uint64)
-        playable(self.rules).resample(self.rows(row, row + 1), seat, world)
-        return world
+        worlds = self.blank(self.rules, count)
+        worlds.games["deal_rng"][:, 0] = np.random.SeedSequence(seed).generate_state(
+            count, np.uint64
+        )
+        playable(self.rules).resample(self.rows(row, row + 1), seat, worlds, belief)
+        return worlds
 
     def history(self, row: int, seat: int | None) -> list[Any]:
         """Every event of a game, as `seat` knows it."""

@@ -39,19 +39,32 @@ def play_out(games: Sequence[AnyGame], policy: Opponents = "memory", seed: int |
         ValueError: If these are not games, or their rules differ.
         PolicyError: If a policy cannot be loaded, raises an error, or returns no action.
     """
-    stores = checked_games(games)
+    ends = play_on(checked_games(games), policy, seed)
+    return team_scores(ends.games, ends.rules.num_teams)
+
+
+def play_on(
+    stores: Sequence[GameStore],
+    policy: Opponents,
+    seed: int | None,
+    until: int | None = None,
+    keep_logs: bool = False,
+) -> GameStore:
+    """Copies of the games, once each is over or waits for the seat `until`."""
     rules, seats = stores[0].rules, stores[0].rules.num_players
     if isinstance(policy, list | tuple) and len(policy) != seats:
         raise PolicyError(f"give one policy, or a list of {seats}, not a list of {len(policy)}")
     given = policy if isinstance(policy, list | tuple) else [policy]
     players = [checked_for(load_policy(each), rules) for each in given] * (seats // len(given))
-    driver = Driver(Lineup(rules, len(stores), players))
-    driver.resume(stores, scattered_seeds(seed_or_entropy(seed), 0, len(stores)))
+    seated = [None if seat == until else player for seat, player in enumerate(players)]
+    count = sum(map(len, stores))
+    driver = Driver(Lineup(rules, count, seated), keep_logs=keep_logs)
+    driver.resume(stores, scattered_seeds(seed_or_entropy(seed), 0, count))
     lost = np.count_nonzero(driver.store.games["forfeiter"] != NOBODY)
     if lost and driver.illegal_asks:
         message = f"{lost:,} games were forfeited by illegal asks, so their scores are not final"
-        warnings.warn(message, IllegalAskWarning, stacklevel=2)
-    return team_scores(driver.store.games, rules.num_teams)
+        warnings.warn(message, IllegalAskWarning, stacklevel=3)
+    return driver.store
 
 
 def checked_games(games: object) -> list[GameStore]:

@@ -13,6 +13,7 @@ from typing import Annotated, Protocol
 
 import numpy as np
 
+from gofish_env.checks import brief
 from gofish_env.engine.store import GameStore
 from gofish_env.engine.streams import below, offspring, uniform
 from gofish_env.go_fish.clues import Clues, gather_clues, room_for, some_places_for
@@ -39,21 +40,28 @@ class Draft(Protocol):
 _DRAFT = dtype_of(Draft)
 
 
-def resample(source: GameStore, seat: int, world: GameStore) -> None:
+def resample(source: GameStore, seat: int, worlds: GameStore, belief: object) -> None:
+    if not isinstance(belief, str) or belief != "uniform":
+        raise ValueError(f'Go Fish has only the "uniform" belief, not {brief(belief)}')
     events = source.games["public"]["num_events"].item()
-    world.logs[0, :events] = source.logs[0, :events]
-    _resample(source.games, world.logs, seat, world.games, np.zeros(1, _DRAFT), _ROUNDS)
+    worlds.logs[:, :events] = source.logs[0, :events]
+    _resample(source.games, worlds.logs, seat, worlds.games, np.zeros(1, _DRAFT), _ROUNDS)
 
 
 @kernel
 def _resample(
     games: Games, logs: Array, viewer: int, worlds: Games, drafts: Records[Draft], rounds: int
 ) -> None:
-    game, world, draft = games[0], worlds[0], drafts[0]
+    gather_clues(drafts[0].clues, games[0], logs[0], viewer)
+    for row in range(len(worlds)):
+        _draw_world(games[0], drafts[0], rounds, worlds[row])
+
+
+@compiled
+def _draw_world(game: GameRecord, draft: Draft, rounds: int, world: GameRecord) -> None:
     copy_record(world.public, game.public)
     world.forfeiter, world.stacked = game.forfeiter, True
     rules, clues = world.public.rules, draft.clues
-    gather_clues(clues, game, logs[0], viewer)
     _fill_deck(draft, world)
     taken = rules.deck_size - world.public.pond_size
     for number in range(rounds):

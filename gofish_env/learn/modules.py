@@ -114,6 +114,9 @@ class ModulePolicy(SizedNetwork):
             turns.memory = memory[0]
         return logits
 
+    def values(self, turns: Turns) -> Array:
+        return self._run(turns.observation, turns.action_mask, turns.memory)[1]
+
     def save(self, path: PathLike) -> None:
         """Write it as an ONNX model."""
         with replacing(path) as file:

@@ -4,6 +4,9 @@ Each unseen card goes to a seat that can hold it, in proportion to a weight for 
 deal is kept if it fits. Every deal that fits gives a seat as many cards as any other does, so the
 weights favour none. They are tuned after each failure, to bring the hand sizes closer.
 
+That may take thousands of tries, so the next deals are made by shuffling that one, and the more of
+them the more it cost. Shuffling also takes the deals from the uniform belief to any other.
+
 The cards that a wrong claim has concealed are shuffled among their holders, until their set fits.
 """
 
@@ -18,7 +21,15 @@ from gofish_env.jit.compiling import compiled, compiled_apart, kernel
 from gofish_env.jit.pointers import copy_record, local_record
 from gofish_env.jit.records import Array, dtype_of
 from gofish_env.literature.cards import any_one, cards_of, first_set, has, write_cards
-from gofish_env.literature.knowledge import SEATS, blur_concealed, concealed_from, deduce, recall
+from gofish_env.literature.hidden_cards import deal_weights
+from gofish_env.literature.knowledge import (
+    SEATS,
+    blur_concealed,
+    concealed_from,
+    deduce,
+    located,
+    recall,
+)
 from gofish_env.literature.log import ASK, CLAIM, SHOW, read_entry
 from gofish_env.literature.play import (
     ask,
@@ -29,9 +40,12 @@ from gofish_env.literature.play import (
     settle,
 )
 from gofish_env.literature.rules import MAX_CARDS, MAX_PLAYERS, MAX_SETS, SET_SIZE
-from gofish_env.literature.state import GameRecord, Games, PublicRecord
+from gofish_env.literature.shuffling import shuffle
+from gofish_env.literature.state import NO_SET, GameRecord, Games, PublicRecord
 
 _TUNING = 0.02  # how far a seat's weight falls for each card too many
+_TRIES_A_DEAL = 16  # A deal that took this many tries is shuffled to give one more.
+_FIRST_ROUNDS, _ROUNDS = 24, 8  # of a shuffle that starts from the uniform belief, and of any other
 
 
 class Draw(Protocol):
@@ -46,26 +60,61 @@ class Draw(Protocol):
 _DRAW = dtype_of(Draw)
 
 
-def resample(source: GameStore, seat: int, world: GameStore) -> None:
+def resample(source: GameStore, seat: int, worlds: GameStore, belief: object) -> None:
     log = source.logs[0, : source.games["public"]["num_events"][0]]
-    _resample(source.games, log, seat, world.games, world.logs[0])
+    weights = deal_weights(source, seat, belief)
+    is_uniform = weights is None
+    weights = np.ones((MAX_PLAYERS, MAX_CARDS)) if weights is None else weights
+    worlds.logs[:, : len(log)] = log
+    _resample(source.games, log, seat, weights, is_uniform, worlds.games, worlds.logs)
 
 
 @kernel
-def _resample(games: Games, log: Array, viewer: int, worlds: Games, world_log: Array) -> None:
-    game, world, public = games[0], worlds[0], games[0].public
+def _resample(
+    games: Games,
+    log: Array,
+    viewer: int,
+    weights: Array,
+    is_uniform: bool,
+    worlds: Games,
+    world_logs: Array,
+) -> None:
+    game, public = games[0], games[0].public
     possible, draw = local_record(SEATS).cards, local_record(_DRAW)
     recall(game, viewer, possible)
     _start_draw(public, possible, draw)
-    world.stacked = True
-    while True:
-        if _draw_hands(public, draw, world.deal_rng):
+    for seat in range(MAX_PLAYERS):
+        for card in range(MAX_CARDS):
+            weights[seat, card] *= draw.possible[seat, card]
+    unsure, to_shuffle = public.in_play & ~located(possible), 0
+    for row in range(len(worlds)):
+        world = worlds[row]
+        world.stacked = True
+        while True:
+            if to_shuffle:
+                rounds, to_shuffle = _ROUNDS, to_shuffle - 1
+            else:
+                rounds, tries = 0 if is_uniform else _FIRST_ROUNDS, 1
+                while not _draw_hands(public, draw, world.deal_rng):
+                    tries += 1
+                # A shuffle does not know which deals would have brought other automatic claims.
+                to_shuffle = 0 if public.rules.auto_claim else tries // _TRIES_A_DEAL
+            shuffle(public, unsure, weights, rounds, draw.holders, world.deal_rng)
             for card in range(public.rules.num_cards):
                 seen = has(public.shown, card)
                 world.dealt_to[card] = game.dealt_to[card] if seen else draw.holders[card]
             _draw_concealed(public, viewer, log, world)
-            if _replays(world, world_log, log):
+            if not public.rules.auto_claim or _replays(world, world_logs[row], log):
                 break
+        _finish_world(game, viewer, draw.holders, world)
+
+
+@compiled
+def _finish_world(game: GameRecord, viewer: int, holders: Array, world: GameRecord) -> None:
+    public = game.public
+    for card in range(public.rules.num_cards):
+        world.hands[holders[card]] |= public.in_play & 1 << card
+    world.claiming = NO_SET
     copy_record(world.public, public)
     world.forfeiter = game.forfeiter
     if viewer == public.current:

@@ -15,7 +15,7 @@ from gofish_env.jit.records import Array
 from gofish_env.nets.design import Design
 from gofish_env.nets.passes import SAMPLED, forward_groups, network_move
 from gofish_env.nets.policy_file import SavedPolicy, read_policy, write_policy
-from gofish_env.nets.program import program_for
+from gofish_env.nets.program import Program, program_for
 from gofish_env.policies.compiled import CompiledPolicy, Move
 from gofish_env.policies.fitting import rules_for
 from gofish_env.policies.loading import PolicyLike, load_policy
@@ -34,6 +34,12 @@ class Network(Policy):
     @abstractmethod
     def logits(self, turns: Turns) -> Array:
         """[row, action], before the mask."""
+
+    def values(self, turns: Turns) -> Array:
+        """[row] The reward that each mover can expect from here on."""
+        raise PolicyError(
+            f"{self.name} gives no values; a built-in network does, as does a module from train()"
+        )
 
     def with_argmax(self) -> Self:
         changed = copy.copy(self)
@@ -100,7 +106,7 @@ class SavedNetwork(Network, CompiledPolicy):
         self._restrictions = dict(restrictions)
         self.name, self.design, self._vector = name, design, design.flatten(weights)
         self._vector.flags.writeable = False
-        self._packed_weights: dict[tuple[BaseRules, int], Array] = {}  # by rules and group
+        self._packed_weights: dict[tuple[BaseRules, int, bool], Array] = {}  # by program
         self.encoding, self.training_rules = design.encoding, rules
         self.action_selection, self.only_game = action_selection, design.game
 
@@ -129,35 +135,41 @@ class SavedNetwork(Network, CompiledPolicy):
 
     def move(self, rules: BaseRules) -> Move:
         rules = rules.restricted(self.restrictions)
-        program = program_for(self.design, rules, 1)
         tie = SAMPLED if self.action_selection == "sampled" else self.tie
         encoding = find_encoding(self.encoding, rules)
-        return network_move(encoding, rules, program, self._packed(rules, 1), tie)
+        return network_move(encoding, rules, *self._program(rules, 1, False), tie)
 
     def logits(self, turns: Turns) -> Array:
-        observations, count = np.ascontiguousarray(turns.observation, np.float32), len(turns)
-        group = self.design.group if count >= self.design.group else 1
-        program = program_for(self.design, turns.rules, group)
-        if observations.shape != (count, program.layout["observation_size"][0]):
-            raise ValueError(f"{self.name} must be given turns in the {self.encoding} encoding")
-        logits = np.empty((count, turns.rules.num_actions), np.float32)
-        weights, values = self._packed(turns.rules, group), np.empty(count, np.float32)
-        forward_groups(program.layout, program.forward, weights, observations, logits, values)
-        return logits
+        return self._forward(turns, with_values=False)[0]
+
+    def values(self, turns: Turns) -> Array:
+        return self._forward(turns, with_values=True)[1]
 
     def save(self, path: PathLike) -> None:
         own = self.training_rules, self.action_selection, self._restrictions
         write_policy(path, SavedPolicy(self.design, self.weights, *own))
 
-    def _packed(self, rules: BaseRules, group: int) -> Array:
-        if (rules, group) not in self._packed_weights:
+    def _forward(self, turns: Turns, with_values: bool) -> tuple[Array, Array]:
+        observations, count = np.ascontiguousarray(turns.observation, np.float32), len(turns)
+        group = self.design.group if count >= self.design.group else 1
+        program, weights = self._program(turns.rules, group, with_values)
+        if observations.shape != (count, program.layout["observation_size"][0]):
+            raise ValueError(f"{self.name} must be given turns in the {self.encoding} encoding")
+        logits = np.empty((count, turns.rules.num_actions), np.float32)
+        values = np.empty(count, np.float32)
+        forward_groups(program.layout, program.forward, weights, observations, logits, values)
+        return logits, values
+
+    def _program(self, rules: BaseRules, group: int, with_values: bool) -> tuple[Program, Array]:
+        """The program, and the weights as it reads them."""
+        program = program_for(self.design, *(key := (rules, group, with_values)))
+        if key not in self._packed_weights:
             if not np.isfinite(self._vector).all():
                 raise PolicyError(
                     f"{self.name} has weights that are not finite; has training diverged?"
                 )
-            program = program_for(self.design, rules, group)
-            self._packed_weights[rules, group] = program.packed(self._vector)
-        return self._packed_weights[rules, group]
+            self._packed_weights[key] = program.packed(self._vector)
+        return program, self._packed_weights[key]
 
 
 def load_network(path: PathLike, name: str) -> SavedNetwork:

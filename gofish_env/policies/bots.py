@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from gofish_env.checks import whole_number
 from gofish_env.engine.definition import definition, definition_named
 from gofish_env.engine.rules import BaseRules, game_of
 from gofish_env.errors import PolicyError
@@ -27,6 +28,12 @@ class Bots(NamedTuple):
 def bots_of(game: str) -> Bots:
     """A game that brings no bots has `random`."""
     return find_part(game, "bots") or Bots(("random",), {"random": _RandomBot()}.get)
+
+
+def budget_of(setting: str | None, default: int, most: int) -> int:
+    """The number in a name such as `search:200`."""
+    budget = default if setting is None else int(setting) if setting.isdecimal() else setting
+    return whole_number("search's budget", budget, 1, most)
 
 
 def is_bot_name(text: str) -> bool:

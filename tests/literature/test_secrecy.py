@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 import gofish_env
-from gofish_env import Policy
+from gofish_env import Policy, Worlds
 from gofish_env.engine.game import play_action
-from gofish_env.literature import Game, Rules
+from gofish_env.literature import Game, Rules, beliefs
 from gofish_env.policies.single_move import turn_in
 from gofish_env.policies.turns import games_seen
 from tests.literature.support import EVERY_KIND, bots_action, dealt, observe, playing
 
-ENCODINGS = "tracked", "summary", "sorted", "history"
+ENCODINGS = "tracked", "summary", "sorted", "history", "inferred", "clues"
 
 
 class Reader(Policy):
@@ -24,13 +24,12 @@ class Reader(Policy):
 def all_that_is_given(game, seat):
     arrays = [array for name in ENCODINGS for array in observe(game, seat, name)]
     given = [game.view(seat), game.history(seat), game.resample(seat, 0).deal]
+    arrays += beliefs(game, seat), Worlds.sample(game, 3, "learned", seat=seat, seed=0).hands
     if seat == game.current and not game.over:
         turns = turn_in(game, Reader(), 0)
         arrays += [games_seen(turns).games, games_seen(turns).logs, turns.observation]
         given += [turns.views, turns.resample(0, 0).deal]
-        given += [
-            bots_action(bot, game, 0) for bot in ("random", "memory", "belief", "champion-v0")
-        ]
+        given += [bots_action(bot, game, 0) for bot in ("random", "memory", "belief", "champion")]
     return [*given, *(array.tobytes() for array in arrays)]
 
 

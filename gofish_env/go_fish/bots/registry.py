@@ -3,12 +3,11 @@
 import re
 from pathlib import Path
 
-from gofish_env.checks import whole_number
 from gofish_env.go_fish.bots.scripted import ScriptedBot
 from gofish_env.go_fish.bots.search import DEFAULT_BUDGET, MAX_BUDGET, SearchBot
 from gofish_env.go_fish.bots.styles import STYLES
 from gofish_env.nets.runner import load_network
-from gofish_env.policies.bots import Bots
+from gofish_env.policies.bots import Bots, budget_of
 from gofish_env.policies.policy import Policy
 
 # The benchmark's own opponents. No network that comes with the package may train against them.
@@ -35,9 +34,7 @@ def named_bot(name: str) -> Policy | None:
     if bot == "forgetful":
         return ScriptedBot(name, "memory", _recall(setting))
     if bot == "search":
-        text = str(DEFAULT_BUDGET) if setting is None else setting
-        budget = int(text) if text.isdecimal() else text
-        return SearchBot(name, whole_number("search's budget", budget, 1, MAX_BUDGET))
+        return SearchBot(name, budget_of(setting, DEFAULT_BUDGET, MAX_BUDGET))
     if setting is not None:
         raise ValueError(f"{bot} takes no setting, so {name!r} names no policy")
     if bot.startswith("champion"):
