@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from gofish_env.literature.bots.belief import Manner
+from gofish_env.literature.bots.forgetful import ForgetfulBot
 from gofish_env.literature.bots.scripted import STYLES, ScriptedBot
 from gofish_env.literature.bots.search import DEFAULT_BUDGET, MAX_BUDGET, SearchBot
 from gofish_env.nets.runner import SavedNetwork, load_network
@@ -31,6 +32,8 @@ def named_bot(name: str) -> Policy | None:
     bot = name if name in LADDER else name.removesuffix("-v0")
     if bot in STYLES:
         return ScriptedBot(name, bot, Manner())
+    if bot == "forgetful":
+        return ForgetfulBot(name)
     if bot in _MANNERS:
         return ScriptedBot(name, "belief", _MANNERS[bot])
     if bot in (*LADDER, *_HELD_OUT_NETWORKS):
@@ -44,4 +47,4 @@ def _network(bot: str, name: str) -> SavedNetwork:
     return network
 
 
-BOTS = Bots((*SCRIPTED_BOTS, "champion", *LADDER, "search", *HELD_OUT_BOTS), named_bot)
+BOTS = Bots((*SCRIPTED_BOTS, "forgetful", "champion", *LADDER, "search", *HELD_OUT_BOTS), named_bot)
