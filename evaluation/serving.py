@@ -1,5 +1,7 @@
 """The load on `gofish serve`: many tables of four people on loopback, each asking once a second.
 
+Meanwhile, bots play Literature at more tables, each with one person who looks on.
+
 python evaluation/serving.py
 """
 
@@ -12,10 +14,12 @@ import secrets
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from http.client import HTTPConnection
+from itertools import cycle
 from pathlib import Path
 from time import perf_counter
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 import numpy as np
@@ -23,9 +27,12 @@ from figures import REPORTING_SEED, markdown, median_interval, publish
 from websockets.asyncio.client import ClientConnection, connect
 
 from gofish_env.engine.record import parse_record
+from gofish_env.literature.bots.registry import STRONGEST
 from gofish_env.web import database
 
 TABLES, SECONDS, WINDOWS = 200, 50, 10
+BOT_TABLES, BOT_PRESETS, BOT_PACE = 50, ("literature", "club"), "fast"
+HEAD_START = 60  # The games of the bots have had up to so many moves when the timing begins.
 NAMES = "Ann", "Raj", "Kim", "Lee"
 PATIENCE = 20  # seconds, after which an update counts as lost and the run fails
 
@@ -37,6 +44,10 @@ class Player:
 
     async def send(self, kind: str, **fields: object) -> None:
         await self.socket.send(msgspec.json.encode({"type": kind} | fields).decode())
+
+    @classmethod
+    async def at(cls, port: int, code: str) -> Self:
+        return cls(await connect(f"ws://127.0.0.1:{port}/api/tables/{code}", proxy=None))
 
     async def receive(self) -> float:
         """Take the next update, and return when it came."""
@@ -59,13 +70,9 @@ class Party:
 
     async def sit_down(self) -> None:
         tokens = [secrets.token_hex(16) for _ in NAMES]
-        http, body = HTTPConnection("127.0.0.1", self.port), msgspec.json.encode({"name": NAMES[0]})
-        http.request("POST", "/api/tables", body, {"Authorization": f"Bearer {tokens[0]}"})
-        self.code = msgspec.json.decode(http.getresponse().read())["code"]
-        http.close()
+        self.code = open_table(self.port, tokens[0], "go_fish")
         for name, token in zip(NAMES, tokens, strict=True):
-            address = f"ws://127.0.0.1:{self.port}/api/tables/{self.code}"
-            self.players.append(player := Player(await connect(address, proxy=None)))
+            self.players.append(player := await Player.at(self.port, self.code))
             await self._do(player, "hello", token=token)
             if len(self.players) == 1:
                 await self._do(player, "arrange", setup={"players": len(NAMES)})
@@ -83,7 +90,7 @@ class Party:
                 host.table["turn"],
                 self.random.choice(mover.table["game"]["legal"]),
             )
-            arrivals = await self._do(mover, "ask", turn=turn, target=target, rank=rank)
+            arrivals = await self._do(mover, "move", turn=turn, move=[target, rank])
             assert all(each.table["turn"] == turn + 1 for each in self.players)
             self.asks.append((target, rank))
             self.delays.append([arrival - due for arrival in arrivals])
@@ -107,14 +114,69 @@ class Party:
         return [await each.receive() for each in self.players]
 
 
-async def load(port: int) -> list[Party]:
+class BotTable:
+    """Six champions at Literature. One of them stands in for the host, who is sent that hand."""
+
+    def __init__(self, port: int, preset: str) -> None:
+        self.port, self.preset = port, preset
+        self.moved_at: list[float] = []
+
+    async def begin(self, moves: int) -> None:
+        """A move costs more late in a game, so these first ones are played with no pauses."""
+        code = open_table(self.port, token := secrets.token_hex(16), "literature")
+        self.host = await Player.at(self.port, code)
+        await self._do("hello", token=token)
+        await self._do("arrange", setup={"preset": self.preset})
+        await self._do("allow", options={"pace": "instant"})
+        for face in range(6):
+            await self._do("assign", face=face, bot=STRONGEST)
+        while self.host.table["turn"] <= moves:
+            await self._next_update()
+        await self.host.send("allow", options={"pace": BOT_PACE})
+
+    async def play_on(self) -> None:
+        while True:
+            await self._next_update()
+
+    async def _next_update(self) -> None:
+        before = self.host.table
+        if not before["game"] or before["record"]:
+            await self._do("deal", turn=before["turn"])
+        else:
+            arrival = await self.host.receive()
+            assert not self.host.table["trouble"], self.host.table["trouble"]
+            self.moved_at += [arrival] * (self.host.table["turn"] - before["turn"])
+
+    async def _do(self, kind: str, **fields: object) -> None:
+        await self.host.send(kind, **fields)
+        await self.host.receive()
+
+
+def open_table(port: int, token: str, game: str) -> str:
+    with closing(HTTPConnection("127.0.0.1", port)) as http:
+        body = msgspec.json.encode({"name": NAMES[0], "game": game})
+        http.request("POST", "/api/tables", body, {"Authorization": f"Bearer {token}"})
+        return str(msgspec.json.decode(http.getresponse().read())["code"])
+
+
+async def load(port: int) -> tuple[list[Party], int]:
+    """The parties once they have played, and how many moves the bots made meanwhile."""
     parties = [Party(port, REPORTING_SEED + number) for number in range(TABLES)]
     for party in parties:
         await party.sit_down()
+    bot_tables, playing = [], []
+    for number, preset in zip(range(BOT_TABLES), cycle(BOT_PRESETS)):
+        bot_tables.append(table := BotTable(port, preset))
+        await table.begin(moves=HEAD_START * number // BOT_TABLES)
+        playing.append(asyncio.create_task(table.play_on()))
     gc.freeze()  # The clients' own collections are no part of the server's delay.
     start, offsets = perf_counter() + 0.5, np.random.default_rng(REPORTING_SEED).random(TABLES)
     await asyncio.gather(*map(Party.play, parties, start + offsets))
-    return parties
+    for task in playing:
+        if not task.cancel():
+            task.result()  # It has failed.
+    moves = sum(start <= at < start + SECONDS for table in bot_tables for at in table.moved_at)
+    return parties, moves
 
 
 def peak_megabytes(pid: int) -> float:
@@ -133,7 +195,8 @@ def main() -> None:
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
                 assert server.stdout
-                parties = asyncio.run(load(int(server.stdout.readline().rsplit(":")[-1])))
+                port = int(server.stdout.readline().rsplit(":")[-1])
+                parties, bot_moves = asyncio.run(load(port))
                 megabytes, cpu = peak_megabytes(server.pid), cpu_seconds(server.pid)
             finally:
                 server.kill()
@@ -144,6 +207,7 @@ def main() -> None:
     windows = [float(np.percentile(each, 95)) for each in np.split(delays, WINDOWS, axis=1)]
     rows = {
         "Asks played": f"{sum(len(party.asks) for party in parties):,}",
+        f"Moves by the bots at {BOT_TABLES} tables of Literature": f"{bot_moves:,}",
         "Pings answered (a page sends one in 2 s)": f"{sum(party.pings for party in parties):,}",
         "Updates delivered": f"{delays.size:,}",
         "Updates within 100 ms": f"{np.mean(delays <= 100):.2%}",

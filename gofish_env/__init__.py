@@ -33,6 +33,7 @@ for _game, _definition, _design in (
         move_columns=f"{_folder}.move_columns:MOVE_COLUMNS",
         learning=f"{_folder}.network.learning:LEARNING",
         design=f"{_folder}.network.design:{_design}",
+        browser=f"{_folder}.browser:BROWSER",
     )
 
 registry.LOADERS |= {

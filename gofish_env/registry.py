@@ -21,7 +21,7 @@ def register_game(name: str, *, rules: object, definition: object, **optional: o
         rules: Its subclass of `BaseRules`.
         definition: Its subclass of `GameDefinition`.
         optional: The parts that higher layers look up: `bots`, `wording`, `picture`, `scoring`,
-            `move_columns`, `learning` and `design`.
+            `move_columns`, `learning`, `design` and `browser`.
     """
     GAMES[name] = {"rules": rules, "definition": definition, **optional}
 

@@ -36,7 +36,7 @@ def moves(
     from gofish_env.policies.loading import load_policy
     from gofish_env.storage.files import check_writable, replacing
 
-    if (write := {".csv": _write_csv, ".parquet": _write_parquet}.get(out.suffix.lower())) is None:
+    if (write := {".csv": write_csv, ".parquet": _write_parquet}.get(out.suffix.lower())) is None:
         raise ValueError(f"--out must end in .csv or .parquet, and {out} does not")
     if write is _write_parquet:
         require_extra("parquet", "a Parquet file", "pyarrow")
@@ -53,13 +53,13 @@ def moves(
     print(f"Saved {len(columns['move']):,} moves in {out}")
 
 
-def _write_csv(columns: dict[str, Any], file: IO[bytes]) -> None:
+def write_csv(columns: dict[str, Any], file: IO[bytes]) -> None:
     from gofish_env.arena.result_files import spreadsheet_text
 
     text = io.TextIOWrapper(file, "utf-8", "replace", newline="")
     writer = csv.writer(text)
     writer.writerow(columns)
-    for start in range(0, len(columns["move"]), _ROWS_AT_ONCE):
+    for start in range(0, len(next(iter(columns.values()))), _ROWS_AT_ONCE):
         parts = [column[start : start + _ROWS_AT_ONCE] for column in columns.values()]
         cells = [map(spreadsheet_text, x) if x.dtype == object else x.tolist() for x in parts]
         writer.writerows(zip(*cells, strict=True))

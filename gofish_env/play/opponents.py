@@ -1,24 +1,17 @@
 """The opponents that people may choose from, by names that a family can read."""
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, TypeAlias
 
 from gofish_env.checks import brief
-from gofish_env.engine.definition import definition_named
+from gofish_env.engine.rules import resolve_rules
+from gofish_env.errors import PolicyError
+from gofish_env.play.browser_game import browser_game, browser_games
 from gofish_env.policies.bots import is_bot_name
 from gofish_env.policies.fitting import only_game_of
 from gofish_env.policies.loading import load_policy
 from gofish_env.policies.policy import Policy
-from gofish_env.registry import DEFAULT_GAME
-
-# From the easiest to the hardest. The bot's name in the registry: (its label, how it plays).
-LADDER = {
-    "forgetful:0.1": ("Tiddler", "Forgets nearly everything"),
-    "forgetful": ("Minnow", "Remembers about half"),
-    "memory": ("Pike", "Never forgets an ask"),
-    "champion-v1": ("Champion", "Trained by playing"),
-}
 
 _NAME_AND_SPEC = re.compile(r"([\w.-]{1,24})=(.+)")
 
@@ -31,13 +24,17 @@ class Opponent(NamedTuple):
     is_for_review: bool = False  # whether it is offered only there
 
 
-def offered_opponents(
-    listed: Sequence[str] = (), observation: str = "tracked"
-) -> dict[str, Opponent]:
-    """The ladder of bots, each policy that is listed as "NAME=SPEC", and the first champion."""
+Opponents: TypeAlias = Mapping[str, Mapping[str, Opponent]]  # by game, and then by name
+
+
+def offered_opponents(listed: Sequence[str] = (), observation: str = "tracked") -> Opponents:
+    """Each game's ladder of bots, each policy that is listed as "NAME=SPEC", and older bots."""
     offered = {
-        name: Opponent(label, about, level, load_policy(name))
-        for level, (name, (label, about)) in enumerate(LADDER.items(), start=1)
+        game: {
+            name: Opponent(*rung, level, load_policy(name))
+            for level, (name, rung) in enumerate(browser_game(game).ladder.items(), start=1)
+        }
+        for game in browser_games()
     }
     for text in listed:
         if not (match := _NAME_AND_SPEC.fullmatch(text)):
@@ -47,17 +44,28 @@ def offered_opponents(
             )
         name, spec = match.groups()
         policy = load_policy(spec, observation=observation)
-        if (game := only_game_of(policy)) not in (None, DEFAULT_GAME):
-            raise ValueError(
-                f"{spec} plays {definition_named(game).title}, and the browser has only Go Fish; "
-                f"to play against it, use gofish play --opponents {spec}"
-            )
         # Records credit a seat by this name, so only a bot itself may have a bot's.
         is_that_bot = is_bot_name(spec) and spec.partition(":")[0] == name != "champion"
-        taken = [*offered, *(each.label.lower() for each in offered.values())]
-        if name.lower() in taken or (is_bot_name(name.lower()) and not is_that_bot):
+        games = [game for game in offered if _plays(policy, game) and _is_free(name, offered[game])]
+        if not games or (is_bot_name(name.lower()) and not is_that_bot):
             raise ValueError(f"there is already an opponent called {name}; choose another name")
-        offered[name] = Opponent(name, "Added on this server", None, policy)
-    first = Opponent("champion-v0", "The first champion", None, load_policy("champion-v0"), True)
-    offered.setdefault(first.label, first)
+        for game in games:
+            offered[game][name] = Opponent(name, "Added on this server", None, policy)
+    for game, opponents in offered.items():
+        for name in browser_game(game).for_review:
+            opponents.setdefault(name, Opponent(name, "", None, load_policy(name), True))
     return offered
+
+
+def _plays(policy: Policy, game: str) -> bool:
+    if only_game := only_game_of(policy):
+        return only_game == game
+    try:
+        policy.for_rules(resolve_rules({"game": game}))
+    except PolicyError:  # It is the name of a bot that only other games have.
+        return False
+    return True
+
+
+def _is_free(name: str, opponents: Mapping[str, Opponent]) -> bool:
+    return name.lower() not in [*opponents, *(each.label.lower() for each in opponents.values())]

@@ -27,17 +27,22 @@ FORMAT = Format("scores", 2, _Saved)
 _PATIENCE = 60  # seconds to wait while another table writes
 
 
+def points_by_seat(game: AnyGame) -> list[int]:
+    """Each seat has its team's."""
+    (points,) = team_scores(store_of(game).games, game.rules.num_teams).tolist()
+    return [points[seat % len(points)] for seat in range(game.rules.num_players)]
+
+
 def scored(before: Mapping[str, Score], game: AnyGame, players: Sequence[str]) -> dict[str, Score]:
     """The scores, with one more game counted. A shared win counts for each winner.
 
     "sam" goes on with the row of "Sam".
     """
     scores, spellings = dict(before), {folded(name): name for name in before}
-    (points,) = team_scores(store_of(game).games, game.rules.num_teams).tolist()
-    for seat, player in enumerate(players):
+    for seat, (player, points) in enumerate(zip(players, points_by_seat(game), strict=True)):
         name = player if player in scores else spellings.get(folded(player), player)
         old = scores.get(name, Score(0, 0, 0))
-        wins, books = old.wins + (seat in game.winners), old.books + points[seat % len(points)]
+        wins, books = old.wins + (seat in game.winners), old.books + points
         scores[name] = Score(old.games + 1, wins, books)
     return scores
 

@@ -5,19 +5,25 @@ import ipaddress
 import os
 import re
 import socket
+from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from gofish_env.checks import brief
 
 LOOPBACK, EVERY_INTERFACE = "127.0.0.1", "0.0.0.0"
-# Where a reverse proxy may be: on this machine, in a container, or on the local network.
-PRIVATE_NETWORKS = "127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "::1", "fc00::/7"
 
 
 class Address(NamedTuple):
     url: str
     is_shared: bool  # whether another device can reach it
+
+
+class Proxy(NamedTuple):
+    """A reverse proxy."""
+
+    address: Address  # the one that people are given
+    sources: tuple[str, ...]  # the networks that it may connect from
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -42,15 +48,20 @@ def address_to_share(host: str, bound: tuple[str, int]) -> Address:
     return Address(f"http://{name}:{bound[1]}", not number.is_loopback)
 
 
-def proxy_address(url: str) -> Address:
-    """The address of a reverse proxy, spelled as a browser spells a page's origin."""
+def proxy_at(url: str, sources: Sequence[str] = ()) -> Proxy:
+    """It is on this machine, or in one of the `sources`. Its address is spelled as an origin."""
     if not re.fullmatch(r"(?ai)https?://([\w.-]+|\[[0-9a-f:]+\])(:\d{1,5})?/?", url):
         raise ValueError(
             "--public-url takes a scheme and a host with no path, as in https://fish.example.org; "
             f"not {brief(url)}"
         )
     usual_port = ":443" if urlsplit(url).scheme == "https" else ":80"
-    return Address(url.lower().removesuffix("/").removesuffix(usual_port), is_shared=True)
+    address = Address(url.lower().removesuffix("/").removesuffix(usual_port), is_shared=True)
+    try:
+        networks = [str(ipaddress.ip_network(each, strict=False)) for each in sources]
+    except ValueError as error:
+        raise ValueError(f"--proxy-from takes numbers, as in 172.17.0.2: {error}") from None
+    return Proxy(address, ("127.0.0.0/8", "::1", *networks))
 
 
 def _lan_address(version: int) -> str:

@@ -11,12 +11,13 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import astuple, replace
 
-from gofish_env.go_fish.text.hint import hint_for
+from gofish_env.play.browser_game import Move
 from gofish_env.web.limits import Refusal
 from gofish_env.web.live_table import LiveTable, Viewer
 from gofish_env.web.table_state import changed
 
 Message = TypeVar("Message")
+_STALE = {"type": "stale"}
 log = logging.getLogger(__name__)
 
 
@@ -36,15 +37,19 @@ class _Commands:
     def sit(self, name: str) -> None:
         self.table.commit(self.state.joined(self.device, name))
 
-    def ask(self, turn: int, target: int, rank: int) -> None:
-        self.table.commit(self.state.asked(self.device, target, rank))
+    def move(self, turn: int, move: Move) -> None:
+        if self.state.is_late(turn, self.device, move):
+            self.reply(_STALE)
+        else:
+            self.table.commit(self.state.moved(self.device, move))
 
     def hint(self) -> None:
         if not self.state.options.hints:
             raise Refusal("The host has not allowed hints.")
-        hint = hint_for(self.state.game_waiting_for(self.device))
-        advice = {"target": hint.target, "rank": hint.rank, "text": hint.words(self.state.names)}
-        self.reply({"type": "hint", "turn": self.state.turn} | advice)
+        move, text = self.state.part.hint(
+            self.state.game_waiting_for(self.device), self.state.names
+        )
+        self.reply({"type": "hint", "turn": self.state.turn, "move": move, "text": text})
 
     def assign(self, face: int, bot: str | None) -> None:
         """Have a bot play a seat. None gives it back to its person, or opens it to one."""
@@ -62,6 +67,11 @@ class _Commands:
                 raise Refusal("The person who opened this table keeps their seat.")
         self.table.commit(self.state.vacated(face))
 
+    def swap(self, face: int, other: int) -> None:
+        """Have two seats change places, and so teams."""
+        self._check_host()
+        self.table.commit(self.state.swapped(face, other))
+
     def dismiss(self, name: str) -> None:
         """Take someone off the list for the next game."""
         if self.state.waiting.get(self.device) != name:
@@ -74,17 +84,16 @@ class _Commands:
         It goes only to those who can see that hand anyway: the person's pages, and the operator.
         A `face` of None is an opener who has no seat.
         """
-        state, keys, holder = self.state, self.table.keys, self.state.holder_of(face)
+        state, holder = self.state, self.state.holder_of(face)
         if not holder or state.has_place_for(self.device):
             raise Refusal("Only someone with no seat can take over a person's seat.")
         place = "the table" if face is None else f"{state.seat_with(face).name}'s seat"
         self.services.rates.spend("claims", state.code)
         if key is None:
-            key = keys.setdefault(holder, f"{secrets.randbelow(10**6):06}")
+            key = state.keys.get(holder, f"{secrets.randbelow(10**6):06}")
             log.warning("table %s: the key to %s is %s", state.code, place, key)
-            self.table.announce()
-        elif key == keys.get(holder):
-            del keys[holder]
+            self.table.commit(replace(state, keys=state.keys | {holder: key}))
+        elif key == state.keys.get(holder):
             self.table.commit(state.claimed(holder, self.device))
             self.services.database.share_results(holder, self.device)
         else:
@@ -100,6 +109,9 @@ class _Commands:
 
     def deal(self, turn: int) -> None:
         """Someone who waits for a seat, and is away, waits for one more game."""
+        if turn != self.state.turn:
+            self.reply(_STALE)
+            return
         self._check_host()
         waiting, connected = self.state.waiting.items(), self.table.connected
         here = {device: name for device, name in waiting if device in connected}
@@ -138,10 +150,7 @@ def obey(table: LiveTable, viewer: Viewer, text: str | bytes) -> None:
     command = decoded(text, _ANY_COMMAND)
     if viewer not in table.viewers:
         raise Refusal("This table is closed.")
-    if getattr(command, "turn", table.state.turn) != table.state.turn:
-        viewer.send({"type": "stale"})
-    else:
-        getattr(_Commands(table, viewer), type(command).__name__)(*astuple(command))
+    getattr(_Commands(table, viewer), type(command).__name__)(*astuple(command))
 
 
 def decoded(text: str | bytes, kind: type[Message]) -> Message:

@@ -12,6 +12,7 @@ from gofish_env.web.guard import address_of, device_of
 from gofish_env.web.limits import Refusal
 from gofish_env.web.live_table import LiveTable, Viewer
 from gofish_env.web.services import Services
+from gofish_env.web.table_state import TableState
 
 
 class _Hello(msgspec.Struct, tag="hello"):
@@ -22,6 +23,9 @@ class Connections:
     def __init__(self, services: Services) -> None:
         self.live: dict[str, LiveTable] = {}  # Only the tables in use are kept in memory.
         self._services, self._count = services, 0
+
+    def state_of(self, code: str) -> TableState | None:
+        return self.live[code].state if code in self.live else self._services.database.load(code)
 
     async def serve(self, socket: WebSocket) -> None:
         await socket.accept()
@@ -60,10 +64,11 @@ class Connections:
         database, rates = self._services.database, self._services.rates
         if not database.has_device(code, viewer.device):
             rates.check("wrong_codes", address)
+        state = self.state_of(code)
+        if state is None or (state.is_in_study and viewer.device not in state.devices):
+            rates.spend("wrong_codes", address)
+            raise Refusal("There is no table with that code.")
         if code not in self.live:
-            if (state := database.load(code)) is None:
-                rates.spend("wrong_codes", address)
-                raise Refusal("There is no table with that code.")
             self.live[code] = LiveTable(state, self._services, lambda: self.live.pop(code))
         return self.live[code]
 

@@ -3,29 +3,36 @@
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from gofish_env.engine.game import AnyGame
 from gofish_env.engine.record import parse_record, record_text
-from gofish_env.go_fish.game import Game
+from gofish_env.play.score_pad import points_by_seat
 from gofish_env.storage.migrations import table_from_v1
 from gofish_env.web.limits import Refusal
 from gofish_env.web.table_state import TableState
 
 FILE_NAME = "tables.sqlite3"
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 _APPLICATION_ID = int.from_bytes(b"FISH")
 _RESULTS_LISTED = 50
+_ADDED_IN_V3 = """
+ALTER TABLE games ADD COLUMN kind TEXT DEFAULT 'go_fish';
+CREATE TABLE study (design BLOB);
+CREATE TABLE participants (number INTEGER PRIMARY KEY, progress BLOB);
+PRAGMA user_version = 3;
+"""
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE tables (code TEXT PRIMARY KEY, changed REAL, devices TEXT, state BLOB);
 CREATE TABLE games (id TEXT PRIMARY KEY, ended REAL, result BLOB, record TEXT);
 CREATE TABLE players (device TEXT, game TEXT, PRIMARY KEY (device, game));
 PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {SCHEMA_VERSION};
+{_ADDED_IN_V3}
 COMMIT;
 """
 
@@ -64,11 +71,11 @@ class Database:
         return [(_read_state(state), when) for state, when in self._db.execute(query, [device])]
 
     def results_of(self, device: str) -> list[dict[str, Any]]:
-        query = """SELECT id, ended, result FROM games JOIN players ON game = id
+        query = """SELECT id, ended, kind, result FROM games JOIN players ON game = id
                    WHERE device = ? ORDER BY ended DESC LIMIT ?"""
         return [
-            {"id": game_id, "ended": ended, "players": msgspec.json.decode(result)}
-            for game_id, ended, result in self._db.execute(query, [device, _RESULTS_LISTED])
+            {"id": game_id, "ended": ended, "kind": kind, "players": msgspec.json.decode(result)}
+            for game_id, ended, kind, result in self._db.execute(query, [device, _RESULTS_LISTED])
         ]
 
     def share_results(self, old_device: str, new_device: str) -> None:
@@ -87,16 +94,30 @@ class Database:
         """Each finished game's id, the time of its end, and its record."""
         return self._db.execute("SELECT id, ended, record FROM games ORDER BY ended")
 
-    def _add_game(self, state: TableState, game: Game) -> None:
-        names = [seat.credited_name(by_label=True) for seat in state.seats]
-        books = game.books.tolist()
+    def study_design(self) -> bytes | None:
+        row = self._db.execute("SELECT design FROM study").fetchone()
+        return row and bytes(row[0])
+
+    def participants(self) -> list[bytes]:
+        query = "SELECT progress FROM participants ORDER BY number"
+        return [progress for (progress,) in self._db.execute(query)]
+
+    def save_participant(self, number: int, progress: bytes, design: bytes) -> None:
+        """The first one fixes the study's design."""
+        with self._db:
+            self._db.execute("INSERT OR IGNORE INTO study (rowid, design) VALUES (1, ?)", [design])
+            row = number, progress
+            self._db.execute("INSERT OR REPLACE INTO participants VALUES (?, ?)", row)
+
+    def _add_game(self, state: TableState, game: AnyGame) -> None:
+        names, books = state.credited_names(by_label=True), points_by_seat(game)
         result = [
             {"face": seat.face, "name": names[n], "books": books[n], "won": n in game.winners}
             for n, seat in enumerate(state.seats)
         ]
-        record = record_text(game, [seat.credited_name(by_label=False) for seat in state.seats])
-        row = state.game_id, time.time(), msgspec.json.encode(result), record
-        self._db.execute("INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?)", row)
+        record = record_text(game, state.credited_names(by_label=False))
+        row = state.game_id, time.time(), msgspec.json.encode(result), record, state.kind
+        self._db.execute("INSERT OR IGNORE INTO games VALUES (?, ?, ?, ?, ?)", row)
         players = [(device, state.game_id) for device in state.devices - set(state.waiting)]
         self._db.executemany("INSERT OR IGNORE INTO players VALUES (?, ?)", players)
 
@@ -111,6 +132,12 @@ def opened(folder: Path) -> Iterator[Database]:
             yield Database(connection)
     except sqlite3.Error as error:
         raise ValueError(f"cannot use the database {path}: {error}") from None
+
+
+def existing(folder: Path) -> AbstractContextManager[Database]:
+    if not (folder / FILE_NAME).is_file():
+        raise ValueError(f"no server has kept its games in {folder}; give its folder with --data")
+    return opened(folder)
 
 
 def _prepare(connection: sqlite3.Connection, path: Path) -> None:
@@ -128,6 +155,8 @@ def _prepare(connection: sqlite3.Connection, path: Path) -> None:
         )
     if version == 1:
         _upgrade_from_v1(connection)
+    if version <= 2:
+        connection.executescript(f"BEGIN; {_ADDED_IN_V3} COMMIT;")
     # A commit then survives a killed process without waiting for the disk.
     connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
 

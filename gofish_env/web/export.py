@@ -9,9 +9,7 @@ from gofish_env.web import database
 
 def export_records(data: Path, folder: Path, force: bool) -> int:
     """Returns how many there are. A file that already holds its record is left alone."""
-    if not (data / database.FILE_NAME).is_file():
-        raise ValueError(f"no server has kept its games in {data}; give its folder with --data")
-    with database.opened(data) as games:
+    with database.existing(data) as games:
         records = list(games.records())
     changed = []
     for game_id, ended, record in records:

@@ -8,20 +8,18 @@ from time import monotonic
 from typing import TypeAlias
 
 import msgspec
-import numpy as np
 
-from gofish_env.go_fish.game import Game
-from gofish_env.go_fish.rules import Rules
-from gofish_env.play.table import play_turn
-from gofish_env.policies.player import Player
-from gofish_env.policies.policy import Policy
-from gofish_env.policies.seats import fresh_instance
+from gofish_env.engine.rules import BaseRules
+from gofish_env.play.browser_game import Json
+from gofish_env.policies.lineup import offers_to
 from gofish_env.web.limits import Refusal
+from gofish_env.web.seated_bot import Answer, SeatedBot
 from gofish_env.web.services import Services, in_thread
-from gofish_env.web.table_state import SECONDS_AN_ASK, Seat, TableState
-from gofish_env.web.views import Json, game_view, table_view
+from gofish_env.web.table_state import SECONDS_AN_ASK, TableState
+from gofish_env.web.views import game_view, table_view
 
-_BotTurn: TypeAlias = tuple[int, str]  # a turn's number, and the bot that is to play it
+# A turn's number, and the seats and names of the bots that may move in it, in order.
+_BotsTurn: TypeAlias = tuple[int, tuple[tuple[int, str], ...]]
 _PAUSE = 1.15  # A bot waits a little longer than a page takes to show the ask before its own.
 log = logging.getLogger(__name__)
 
@@ -33,8 +31,8 @@ class Viewer:
     device: str
     backlog: int
     heard_at: float = field(default_factory=monotonic)
-    game_id: str = ""
-    events_sent: int = 0  # of that game
+    log: tuple[str, bool] = "", True  # a game's id, and whether its log is open
+    events_sent: int = 0  # of that log
     outbox: asyncio.Queue[str | None] = field(default_factory=asyncio.Queue)  # None hangs up
 
     def send(self, message: Json) -> None:
@@ -54,23 +52,23 @@ class LiveTable:
     def __init__(self, state: TableState, services: Services, on_end: Callable[[], object]) -> None:
         self.state, self.services, self._on_end = state, services, on_end
         self.viewers: list[Viewer] = []
-        self.keys: dict[str, str] = {}  # by device, for seats that another has asked to take
-        self._thinking: dict[_BotTurn, asyncio.Task[None]] = {}
-        self._instances: dict[tuple[int, str | None], Policy] = {}  # by seat's face, and bot
-        self._bot_faults: dict[_BotTurn | None, str] = {}  # why a bot has not moved
+        self._bots: dict[tuple[int, str, BaseRules], SeatedBot] = {}  # by face, name and rules
+        self._thinking: dict[_BotsTurn, asyncio.Task[None]] = {}
+        self._declined: _BotsTurn | None = None  # the last in which no bot wanted to move
+        self._bot_faults: dict[_BotsTurn | None, str] = {}  # why a bot has not moved
         self._opener_is_away = False
         self._later = asyncio.get_running_loop().call_later
         limits = services.limits
         self._away_timer = self._later(limits.host_away_seconds, self._opener_left)
-        self._idle_timer = self._later(limits.idle_seconds, on_end)
+        self._idle_timer = self._later(limits.idle_seconds, self._end)
 
     @property
-    def host(self) -> str:
+    def host(self) -> str | None:
         """The device that opened the table. While that is away, the first player who is here.
 
         Before the first deal there is no deputy: the opener has often left to send the link.
         """
-        if not self.state.turn:
+        if not self.state.turn or self.state.is_in_study:
             return self.state.opener
         connected = self.connected
         players = (seat.device for seat in sorted(self.state.seats, key=lambda seat: seat.face))
@@ -91,6 +89,8 @@ class LiveTable:
             raise Refusal(f"This table already has {limits.spectators} spectators.")
         self.viewers.append(viewer)
         self._idle_timer.cancel()
+        if self.state.is_in_study:  # It has no host, so a reload tries a failed bot again.
+            self.retry_bot()
         self.announce()
 
     def leave(self, viewer: Viewer) -> None:
@@ -102,7 +102,7 @@ class LiveTable:
             silence = min(monotonic() - viewer.heard_at, limits.silence_seconds)
             self._away_timer = self._later(limits.host_away_seconds - silence, self._opener_left)
         if not self.viewers:
-            self._idle_timer = self._later(limits.idle_seconds, self._on_end)
+            self._idle_timer = self._later(limits.idle_seconds, self._end)
         self.announce()
 
     def commit(self, state: TableState) -> None:
@@ -116,80 +116,103 @@ class LiveTable:
             viewer = self.viewers.pop()
             viewer.send({"type": "goodbye", "text": "The host has closed this table."})
             viewer.hang_up()
-        self._on_end()
+        self._end()
 
     def announce(self) -> None:
         """Tell each page what it may know, and wake the bot that is to move."""
         if self.state.opener in self.connected:
             self._away_timer.cancel()
             self._opener_is_away = False
-        host, turn = self.host, self._bot_to_move()
+        host, turn = self.host, self._bots_turn()
         public = table_view(self.state, host, self.connected)
+        public["unfit"] = self.services.unfit(self.state.rules) if host else {}
         public["trouble"] = self._bot_faults.get(turn)
         for viewer in self.viewers:
             viewer.send(public | self._private_view(viewer, host))
-        if turn and turn not in self._thinking and turn not in self._bot_faults:
+        if turn and turn not in (*self._thinking, *self._bot_faults, self._declined):
             self._thinking[turn] = asyncio.create_task(self._play(turn, self.state))
 
-    def _private_view(self, viewer: Viewer, host: str) -> Json:
+    def _private_view(self, viewer: Viewer, host: str | None) -> Json:
         """It has only the events that the page has not been sent yet."""
         state, game = self.state, None
         seat = state.seat_of(viewer.device)
         if state.game:
-            if viewer.game_id != state.game_id:
-                viewer.game_id, viewer.events_sent = state.game_id, 0
-            game = game_view(state.game, seat, state.names, viewer.events_sent)
-            viewer.events_sent += len(game["events"])
+            if viewer.log != (current_log := (state.game_id, state.options.log)):
+                viewer.log, viewer.events_sent = current_log, 0
+            game = game_view(state, seat, viewer.events_sent)
+            viewer.events_sent = game["told"] + len(game["events"])
+        has_notes = state.game and state.options.notes
         return {
             "you": seat,
             "is_host": viewer.device == host,
             "is_opener": viewer.device == state.opener,
             "waits_as": state.waiting.get(viewer.device),
-            "key": self.keys.get(viewer.device),
+            "key": state.keys.get(viewer.device),
             "game": game,
+            "notes": state.part.notes(state.game, seat, state.names) if has_notes else None,
         }
 
     def retry_bot(self) -> None:
         """Let a bot that has failed be called again. One that is still thinking is left to it."""
-        if self._bot_to_move() not in self._thinking:
+        if self._bots_turn() not in self._thinking:
             self._bot_faults = {}
 
-    def _bot_to_move(self) -> _BotTurn | None:
+    def _bots_turn(self) -> _BotsTurn | None:
         """Bots play only while somebody is looking."""
-        seat = self.state.mover
-        return (self.state.turn, seat.bot) if self.viewers and seat and seat.bot else None
+        seats = self.state.seats
+        bots = tuple((n, bot) for n in self.state.may_move if (bot := seats[n].bot))
+        return (self.state.turn, bots) if self.viewers and bots else None
 
-    async def _play(self, turn: _BotTurn, state: TableState) -> None:
-        """A thread cannot be stopped, so a bot always thinks to the end. A late ask is dropped."""
-        game, seat, services = state.game, state.mover, self.services
-        assert game and seat and seat.bot
-        pause = _PAUSE * SECONDS_AN_ASK[state.options.pace]
+    async def _play(self, turn: _BotsTurn, state: TableState) -> None:
+        """Ask each bot until one moves. No page can tell which were asked out of turn."""
+        seconds = _PAUSE * SECONDS_AN_ASK[state.options.pace]
+        pause = asyncio.create_task(asyncio.sleep(seconds))
+        try:
+            for number, _ in turn[1]:
+                answer = await self._ask_bot(turn, state, number, seconds)
+                if answer and answer.has_moved:
+                    await pause
+                if turn != self._bots_turn():
+                    return
+                if answer:
+                    remembering = self.state.remembering(number, answer.memory)
+                    if answer.has_moved:
+                        self.commit(remembering.moved_by_bot(number, answer.game))
+                        return
+                    self.state = remembering  # It is saved with the next move.
+            self._declined = turn
+        except Refusal as refusal:
+            self._report(turn, f"{state.names[number]} is stuck. {refusal}")
+        except Exception as error:  # It could name the bot's cards, so no page is sent it.
+            log.error("table %s: %s", state.code, error)
+            self._report(turn, f"{state.names[number]} is stuck: the bot has failed.")
+        finally:
+            pause.cancel()
+            del self._thinking[turn]
+
+    async def _ask_bot(
+        self, turn: _BotsTurn, state: TableState, number: int, pause: float
+    ) -> Answer | None:
+        """A thread cannot be stopped, so a bot always thinks to the end. A late move is dropped."""
+        seat, services = state.seats[number], self.services
+        assert state.game and seat.bot
+        game, policy = state.game.copy(), services.policy(seat.bot, state.rules)
+        if number != game.current and not state.part.offer(game, number, offers_to(policy)):
+            return None
+        bot = self._bots.setdefault((seat.face, seat.bot, game.rules), SeatedBot(policy))
         deadline = pause + services.limits.slow_policy_seconds
         timer = self._later(deadline, self._report, turn, f"{seat.name} is taking a long time.")
         try:
-            policy = services.policy(seat.bot, game.rules)
-            player = await in_thread(self._player, policy, seat, game.rules, state.game_id)
-            move = in_thread(_bots_move, player, game.copy(), seat.memory, services.fresh_seed())
-            (game, memory), _ = await asyncio.gather(move, asyncio.sleep(pause))
-            if turn == self._bot_to_move():
-                self.commit(self.state.moved_by_bot(game, memory))
-        except Refusal as refusal:
-            self._report(turn, f"{seat.name} is stuck. {refusal}")
-        except Exception as error:  # It could name the bot's cards, so no page is sent it.
-            log.error("table %s: %s", state.code, error)
-            self._report(turn, f"{seat.name} is stuck: the bot has failed.")
+            async with bot.lock:
+                if turn != self._bots_turn():
+                    return None
+                seed = services.fresh_seed()
+                return await in_thread(bot.answer, game, state.game_id, seat.memory, seed)
         finally:
             timer.cancel()
-            del self._thinking[turn]
 
-    def _player(self, policy: Policy, seat: Seat, rules: Rules, game_id: str) -> Player:
-        """Each seat has an instance of its own, which no other table and no review uses."""
-        if (key := (seat.face, seat.bot)) not in self._instances:
-            self._instances[key] = fresh_instance(policy, rules)
-        return Player(self._instances[key], rules, table=game_id)
-
-    def _report(self, turn: _BotTurn, fault: str) -> None:
-        if turn == self._bot_to_move():
+    def _report(self, turn: _BotsTurn, fault: str) -> None:
+        if turn == self._bots_turn():
             self._bot_faults = {turn: fault}
             self.announce()
 
@@ -197,13 +220,6 @@ class LiveTable:
         self._opener_is_away = True
         self.announce()
 
-
-def _bots_move(player: Player, game: Game, memory: bytes | None, seed: int) -> tuple[Game, bytes]:
-    """The game after the mover has asked, and the bot's memory. Only the saved memory counts."""
-    seat = game.current
-    row = player.memory[0, seat]  # a view, which the move writes to
-    if memory is not None and len(memory) == row.nbytes:  # The operator may have changed the bot.
-        player.has_moved[0, seat] = True
-        row[:] = np.frombuffer(memory, np.float32)
-    play_turn(player, game, np.random.default_rng(seed))
-    return game, row.tobytes()
+    def _end(self) -> None:
+        self._bots.clear()  # This ends a package's processes.
+        self._on_end()

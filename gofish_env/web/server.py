@@ -2,30 +2,32 @@
 
 import gc
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from socket import socket
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 import uvicorn
 from filelock import FileLock, Timeout
 
 from gofish_env.checks import seed_or_entropy
-from gofish_env.go_fish.game import Game
-from gofish_env.go_fish.rules import Rules
-from gofish_env.go_fish.scene import Scene
-from gofish_env.go_fish.text.hint import hint_for
-from gofish_env.play.opponents import LADDER, Opponent
+from gofish_env.engine.rules import resolve_rules
+from gofish_env.play.browser_game import browser_game
+from gofish_env.play.opponents import Opponents
+from gofish_env.play.score_pad import points_by_seat
 from gofish_env.play.table import Table
+from gofish_env.policies.loading import load_policy
 from gofish_env.storage.files import check_writable
 from gofish_env.web import database
-from gofish_env.web.address import PRIVATE_NETWORKS, Address, address_to_share, listen
+from gofish_env.web.address import Address, Proxy, address_to_share, listen
 from gofish_env.web.app import App
 from gofish_env.web.guard import HEADERS, Guard
 from gofish_env.web.limits import Limits, Rates
-from gofish_env.web.services import Services
+from gofish_env.web.services import Services, new_game
+from gofish_env.web.study.file import Study
 
 _LIMITS = Limits()
 _from_entropy = partial(seed_or_entropy, None)
@@ -47,19 +49,23 @@ def prepared(
     folder: Path,
     host: str,
     port: int,
-    opponents: Mapping[str, Opponent],
+    opponents: Opponents,
     limits: Limits = _LIMITS,
     fresh_seed: Callable[[], int] = _from_entropy,
-    proxy: Address | None = None,
+    proxy: Proxy | None = None,
+    study: Study | None = None,
 ) -> Iterator[Server]:
     """A server that has its port and its database, and is ready to run."""
     limits = limits._replace(connections=_room_for(limits.connections))
     with listen(host, port) as listener:
         address = address_to_share(host, listener.getsockname()[:2])
         with _claimed(folder), database.opened(folder) as tables:
-            _compile(opponents)
             rates = Rates(limits)
-            app = App(Services(tables, opponents, limits, rates, fresh_seed), proxy or address)
+            services = Services(tables, opponents, limits, rates, fresh_seed)
+            app = App(services, proxy.address if proxy else address, study)
+            for game in opponents:
+                _compile(game)
+            own = [listener.getsockname()[0], str(urlsplit(address.url).hostname)]
             config = uvicorn.Config(
                 Guard(app, app.address.url, rates),
                 headers=list(HEADERS.items()),
@@ -70,7 +76,7 @@ def prepared(
                 ws_ping_timeout=limits.silence_seconds / 2,
                 lifespan="off",
                 proxy_headers=proxy is not None,  # Then each person has rate limits of their own.
-                forwarded_allow_ips=[*PRIVATE_NETWORKS, listener.getsockname()[0]],
+                forwarded_allow_ips=[*proxy.sources, *own] if proxy else [],
                 log_config=None,  # Its own would close every log handler that the process has.
                 log_level="warning",
                 timeout_graceful_shutdown=2,
@@ -104,11 +110,12 @@ def _claimed(folder: Path) -> Iterator[None]:
         yield
 
 
-def _compile(opponents: Mapping[str, Opponent]) -> None:
-    """Play each bot, and a small game to its end, so that no table waits for the compiler."""
-    for name in LADDER:
-        Table(Game(seed=0), [opponents[name].policy] * 2, seed=0).move()
-    game = Game(Rules(num_ranks=3, hand_size=3), seed=0)
-    while not game.over:
-        game.ask(*hint_for(game)[:2])
-    Scene(game, None)
+@cache
+def _compile(game: str) -> None:
+    """Play each of its bots, so that no table waits for the compiler."""
+    part, rules = browser_game(game), resolve_rules({"game": game})
+    for name in part.ladder:
+        bots = [load_policy(name, rules=rules)] * rules.num_players
+        Table(position := new_game(rules, 0), bots, seed=0).move()
+    points_by_seat(position)
+    part.compile()

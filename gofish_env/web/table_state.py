@@ -1,32 +1,38 @@
 """All that is saved of one table. A change makes a new state, so a refused one changes nothing."""
 
-from typing import Annotated, Any, Literal, Self, TypeVar
+import time
+from dataclasses import fields
+from typing import Any, Literal, Self, TypeAlias, TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
-from gofish_env.go_fish.game import Game
-from gofish_env.go_fish.rules import MAX_PLAYERS, MAX_RANKS, Rules
-from gofish_env.play.opponents import LADDER
+from gofish_env.checks import one_of
+from gofish_env.engine.definition import playable
+from gofish_env.engine.game import AnyGame
+from gofish_env.engine.rules import MOST_PLAYERS, game_of, resolve_rules
+from gofish_env.play.browser_game import AnyBrowserGame, Move, browser_game
 from gofish_env.play.score_pad import Score, scored
 from gofish_env.text.names import checked_name, name_key
 from gofish_env.text.words import YOU, bot_names
 from gofish_env.web.limits import Refusal
 
 SECONDS_AN_ASK = {"slow": 4.5, "steady": 2.8, "fast": 1.2, "instant": 0}
+Pace: TypeAlias = Literal["slow", "steady", "fast", "instant"]
 Settings = TypeVar("Settings")
 
 
 class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     hints: bool = False
     notes: bool = False
-    pace: Literal["slow", "steady", "fast", "instant"] = "steady"
+    log: bool = True
+    pace: Pace = "steady"
 
 
 class Setup(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    players: Annotated[int, msgspec.Meta(ge=2, le=MAX_PLAYERS)] = 2
+    players: int = 2
     preset: str = "standard"
-    house_rules: dict[str, bool | int | str] = {}
+    house_rules: dict[str, bool | int | str | None] = {}
 
 
 def changed(settings: Settings, changes: dict[str, Any]) -> Settings:
@@ -44,31 +50,46 @@ class Seat(msgspec.Struct, frozen=True):
     device: str | None = None
     bot: str | None = None
     memory: bytes | None = None  # the bot's, once it has had a turn in this game
-    played_by: tuple[str, ...] = ()  # the bots that have asked for it in this game
+    played_by: tuple[str, ...] = ()  # the bots that have moved for it in this game
 
-    def credited_name(self, *, by_label: bool) -> str:
-        """Who played it, so that no person is credited with a bot's game: "Ann (with Pike)"."""
-        bots = [LADDER[bot][0] if by_label and bot in LADDER else bot for bot in self.played_by]
-        if not bots:
-            return self.name
-        return f"{self.name} ({'with ' if self.device else ''}{', '.join(bots)})"
+    @property
+    def is_open(self) -> bool:
+        return not self.device and not self.bot
 
 
 class TableState(msgspec.Struct, frozen=True):
     code: str
-    opener: str  # the host's device
-    seats: tuple[Seat, ...] = (Seat(0), Seat(1))
-    setup: Setup = Setup()
+    opener: str | None  # the host's device. A study's table has none.
+    seats: tuple[Seat, ...]
+    setup: Setup
     options: Options = Options()
+    kind: str = "go_fish"  # the game's name
     scores: dict[str, Score] = {}
-    game: Game | None = None
+    game: AnyGame | None = None
     game_id: str = ""
-    turn: int = 0  # counts deals and asks, over all games
+    turn: int = 0  # counts deals and moves, over all games
+    times: tuple[float, ...] = ()  # of this game's deal, and of each move
+    remarks: dict[int, str] = {}  # on this game's events, by their numbers
     waiting: dict[str, str] = {}  # by device, the names of those who join after this game
+    keys: dict[str, str] = {}  # by device, for places that another has asked to take
+
+    @classmethod
+    def opened(cls, code: str, opener: str, preset: str) -> Self:
+        rules = resolve_rules(preset)
+        seats = tuple(map(Seat, range(rules.num_players)))
+        return cls(code, opener, seats, Setup(len(seats), preset), kind=game_of(rules))
 
     @property
-    def rules(self) -> Rules:
-        return Rules.preset(self.setup.preset, self.setup.players, **self.setup.house_rules)
+    def part(self) -> AnyBrowserGame:
+        return browser_game(self.kind)
+
+    @property
+    def rules(self) -> Any:
+        return self.game.rules if self.game else self._rules_of(self.setup)
+
+    @property
+    def is_in_study(self) -> bool:
+        return self.opener is None
 
     @property
     def names(self) -> list[str]:
@@ -76,18 +97,39 @@ class TableState(msgspec.Struct, frozen=True):
 
     @property
     def devices(self) -> set[str]:
-        return {self.opener, *self.waiting} | {seat.device for seat in self.seats if seat.device}
+        seated = (seat.device for seat in self.seats)
+        return {device for device in (self.opener, *self.waiting, *seated) if device}
 
     @property
     def mover(self) -> Seat | None:
         return self.seats[self.game.current] if self.game and not self.game.over else None
 
     @property
-    def deck_is_short(self) -> bool:
-        """Whether the next person to come would be turned away for lack of cards."""
-        size = len(self.seats) + len(self.waiting) + 1
-        must_grow = all(seat.device or seat.bot for seat in self.seats)
-        return must_grow and size <= MAX_PLAYERS and not _goes_round(self.setup, size)
+    def may_move(self) -> list[int]:
+        """The seats that could move next: any from the mover's left, and then the mover."""
+        if not self.game or self.game.over:
+            return []
+        game, size = self.game, len(self.seats)
+        round_the_table = ((game.current + places) % size for places in range(1, size + 1))
+        return [seat for seat in round_the_table if playable(game.rules).may_move(game, seat)]
+
+    @property
+    def why_no_room(self) -> str | None:
+        """Why the next person to come would be turned away."""
+        try:
+            (self._cleared() if self.game else self)._with_open_seat()
+        except Refusal as refusal:
+            return str(refusal)
+        return None
+
+    def credited_names(self, *, by_label: bool) -> list[str]:
+        """Who played each seat, as in "Ann (with Pike)". No person gets a bot's credit."""
+        ladder, names = self.part.ladder if by_label else {}, []
+        for seat in self.seats:
+            bots = ", ".join(ladder[bot].label if bot in ladder else bot for bot in seat.played_by)
+            credit = f" ({'with ' if seat.device else ''}{bots})"
+            names.append(seat.name + credit if bots else seat.name)
+        return names
 
     def seat_of(self, device: str) -> int | None:
         return next((n for n, seat in enumerate(self.seats) if seat.device == device), None)
@@ -98,16 +140,16 @@ class TableState(msgspec.Struct, frozen=True):
                 return seat
         raise Refusal("This table has no such seat.")
 
-    def has_place_for(self, device: str) -> bool:
-        return self.seat_of(device) is not None or device in self.waiting
+    def has_place_for(self, device: str | None) -> bool:
+        return device in self.waiting or any(seat.device == device for seat in self.seats)
 
-    def game_waiting_for(self, device: str) -> Game:
+    def game_waiting_for(self, device: str) -> AnyGame:
         if not (self.game and self.mover and self.mover.device == device):
             raise Refusal("It is not your turn.")
         return self.game
 
     def joined(self, device: str, typed_name: str) -> Self:
-        """The table grows if no seat is open. During a game, the person waits for the next."""
+        """Room is made if no seat is open. During a game, the person waits for the next."""
         if self.has_place_for(device):
             return self
         name = checked_name(typed_name)
@@ -131,7 +173,8 @@ class TableState(msgspec.Struct, frozen=True):
             replace(seat, device=device) if seat.device == holder else seat for seat in self.seats
         ]
         opener = device if holder == self.opener else self.opener
-        return replace(self, seats=tuple(seats), opener=opener)
+        keys = {each: key for each, key in self.keys.items() if each != holder}
+        return replace(self, seats=tuple(seats), opener=opener, keys=keys)
 
     def dismissed(self, name: str) -> Self:
         """Without this person among those who wait for the next game."""
@@ -141,6 +184,11 @@ class TableState(msgspec.Struct, frozen=True):
     def vacated(self, face: int) -> Self:
         self._check_no_game()
         return self._with(Seat(self.seat_with(face).face))
+
+    def swapped(self, face: int, other: int) -> Self:
+        self._check_no_game()
+        places = {face: self.seat_with(other), other: self.seat_with(face)}
+        return replace(self, seats=tuple(places.get(seat.face, seat) for seat in self.seats))
 
     def assigned(self, face: int, bot: str | None) -> Self:
         seat = self.seat_with(face)
@@ -156,19 +204,19 @@ class TableState(msgspec.Struct, frozen=True):
         setup = changed(replace(self.setup, house_rules={}), changes)
         if "preset" not in changes:
             setup = replace(setup, house_rules=self.setup.house_rules | setup.house_rules)
-        _check_playable(setup)
-        size = setup.players
+        for name in setup.house_rules:
+            one_of("rules option", name, [each.name for each in fields(self.rules) if each.kw_only])
+        if (size := setup.players) not in (sizes := self.part.sizes):
+            raise Refusal(f"This game is for {', '.join(map(str, sizes))} players.")
+        self._rules_of(setup)
         if size < sum(seat.device is not None for seat in self.seats):
             raise Refusal("Every seat has a person in it. Free one first.")
-        unused = sorted(set(range(MAX_PLAYERS)) - {seat.face for seat in self.seats})
-        seats = [*self.seats, *map(Seat, unused)]
-        kept = sorted(seats, key=lambda seat: (not seat.device, not seat.bot))[:size]
-        return replace(self, setup=setup, seats=tuple(seat for seat in seats if seat in kept))
+        return replace(self, setup=setup, seats=self._resized(size))
 
-    def dealt(self, game: Game, game_id: str) -> Self:
-        if not all(seat.device or seat.bot for seat in self.seats):
+    def dealt(self, game: AnyGame, game_id: str) -> Self:
+        if any(seat.is_open for seat in self.seats):
             raise Refusal("A seat is still open. Wait for someone, or give it to a bot.")
-        return replace(self, game_id=game_id)._advanced(game)
+        return replace(self, game_id=game_id, times=(), remarks={})._advanced(game)
 
     def gathered(self, *, abandon: bool = False) -> Self:
         """With the game put away. One that is abandoned counts for nobody."""
@@ -176,32 +224,45 @@ class TableState(msgspec.Struct, frozen=True):
             raise Refusal("This game is not over yet.")
         return self._cleared() if self.game else self
 
-    def asked(self, device: str, target: int, rank: int) -> Self:
-        game = self.game_waiting_for(device).copy()
-        if self.seats[game.current].bot:
+    def is_late(self, turn: int, device: str, move: Move) -> bool:
+        """Whether a move that was chosen at that turn has been overtaken."""
+        seat, is_of_this_game = self.seat_of(device), self.turn - turn in range(len(self.times))
+        if self.game and seat is not None and turn != self.turn and is_of_this_game:
+            return not self.part.outlasts_turn(self.game, seat, move)
+        return turn != self.turn
+
+    def moved(self, device: str, move: Move) -> Self:
+        if not self.game or (seat := self.seat_of(device)) is None or seat not in self.may_move:
+            raise Refusal("It is not your turn.")
+        if self.seats[seat].bot:
             raise Refusal("A bot is playing for you. Take your seat back first.")
-        game.ask(target, rank)
+        self.part.play(game := self.game.copy(), seat, move)
         return self._advanced(game)
 
-    def moved_by_bot(self, game: Game, memory: bytes) -> Self:
-        seat = self.mover
-        assert seat is not None and seat.bot is not None
-        played_by = tuple(dict.fromkeys([*seat.played_by, seat.bot]))
-        return self._with(replace(seat, memory=memory, played_by=played_by))._advanced(game)
+    def remembering(self, number: int, memory: bytes) -> Self:
+        return self._with(replace(self.seats[number], memory=memory))
 
-    def _advanced(self, game: Game) -> Self:
-        state = replace(self, game=game, turn=self.turn + 1)
+    def moved_by_bot(self, number: int, game: AnyGame) -> Self:
+        seat = self.seats[number]
+        assert seat.bot is not None
+        played_by = tuple(dict.fromkeys([*seat.played_by, seat.bot]))
+        return self._with(replace(seat, played_by=played_by))._advanced(game)
+
+    def _advanced(self, game: AnyGame) -> Self:
+        remarks = self.remarks | (self.part.remarks(self.game, game) if self.game else {})
+        times = *self.times, round(time.time(), 3)
+        state = replace(self, game=game, turn=self.turn + 1, times=times, remarks=remarks)
         if not game.over:
             return state
         askers = {event.seat for event in game.history() if event.kind == "ask"}
         for number, seat in enumerate(self.seats):
             if seat.bot and number not in askers:
                 state = state._with(replace(seat, played_by=(seat.bot,)))
-        players = [seat.credited_name(by_label=True) for seat in state.seats]
+        players = state.credited_names(by_label=True)
         return replace(state, scores=scored(self.scores, game, players))
 
     def _cleared(self) -> Self:
-        """With the game put away and latecomers seated. The first ask moves to the left."""
+        """With the game put away and latecomers seated. The first move goes to the left."""
         first, *others = (replace(seat, memory=None, played_by=()) for seat in self.seats)
         state = replace(self, seats=(*others, first), game=None, waiting={})
         for device, name in self.waiting.items():
@@ -213,13 +274,38 @@ class TableState(msgspec.Struct, frozen=True):
             raise Refusal(f'"{YOU}" would confuse the others. Choose another name.')
         if name_key(name) in (name_key(seat.name) for seat in self.seats if seat.device):
             raise Refusal(f"Someone here is called {name}. Choose a name of your own.")
-        if vacant := [seat for seat in self.seats if not seat.device and not seat.bot]:
-            return self._with(Seat(vacant[0].face, name, device))._with_bots_named()
-        if len(self.seats) == MAX_PLAYERS:
+        state = self._with_open_seat()
+        face = next(seat.face for seat in state.seats if seat.is_open)
+        return state._with(Seat(face, name, device))._with_bots_named()
+
+    def _with_open_seat(self) -> Self:
+        """The table grows. But teams must stay even, so there a bot gives way first."""
+        if any(seat.is_open for seat in self.seats):
+            return self
+        bots = [seat for seat in self.seats if not seat.device]
+        if bots and self.rules.num_teams < len(self.seats):
+            return self.vacated(bots[0].face)
+        if not (larger := [size for size in self.part.sizes if size > len(self.seats)]):
             raise Refusal("This table is full. You can watch, or ask the host to free a seat.")
-        if self.deck_is_short:
-            raise Refusal("The deck is too small for another player. Ask the host to change it.")
-        return self.arranged({"players": len(self.seats) + 1})._seated(device, name)
+        try:
+            return self.arranged({"players": larger[0]})
+        except ValueError as error:
+            raise Refusal(f"Nobody else can sit down under the host's rules. {error}") from None
+
+    def _resized(self, size: int) -> tuple[Seat, ...]:
+        """Open seats go first, and then bots. Teams lose one each, so they stay as they are."""
+        unused = sorted(set(range(MOST_PLAYERS)) - {seat.face for seat in self.seats})
+        seats = [*self.seats, *map(Seat, unused)]
+        teams = self.rules.num_teams if self.rules.num_teams < len(self.seats) else 1
+
+        def first(some: list[Seat], count: int) -> list[Seat]:
+            kept = sorted(some, key=lambda seat: (not seat.device, not seat.bot))[:count]
+            return [seat for seat in some if seat in kept]
+
+        by_team = [first(seats[team::teams], size // teams) for team in range(teams)]
+        even = [seat for row in zip(*by_team, strict=True) for seat in row]
+        leaves_a_person_out = any(seat.device and seat not in even for seat in seats)
+        return tuple(first(seats, size) if leaves_a_person_out else even)
 
     def _with(self, seat: Seat) -> Self:
         seats = tuple(seat if each.face == seat.face else each for each in self.seats)
@@ -233,27 +319,9 @@ class TableState(msgspec.Struct, frozen=True):
                 state = state._with(replace(seat, name=bot_names(state.names)[0]))
         return state
 
+    def _rules_of(self, setup: Setup) -> Any:
+        return self.part.rules(setup.preset, setup.players, setup.house_rules)
+
     def _check_no_game(self) -> None:
         if self.game:
             raise Refusal("The seats and the rules can change only between games.")
-
-
-def _check_playable(setup: Setup) -> None:
-    """Cards that do not go round are told in a family's words. A page offers no other fault."""
-    name, house_rules = setup.preset, setup.house_rules
-    roomy = Rules.preset(name, 3, **house_rules | {"hand_size": 1, "num_ranks": MAX_RANKS})
-    if not _goes_round(setup, setup.players):
-        raise Refusal(
-            f"The deck is too small for {setup.players} players. Deal fewer cards, "
-            "or put more ranks in the deck."
-            if roomy.pond
-            else "A game with all the cards dealt needs three or more players."
-        )
-
-
-def _goes_round(setup: Setup, players: int) -> bool:
-    try:
-        Rules.preset(setup.preset, players, **setup.house_rules)
-    except ValueError:
-        return False
-    return True

@@ -96,6 +96,10 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def bot_button(page, name, game="Go Fish"):
+    return page.locator(f"[data-key^='{game} with']").get_by_role("button", name=name)
+
+
 def sit(page, name):
     page.get_by_label("Your name").fill(name)
     page.get_by_label("Your name").press("Enter")
@@ -136,13 +140,13 @@ def choose(page, label, text):
 # One ask, by the page's own buttons. A scripted click costs a tenth of a pointer's.
 _ASK = """async ([cards, players]) => {
     const board = document.querySelector(".board"), turn = Number(board.dataset.turn);
-    const tap = (selector, salt) => {
+    const tap = async (selector, salt) => {
         const offered = document.querySelectorAll(selector);
         offered[((turn * salt) % 101) % offered.length].click();
     };
-    if (board.dataset.phase === "rank" && !document.querySelector(".offline").textContent) {
-        tap(cards, 7919);
-        tap(players, 104729);
+    if (board.dataset.phase === "card" && !document.querySelector(".offline").textContent) {
+        await tap(cards, 7919);
+        await tap(players, 104729);
         return "asked";
     }
     await new Promise((resolve) => setTimeout(resolve, 10));

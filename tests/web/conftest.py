@@ -37,7 +37,7 @@ def visitors(browser, site):
 @pytest.fixture
 def stacked(monkeypatch):
     def deal(game):
-        monkeypatch.setattr(services, "Game", lambda rules, seed: game.copy())
+        monkeypatch.setattr(services, "new_game", lambda rules, seed: game.copy())
 
     return deal
 

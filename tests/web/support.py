@@ -31,15 +31,16 @@ ladder = cache(offered_opponents)
 
 
 @contextmanager
-def running(folder, policies=None, proxy=None, **limits):
+def running(folder, policies=None, proxy=None, study=None, **limits):
     """A server in a thread of this process. Its deals and its bots are seeded."""
     extra = {name: Opponent(name, "", None, load_policy(p)) for name, p in (policies or {}).items()}
+    opponents = study.opponents if study else {game: own | extra for game, own in ladder().items()}
     limits, started = LENIENT._replace(**limits), Queue()
 
     def serve():
         seeds = itertools.count().__next__
         try:
-            with prepared(folder, "127.0.0.1", 0, ladder() | extra, limits, seeds, proxy) as server:
+            with prepared(folder, "127.0.0.1", 0, opponents, limits, seeds, proxy, study) as server:
                 started.put(server)
                 server.run()
         except Exception as error:
@@ -145,9 +146,9 @@ class Site:
         assert status == 200, answer
         return self.visit(answer["code"], token)
 
-    def table(self, *players, deal=True, options=None, **setup):
+    def table(self, *players, deal=True, options=None, game="go_fish", **setup):
         """A device for each person. A name with a capital is a person, and any other is a bot."""
-        devices = [host := self.open(players[0])]
+        devices = [host := self.open(players[0], game=game)]
         host.do("arrange", setup={"players": len(players)} | setup)
         host.do("allow", options={"pace": "instant"} | (options or {}))
         for face, player in list(enumerate(players))[1:]:
@@ -207,29 +208,32 @@ class Device:
             self.receive()
         return self
 
-    def some_ask(self):
-        """A legal ask that varies from turn to turn, so that games come to an end."""
-        turn, legal = self.table["turn"], self.game["legal"]
-        target, rank = legal[turn * 7919 % 101 % len(legal)]
-        return {"turn": turn, "target": target, "rank": rank}
+    def some_move(self):
+        """A legal move that varies from turn to turn, so that games come to an end."""
+        turn, legal, seat = self.table["turn"], self.game["legal"], self.table["you"]
+        move = legal[turn * 7919 % 101 % len(legal)]
+        return {"turn": turn, "move": [*move, [seat] * 6] if move[0] == "claim" else move}
 
 
 def play(devices, asks=10_000, pause=0):
-    """Play on, until the game is over or these people have made so many asks."""
-    first = devices[0]
+    """Play on, until the game is over or these people have made so many moves."""
+    first, seats = devices[0], [each.caught_up().table["you"] for each in devices]
+
+    def waits_for_them(table):
+        mover = table["game"]["mover"]
+        return mover is None or (mover in seats and not table["seats"][mover].get("bot"))
+
     for _ in range(asks):
-        game = first.caught_up().until(_waits_for_no_bot).game
+        table = first.caught_up().until(waits_for_them).table
+        game, turn = table["game"], table["turn"]
         if game["mover"] is None:
             break
-        (mover,) = (each for each in devices if each.caught_up().game["legal"])
-        mover.do("ask", **mover.some_ask())
+        (mover,) = (each for each in devices if each.caught_up().table["you"] == game["mover"])
+        if mover.table["turn"] == turn:  # A bot may have claimed out of turn meanwhile.
+            mover.send("move", **mover.some_move())
+            assert mover.answers() in ([], [{"type": "stale"}])
         time.sleep(pause)  # for a server that has the usual limit on messages
     return [device.caught_up() for device in devices]
-
-
-def _waits_for_no_bot(table):
-    mover = table["game"]["mover"]
-    return mover is None or not table["seats"][mover]["bot"]
 
 
 def check_command_serves(gofish, folder):

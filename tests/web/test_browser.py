@@ -10,6 +10,7 @@ from tests.web.browsing import (
     PLAYERS,
     Visitors,
     ask,
+    bot_button,
     choose,
     hand,
     menu_of,
@@ -105,7 +106,7 @@ def test_each_ask_is_acted_out_and_its_three_endings_differ(site, visitors, stac
 
 def test_a_bot_is_one_tap_away_and_can_be_played_by_keyboard_with_no_motion(visitors, expect):
     page = visitors.new(screen=DESKTOP)
-    page.get_by_role("button", name="Champion").click()
+    bot_button(page, "Champion").click()
     expect(page.locator(".prompt")).to_be_focused()
     for key in "Tab", "Enter":
         page.keyboard.press(key)
@@ -124,7 +125,7 @@ def test_a_bot_is_one_tap_away_and_can_be_played_by_keyboard_with_no_motion(visi
 def test_a_name_typed_on_the_home_page_is_used_against_a_bot(visitors, expect):
     page = visitors.new()
     page.get_by_label("Your name").fill(" Zoë ")
-    page.get_by_role("button", name="Pike").tap()
+    bot_button(page, "Pike").tap()
     page.locator(".board").wait_for()
     page.get_by_role("link", name="Home").click()
     expect(page.get_by_role("link", name="Zoë, Bob")).to_be_visible()

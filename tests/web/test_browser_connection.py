@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support import position
-from tests.web.browsing import CARDS, PLAYERS, ask, menu_of, press
+from tests.web.browsing import CARDS, PLAYERS, ask, bot_button, menu_of, press
 from tests.web.support import Relay, running
 
 pytestmark = pytest.mark.slow
@@ -35,11 +35,11 @@ def test_quick_changes_all_count_also_while_an_ask_is_acted_out(site, visitors, 
     assert ann.table["setup"]["house_rules"] == {"num_ranks": 9, "give": "one"}
     ann.do("deal", turn=0)
     press(page, "Settings")
-    ann.do("ask", **ann.some_ask())
+    ann.do("move", **ann.some_move())
     expect(page.locator(".act")).to_have_attribute("data-ending", "asking")
     change_at_once(page, Allow=False, Show=True)
     ann.until(lambda table: table["options"]["notes"])
-    assert ann.table["options"] == {"hints": False, "notes": True, "pace": "slow"}
+    assert ann.table["options"] == {"hints": False, "notes": True, "log": True, "pace": "slow"}
 
 
 def test_a_double_tap_counts_once(site, visitors, expect):
@@ -91,7 +91,7 @@ def test_a_silent_loss_is_told_keeps_the_pictures_and_drops_no_ask(
         assert not raj.caught_up().table["is_host"]
         wifi.is_cut = True
         ask(page, "threes", "Raj")
-        expect(page.locator(".offline")).to_have_text("Reconnecting… Your ask will be sent then.")
+        expect(page.locator(".offline")).to_have_text("Reconnecting… Your move will be sent then.")
         press(page, "How to play")
         assert page.locator(".lesson .animal use").evaluate("use => use.getBBox().width") > 0
         assert raj.until(lambda table: table["is_host"]).table["turn"] == 1
@@ -104,14 +104,14 @@ def test_a_silent_loss_is_told_keeps_the_pictures_and_drops_no_ask(
 @pytest.mark.parametrize("request_", ["api/server", "api/mine", "js/home.js", "css/pages.css"])
 def test_the_home_page_comes_after_a_failed_request(visitors, expect, request_):
     page = visitors.new(prepare=lambda page: page.route(f"**/{request_}", abort, times=1))
-    expect(page.locator(".opponents")).to_have_css("display", "grid")
+    expect(page.locator(".opponents").first).to_have_css("display", "grid")
 
 
 def test_a_request_that_hangs_is_given_up_and_can_be_made_again(visitors, expect):
     impatient = "AbortSignal.timeout = ((timeout) => () => timeout(300))(usual.bind(AbortSignal))"
     page = visitors.new()
     page.route("**/api/tables", lambda route: None, times=1)
-    pike = page.get_by_role("button", name="Pike")
+    pike = bot_button(page, "Pike")
     pike.wait_for()
     page.evaluate(f"() => {{ window.usual = AbortSignal.timeout; {impatient} }}")
     pike.press("Enter")

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from gofish_env.web.address import proxy_address
+from gofish_env.web.address import proxy_at
 from tests.support import ROOT
 from tests.web.browsing import choose, hand, menu_of, press, sit
 from tests.web.support import PATIENCE, Relay, play, running
@@ -134,7 +134,7 @@ def test_a_refused_house_rule_is_explained_in_plain_words_and_put_back(site, vis
 def test_a_game_is_played_through_a_reverse_proxy(tmp_path, visitors, expect):
     proxy = Relay()
     url = f"http://fish.localhost:{proxy.port}"  # Chromium takes any such name for loopback.
-    with running(tmp_path, proxy=proxy_address(url)) as site, proxy.leading_to(site.port):
+    with running(tmp_path, proxy=proxy_at(url)) as site, proxy.leading_to(site.port):
         sit(page := visitors.new(url=url), "Ann")
         expect(page.locator(".invitation a")).to_contain_text(f"{url}/t/")
         choose(page, "Who plays seat 2", "Pike bot")

@@ -140,7 +140,7 @@ def test_the_address_follows_the_review_and_each_player_keeps_their_animal(site,
 def test_the_played_ask_an_illegal_choice_and_a_wrong_table_are_shown(visitors, expect):
     upload(page := visitors.new("/review"), record(asks=3))
     choose(page, "Policy", "stranger")
-    for words in "trained on standard, 4 players", "Next ask: Raj for", "which is illegal":
+    for words in "trained on standard, 4 players", "Next move: Raj for", "which is illegal":
         expect(page.locator(".opinion")).to_contain_text(words)
 
 

@@ -77,6 +77,23 @@ def test_the_largest_hand_and_every_name_fit_a_phone_either_way_up(site, visitor
         assert page.locator(".name").evaluate_all(is_whole)
 
 
+@pytest.mark.parametrize("game", ["go_fish", "literature"])
+def test_no_name_breaks_inside_a_word(site, visitors, game):
+    broken_words = """names => names.flatMap(({ firstChild: text }) =>
+        [...text.data.matchAll(/\\w+/g)].filter(({ 0: word, index }) => {
+            const range = new Range();
+            range.setStart(text, index);
+            range.setEnd(text, index + word.length);
+            return new Set([...range.getClientRects()].map(({ top }) => top)).size > 1;
+        }))"""
+    host, *_ = site.table(*FAMILY[::-1], game=game, deal=False)
+    page = visitors.of(host, screen=TINY_PHONE)
+    assert page.locator(".name").evaluate_all(broken_words) == []
+    host.do("deal", turn=0)
+    page.locator(".board").wait_for()
+    assert page.locator(".name").evaluate_all(broken_words) == []
+
+
 def test_notes_never_push_the_hand_off_the_screen(site, visitors, expect):
     devices = play(site.table(*FAMILY, options={"notes": True}), asks=40)
     page = visitors.of(max(devices, key=lambda each: each.game["hand_sizes"][each.table["you"]]))

@@ -63,7 +63,7 @@ def test_it_listens_on_loopback_unless_told(gofish, network, flags, listened_on,
 def test_a_listed_function_is_given_the_observation_that_was_named(gofish, monkeypatch):
     monkeypatch.setattr(server, "prepared", prepared := MagicMock())
     assert gofish(f"{SERVE} --policy mine=operator:add --observation sorted")[0] == 0
-    assert prepared.call_args.args[3]["mine"].policy.encoding == "sorted"
+    assert prepared.call_args.args[3]["go_fish"]["mine"].policy.encoding == "sorted"
 
 
 def test_finding_the_lan_address_sends_nothing(network):
@@ -93,7 +93,9 @@ def test_a_busy_port_is_one_line(gofish):
         ("--policy champion=random", "already an opponent"),
         ("--policy champion-v0=random", "already an opponent"),
         ("--policy Belief=random", "already an opponent"),
-        ("--policy mine=novice", "plays Literature, and the browser has only Go Fish"),
+        ("--proxy-from 172.17.0.2", "needs --public-url"),
+        ("--public-url http://fish.example --proxy-from nginx", "--proxy-from takes numbers"),
+        ("--study missing.toml", "missing.toml"),
         ("--policy mine=missing.npz", "no policy file"),
         ("--export records", "no server has kept its games"),
     ],
@@ -111,7 +113,7 @@ def test_a_folder_has_one_server(gofish, tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ("PRAGMA user_version = 3", "needs a newer gofish_env"),
+        ("PRAGMA user_version = 4", "needs a newer gofish_env"),
         ("PRAGMA application_id = 7", "another program's database"),
         (None, "file is not a database"),
     ],

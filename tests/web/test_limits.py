@@ -8,7 +8,7 @@ from functools import partial
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from gofish_env.web.address import proxy_address
+from gofish_env.web.address import proxy_at
 from gofish_env.web.live_table import Viewer
 from tests.web.support import PATIENCE, ServerProcess, Site, running
 
@@ -58,8 +58,8 @@ def test_what_is_no_name_of_its_own_is_refused(site, name):
         "[" * 2000,
         '{"type": "cheat"}',
         '{"type": "sit", "name": "\\ud800"}',
-        '{"type": "ask", "turn": 1, "target": true, "rank": 0}',
-        '{"type": "ask", "turn": 1, "target": -1, "rank": 99999999999999999999999}',
+        '{"type": "move", "turn": 1, "move": [true, 0]}',
+        '{"type": "move", "turn": 1, "move": [-1, 99999999999999999999999]}',
         '{"type": "assign", "face": 9, "bot": null}',
         '{"type": "arrange", "setup": {"house_rules": {"max_asks": 100000}}}',
     ],
@@ -69,7 +69,7 @@ def test_nonsense_is_refused_and_the_game_goes_on(site, message):
     ann, _ = site.table("Ann", "Raj")
     ann.link.send(message)
     assert [answer["type"] for answer in ann.answers()] == ["refused"]
-    assert ann.do("ask", **ann.some_ask()).table["turn"] == 2
+    assert ann.do("move", **ann.some_move()).table["turn"] == 2
 
 
 def test_large_messages_and_uploads_are_refused(site):
@@ -100,16 +100,28 @@ def test_messages_tables_and_requests_have_a_rate(tmp_path):
         assert site.request("/") == (429, "Too many requests. Try again in 60 minutes.")
 
 
-def test_a_proxy_need_not_be_at_the_usual_loopback_address(tmp_path):
-    proxy = proxy_address("https://fish.example")
+@pytest.mark.parametrize(
+    ("sources", "sender", "is_believed"),
+    [
+        ([], "127.0.0.2", True),
+        ([], "192.168.1.7", False),
+        (["172.17.0.0/16"], "172.17.0.2", True),
+        (["172.17.0.0/16"], "192.168.1.7", False),
+    ],
+)
+def test_only_this_machine_or_a_named_proxy_can_say_who_it_speaks_for(
+    tmp_path, sources, sender, is_believed
+):
+    proxy = proxy_at("https://fish.example", sources)
     with running(tmp_path, proxy=proxy, requests="1 per hour") as site:
-        for client in "192.0.2.1", "192.0.2.2":
-            # The last address is that of a proxy on the local network, behind which is a person.
-            assert site.request("/", **{"X-Forwarded-For": f"{client}, 172.17.0.1"})[0] == 200
+        # A request has come from the last address in the header, which speaks for the first.
+        headers = ({"X-Forwarded-For": f"192.0.2.{person}, {sender}"} for person in (1, 2))
+        statuses = [site.request("/", **each)[0] for each in headers]
+    assert statuses == [200, 200 if is_believed else 429]
 
 
 def test_behind_a_proxy_each_person_has_their_own_rate(tmp_path):
-    proxy = proxy_address("HTTPS://Fish.Example:443/")
+    proxy = proxy_at("HTTPS://Fish.Example:443/")
     with running(tmp_path, proxy=proxy, requests="1 per hour") as site:
 
         def status(client, **headers):
@@ -131,6 +143,7 @@ def test_a_seats_key_cannot_be_guessed_at_length(tmp_path):
 def test_every_rule_can_be_set_but_no_game_is_longer_than_a_review(site):
     (ann,) = site.table("Ann", "memory", "memory", deal=False, house_rules={"pond": False})
     assert "unknown rules option" in ann.refusal("arrange", setup={"house_rules": {"colour": 1}})
+    assert "unknown rules" in ann.refusal("arrange", setup={"house_rules": {"num_players": 2}})
     assert not ann.do("arrange", setup={"house_rules": {"max_asks": 2001}}).table["has_pond"]
     assert "up to 2,000 asks" in ann.refusal("deal", turn=0)
 

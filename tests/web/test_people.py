@@ -16,6 +16,16 @@ def test_past_games_move_with_a_seat_and_its_key_lasts_until_it_is_used(site):
     assert past_games(site, phone) == [ann.table["record"]]
 
 
+def test_a_seats_key_outlasts_a_restart(tmp_path):
+    with running(tmp_path) as site:
+        ann, raj = site.table("Ann", "Raj")
+        phone = site.visit(ann.code).do("claim", face=1)
+        key = raj.caught_up().table["key"]
+    with running(tmp_path) as site:
+        phone = site.visit(ann.code, phone.token).do("claim", face=1)
+        assert phone.do("claim", face=1, key=key).table["you"] == 1
+
+
 def test_an_opener_who_stood_up_gets_the_table_back_by_its_key(site):
     mum, kid = site.table("Mum", "Kid", deal=False)
     phone = site.visit(mum.code)

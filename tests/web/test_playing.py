@@ -6,10 +6,11 @@ import pytest
 
 from gofish_env import Rules
 from gofish_env.engine.record import parse_record
+from gofish_env.go_fish.browser import BROWSER
 from gofish_env.go_fish.rules import PRESETS
 from gofish_env.go_fish.text.hint import hint_for
 from gofish_env.go_fish.text.how_to_play import explain
-from gofish_env.play.opponents import LADDER, offered_opponents
+from gofish_env.play.opponents import offered_opponents
 from tests.support import SAMPLES
 from tests.web.support import play, running
 
@@ -37,20 +38,20 @@ def test_what_each_page_was_told_is_what_the_record_holds(site, preset):
         assert device.game["winners"] == list(game.winners)
 
 
-@pytest.mark.parametrize("bot", LADDER)
+@pytest.mark.parametrize("bot", BROWSER.ladder)
 def test_a_game_against_a_bot_starts_at_once(site, bot):
     ann = site.open(against=bot)
     assert ann.game["legal"] and ann.table["seats"][1]["bot"] == bot
 
 
 def test_a_bot_may_be_offered_under_its_own_name():
-    assert offered_opponents(["search=search:50"])["search"].policy.name == "search:50"
+    assert offered_opponents(["search=search:50"])["go_fish"]["search"].policy.name == "search:50"
 
 
 def test_an_onnx_policy_plays_at_a_table_and_is_reviewed(tmp_path):
     pytest.importorskip("onnxruntime")
     offered = offered_opponents([f"mine={SAMPLES / 'policy-v1.onnx'}"])
-    with running(tmp_path, {"mine": offered["mine"].policy}) as site:
+    with running(tmp_path, {"mine": offered["go_fish"]["mine"].policy}) as site:
         (ann,) = play(site.table("Ann", "mine", "memory"))
         assert record_of(site, ann).players[1] == "Bob (mine)"
         _, review = site.request(f"/api/games/{ann.table['record']}/review?policy=mine")
@@ -97,9 +98,9 @@ def test_hints_and_notes_wait_for_the_hosts_leave(site):
     assert "not your turn" in raj.refusal("hint")
     ann.send("hint")
     (hint,) = ann.answers()
-    assert (hint["target"], hint["rank"]) == hint_for(site.live[ann.code].state.game)[:2]
-    ann.do("ask", turn=1, target=1, rank=hint["rank"])
-    assert hint["rank"] in raj.caught_up().table["notes"]["known"][0]
+    assert tuple(hint["move"]) == hint_for(site.live[ann.code].state.game)[:2]
+    ann.do("move", turn=1, move=hint["move"])
+    assert hint["move"][1] in raj.caught_up().table["notes"]["known"][0]
 
 
 def test_a_smaller_table_loses_open_seats_then_bots_and_never_a_person(site):
@@ -114,9 +115,10 @@ def test_a_smaller_table_loses_open_seats_then_bots_and_never_a_person(site):
 def test_a_table_grows_only_as_far_as_its_deck_and_six_seats(site):
     ann, _ = site.table("Ann", "Raj", house_rules={"num_ranks": 4}, deal=False)
     kim = site.visit(ann.code)
-    assert "too small for another" in kim.refusal("sit", name="Kim") and ann.table["deck_is_short"]
+    assert kim.refusal("sit", name="Kim") == ann.table["why_no_room"]
+    assert "The deck is too small for 3 players" in ann.table["why_no_room"]
     ann.do("arrange", setup={"preset": "standard"}).do("deal", turn=0)
-    assert not ann.table["deck_is_short"]
+    assert not ann.table["why_no_room"]
     for name in "Kim", "Lee", "Max", "Sam":
         assert site.visit(ann.code).do("sit", name=name).table["waits_as"] == name
     assert "is called Kim" in kim.refusal("sit", name="Kim")
@@ -159,7 +161,7 @@ def test_your_tables_give_you_no_win_that_a_bot_earned(site):
 def test_rules_that_make_no_game_are_refused_with_the_cause(site):
     ann = site.open()
     assert "three or more players" in ann.refusal("arrange", setup={"preset": "authors"})
-    assert "<= 6" in ann.refusal("arrange", setup={"players": 7})
+    assert "for 2, 3, 4, 5, 6 players" in ann.refusal("arrange", setup={"players": 7})
     assert ann.table["setup"] == {"players": 2, "preset": "standard", "house_rules": {}}
 
 

@@ -16,17 +16,17 @@ from tests.web.test_playing import SHORT, record_of
 def until_trouble(device):
     """Ask until the turn has passed to a bot that does not move. Returns what the table is told."""
     while device.game["legal"]:
-        device.do("ask", **device.some_ask())
+        device.do("move", **device.some_move())
     return device.until(lambda table: table["trouble"]).table["trouble"]
 
 
 def test_a_second_tab_has_the_whole_game_and_a_double_tap_plays_once(site):
     ann, raj = play(site.table("Ann", "Raj"), asks=6)
     mover = ann if ann.game["legal"] else raj
-    tab, ask = site.visit(mover.code, mover.token), mover.some_ask()
+    tab, ask = site.visit(mover.code, mover.token), mover.some_move()
     assert (tab.events, tab.game["hands"]) == (mover.events, mover.game["hands"])
     for device in mover, mover, tab:
-        device.send("ask", **ask)
+        device.send("move", **ask)
     assert mover.answers() + tab.answers() == [{"type": "stale"}] * 2
     assert sum(event["kind"] == "ask" for event in tab.events) == 7
 
@@ -180,11 +180,15 @@ def test_a_policy_for_another_table_says_which_and_is_not_offered_for_two(tmp_pa
                 raise PolicyError("/home/ann/policy.onnx needs four")
 
     with running(tmp_path, {"four": ForFour()}) as site:
-        offered = site.request("/api/server")[1]["opponents"]
+        offered = site.request("/api/server")[1]["games"]["go_fish"]["opponents"]
         assert [each["name"] for each in offered if not each["plays_alone"]] == ["four"]
-        assert site.open().refusal("assign", face=1, bot="four") == (
-            "four cannot play these rules. It was trained for standard, 4 players."
+        ann, reason = (
+            site.open(),
+            "four cannot play these rules. It was made for standard, 4 players.",
         )
+        assert ann.refusal("assign", face=1, bot="four") == reason
+        assert ann.table["unfit"] == {"four": reason}
+        assert ann.do("arrange", setup={"players": 4}).table["unfit"] == {}
 
 
 def test_an_ask_that_cannot_be_saved_is_not_played(site):
@@ -194,6 +198,6 @@ def test_an_ask_that_cannot_be_saved_is_not_played(site):
     ann, raj = site.table("Ann", "Raj")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Database, "save", full_disk)
-        assert "could not save" in ann.refusal("ask", **ann.some_ask())
+        assert "could not save" in ann.refusal("move", **ann.some_move())
     assert site.visit(ann.code, ann.token).game["hands"] == ann.game["hands"]
     assert play([ann, raj], asks=1)[1].table["turn"] == 2

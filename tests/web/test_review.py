@@ -5,7 +5,7 @@ import threading
 import numpy as np
 import pytest
 
-from gofish_env import Policy, Pool, Rules, literature, load_policy, load_record
+from gofish_env import Policy, Pool, Rules, load_policy, load_record
 from gofish_env.engine.record import positions, record_text
 from gofish_env.go_fish.actions import to_action
 from gofish_env.play.review import steps
@@ -143,7 +143,7 @@ def test_a_policy_that_states_no_probabilities_is_given_none():
 
 
 def test_records_from_the_last_release_open(site):
-    samples = list(SAMPLES.rglob("record*.json"))
+    samples = list(SAMPLES.rglob("*record*.json"))
     assert samples
     for path in samples:
         _, review = site.request("/api/review", path.read_bytes())
@@ -162,11 +162,6 @@ def test_records_from_the_last_release_open(site):
 def test_a_bad_upload_is_refused_with_its_cause(site, query, body, cause):
     status, text = site.request(f"/api/review{query}", body)
     assert status == 400 and cause in text
-
-
-def test_a_record_of_another_game_is_sent_to_the_terminal(site):
-    status, text = site.request("/api/review", record_text(literature.Game(seed=0)))
-    assert (status, text) == (400, "This page shows only Go Fish. Use gofish replay.")
 
 
 def test_long_games_and_stalled_or_wrong_policies_are_refused(tmp_path):

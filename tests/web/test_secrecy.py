@@ -11,7 +11,7 @@ from tests.support import played
 
 def heard_in(site, monkeypatch, game, seat):
     """Every byte sent up to this position: to the seat, a spectator, and then the others."""
-    monkeypatch.setattr(services, "Game", lambda rules, seed: type(game)(rules, deck=game.deck))
+    monkeypatch.setattr(services, "new_game", lambda rules, seed: type(game)(rules, deck=game.deck))
     (preset,) = (name for name in PRESETS if Rules.preset(name, 3) == game.rules)
     options = {"hints": True, "notes": True}
     devices = site.table("Ann", "Raj", "Kim", preset=preset, options=options, deal=False)
@@ -22,9 +22,9 @@ def heard_in(site, monkeypatch, game, seat):
         for kind in "hint", "gather":
             devices[seat].send(kind)
         devices[seat].answers()
-        devices[ask.seat].do("ask", turn=turn, target=ask.target, rank=ask.rank)
+        devices[ask.seat].do("move", turn=turn, move=[ask.target, ask.rank])
     for rank in range(13):  # A refusal must say nothing either.
-        devices[seat].refusal("ask", turn=len(asks) + 1, target=seat, rank=rank)
+        devices[seat].refusal("move", turn=len(asks) + 1, move=[seat, rank])
     listeners = [devices.pop(seat), *(each.caught_up() for each in (spectator, *devices))]
     return ["\n".join(each.heard).replace(spectator.code, "CODE") for each in listeners]
 
@@ -71,7 +71,7 @@ def test_a_game_in_play_has_no_record(site):
 def test_only_a_seats_holder_can_move_for_it(site):
     ann, raj = site.table("Ann", "Raj")
     for other in raj, site.visit(ann.code):
-        assert "not your turn" in other.refusal("ask", **ann.some_ask())
+        assert "not your turn" in other.refusal("move", **ann.some_move())
     assert ann.caught_up().table["turn"] == 1
 
 
@@ -85,6 +85,7 @@ def test_only_a_seats_holder_can_move_for_it(site):
         ("assign", {"face": 0, "bot": None}),
         ("assign", {"face": 1, "bot": "champion-v1"}),
         ("vacate", {"face": 0}),
+        ("swap", {"face": 0, "other": 1}),
         ("gather", {}),
         ("close", {}),
     ],

@@ -1,6 +1,6 @@
 """A table, its moves and a seat's deductions, in words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -101,15 +101,17 @@ def idle_lines(rules: Rules, count: int) -> list[str]:
     return [] if limit is None else [f"Idle asks: {count:,} of {limit:,}."]
 
 
-def notes(view: View, names: Sequence[str]) -> list[str]:
+def notes(
+    view: View, names: Sequence[str], spell: Callable[[Iterable[int]], str] = symbols
+) -> list[str]:
     """What the seat can deduce about each other hand."""
     lines, in_doubt = [], view.possible.sum(axis=0) > 1
     for row in range(1, len(names)):
         placed = (view.known[row] & ~view.shown).reshape(-1, SET_SIZE).any(axis=1)
         unplaced = np.flatnonzero(view.holds_one[row] & ~placed)
         facts = {
-            "has": symbols(np.flatnonzero(view.known[row])),
-            "lacks": symbols(np.flatnonzero(in_doubt & ~view.possible[row])),
+            "has": spell(np.flatnonzero(view.known[row])),
+            "lacks": spell(np.flatnonzero(in_doubt & ~view.possible[row])),
             "has at least one other card of": ", ".join(SET_NAMES[each] for each in unplaced),
         }
         summary = "; ".join(f"{verb} {what}" for verb, what in facts.items() if what)

@@ -31,9 +31,12 @@ def _question(game: Game) -> str:
     return "Hand over to whom? " if game.legal_hand_overs() else "Your move: "
 
 
+def hinted_move(game: Game) -> Any:
+    return choose(load_policy("champion", argmax=True), game, seed=0)
+
+
 def _hint(game: Game, names: Sequence[str]) -> str:
-    move = choose(load_policy("champion", argmax=True), game, seed=0)
-    return f"The champion would {narration.move_words(move, names)}."
+    return f"The champion would {narration.move_words(hinted_move(game), names)}."
 
 
 WORDING = Wording(

@@ -1,7 +1,7 @@
 // This device's secret token, and requests to the server.
 
-import { toast } from "./dom.js";
 import { pause } from "./motion.js";
+import { toast } from "./toast.js";
 
 const PATIENCE_MS = 6_000;
 const RETRY_SECONDS = 1;

@@ -1,6 +1,6 @@
 // Form controls, and the bar at the top of a page.
 
-import { art, h } from "./dom.js";
+import { art, h } from "./elements.js";
 
 /** What a person is called who plays a bot before they have ever given a name. */
 export const NO_NAME = "Player";
@@ -17,11 +17,13 @@ export function iconButton(icon, label, onclick) {
 /** `choices` are [value, text] pairs. A value may be of any type. */
 export function select({ label, choices, value, onChange }) {
   const all = choices.some(([each]) => each === value) ? choices : [[value, value], ...choices];
-  const options = all.map(([each, text]) => h("option", { selected: each === value }, `${text}`));
+  const options = all.map(([each, text]) =>
+    h("option", { value: `${text}`, defaultSelected: each === value }, text),
+  );
+  const shown = `${all.find(([each]) => each === value)[1]}`;
   const onchange = ({ target }) => onChange(all[target.selectedIndex][0]);
-  const menu = h("select", { "aria-label": label, "data-key": label, onchange }, options);
-  menu.addEventListener("keydown", openOnArrow);
-  return menu;
+  const names = { "aria-label": label, "data-key": label };
+  return h("select", { value: shown, onchange, onkeydown: openOnArrow, ...names }, options);
 }
 
 /** In a closed menu, an arrow key would choose each option that it passes. */
@@ -36,6 +38,15 @@ export function selectRow(menu) {
   return h("label.row", { "data-key": menu.label }, h("span", menu.label), select(menu));
 }
 
+/** A button for each of the `choices`, of which one is down. */
+export function radios({ label, choices, value, onChange }) {
+  const choice = ([each, content]) => {
+    const state = { checked: each === value, onchange: () => onChange(each) };
+    return h("label", { key: each }, h("input", { type: "radio", name: label, ...state }), content);
+  };
+  return h("div.radios", { role: "radiogroup", "aria-label": label }, choices.map(choice));
+}
+
 export function switchRow(label, checked, onChange) {
   const onchange = ({ target }) => onChange(target.checked);
   const box = h("input", { type: "checkbox", checked, "data-key": label, onchange });
@@ -44,7 +55,7 @@ export function switchRow(label, checked, onChange) {
 
 /** One line of text and its button. */
 export function textForm({ label, action, onSubmit, ...attributes }) {
-  const usual = { required: true, spellcheck: "false", "data-key": label };
+  const usual = { required: true, spellcheck: false, "data-key": label };
   const field = h("label", label, h("input", { ...usual, ...attributes }));
   const onsubmit = (event) => {
     event.preventDefault();
@@ -53,19 +64,20 @@ export function textForm({ label, action, onSubmit, ...attributes }) {
   return h("form.inline", { onsubmit, "data-key": label }, field, h("button.button", action));
 }
 
-export function nameForm(action, onSubmit) {
+export function nameForm(action, onSubmit, more = {}) {
   return textForm({
+    ...more,
     label: "Your name",
     action,
-    value: localStorage.playerName,
+    defaultValue: localStorage.playerName,
     maxlength: 64,
     autocomplete: "given-name",
     onSubmit,
   });
 }
 
-export function topBar(title, ...buttons) {
-  const home = h("a.round", { href: "/", "aria-label": "Home" }, art("home"));
+export function topBar(title, { buttons, hasHome = true } = {}) {
+  const home = hasHome && h("a.round", { href: "/", "aria-label": "Home" }, art("home"));
   return h("header.top", home, h("h1", title), buttons);
 }
 

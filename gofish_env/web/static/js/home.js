@@ -1,54 +1,87 @@
 // The home page: start a game, join one, or go back to one.
 
 import { fetchJson, persist } from "./api.js";
-import { button, nameForm, NO_NAME, panel, textForm } from "./controls.js";
-import { art, counted, fill, h, toast } from "./dom.js";
-import { howToPlay } from "./how_to_play.js";
+import { button, nameForm, NO_NAME, panel, radios, textForm } from "./controls.js";
+import { art, Component, h } from "./elements.js";
+import { GAMES } from "./games.js";
 import { face } from "./pieces.js";
 import { Sheet } from "./sheet.js";
+import { toast } from "./toast.js";
+import { counted } from "./words.js";
 
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const TABLES_SHOWN = 3;
 let isOpening = false;
 
-export async function showHome(page, server) {
-  const { tables, results } = await persist(() => fetchJson("/api/mine"));
-  const opponents = server.opponents.filter((each) => each.plays_alone);
-  const sheet = new Sheet();
-  const explain = () => sheet.open("How to play", () => howToPlay(server.how_to_play));
-  const opener = nameForm("Open a table", (name) => open({ name }));
-  const joiner = codeForm(typedName);
-  opener.addEventListener("keydown", (event) => {
-    const meansToJoin = event.target.matches("input") && joiner.elements[0].value.trim();
-    if (event.key !== "Enter" || !meansToJoin) return;
-    event.preventDefault();
-    joiner.requestSubmit();
-  });
-  addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
-  fill(
-    page,
-    h("header.hero", h("div.shoal", [1, 2, 0, 3, 4].map(face)), h("h1", "Go Fish")),
-    h(
-      "main.panels",
-      tables.length > 0 && panel("Your tables", tableList(tables)),
-      panel("Play together", opener, h("p.or", "or"), joiner),
-      panel("Play a bot", h("div.opponents", opponents.map(opponent))),
-      results.length > 0 && panel("Past games", h("ul.links", results.map(pastGame))),
-    ),
-    h(
-      "footer.actions",
-      button("How to play", explain, ".quiet"),
-      h("a.button.quiet", { href: "/review" }, "Review a record"),
-    ),
-  );
+export class HomePage extends Component {
+  state = { mine: null, game: "go_fish", explained: null };
+
+  async componentDidMount() {
+    addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+    this.setState({ mine: await persist(() => fetchJson("/api/mine")) });
+  }
+
+  render({ server: { games } }, { mine, explained }) {
+    if (!mine) return null;
+    const { tables, results } = mine;
+    const pastGames = results.map((each) => pastGame(each, games[each.kind]));
+    const title = [h("h1", "Go Fish"), h("p", "and Literature")];
+    return [
+      h("header.hero", h("div.shoal", [1, 2, 0, 3, 4].map(face)), title),
+      h(
+        "main.panels",
+        tables.length > 0 && panel("Your tables", tableList(tables, games)),
+        this.#together(),
+        Object.keys(games).map((game) => this.#withBots(game)),
+        results.length > 0 && panel("Past games", h("ul.links", pastGames)),
+      ),
+      h("footer.actions", h("a.button.quiet", { href: "/review" }, "Review a record")),
+      explained && this.#help(explained),
+    ];
+  }
+
+  #together() {
+    const { game } = this.state;
+    const choices = Object.entries(this.props.server.games).map(([name, { title }]) => [name, title]);
+    return panel(
+      "Play together",
+      radios({ label: "Game", choices, value: game, onChange: (game) => this.setState({ game }) }),
+      nameForm("Open a table", (name) => open({ name, game }), { onkeydown: joinIfCodeIsTyped }),
+      h("p.or", "or"),
+      codeForm(typedName),
+    );
+  }
+
+  #withBots(game) {
+    const { title, opponents } = this.props.server.games[game];
+    const offered = opponents.filter((each) => each.plays_alone);
+    return panel(
+      `${title} with ${GAMES[game].hasTeams ? "five bots" : "a bot"}`,
+      h("div.opponents", offered.map((each) => opponent(game, each))),
+      button(`How to play ${title}`, () => this.setState({ explained: game }), ".quiet"),
+    );
+  }
+
+  #help(game) {
+    const onClose = () => this.setState({ explained: null });
+    const content = GAMES[game].howToPlay(this.props.server.games[game]);
+    return h(Sheet, { title: "How to play", onClose }, content);
+  }
+}
+
+function joinIfCodeIsTyped(event) {
+  const code = document.querySelector("input.code");
+  if (event.key !== "Enter" || !code.value.trim()) return;
+  event.preventDefault();
+  code.form.requestSubmit();
 }
 
 /** `nameOf` returns the name to sit down with, if there is one. */
-export function codeForm(nameOf, value) {
+export function codeForm(nameOf, defaultValue) {
   return textForm({
     label: "Table code",
     action: "Join",
-    value,
+    defaultValue,
     class: "code",
     autocapitalize: "characters",
     autocomplete: "off",
@@ -70,8 +103,8 @@ function join(typed, name) {
   location.assign(`/t/${code}`);
 }
 
-function opponent({ name, label, about, level }) {
-  const onclick = () => open({ name: typedName() || NO_NAME, against: name });
+function opponent(game, { name, label, about, level }) {
+  const onclick = () => open({ name: typedName() || NO_NAME, game, against: name });
   const strength = level ? Array.from({ length: level }, () => art("pip", "pip")) : art("robot");
   return h(
     "button.opponent",
@@ -99,10 +132,10 @@ async function open(table) {
   }
 }
 
-function tableList(tables) {
-  const rows = tables.map(({ code, changed, players, status }) => {
+function tableList(tables, games) {
+  const rows = tables.map(({ code, kind, changed, players, status }) => {
     const names = players.map(({ name }) => name).join(", ");
-    return listed(`/t/${code}`, players, `${code}: ${status}`, names, changed);
+    return listed(`/t/${code}`, players, `${code}: ${status}`, `${games[kind].title}: ${names}`, changed);
   });
   const older = rows.splice(TABLES_SHOWN);
   return [
@@ -111,13 +144,13 @@ function tableList(tables) {
   ];
 }
 
-function pastGame({ id, ended, players }) {
+function pastGame({ id, ended, players }, { title: game, points }) {
   const winners = players.filter(({ won }) => won);
   const title = winners.length
     ? `${winners.map(({ name }) => name).join(" and ")} won`
     : "No winner";
-  const books = players.map(({ name, books }) => `${name} ${counted(books, "book")}`).join(", ");
-  return listed(`/review/${id}`, winners, title, books, ended);
+  const scores = players.map(({ name, books }) => `${name} ${counted(books, points.slice(0, -1))}`);
+  return listed(`/review/${id}`, winners, title, `${game}: ${scores.join(", ")}`, ended);
 }
 
 function listed(href, players, title, detail, time) {

@@ -1,23 +1,31 @@
 // A table between games: who sits where, how to join, and the host's choices.
 
 import { bullets, button, panel } from "./controls.js";
-import { h, toast } from "./dom.js";
-import { isOpen, seatList } from "./seat_list.js";
+import { h } from "./elements.js";
+import { GAMES } from "./games.js";
+import { isOpen, SeatList } from "./seat_list.js";
 import { optionRows, ruleRows, sizeRow } from "./settings.js";
+import { toast } from "./toast.js";
 
 export function lobby(table, server, send) {
+  const offered = server.games[table.kind];
   return [
     panel(
-      "Players",
-      table.is_host && sizeRow(table, send),
+      `${offered.title}: players`,
+      table.is_host && sizeRow(table, offered, send),
       seatList(table, server, send),
       start(table, send),
     ),
     panel("Invite", invitation(table, server)),
     table.is_host
-      ? panel("Rules", ruleRows(table, server, send), optionRows(table, send))
+      ? panel("Rules", ruleRows(table, offered, send), optionRows(table, send))
       : panel("Rules", bullets(table.how_to_play)),
   ];
+}
+
+export function seatList(table, server, send) {
+  const [offered, { hasTeams }] = [server.games[table.kind], GAMES[table.kind]];
+  return h(SeatList, { table, offered, hasTeams, send });
 }
 
 export function invitation({ code }, server) {

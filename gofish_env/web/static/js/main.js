@@ -1,8 +1,10 @@
 // Shows the page that the address names.
 
 import { fetchJson, fetchOk, makeToken, persist, token } from "./api.js";
-import { showHome } from "./home.js";
-import { showReview } from "./review.js";
+import { h, render } from "./elements.js";
+import { HomePage } from "./home.js";
+import { ReviewPage } from "./review.js";
+import { StudyPage } from "./study.js";
 import { TablePage } from "./table.js";
 import { ignoreDoubleTaps } from "./taps.js";
 
@@ -13,12 +15,19 @@ export async function start() {
   if (moveToServersName(server)) return;
   makeToken();
   ignoreDoubleTaps();
+  const page = document.getElementById("page");
+  page.replaceChildren();
+  render(pageAtAddress(server), page);
+}
+
+function pageAtAddress(server) {
+  if (server.is_study) return h(StudyPage, { server });
   // A link in a message often picks up a full stop or a bracket.
   const [, section, id] = location.pathname.match(/^\/(t|review)?\/?([a-z0-9]*)/i);
-  const page = document.getElementById("page");
-  if (section === "t" && id) new TablePage(page, server, id.toUpperCase());
-  else if (section === "review") await showReview(page, server, id);
-  else await showHome(page, server);
+  if (section === "review") return h(ReviewPage, { server, id });
+  if (section !== "t" || !id) return h(HomePage, { server });
+  history.replaceState(null, "", `/t/${id.toUpperCase()}`);
+  return h(TablePage, { server, code: id.toUpperCase() });
 }
 
 /** The pictures live in the page, so that they can be drawn with no connection. */

@@ -1,6 +1,6 @@
 // Cards that fly across the table. With reduced motion, the pauses stay and nothing moves.
 
-import { h } from "./dom.js";
+import { render } from "./elements.js";
 
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
@@ -8,7 +8,9 @@ export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1
 
 export function fly(cards, from, to, seconds) {
   if (stillness.matches || !cards || !from || !to) return;
-  const flyer = document.body.appendChild(h("div.flyer", cards));
+  const flyer = document.body.appendChild(document.createElement("div"));
+  flyer.className = "flyer";
+  render(cards, flyer);
   const path = [
     { translate: centre(from), scale: 0.5 },
     { scale: 1.15, offset: 0.4 },

@@ -2,28 +2,18 @@
 
 import { fetchJson } from "./api.js";
 import { bullets, button, panel, selectRow, topBar } from "./controls.js";
-import { capitalised, fill, h, resetControls } from "./dom.js";
+import { Component, h } from "./elements.js";
+import { GAMES } from "./games.js";
 import { opinionPanel } from "./opinion.js";
-import { chips, opponentLabel, pond, seatContent } from "./pieces.js";
+import { opponentLabel } from "./pieces.js";
 import { inWords, notesList } from "./records.js";
 import { rulesInWords } from "./settings.js";
-import { answer, lastAsk } from "./stage.js";
+import { capitalised } from "./words.js";
 
 const ADDRESS_DELAY_MS = 150; // Safari refuses to change the address as often as a slider moves.
 
 /** The address names the move, the seat and the policy. An upload is kept in the tab's history. */
-export async function showReview(page, server, id) {
-  const query = new URLSearchParams(location.search);
-  const review = new Review(page, server);
-  const source = id ? { id } : history.state;
-  document.title = "Review · Go Fish";
-  if (!source) return;
-  const seat = query.has("seat") ? Number(query.get("seat")) : null;
-  const isShown = await review.load({ source, seat }, parseInt(query.get("move")) || 0);
-  if (isShown && query.has("policy")) await review.load({ policy: query.get("policy") });
-}
-
-class Review {
+export class ReviewPage extends Component {
   // A source is the `id` of a finished game, or the `name` and the `bytes` of a file.
   #shown = { source: null, seat: null, policy: null };
   #wanted = this.#shown;
@@ -33,17 +23,22 @@ class Review {
   #request = null;
   #addressTimer = null;
 
-  constructor(page, server) {
-    Object.assign(this, { page, server });
+  async componentDidMount() {
     addEventListener("keydown", ({ key, target }) => {
       const by = { ArrowLeft: -1, ArrowRight: 1 }[key];
       if (by && this.#game && !target.matches("input, select")) this.#goTo(this.#move + by);
     });
-    this.#draw();
+    document.title = "Review · Go Fish";
+    const [query, { id }] = [new URLSearchParams(location.search), this.props];
+    const source = id ? { id } : history.state;
+    if (!source) return;
+    const seat = query.has("seat") ? Number(query.get("seat")) : null;
+    const isShown = await this.#load({ source, seat }, parseInt(query.get("move")) || 0);
+    if (isShown && query.has("policy")) await this.#load({ policy: query.get("policy") });
   }
 
   /** Change the source, the seat or the policy. It ends any load that is still under way. */
-  async load(change, firstMove = 0) {
+  async #load(change, firstMove = 0) {
     this.#request?.abort();
     const { signal } = (this.#request = new AbortController());
     const wanted = (this.#wanted = { ...this.#wanted, ...change });
@@ -52,7 +47,7 @@ class Review {
       ? [`/api/games/${source.id}/review`, { signal }]
       : ["/api/review", { signal, method: "POST", body: source.bytes }];
     this.#fault = null;
-    this.#draw();
+    this.forceUpdate();
     this.#updateAddress();
     try {
       this.#game = await fetchJson(`${path}?${queryOf(view)}`, options);
@@ -70,26 +65,25 @@ class Review {
   #stop(fault) {
     this.#request?.abort();
     [this.#wanted, this.#fault] = [this.#shown, fault];
-    this.#draw();
+    this.forceUpdate();
     this.#updateAddress();
-    resetControls();
     if (fault) scrollTo(0, 0);
   }
 
   async #upload(input) {
     const [file] = input.files;
     if (!file) return;
-    const limit = this.server.upload_bytes;
+    const limit = this.props.server.upload_bytes;
     const bytes = file.size <= limit && (await file.arrayBuffer());
     input.value = ""; // Otherwise, choosing the same file again would be no change.
     if (!bytes) this.#stop(`${file.name} is larger than the limit of ${limit / 1024} KiB.`);
-    else if (await this.load({ source: { name: file.name, bytes }, seat: null, policy: null }))
+    else if (await this.#load({ source: { name: file.name, bytes }, seat: null, policy: null }))
       scrollTo(0, 0);
   }
 
   #goTo(move) {
     this.#move = Math.max(0, Math.min(move, this.#game.steps.length - 1));
-    this.#draw();
+    this.forceUpdate();
     this.#updateAddress();
   }
 
@@ -107,7 +101,7 @@ class Review {
     );
   }
 
-  #draw() {
+  render() {
     const onchange = ({ target }) => this.#upload(target);
     const file = h("input", { type: "file", accept: ".json,application/json", onchange });
     const upload = panel("Open a record", h("label", "A JSON file that gofish saved ", file));
@@ -118,32 +112,23 @@ class Review {
       : `Opening ${source?.name ?? "the game"}`;
     const busy = [h("p", `${task}…`), button("Stop", () => this.#stop(null))];
     const content = this.#game ? [this.#position(), this.#side(upload)] : upload;
-    fill(
-      this.page,
+    return [
       topBar("Review"),
       this.#fault && h("p.banner.fault", { role: "alert" }, capitalised(this.#fault)),
       h("main.review", { "aria-busy": `${isLoading}` }, content),
       isLoading && h("div.banner.busy", { role: "status" }, busy),
-    );
+    ];
   }
 
   #position() {
-    const { steps, names, faces, has_pond } = this.#game;
-    const step = steps[this.#move];
+    const { kind, steps, names, faces } = this.#game;
+    const [step, { position, notesHeading }] = [steps[this.#move], GAMES[kind]];
     const seats = names.map((name, seat) => ({ name, face: faces?.[seat] ?? seat }));
-    const players = seats.map((seat, number) =>
-      h(
-        "div.seat",
-        { "aria-current": number === step.mover && "true" },
-        seatContent(seat, number, step, step.hands[number] ? null : step.notes.known[number]),
-        chips(step.hands[number], "holds"),
-      ),
-    );
     return h(
       "div.felt",
-      h("section.others", { "aria-label": "Players" }, players),
-      h("section.stage", has_pond && pond(step.pond), answer(lastAsk(step.events), seats)),
-      h("section.panel", notesList(step.notes)),
+      { "data-kind": kind },
+      position(step, seats, this.#game, steps[this.#move + 1]?.events[0]),
+      h("section.panel", notesList(step.notes, notesHeading(names[step.thinker]))),
     );
   }
 
@@ -153,13 +138,13 @@ class Review {
     const heading = move ? `Move ${move} of ${game.steps.length - 1}. ` : "The deal. ";
     const words = [inWords(events), why_it_ended, status].filter(Boolean).join(" ");
     const story = h("p", { "aria-live": "polite" }, h("b", heading), words);
-    const download = { href: `/api/games/${source.id}`, download: true };
+    const download = { href: `/api/games/${source.id}`, download: "" };
     return h(
       "div.side",
       this.#stepper(),
       h("section.panel.summary", story, this.#choices()),
       policy && opinionPanel(policy, game.steps[move], game.steps[move + 1]?.events[0], game),
-      panel(source.name ?? "This game", bullets(rulesInWords(game.rules))),
+      panel(source.name ?? "This game", bullets(rulesInWords(game))),
       upload,
       source.id && h("a.button.quiet", download, "Download the record"),
     );
@@ -183,12 +168,13 @@ class Review {
 
   #choices() {
     const seats = this.#game.names.map((name, seat) => [seat, name]);
-    const policies = this.server.policies.map((name) => {
-      const label = opponentLabel(this.server, name);
+    const offered = this.props.server.games[this.#game.kind];
+    const policies = offered.policies.map((name) => {
+      const label = opponentLabel(offered, name);
       return [name, label === name ? name : `${name} (${label})`];
     });
     const menu = (label, field, choices) => {
-      const onChange = (value) => this.load({ [field]: value });
+      const onChange = (value) => this.#load({ [field]: value });
       return selectRow({ label, choices, value: this.#wanted[field], onChange });
     };
     return h(

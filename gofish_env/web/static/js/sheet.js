@@ -1,34 +1,28 @@
-// A dialog that slides over the page, and keeps up with the game while it is open.
+// A dialog that slides over the page. It is open for as long as it is drawn.
 
 import { button } from "./controls.js";
-import { fill, h } from "./dom.js";
+import { Component, createRef, h } from "./elements.js";
+import { keepToastOnTop } from "./toast.js";
 
-export class Sheet {
-  #dialog = document.body.appendChild(h("dialog.sheet", { "aria-labelledby": "sheet-title" }));
-  #title = h("h2", { id: "sheet-title" });
-  #body = h("div.sheet-body", { tabindex: 0 });
-  #content = null;
+export class Sheet extends Component {
+  #dialog = createRef();
 
-  constructor() {
-    const close = button("Close", () => this.close(), ".quiet");
-    this.#dialog.append(h("header", this.#title, close), this.#body);
-    this.#dialog.addEventListener("click", ({ target }) => target === this.#dialog && this.close());
+  componentDidMount() {
+    this.#dialog.current.showModal();
   }
 
-  /** `content` is called again for each `refresh`. */
-  open(title, content) {
-    this.#title.textContent = title;
-    this.#content = content;
-    fill(this.#body, content());
-    this.#dialog.showModal();
-    this.#body.scrollTop = 0;
+  componentWillUnmount() {
+    this.#dialog.current.close(); // This gives the focus back.
+    keepToastOnTop();
   }
 
-  refresh() {
-    if (this.#dialog.open) fill(this.#body, this.#content());
-  }
-
-  close() {
-    this.#dialog.close();
+  render({ title, onClose, children }) {
+    const onclick = ({ target }) => target === this.#dialog.current && onClose();
+    return h(
+      "dialog.sheet",
+      { ref: this.#dialog, "aria-label": title, onclick, onclose: onClose },
+      h("header", h("h2", title), button("Close", onClose, ".quiet")),
+      h("div.sheet-body", { tabindex: 0 }, children),
+    );
   }
 }

@@ -1,10 +1,9 @@
 // Where this device stands at a table, when that needs saying, and what it can do about it.
 
 import { button, nameForm, selectRow, textForm } from "./controls.js";
-import { h, toast } from "./dom.js";
-import { isOpen } from "./seat_list.js";
+import { h } from "./elements.js";
+import { toast } from "./toast.js";
 
-const MOST_SEATS = 6;
 const OPENER = "opener"; // in place of a seat's face, for an opener who has stood up
 const NAMES = new Intl.Collator(undefined, { sensitivity: "accent", ignorePunctuation: true });
 
@@ -90,10 +89,9 @@ export class Standing {
   }
 
   #visitorPanel(table) {
-    const { game, seats, waiting } = table;
-    const hasRoom = seats.length + waiting.length < MOST_SEATS || seats.some(isOpen);
-    const [heading, advice] = !hasRoom
-      ? ["This table is full", "You can watch, or ask the host to free a seat between games."]
+    const { game, seats, why_no_room } = table;
+    const [heading, advice] = why_no_room
+      ? ["No seat is free", why_no_room]
       : game
         ? ["The cards are dealt", "You can watch, and sit down for the next game."]
         : ["Join this table", "You are only watching until you sit down."];
@@ -104,7 +102,7 @@ export class Standing {
       { open: true },
       h("summary", wasRemoved ? "You have no seat now" : heading),
       h("p", wasRemoved && loss, advice),
-      hasRoom && nameForm("Sit down", (name) => this.#sit(name, table)),
+      !why_no_room && nameForm("Sit down", (name) => this.#sit(name, table)),
       this.#namesakeQuestion(seats) ?? this.#claimForm(claimable(table)),
     );
   }

@@ -1,7 +1,5 @@
 // Telling the game in words: to a screen reader, and aloud for a child who cannot read.
 
-import { h } from "./dom.js";
-
 const LINES_KEPT = 10;
 
 /** Only a voice on the device itself, because others send the text to another company. */
@@ -21,7 +19,7 @@ export const readAloud = {
 /** `aloud` is what others in the room may hear. */
 export function say(text, aloud = text) {
   const announcer = document.getElementById("announcer");
-  announcer.append(h("p", text));
+  announcer.append(Object.assign(document.createElement("p"), { textContent: text }));
   if (announcer.children.length > LINES_KEPT) announcer.firstChild.remove();
   if (aloud && readAloud.isOn() && localVoice()) {
     speechSynthesis.speak(

@@ -1,7 +1,8 @@
 // The middle of the table, where each ask is acted out: the question, and then how it ended.
 
-import { art, h } from "./dom.js";
-import { card, cardBack, face, PLURALS, stack } from "./pieces.js";
+import { art, h } from "../elements.js";
+import { face } from "../pieces.js";
+import { card, cardBack, PLURALS, stack } from "./cards.js";
 
 export const ENDINGS = {
   handed: { icon: "tick", shout: "Here you go!", meaning: "They had it, and you get it." },
@@ -13,13 +14,8 @@ export const ENDINGS = {
   missed: { icon: "waves", shout: "Go fish!", meaning: "No luck this time." },
 };
 
-/** The last ask in these events, and what came of it. Empty if there is none. */
-export function lastAsk(events) {
-  const start = events.findLastIndex(({ kind }) => kind === "ask");
-  return start < 0 ? [] : events.slice(start);
-}
-
 export function endingOf([ask, next]) {
+  if (ask.kind !== "ask") return null;
   if (ask.count) return "handed";
   return next?.kind === "catch" ? "caught" : "missed";
 }
