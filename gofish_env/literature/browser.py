@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from types import MappingProxyType
 from typing import Any
 
+import numpy as np
+
 from gofish_env.engine.state import Offers
 from gofish_env.literature.bots.registry import STRONGEST
 from gofish_env.literature.events import Event
 from gofish_env.literature.game import Game
+from gofish_env.literature.hidden_cards import beliefs
 from gofish_env.literature.moves import play_move
 from gofish_env.literature.offers import make_offer
 from gofish_env.literature.rules import Rules
@@ -91,6 +94,7 @@ class LiteratureInBrowser(BrowserGame[Game, Scene]):
         make_offer(game.copy(), 1, Offers.WHEN_USEFUL)
         game.ask(*game.legal_asks()[0])
         hinted_move(game)
+        beliefs(game)
         for set_ in range(game.rules.num_sets):
             game.claim(set_, [0] * 6, seat=0)
         Scene(game, None)
@@ -109,6 +113,12 @@ class LiteratureInBrowser(BrowserGame[Game, Scene]):
 
     def offer(self, game: Game, seat: int, offers: Offers) -> bool:
         return make_offer(game, seat, offers)
+
+    def beliefs(self, game: Game, seat: int) -> list[list[int]]:
+        """Only a certainty is rounded to 0 or 100."""
+        chances = beliefs(game, seat)
+        percent = np.round(100 * chances).clip(chances > 0, 100 - (chances < 1))
+        return list(percent.astype(int).tolist())
 
 
 BROWSER = LiteratureInBrowser()

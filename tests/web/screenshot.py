@@ -1,4 +1,4 @@
-"""Makes the README's picture, from seeded games.
+"""Makes the picture in docs/serving.md, from seeded games.
 
 python -m tests.web.screenshot
 """
@@ -10,31 +10,40 @@ from pathlib import Path
 from PIL import Image
 
 from tests.support import ROOT
-from tests.web.browsing import CARDS, Visitors, chromium, play
-from tests.web.support import running
+from tests.web.browsing import CARDS, PHONE, Visitors, chromium, press
+from tests.web.support import play, running
 
-HEIGHT, GAP = 760, 20
+GAP = 20
 
 
 def picture(page):
     return Image.open(io.BytesIO(page.screenshot(animations="disabled")))
 
 
+def at_own_turn(site, visitors, game, asks):
+    (ann,) = play(site.table("Ann", *["memory"] * 5, game=game, options={"hints": True}), asks)
+    return visitors.of(ann.until(lambda table: table["game"]["legal"]))
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder, running(Path(folder)) as site, chromium() as app:
-        visitors = Visitors(app, f"http://127.0.0.1:{site.port}")
-        bots = ["Minnow bot"] * 2
-        ann, _ = pages = visitors.table("Ann", *bots, "Raj", *bots)
-        play(pages, asks=4)
-        ann.locator(CARDS).or_(ann.get_by_text("Raj to ask")).first.wait_for()
-        phone, desktop = pages if ann.locator(CARDS).count() else pages[::-1]
-        phone.locator(CARDS).nth(1).tap()
-        desktop.set_viewport_size({"width": 1100, "height": HEIGHT})
-        left, right = picture(phone), picture(desktop)
-    both = Image.new("RGB", (left.width + GAP + right.width, HEIGHT), "white")
-    both.paste(left)
-    both.paste(right, (left.width + GAP, 0))
-    both.save(ROOT / "docs" / "images" / "browser.png", optimize=True)
+        visitors = Visitors(app, site.url)
+        page = at_own_turn(site, visitors, "go_fish", asks=3)
+        page.locator(CARDS).nth(1).tap()
+        pictures = [picture(page)]
+        page = at_own_turn(site, visitors, "literature", asks=3)
+        page.locator(".sets button:enabled").nth(2).tap()
+        pictures.append(picture(page))
+        press(page, "Claim")
+        page.locator(".set-menu input").first.check()
+        for number, row in enumerate(page.locator(".claim-row .radios").all()):
+            row.locator("input").nth(number % 2).check()
+        pictures.append(picture(page))
+    width, height = PHONE["viewport"].values()
+    sheet = Image.new("RGB", (len(pictures) * (width + GAP) - GAP, height), "white")
+    for place, each in enumerate(pictures):
+        sheet.paste(each, (place * (width + GAP), 0))
+    sheet.save(ROOT / "docs" / "images" / "browser.png", optimize=True)
 
 
 if __name__ == "__main__":

@@ -63,6 +63,8 @@ def test_a_game_from_one_tap_to_its_review_on_a_small_screen(site, visitors, sta
     page.get_by_role("link", name="Review").click()
     choose(page, "Policy", "champion-v0")
     expect(page.get_by_role("row", name="played next")).to_contain_text("for the 5 of clubs")
+    own_beliefs = page.locator(".beliefs tbody tr").first.locator("td")
+    expect(own_beliefs).to_have_text(["100, and it is there"] * 3 + ["0"] * 3)
     assert overflow(page)[0] == 0
 
 

@@ -3,12 +3,13 @@
 import shutil
 import threading
 
+import numpy as np
 import psutil
 import pytest
 
 from gofish_env import Policy, choose
 from gofish_env.engine.record import record_text
-from gofish_env.literature import Game, Rules
+from gofish_env.literature import Game, Rules, beliefs
 from gofish_env.literature.browser import BROWSER
 from gofish_env.literature.moves import moves_of
 from gofish_env.literature.rules import PRESETS
@@ -241,6 +242,18 @@ def test_a_review_shows_a_policys_opinion_of_each_kind_of_move(site):
             assert sum(row[-1] for row in step["opinion"]["probabilities"]) == pytest.approx(1)
             kinds |= {row[0] for row in step["opinion"]["probabilities"]}
     assert kinds >= {"ask", "claim"}
+
+
+@pytest.mark.parametrize("seat", [None, 3])
+def test_a_review_shows_what_the_champion_believed_from_the_viewer_or_the_mover(site, seat):
+    game = Game(seed=2)
+    for _ in range(12):
+        game.ask(*game.legal_asks()[0])
+    _, review = site.request(f"/api/review{'?seat=3' * bool(seat)}", record_text(game))
+    viewer, last = seat or game.turn, review["steps"][-1]
+    assert last["thinker"] == viewer
+    assert np.abs(last["beliefs"] - 100 * beliefs(game, viewer)).max() <= 1
+    assert last["beliefs"][viewer] == (100 * game.hands[viewer]).tolist()
 
 
 def test_a_listed_policy_is_offered_only_in_a_game_that_it_plays():

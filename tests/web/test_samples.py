@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 
 from gofish_env.web.database import FILE_NAME
+from gofish_env.web.study.file import load_study
 from tests.support import SAMPLES
 from tests.web.support import play, running
 from tests.web.test_playing import names
@@ -49,3 +50,18 @@ def test_version_2_keeps_its_scores_and_who_waits_for_the_next_game(tmp_path):
         ann = site.visit(table["code"], ANN)
         assert list(ann.table["scores"]) == ["Ann", "Bob (Pike)"]
         assert names(ann.do("gather")) == ["Bob", "Ann", "Kim"]
+
+
+def test_version_3_keeps_a_game_of_literature_and_a_study(gofish, tmp_path):
+    copied(3, tmp_path)
+    with running(tmp_path) as site:
+        _, mine = site.request("/api/mine", token=ANN)
+        assert [each["kind"] for each in mine["tables"] + mine["results"]] == ["literature"] * 2
+        playing = [site.visit(mine["tables"][0]["code"], token) for token in (ANN, RAJ)]
+        assert playing[1].table["key"] and not playing[0].table["options"]["log"]
+        assert play(playing)[0].table["scores"]["Ann"]["games"] == 2
+    with running(tmp_path, study=load_study(SAMPLES / "study-v1.toml")) as site:
+        view = site.request("/api/study", {}, KIM)[1]
+        assert (view["stage"], view["position"]) == ("waiting", 1)
+    code, out, _ = gofish("serve --study study.toml --data . --export out")
+    assert code == 0 and "Exported 1 game" in out

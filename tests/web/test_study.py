@@ -177,6 +177,15 @@ def test_the_export_has_each_game_each_move_with_its_time_and_each_condition(gof
     assert "already exists" in complaint(gofish, line) and gofish(f"{line} --force")[0] == 0
 
 
+def test_a_study_in_which_nobody_has_moved_is_exported_with_no_figures(gofish, tmp_path):
+    line = "serve --study study.toml --export out"
+    with serving(study_with(tmp_path)) as site:
+        assert "no game of a study has begun" in complaint(gofish, line)
+        Participant(site)
+        assert gofish(line)[0] == 0
+    assert rows("out/moves.csv") == [] and rows("out/conditions.csv")[0]["win_share"] == ""
+
+
 def test_a_study_of_go_fish_has_only_opponents(tmp_path):
     text = (
         SAMPLE.read_text().partition("[[conditions]]")[0].replace("literature, 4 players", "quick")
@@ -251,6 +260,5 @@ def test_an_interval_covers_the_truth_though_people_differ_and_partners_share_a_
                 covered[row["condition"], name] += (
                     row[f"{name}_low"] <= truth <= row[f"{name}_high"]
                 )
-    print(sorted(np.round(np.array(list(covered.values())) / trials, 2)), np.mean(widths))
     assert min(covered.values()) / trials > 0.91
     assert np.mean(widths) < 2.8 / participants**0.5

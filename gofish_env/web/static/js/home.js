@@ -42,7 +42,10 @@ export class HomePage extends Component {
 
   #together() {
     const { game } = this.state;
-    const choices = Object.entries(this.props.server.games).map(([name, { title }]) => [name, title]);
+    const choices = Object.entries(this.props.server.games).map(([name, { title }]) => [
+      name,
+      title,
+    ]);
     return panel(
       "Play together",
       radios({ label: "Game", choices, value: game, onChange: (game) => this.setState({ game }) }),
@@ -57,7 +60,10 @@ export class HomePage extends Component {
     const offered = opponents.filter((each) => each.plays_alone);
     return panel(
       `${title} with ${GAMES[game].hasTeams ? "five bots" : "a bot"}`,
-      h("div.opponents", offered.map((each) => opponent(game, each))),
+      h(
+        "div.opponents",
+        offered.map((each) => opponent(game, each)),
+      ),
       button(`How to play ${title}`, () => this.setState({ explained: game }), ".quiet"),
     );
   }
@@ -135,7 +141,13 @@ async function open(table) {
 function tableList(tables, games) {
   const rows = tables.map(({ code, kind, changed, players, status }) => {
     const names = players.map(({ name }) => name).join(", ");
-    return listed(`/t/${code}`, players, `${code}: ${status}`, `${games[kind].title}: ${names}`, changed);
+    return listed(
+      `/t/${code}`,
+      players,
+      `${code}: ${status}`,
+      `${games[kind].title}: ${names}`,
+      changed,
+    );
   });
   const older = rows.splice(TABLES_SHOWN);
   return [

@@ -33,7 +33,10 @@ export class StudyPage extends Component {
       const study = { heading, banner: this.#skipBanner(), next: this.#ratingForm() };
       return h(TablePage, { key: code, server, code, study });
     }
-    const paragraphs = text?.trim().split(/\n\s*\n/).map((each) => h("p.own-words", each));
+    const paragraphs = text
+      ?.trim()
+      .split(/\n\s*\n/)
+      .map((each) => h("p.own-words", each));
     const content = {
       opening: [paragraphs, button("Begin", () => this.#step({ begin: true }), ".wide")],
       waiting: [h("p", { role: "status" }, `${heading} begins when every player is ready.`)],

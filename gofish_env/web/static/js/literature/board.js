@@ -42,7 +42,13 @@ export class LiteratureBoard extends Board {
     const { game, seats, you } = table;
     const top = teams(game, you, (seat) => this.#player(seat));
     if (game.mover === null)
-      return [top, h("section.stage", ending(table, events, (seat) => seats[seat].name, next))];
+      return [
+        top,
+        h(
+          "section.stage",
+          ending(table, events, (seat) => seats[seat].name, next),
+        ),
+      ];
     const rows = [...new Set(game.hands[you]?.map(setOf))].map((set) => this.#set(set));
     const claimable = ofKind(this.legal, "claim").map(([, set]) => set);
     const claim = button("Claim", () => this.setState({ isClaiming: true, card: null }));

@@ -59,7 +59,10 @@ export class ClaimSheet extends Component {
     const { seats, you } = this.props.table;
     const partners = radios({
       label: cardName(card),
-      choices: this.#partners.map((seat) => [seat, [face(seats[seat].face), nameTag(seats[seat].name)]]),
+      choices: this.#partners.map((seat) => [
+        seat,
+        [face(seats[seat].face), nameTag(seats[seat].name)],
+      ]),
       value: holder,
       onChange: (seat) =>
         this.setState(({ named }) => ({ named: { ...named, [card]: seat }, isConfirming: false })),
@@ -73,7 +76,10 @@ export class ClaimSheet extends Component {
     const line = (seat) => {
       const cards = cardsOf(set).filter((_, place) => holders[place] === seat);
       const name = nameTag(seat === table.you ? "You" : table.seats[seat].name);
-      const tiles = h("span.tiles", cards.map((card) => tile(card)));
+      const tiles = h(
+        "span.tiles",
+        cards.map((card) => tile(card)),
+      );
       return cards.length > 0 && h("div.claim-row", face(table.seats[seat].face), name, tiles);
     };
     return h(

@@ -54,7 +54,11 @@ export function position(step, seats, review, next) {
       "div.player",
       { "aria-current": number === step.mover },
       playerContent(seats[number], seats[number].name, step.hand_sizes[number]),
-      step.hands[number] && h("span.tiles.holds", step.hands[number].map((card) => tile(card))),
+      step.hands[number] &&
+        h(
+          "span.tiles.holds",
+          step.hands[number].map((card) => tile(card)),
+        ),
     );
   return [
     h("section.talk", latestMoves(step.events, seats), notices(step, review.max_idle_asks)),
