@@ -2,21 +2,23 @@
 
 python evaluation/leaderboard.py go_fish
 python evaluation/leaderboard.py literature
+
+Finished matches are kept in runs/leaderboard, so a second run plays only those of a changed bot.
 """
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from figures import WORKERS, markdown, publish
+from figures import ROOT, WORKERS, markdown, publish
 
 from gofish_env import Estimate, Policy, Track, Turns, benchmark
 from gofish_env.arena.scoring import Suite
 from gofish_env.arena.tables import give_or_take, habit_cells
 from gofish_env.arena.tracks import row_name
 from gofish_env.go_fish.scoring import SCORING, SUITE
-from gofish_env.literature.scoring import SUITE as LITERATURE_SUITE
+from gofish_env.literature import scoring as literature_scoring
 from gofish_env.policies.fitting import checked_for
 from gofish_env.policies.loading import load_policy
 from gofish_env.storage.files import write_text
@@ -26,7 +28,12 @@ Measured = dict[str, dict[str, Track]]  # by track, and then by bot
 
 def measure(suite: Suite, bots: Sequence[str]) -> Measured:
     """Play the suite with each bot, and write the package's copy of the figures, a line a track."""
-    reports = [benchmark(bot, tracks="all", suite=suite.name, workers=WORKERS) for bot in bots]
+    options: Any = {
+        "suite": suite.name,
+        "workers": WORKERS,
+        "checkpoint": ROOT / "runs/leaderboard",
+    }
+    reports = [benchmark(bot, tracks="all", **options) for bot in bots]
     tracks = {
         name: {report.policy: report.tracks[number] for report in reports}
         for number, name in enumerate(suite.tracks)
@@ -67,34 +74,47 @@ def shares(played: dict[str, Track]) -> str:
 class CountingMoves(Policy):
     """A bot, seated as a text policy is. That makes one call for a move, even for a whole claim."""
 
-    remembers_games, moves = True, 0
+    remembers_games, moves = True, 0  # The count is the class's, as each seat has an instance.
 
     def __init__(self, bot: str) -> None:
-        self.bot = checked_for(load_policy(bot), LITERATURE_SUITE.tracks["small"].rules)
+        self.bot = checked_for(load_policy(bot), literature_scoring.SUITE.tracks["small"].rules)
+        self.encoding, self.reads_history = self.bot.encoding, self.bot.reads_history
+
+    @property
+    def restrictions(self) -> Mapping[str, Any]:
+        return self.bot.restrictions
 
     def act(self, turns: Turns) -> Any:
-        self.moves += sum(view.claiming is None for view in turns.views)
+        CountingMoves.moves += sum(view.claiming is None for view in turns.views)
         return self.bot.act(turns)
 
 
 def calls() -> None:
     rows = []
-    for bot in "random", "memory", "belief":
-        report = benchmark(policy := CountingMoves(bot), rules="literature", tracks="small")
-        rows.append([f"`{bot}`", f"{policy.moves:,}", give_or_take(report.scores["small"])])
+    for bot in "random", "memory", "belief", "adept", literature_scoring.SUITE.beside[-1]:
+        CountingMoves.moves = 0
+        score = benchmark(CountingMoves(bot), rules="literature", tracks="small").scores["small"]
+        rows.append([f"`{bot}`", f"{CountingMoves.moves:,}", give_or_take(score)])
     publish("benchmark.md", "calls", markdown(["A model that plays like", "Calls", "Score"], rows))
 
 
-def literature() -> None:
-    tracks = measure(LITERATURE_SUITE, LITERATURE_SUITE.beside)
+def shipped_scores(suite: Suite) -> str:
+    tracks = json.loads(suite.file.read_bytes())["tracks"]
     rows = [
-        [f"`{bot}`", *(give_or_take(played[bot].score) for played in tracks.values())]
-        for bot in LITERATURE_SUITE.beside
+        [f"`{bot}`", *(give_or_take(Estimate(*each["scores"][bot])) for each in tracks.values())]
+        for bot in suite.beside
     ]
-    parts = [markdown(["Score", *(f"`{name}`" for name in tracks)], rows)]
+    return markdown(["Score", *(f"`{name}`" for name in tracks)], rows)
+
+
+def literature() -> None:
+    suite = literature_scoring.SUITE
+    tracks = measure(suite, suite.beside)
+    parts = [shipped_scores(suite)]
     parts += ["On `team`, each row against each column:", shares(tracks["team"])]
     parts += ["On `stranger`, each row beside two of each column:", shares(tracks["stranger"])]
     publish("benchmark.md", "literature", "\n\n".join(parts))
+    publish("benchmark.md", "first-suite", shipped_scores(literature_scoring.FIRST_SUITE))
     calls()
 
 

@@ -46,11 +46,12 @@ def benchmark(
     Args:
         policy: A policy or a method, as `evaluate` takes.
         tracks: What to play: in Go Fish, tables such as "standard-2" or "pairs-4"; in Literature,
-            "team", "stranger" or "small"; or "all". None takes those of `rules` or of a trained
-            policy, or else standard with 2, 4 and 6.
+            "team", "stranger", "small" or "club"; or "all". None takes those of `rules` or of a
+            trained policy, or else standard with 2, 4 and 6.
         size: "full", or "small" for a slow policy, which is 30 games a match. In Literature, it
             plays the track "small" unless others are named.
-        suite: "gofish-bench-v1" or "literature-bench-v1". None takes that of the game.
+        suite: "gofish-bench-v1", "literature-bench-v2" or "literature-bench-v1". None takes the
+            newest that plays `rules`, or a trained policy's own rules.
         ...
 
     Returns:

@@ -12,7 +12,7 @@ def benchmark(
     tracks: Annotated[
         list[str] | None,
         Option(
-            help="As in standard-2,pairs-4; in Literature, team, stranger or small; or all.",
+            help="As in standard-2,pairs-4; in Literature, team, stranger, small or club; or all.",
             show_default="the policy's own, or standard with 2, 4 and 6",
         ),
     ] = None,
@@ -38,7 +38,7 @@ def benchmark(
 ) -> None:
     """Score policies on a frozen suite of tables, bots and deals.
 
-    It is gofish-bench-v1, or with --rules literature, literature-bench-v1.
+    It is gofish-bench-v1, or with --rules literature or club, literature-bench-v2.
     Of several policies, it also gives each one minus the last. Run it again to resume.
     """
     from gofish_env.arena.benchmark import benchmark, suite_for
