@@ -1,6 +1,7 @@
 """`gofish serve`."""
 
 import logging
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -69,6 +70,8 @@ def serve(
     proxy = None if public_url is None else proxy_at(public_url, proxy_from or [])
     logging.basicConfig(format="%(asctime)s %(message)s")
     host = EVERY_INTERFACE if lan else host or LOOPBACK
+    if sys.stderr.isatty():
+        print("Starting. The first time, that takes about a minute.", file=sys.stderr)
     loaded = load_study(study, observation) if study else None
     opponents = loaded.opponents if loaded else offered_opponents(policy or [], observation)
     with (

@@ -144,7 +144,11 @@ class App(Starlette):
         device, database = _device(request), self.services.database
         # Games against bots are many, and must not bury the family's table.
         found = sorted(database.tables_of(device), key=lambda each: each[0].devices == {device})
-        tables = [table_summary(state, device) | {"changed": changed} for state, changed in found]
+        tables = [
+            table_summary(state, device) | {"changed": changed}
+            for state, changed in found
+            if not state.is_in_study
+        ]
         return _json(tables=tables, results=database.results_of(device))
 
     async def open_table(self, request: Request) -> Response:

@@ -15,12 +15,12 @@ from gofish_env.policies.lineup import offers_to
 from gofish_env.web.limits import Refusal
 from gofish_env.web.seated_bot import Answer, SeatedBot
 from gofish_env.web.services import Services, in_thread
-from gofish_env.web.table_state import SECONDS_AN_ASK, TableState
+from gofish_env.web.table_state import TableState
 from gofish_env.web.views import game_view, table_view
 
 # A turn's number, and the seats and names of the bots that may move in it, in order.
 _BotsTurn: TypeAlias = tuple[int, tuple[tuple[int, str], ...]]
-_PAUSE = 1.15  # A bot waits a little longer than a page takes to show the ask before its own.
+_PAUSE = 1.15  # A bot waits a little longer than a page takes to show the move before its own.
 log = logging.getLogger(__name__)
 
 
@@ -165,7 +165,7 @@ class LiveTable:
 
     async def _play(self, turn: _BotsTurn, state: TableState) -> None:
         """Ask each bot until one moves. No page can tell which were asked out of turn."""
-        seconds = _PAUSE * SECONDS_AN_ASK[state.options.pace]
+        seconds = _PAUSE * state.seconds_to_show
         pause = asyncio.create_task(asyncio.sleep(seconds))
         try:
             for number, _ in turn[1]:
@@ -213,7 +213,8 @@ class LiveTable:
 
     def _report(self, turn: _BotsTurn, fault: str) -> None:
         if turn == self._bots_turn():
-            self._bot_faults = {turn: fault}
+            # A participant must not learn which seats are bots'.
+            self._bot_faults = {turn: "The game is held up." if self.state.is_in_study else fault}
             self.announce()
 
     def _opener_left(self) -> None:

@@ -114,6 +114,12 @@ class TableState(msgspec.Struct, frozen=True):
         return [seat for seat in round_the_table if playable(game.rules).may_move(game, seat)]
 
     @property
+    def seconds_to_show(self) -> float:
+        """For the last move. One with a remark takes twice as long to read."""
+        has_remark = self.remarks and self.game and len(self.game.history()) - 1 in self.remarks
+        return SECONDS_AN_ASK[self.options.pace] * (2 if has_remark else 1)
+
+    @property
     def why_no_room(self) -> str | None:
         """Why the next person to come would be turned away."""
         try:

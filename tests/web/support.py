@@ -228,10 +228,10 @@ def play(devices, asks=10_000, pause=0):
         game, turn = table["game"], table["turn"]
         if game["mover"] is None:
             break
-        (mover,) = (each for each in devices if each.caught_up().table["you"] == game["mover"])
-        if mover.table["turn"] == turn:  # A bot may have claimed out of turn meanwhile.
+        if (mover := devices[seats.index(game["mover"])].caught_up()).table["turn"] == turn:
             mover.send("move", **mover.some_move())
-            assert mover.answers() in ([], [{"type": "stale"}])
+            mover.answers()
+        assert mover.table["turn"] > turn, mover.heard[-2]  # or a bot claimed out of turn first
         time.sleep(pause)  # for a server that has the usual limit on messages
     return [device.caught_up() for device in devices]
 

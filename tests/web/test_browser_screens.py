@@ -92,6 +92,9 @@ def test_no_name_breaks_inside_a_word(site, visitors, game):
     host.do("deal", turn=0)
     page.locator(".board").wait_for()
     assert page.locator(".name").evaluate_all(broken_words) == []
+    page.set_viewport_size(SMALL_PHONE["viewport"])
+    cut = "all => all.filter((each) => each.scrollWidth > each.clientWidth).map((e) => e.title)"
+    assert set(page.locator(".name").evaluate_all(cut)) <= {FAMILY[0]} and not overflow(page)[0]
 
 
 def test_notes_never_push_the_hand_off_the_screen(site, visitors, expect):

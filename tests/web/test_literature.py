@@ -150,6 +150,8 @@ def test_idle_asks_their_limit_and_a_set_that_is_given_up_are_explained(site, st
         "Your team wins the set."
     )
     assert "gave the set up" in claim["remark"] and "at their limit" in claim["remark"]
+    ann.do("allow", options={"pace": "fast"})
+    assert site.live[ann.code].state.seconds_to_show == 2 * ann.table["seconds_an_ask"]
 
 
 def test_a_wrong_guess_is_not_called_giving_up_and_the_clubs_rules_hide_its_holders(site, stacked):
@@ -162,7 +164,7 @@ def test_a_wrong_guess_is_not_called_giving_up_and_the_clubs_rules_hide_its_hold
 
 def test_a_closed_log_sends_nothing_from_before_the_last_ask(site):
     ann, raj = play(table(site, "Ann", "Raj", *["memory"] * 4, options={"log": False}), asks=5)
-    ann.until(lambda table: table["game"]["mover"] in (0, 1))
+    ann.until(lambda table: table["game"]["mover"] in (0, 1, None))
     history = site.live[ann.code].state.game.history()
     last_ask = max(number for number, each in enumerate(history) if each.kind == "ask")
     tab = site.visit(ann.code, raj.token)

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from gofish_env import literature, load_record
+from gofish_env.web.seated_bot import SeatedBot
 from gofish_env.web.study.design import balanced_orders
 from gofish_env.web.study.file import load_study
 from gofish_env.web.study.results import GameRow, condition_rows
@@ -127,6 +128,18 @@ def test_a_participant_cannot_learn_who_plays_or_change_the_table(tmp_path):
             "Crab",
         ]
         assert person.step(**step)["position"] == person.step(**step)["position"] == 1
+
+
+def test_a_bot_that_fails_is_not_named_and_a_reload_tries_it_again(tmp_path, monkeypatch):
+    with serving(study_with(tmp_path)) as site:
+        person = Participant(site)
+        with monkeypatch.context() as patch:
+            patch.setattr(SeatedBot, "answer", lambda *_: 1 / 0)
+            device = person.sit()
+            while device.game["legal"]:
+                device.do("move", **device.some_move())
+            assert device.until(lambda t: t["trouble"]).table["trouble"] == "The game is held up."
+        assert play([person.sit()])[0].game["why_it_ended"]
 
 
 def test_someone_who_is_kept_waiting_may_go_on_and_their_partner_then_does_too(tmp_path):

@@ -14,7 +14,7 @@ export class Beliefs extends Component {
     const set = [state.set, ofNextMove, ...step.unclaimed].find((s) => step.unclaimed.includes(s));
     const menu = selectRow({
       label: "Set",
-      choices: [[null, "That of the next move"], ...step.unclaimed.map((s) => [s, setName(s)])],
+      choices: [[null, "The next move’s"], ...step.unclaimed.map((s) => [s, setName(s)])],
       value: set === state.set ? set : null,
       onChange: (set) => this.setState({ set }),
     });

@@ -39,16 +39,10 @@ export class LiteratureBoard extends Board {
 
   felt() {
     const { table, events, next } = this.props;
-    const { game, seats, you } = table;
+    const { game, you } = table;
     const top = teams(game, you, (seat) => this.#player(seat));
-    if (game.mover === null)
-      return [
-        top,
-        h(
-          "section.stage",
-          ending(table, events, (seat) => seats[seat].name, next),
-        ),
-      ];
+    const nameOf = (seat) => this.#nameOf(seat);
+    if (game.mover === null) return [top, h("section.stage", ending(table, events, nameOf, next))];
     const rows = [...new Set(game.hands[you]?.map(setOf))].map((set) => this.#set(set));
     const claimable = ofKind(this.legal, "claim").map(([, set]) => set);
     const claim = button("Claim", () => this.setState({ isClaiming: true, card: null }));
@@ -66,6 +60,11 @@ export class LiteratureBoard extends Board {
     if (!props.table.game.legal.length) this.setState({ isClaiming: false });
   }
 
+  #nameOf(seat) {
+    const { seats, you } = this.props.table;
+    return seat === you ? "You" : seats[seat].name;
+  }
+
   #talk() {
     const { table, events, acting } = this.props;
     const [first] = acting?.events ?? [];
@@ -80,7 +79,7 @@ export class LiteratureBoard extends Board {
 
   #player(number) {
     const [{ table, hint, play }, { card }] = [this.props, this.state];
-    const { game, seats, you } = table;
+    const { game, seats } = table;
     const move = card === null ? ["hand_over", number] : ["ask", number, card];
     const isThisMove = (other) => `${other}` === `${move}`;
     const isLegal = this.legalInTurn.some(isThisMove);
@@ -93,8 +92,7 @@ export class LiteratureBoard extends Board {
       "data-key": `seat-${number}`,
       onclick: () => play(move),
     };
-    const name = number === you ? "You" : seats[number].name;
-    const content = playerContent(seats[number], name, game.hand_sizes[number]);
+    const content = playerContent(seats[number], this.#nameOf(number), game.hand_sizes[number]);
     return h("button.player", properties, isLegal && h("span.unseen", purpose), content);
   }
 

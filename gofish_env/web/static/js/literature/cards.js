@@ -13,9 +13,9 @@ export const cardsOf = (set) => Array.from({ length: 6 }, (_, place) => 6 * set 
 
 /** A joker takes the colour of the hearts or of the spades. */
 function partsOf(card) {
-  if (card >= JOKERS) return { rank: "Joker", suit: 2 + card - JOKERS, sign: "" };
-  const suit = card >= EIGHTS ? card - EIGHTS : Math.floor(card / 12);
-  return { rank: card >= EIGHTS ? "8" : RANKS[card % 12], suit, sign: SIGNS[suit] };
+  if (card >= JOKERS) return { rank: null, suit: 2 + card - JOKERS };
+  if (card >= EIGHTS) return { rank: "8", suit: card - EIGHTS };
+  return { rank: RANKS[card % 12], suit: Math.floor(card / 12) };
 }
 
 export function cardName(card) {
@@ -30,9 +30,9 @@ export function setName(set) {
 
 /** A card, as an element of this `type`. `more` goes inside it. */
 export function tile(card, type = "span", properties = readAs(cardName(card)), more = null) {
-  const { rank, suit, sign } = partsOf(card);
-  const marks = { "data-suit": SUITS[suit], "data-joker": !sign };
-  return h(`${type}.tile`, { ...marks, ...properties }, rank + sign, more);
+  const { rank, suit } = partsOf(card);
+  const front = rank ? rank + SIGNS[suit] : h("span.joker", cardName(card).replace(" ", "\n"));
+  return h(`${type}.tile`, { "data-suit": SUITS[suit], ...properties }, front, more);
 }
 
 export function setChip(set) {

@@ -40,9 +40,10 @@ export function latestMoves(events, seats) {
   const moves = [ask, ...(ask ? since : events).slice(-MOVES_AFTER_AN_ASK)].filter(Boolean);
   return moves.map((event) => {
     const ending = endingOf([event]);
-    const words = h("p", event.text, event.remark && h("small", event.remark));
+    const remark = event.remark && event === moves.at(-1) && h("small", event.remark);
     const picture = h("span.picture", { "aria-hidden": "true" }, scene(event, seats));
-    return h("div.move", { "data-ending": ending }, picture, words, art(ICONS[ending]));
+    const content = [picture, h("p", event.text), art(ICONS[ending]), remark];
+    return h("div.move", { "data-ending": ending }, content);
   });
 }
 
