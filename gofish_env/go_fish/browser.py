@@ -12,7 +12,7 @@ from gofish_env.go_fish.scene import Scene
 from gofish_env.go_fish.text import narration
 from gofish_env.go_fish.text.hint import hint_for
 from gofish_env.go_fish.text.how_to_play import explain, has_pond, why_it_ended
-from gofish_env.play.browser_game import BrowserGame, Json, Move, Rung
+from gofish_env.play.browser_game import Advice, BrowserGame, Json, Move, Rung
 from gofish_env.text.scene import cards_in
 
 
@@ -68,9 +68,9 @@ class GoFishInBrowser(BrowserGame[Game, Scene]):
     def play(self, game: Game, seat: int, move: Move) -> None:
         playable(game.rules).play_move(game, move)
 
-    def hint(self, game: Game, names: Sequence[str]) -> tuple[Move, str]:
+    def hint(self, game: Game, names: Sequence[str]) -> Advice:
         hint = hint_for(game)
-        return [hint.target, hint.rank], hint.words(names)
+        return Advice([hint.target, hint.rank], hint.words(names))
 
     def compile(self) -> None:
         game = Game(Rules(num_ranks=3, hand_size=3), seed=0)

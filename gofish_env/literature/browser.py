@@ -18,7 +18,7 @@ from gofish_env.literature.scene import Scene
 from gofish_env.literature.text import table_talk
 from gofish_env.literature.text.narration import notes
 from gofish_env.literature.text.wording import hinted_move
-from gofish_env.play.browser_game import BrowserGame, Json, Move, Rung
+from gofish_env.play.browser_game import Advice, BrowserGame, Json, Move, Rung
 from gofish_env.text.scene import cards_in
 
 
@@ -85,9 +85,10 @@ class LiteratureInBrowser(BrowserGame[Game, Scene]):
             case _:
                 raise ValueError("That is no move that you can make now.")
 
-    def hint(self, game: Game, names: Sequence[str]) -> tuple[Sequence[Any], str]:
+    def hint(self, game: Game, names: Sequence[str]) -> Advice:
         move = hinted_move(game)
-        return move, f"The champion would {table_talk.move_words(move, names)}."
+        text = f"The champion would {table_talk.move_words(move, names)}."
+        return Advice(move, text, table_talk.hint_reason(move, game.view(game.current)))
 
     def compile(self) -> None:
         game = Game("club", seed=0)

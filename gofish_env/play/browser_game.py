@@ -22,6 +22,14 @@ class Rung(NamedTuple):
     about: str
 
 
+class Advice(NamedTuple):
+    """A hint, as a page is sent it."""
+
+    move: Sequence[Any]
+    text: str
+    reason: str = ""  # for a move that would surprise the player
+
+
 class BrowserGame(ABC, Generic[Game, Scene]):
     """A game's part `browser`. Its part of the page is in `web/static/js/GAME/`.
 
@@ -61,8 +69,8 @@ class BrowserGame(ABC, Generic[Game, Scene]):
         """Play what was sent for a seat that `may_move`, or raise a `ValueError`."""
 
     @abstractmethod
-    def hint(self, game: Game, names: Sequence[str]) -> tuple[Sequence[Any], str]:
-        """A good move for the mover, and the same in words."""
+    def hint(self, game: Game, names: Sequence[str]) -> Advice:
+        """A good move for the mover."""
 
     @abstractmethod
     def compile(self) -> None:

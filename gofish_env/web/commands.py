@@ -46,10 +46,8 @@ class _Commands:
     def hint(self) -> None:
         if not self.state.options.hints:
             raise Refusal("The host has not allowed hints.")
-        move, text = self.state.part.hint(
-            self.state.game_waiting_for(self.device), self.state.names
-        )
-        self.reply({"type": "hint", "turn": self.state.turn, "move": move, "text": text})
+        advice = self.state.part.hint(self.state.game_waiting_for(self.device), self.state.names)
+        self.reply({"type": "hint", "turn": self.state.turn} | advice._asdict())
 
     def assign(self, face: int, bot: str | None) -> None:
         """Have a bot play a seat. None gives it back to its person, or opens it to one."""

@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from dataclasses import replace
 
 import numpy as np
 import psutil
@@ -9,10 +10,11 @@ import pytest
 
 from gofish_env import Policy, choose
 from gofish_env.engine.record import record_text
-from gofish_env.literature import Game, Rules, beliefs
+from gofish_env.literature import Event, Game, Rules, beliefs
 from gofish_env.literature.browser import BROWSER
 from gofish_env.literature.moves import moves_of
 from gofish_env.literature.rules import PRESETS
+from gofish_env.literature.text.table_talk import hint_reason, remark
 from gofish_env.play.opponents import offered_opponents
 from gofish_env.web import services
 from tests.literature.support import dealt, playing
@@ -152,6 +154,41 @@ def test_idle_asks_their_limit_and_a_set_that_is_given_up_are_explained(site, st
     assert "gave the set up" in claim["remark"] and "at their limit" in claim["remark"]
     ann.do("allow", options={"pace": "fast"})
     assert site.live[ann.code].state.seconds_to_show == 2 * ann.table["seconds_an_ask"]
+
+
+@pytest.mark.parametrize("is_shown", [True, False])
+def test_a_claim_of_a_set_that_the_opponents_wholly_hold_is_said_to_cost_nothing(
+    site, stacked, is_shown
+):
+    stacked(dealt("113355", show_wrong_claims=is_shown))
+    ann, *_ = table(site, *SIX)
+    (claim,) = move(ann, "claim", 0, [2] * 6).events
+    assert claim["remark"].startswith("That set was lost already.")
+    assert (claim["text"] == "You give up the low clubs. Raj's team had all six.") == is_shown
+
+
+def test_an_ask_in_a_set_that_a_team_is_known_to_hold_says_why_the_set_is_not_claimed():
+    view = dealt("000002").view(0)
+    may_hold = view.may_hold.copy()
+    may_hold[1::2, :6] = may_hold[0, 5] = False  # No opponent has a low club, and seat 0 lacks one.
+    said = remark(Event("ask", 0, 1, 5, False), replace(view, may_hold=may_hold))
+    assert said.startswith("That team has the whole set, and keeps it unclaimed")
+
+
+def test_a_hint_says_when_it_gives_a_set_up_guesses_or_puts_off_a_claim():
+    def reason(game, *move):
+        return hint_reason(move, game.view(0))
+
+    game = dealt("000000", "022444")
+    assert reason(game, "claim", 0) == ""
+    assert reason(game, "ask", 1, 7).startswith("You could claim the low clubs now.")
+    assert reason(game, "claim", 1).startswith("You cannot prove this claim.")
+    assert reason(dealt("012345"), "ask", 1, 1) == ""
+
+    game = dealt("011111", "033333")
+    game.ask(1, 7)
+    game.ask(0, 0)
+    assert reason(game, "claim", 0) == "This gives the set up: the other team holds some of it."
 
 
 def test_a_wrong_guess_is_not_called_giving_up_and_the_clubs_rules_hide_its_holders(site, stacked):

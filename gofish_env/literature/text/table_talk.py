@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gofish_env.engine.game import forfeiter
+from gofish_env.jit.records import Array
 from gofish_env.literature.cards import CARD_NAMES, SET_NAMES
 from gofish_env.literature.events import Event
 from gofish_env.literature.game import Game
@@ -36,6 +37,9 @@ def explain(rules: Rules) -> list[str]:
         *["A wrong claim does not show who held each card."] * (not rules.show_wrong_claims),
         *["A set that you can prove on your turn is claimed for you."] * rules.auto_claim,
         *[idle] * (rules.max_idle_asks is not None),
+        "A set that one team wholly holds cannot be taken, so its claim can wait. Until then, "
+        "that team can ask in it to pass the turn. So a strong player may keep such a set "
+        "unclaimed, and may claim the other team's on purpose, to take it out of play.",
         "If a claim leaves you no cards, give your turn to a partner.",
         "Once one team has no cards, the other claims every set that is left.",
         f"The team with more sets wins. Both lose if the game lasts for {rules.max_asks:,} asks.",
@@ -61,8 +65,10 @@ def move_words(move: Sequence[Any], names: Sequence[str]) -> str:
 def narrate(event: Event, names: Sequence[str]) -> str:
     name, s = names[event.seat], "s" * (names[event.seat] != YOU)
     if event.set is not None:
-        verdict = "" if event.hit else f", but wrongly{_mistakes(event, names)}"
         scorer = "Nobody" if event.scorer is None else team_name(event.scorer, names)
+        if event.holders and all((holder - event.seat) % 2 for holder in event.holders):
+            return f"{name} give{s} up the {SET_NAMES[event.set]}. {scorer} had all six."
+        verdict = "" if event.hit else f", but wrongly{_mistakes(event, names)}"
         return f"{name} claim{s} the {SET_NAMES[event.set]}{verdict}. {scorer} wins the set."
     whom = as_object(names[event.target or 0])
     if event.card is None:
@@ -83,26 +89,68 @@ def _mistakes(claim: Event, names: Sequence[str]) -> str:
 
 def remark(event: Event, before: View) -> str:
     """Why anyone would make a move that fails. It reads only what is public in the view."""
-    limit = before.rules.max_idle_asks
     if event.card is not None and event.target is not None:
-        asker_may, target_may = before.may_hold[[0, event.target - event.seat], event.card]
-        if target_may:
-            return ""
-        if asker_may:
-            return "Everyone knew that it would miss. It tells partners which card the asker lacks."
-        count = "" if limit is None else f" It is idle ask {before.idle_asks + 1} of {limit}."
-        return f"Everyone knew that it would miss, so it only passes the turn.{count}"
+        return _remark_on_ask(event.target - event.seat, event.card, before)
     if event.set is None or event.hit:
         return ""
     if not before.hand_sizes[1::2].any():
         return "One team had no cards left, so the other had to claim."
-    ours = before.may_hold[0::2].reshape(-1, before.rules.num_sets, SET_SIZE)[:, event.set].copy()
+    if _held_none(event, before):
+        return "That set was lost already. Claiming it stops its holders from asking in it."
+    ours = before.may_hold[0::2, _cards_of(event.set)].copy()
     if event.holders:
         ours[0] = np.equal(event.holders, event.seat)
-    is_given_up = not ours.any(axis=0).all() or before.holds_one[1::2, event.set].any()
     given_up = "That gave the set up: the asks had shown that the opponents held some of it."
     at_limit = "Idle asks were at their limit, so the turn could not simply be passed."
-    return " ".join([given_up] * bool(is_given_up) + [at_limit] * (before.idle_asks == limit))
+    is_at_limit = before.idle_asks == before.rules.max_idle_asks
+    return " ".join([given_up] * _must_fail(event.set, ours, before) + [at_limit] * is_at_limit)
+
+
+def _held_none(claim: Event, before: View) -> bool:
+    """Of the claimer's team. If the holders are not shown, the hand sizes tell."""
+    team = claim.seat % 2
+    if claim.holders:
+        return all(holder % 2 != team for holder in claim.holders)
+    return bool(sum(claim.hand_sizes[team::2]) == before.hand_sizes[0::2].sum())
+
+
+def _remark_on_ask(row: int, card: int, before: View) -> str:
+    asker_may, target_may = before.may_hold[[0, row], card]
+    if target_may:
+        return ""
+    miss, limit = "Everyone knew that it would miss", before.rules.max_idle_asks
+    if asker_may:
+        return f"{miss}. It tells partners which card the asker lacks."
+    count = "" if limit is None else f" It is idle ask {before.idle_asks + 1} of {limit}."
+    if before.may_hold[1::2, _cards_of(card // SET_SIZE)].any():
+        return f"{miss}, so it only passes the turn.{count}"
+    return f"That team has the whole set, and keeps it unclaimed to pass the turn with.{count}"
+
+
+def hint_reason(move: Sequence[Any], view: View) -> str:
+    """What a person must know before following a hint, from the mover's own view."""
+    kind, number, *_ = move
+    proven = view.known[0::2].any(axis=0).reshape(-1, SET_SIZE).all(axis=1) & view.in_play
+    if kind == "ask" and proven.any():
+        sets = " and the ".join(SET_NAMES[set_] for set_ in np.flatnonzero(proven))
+        return f"You could claim the {sets} now. No opponent can take them, so it waits."
+    if kind != "claim" or proven[number]:
+        return ""
+    ours = view.possible[0::2, _cards_of(number)]
+    if not ours.any():
+        return "This gives up a set that is lost already, so that they can no longer ask in it."
+    if _must_fail(number, ours, view):
+        return "This gives the set up: the other team holds some of it."
+    return "You cannot prove this claim. The champion guesses, or gives the set up on purpose."
+
+
+def _cards_of(set_: int) -> slice:
+    return slice(SET_SIZE * set_, SET_SIZE * (set_ + 1))
+
+
+def _must_fail(set_: int, ours: Array, view: View) -> bool:
+    """`ours` is [teammate, place]: whether that card of the set may be in that hand."""
+    return bool(not ours.any(axis=0).all() or view.holds_one[1::2, set_].any())
 
 
 def status(scene: Scene) -> str:

@@ -90,7 +90,7 @@ export class Board extends Component {
   }
 
   #instruction() {
-    const { table, hint } = this.props;
+    const { table, hint, acting } = this.props;
     const { game, seats, you, trouble, is_host, code } = table;
     const host = is_host ? "You" : "The host";
     if (this.phase === "over") return "Good game!";
@@ -98,7 +98,8 @@ export class Board extends Component {
     if (trouble) return `${trouble} ${host} can choose another bot in Settings.`;
     if (this.phase !== "waiting")
       return hint && this.cardOf(hint.move) === this.state.card ? hint.text : this.turnWords();
-    const mover = seats[game.mover];
+    const [mover, actor] = [seats[game.mover], acting?.events[0]?.seat ?? game.mover];
+    if (actor !== game.mover) return "A claim is made out of turn…";
     if (game.mover === you) return mover.bot ? "A bot is playing for you." : "You move…";
     if (mover.is_away && !mover.bot)
       return `${mover.name} is away. ${host} can seat a bot in Settings.`;

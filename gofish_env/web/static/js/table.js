@@ -175,7 +175,7 @@ export class TablePage extends Component {
 
   #showHint(hint) {
     if (hint.turn !== this.#table.turn) return;
-    say(hint.text, null);
+    say(`${hint.text} ${hint.reason}`.trim(), null);
     this.setState({ hint });
   }
 

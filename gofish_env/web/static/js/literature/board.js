@@ -66,7 +66,7 @@ export class LiteratureBoard extends Board {
   }
 
   #talk() {
-    const { table, events, acting } = this.props;
+    const { table, events, acting, hint } = this.props;
     const [first] = acting?.events ?? [];
     const moves =
       first?.kind === "ask" && !acting.isAnswered
@@ -74,7 +74,8 @@ export class LiteratureBoard extends Board {
         : latestMoves([...events, ...(acting?.events ?? [])], table.seats);
     const isNew = !events.length && !acting && table.you !== null;
     const key = isNew && h("p.notice", "Each row below is a set. The white cards are yours.");
-    return [key, moves, notices(table.game, table.max_idle_asks)];
+    const reason = hint?.reason && h("p.notice", { "data-applies": true }, hint.reason);
+    return [key, moves, notices(table.game, table.max_idle_asks), reason];
   }
 
   #player(number) {
@@ -123,7 +124,7 @@ export class LiteratureBoard extends Board {
       onClose();
       play(["claim", set, holders]);
     };
-    const hinted = hint?.move[0] === "claim" ? hint.move : null;
+    const hinted = hint?.move[0] === "claim" ? hint : null;
     return h(ClaimSheet, { table, sets, hinted, onClaim, onClose });
   }
 }

@@ -12,7 +12,7 @@ const takeFocus = (element) => element?.focus();
 export class ClaimSheet extends Component {
   constructor({ sets, hinted }) {
     super();
-    const [, set = sets.length === 1 ? sets[0] : null, holders = []] = hinted ?? [];
+    const [, set = sets.length === 1 ? sets[0] : null, holders = []] = hinted?.move ?? [];
     const named = Object.fromEntries(holders.map((seat, place) => [6 * set + place, seat]));
     this.state = { set, named, isConfirming: false };
   }
@@ -72,7 +72,8 @@ export class ClaimSheet extends Component {
   }
 
   #confirmation(holders) {
-    const [{ table, onClaim }, { set }] = [this.props, this.state];
+    const [{ table, hinted, onClaim }, { set }] = [this.props, this.state];
+    const reason = hinted?.move[1] === set && hinted.reason;
     const line = (seat) => {
       const cards = cardsOf(set).filter((_, place) => holders[place] === seat);
       const name = nameTag(seat === table.you ? "You" : table.seats[seat].name);
@@ -86,7 +87,7 @@ export class ClaimSheet extends Component {
       "div.confirmation",
       h("h3", { tabindex: -1, ref: takeFocus }, `Claim the ${setName(set)}?`),
       [table.you, ...this.#partners].map(line),
-      h("p.aside", "If one card is wrong, your team loses the set."),
+      h("p.aside", reason || "If one card is wrong, your team loses the set."),
       button("Yes, claim", () => onClaim(set, holders), ".wide"),
       button("Change it", () => this.setState({ isConfirming: false }), ".quiet"),
     );
