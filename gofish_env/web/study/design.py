@@ -3,17 +3,20 @@
 from typing import Annotated, Literal
 
 import msgspec
+from msgspec import Meta
 
 from gofish_env.web.table_state import Options
+
+_Policies = Annotated[str | tuple[str, ...], Meta(description="a policy in quotes, or a list")]
 
 
 class Condition(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """In a study's file, one policy stands for a list of it. A `Design` names each seat's."""
 
-    name: Annotated[str, msgspec.Meta(min_length=1, max_length=100)]
-    opponents: str | tuple[str, ...]
-    partners: str | tuple[str, ...] = ()
-    people: Literal[1, 2] = 1
+    name: Annotated[str, Meta(min_length=1, max_length=100, description="a short name in quotes")]
+    opponents: _Policies
+    partners: _Policies = ()
+    people: Annotated[Literal[1, 2], Meta(description="1 or 2")] = 1
 
 
 class Design(msgspec.Struct, frozen=True):
