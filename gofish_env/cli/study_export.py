@@ -24,7 +24,8 @@ def export_study(data: Path, folder: Path, force: bool) -> None:
 
     summary = results.conditions
     shown = {"Condition": list(map(printable, summary["condition"]))}
-    shown |= {name.capitalize(): summary[name].tolist() for name in ("participants", "games")}
+    for name in "participants", "games", "left_out":
+        shown[name.replace("_", " ").capitalize()] = summary[name].tolist()
     for name in MEASURES:
         figures = zip(summary[name], summary[f"{name}_low"], summary[f"{name}_high"], strict=True)
         shown[name.replace("_", " ").capitalize()] = [
@@ -32,4 +33,6 @@ def export_study(data: Path, folder: Path, force: bool) -> None:
         ]
     print(tabulate(shown, headers="keys", disable_numparse=True))
     print("The intervals are 95%, over participants.")
+    if summary["left_out"].any():
+        print("Left out is each participant's game that was skipped or is unfinished.")
     print(f"Exported {counted(len(records), 'game')} to {folder}.")

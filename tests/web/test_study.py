@@ -7,6 +7,7 @@ from collections import Counter
 from datetime import datetime
 from itertools import pairwise, permutations
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -157,6 +158,33 @@ def test_someone_who_is_kept_waiting_may_go_on_and_their_partner_then_does_too(t
         serving(study_with(path.parent, "[11, 12]", "[11, 13]")).__enter__()
 
 
+@pytest.fixture
+def clock(monkeypatch):
+    clock = SimpleNamespace(minutes=0)
+    monkeypatch.setattr("gofish_env.web.study.participants.monotonic", lambda: 60 * clock.minutes)
+    return clock
+
+
+def test_a_partner_who_is_still_playing_an_earlier_game_cannot_be_skipped(tmp_path, clock):
+    with serving(study_with(tmp_path)) as site:
+        quick, slow = Participant(site), Participant(site)
+        finish_game([quick])
+        clock.minutes += 6
+        (device,) = play([slow.sit()], asks=1)
+        device.until(lambda table: table["game"]["legal"])
+        assert not quick.step()["may_skip"]
+        clock.minutes += 6
+        assert quick.step()["may_skip"]
+
+
+def test_two_who_come_together_are_paired_though_someone_began_earlier_and_left(tmp_path, clock):
+    with serving(study_with(tmp_path)) as site:
+        Participant(site)
+        clock.minutes += 3
+        first, second = Participant(site), Participant(site)
+        assert first.step()["code"] == second.step()["code"] is not None
+
+
 def test_the_export_has_each_game_each_move_with_its_time_and_each_condition(gofish, tmp_path):
     with serving(study_with(tmp_path)) as site:
         pair = [Participant(site), Participant(site)]
@@ -187,6 +215,7 @@ def test_the_export_has_each_game_each_move_with_its_time_and_each_condition(gof
             assert 0 <= gap.total_seconds() == pytest.approx(float(later["seconds"]), abs=0.002)
     summary = [(c["participants"], c["games"], c["rating"]) for c in rows("out/conditions.csv")]
     assert summary == [("2", "2", "2.0"), ("2", "1", "3.0")]
+    assert [each["left_out"] for each in rows("out/conditions.csv")] == ["0", "1"]
     assert "already exists" in complaint(gofish, line) and gofish(f"{line} --force")[0] == 0
 
 

@@ -17,6 +17,7 @@ from gofish_env.web.table_state import Seat, Setup, TableState
 
 # People and bots alike are called after the page's picture for their seat.
 _ANIMALS = "Fish", "Turtle", "Octopus", "Crab", "Whale", "Starfish", "Jellyfish", "Penguin"
+_GONE_SECONDS = 120  # A browser lets a hidden tab ask only once a minute.
 
 
 class Participant(msgspec.Struct, frozen=True):
@@ -60,19 +61,21 @@ class Participants:
             )
         self._by_device = {each.device: each for each in saved_participants(services.database)}
         self._waits: dict[str, tuple[object, float]] = {}  # by device: for what, and since when
+        self._heard_at = dict.fromkeys(self._by_device, monotonic())  # An open page keeps asking.
 
     def __contains__(self, device: str) -> bool:
         return device in self._by_device
 
     def enrol(self, device: str) -> None:
-        """They join the latest group, unless it is full or has given up waiting for them."""
+        """They join the latest group if it still waits for someone."""
         number, group, place = len(self._by_device) + 1, 0, 0
         if number > self._services.limits.tables:
             raise Refusal("This study is full.", 503)
         if last := next(reversed(self._by_device.values()), None):
-            has_room = last.place + 1 < self._design.group_size and None not in last.ratings
-            group, place = (last.group, last.place + 1) if has_room else (last.group + 1, 0)
+            joins = self._awaits_partner(last)
+            group, place = (last.group, last.place + 1) if joins else (last.group + 1, 0)
         self._save(Participant(number, device, group, place))
+        self._heard_at[device] = monotonic()
 
     def answer(self, device: str, position: int, rating: int | None) -> None:
         """Rate a game, or with None go on without it. A repeated answer does nothing."""
@@ -96,6 +99,7 @@ class Participants:
         view: Json = {"title": file.title, "games": games}
         if (person := self._by_device.get(device)) is None:
             return view | {"stage": "opening", "text": file.opening}
+        self._heard_at[device] = monotonic()
         while person.position < games and self._was_left(person):
             self._save(person := replace(person, ratings=(*person.ratings, None)))
         if person.position == games:
@@ -109,6 +113,11 @@ class Participants:
             "question": file.question,
             "scale": file.scale,
         }
+
+    def _awaits_partner(self, person: Participant) -> bool:
+        """One who has left would take a newcomer from the partner with whom they were invited."""
+        is_here = monotonic() - self._heard_at[person.device] < _GONE_SECONDS
+        return is_here and person.place + 1 < self._design.group_size and None not in person.ratings
 
     def _players(self, person: Participant) -> list[Participant]:
         """The people of their current game who have enrolled so far."""
@@ -124,13 +133,19 @@ class Participants:
         return table is None or table.mover is not None
 
     def _has_waited(self, person: Participant, table: TableState | None) -> bool:
-        """Whether others have held them up for long. Time without a server does not count."""
+        """Whether others have long made no move. Time without a server does not count."""
         if table and (not table.mover or table.mover.device == person.device):
             return False
+        moment = [self._progress(each) for each in self._players(person)]
         awaited, since = self._waits.get(person.device, (None, 0.0))
-        if awaited != (moment := (person.position, table and table.turn)):
+        if awaited != moment:
             self._waits[person.device] = moment, (since := monotonic())
         return monotonic() - since >= 60 * self._file.wait_minutes
+
+    def _progress(self, person: Participant) -> tuple[int, int | None]:
+        """It changes with each move of their own game, which may be an earlier one than ours."""
+        table = self._state_of(person.table_code(self._design, person.position))
+        return person.position, table and table.turn
 
     def _table(self, person: Participant) -> TableState | None:
         """That of their current game. It is dealt once all of its people have come to it."""

@@ -101,13 +101,13 @@ def condition_rows(design: Design, rows: Sequence[GameRow]) -> Iterator[dict[str
     rules = resolve_rules(design.rules)
     ranges = (0, 1), (0, definition(rules).most_points(rules)), (1, design.highest_rating)
     for condition in design.conditions:
-        played = [
-            row for row in rows if (row.condition, row.status) == (condition.name, "finished")
-        ]
+        reached = [row for row in rows if row.condition == condition.name]
+        played = [row for row in reached if row.status == "finished"]
         summary: dict[str, Any] = {
             "condition": condition.name,
             "participants": len({row.participant for row in played}),
             "games": len({row.game for row in played}),
+            "left_out": len(reached) - len(played),
         }
         for measure, (least, most) in zip(MEASURES, ranges, strict=True):
             samples = defaultdict(list)
