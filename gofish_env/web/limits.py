@@ -34,6 +34,7 @@ class Limits(NamedTuple):
     spectators: int = 30  # at one table
     tabs: int = 8  # of one device, at one table
     reviews: int = 4  # at a time, with one policy
+    programs: int = 60  # seats that packages play at one time, each with a process
     backlog: int = 256  # messages that wait for one connection
     messages: str = "40 per 2 seconds"  # from one device
     requests: str = "1000 per 20 seconds"  # from one address, as are the next two

@@ -108,6 +108,7 @@ class LiveTable:
     def commit(self, state: TableState) -> None:
         self.services.save(state)
         self.state = state
+        self._dismiss_bots()
         self.announce()
 
     def close(self) -> None:
@@ -157,6 +158,11 @@ class LiveTable:
         if self._bots_turn() not in self._thinking:
             self._bot_faults = {}
 
+    def _dismiss_bots(self) -> None:
+        """Let go of those that have lost their seats, which ends a package's processes."""
+        seated = {(seat.face, seat.bot, self.state.rules) for seat in self.state.seats if seat.bot}
+        self._bots = {place: bot for place, bot in self._bots.items() if place in seated}
+
     def _bots_turn(self) -> _BotsTurn | None:
         """Bots play only while somebody is looking."""
         seats = self.state.seats
@@ -199,7 +205,9 @@ class LiveTable:
         game, policy = state.game.copy(), services.policy(seat.bot, state.rules)
         if number != game.current and not state.part.offer(game, number, offers_to(policy)):
             return None
-        bot = self._bots.setdefault((seat.face, seat.bot, game.rules), SeatedBot(policy))
+        if (place := (seat.face, seat.bot, game.rules)) not in self._bots:
+            self._bots[place] = services.seat_bot(policy)
+        bot = self._bots[place]
         deadline = pause + services.limits.slow_policy_seconds
         timer = self._later(deadline, self._report, turn, f"{seat.name} is taking a long time.")
         try:

@@ -5,10 +5,11 @@ import secrets
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import TypeVar
 from warnings import catch_warnings
+from weakref import WeakSet
 
 from anyio import CapacityLimiter, to_thread
 
@@ -16,11 +17,13 @@ from gofish_env.checks import brief
 from gofish_env.engine.definition import playable
 from gofish_env.engine.game import AnyGame
 from gofish_env.engine.rules import BaseRules, describe_rules, game_of
+from gofish_env.fishlab.host import PackagePolicy
 from gofish_env.play.opponents import Opponents
 from gofish_env.policies.fitting import checked_for
 from gofish_env.policies.policy import Policy
 from gofish_env.web.database import Database
 from gofish_env.web.limits import Limits, Rates, Refusal
+from gofish_env.web.seated_bot import SeatedBot
 from gofish_env.web.table_state import TableState
 
 Result = TypeVar("Result")
@@ -34,6 +37,7 @@ class Services:
     limits: Limits
     rates: Rates
     fresh_seed: Callable[[], int]
+    _programs: WeakSet[SeatedBot] = field(default_factory=WeakSet, init=False)
 
     def save(self, state: TableState) -> None:
         with saving(f"table {state.code}"):
@@ -61,6 +65,15 @@ class Services:
                 log.warning("%s refused the rules: %s", name, error)
                 reason = "The server's log says why."
             raise Refusal(f"{opponent.label} cannot play these rules. {reason}") from None
+
+    def seat_bot(self, policy: Policy) -> SeatedBot:
+        """A package's counts towards the limit for as long as its table keeps it."""
+        bot = SeatedBot(policy)
+        if isinstance(policy, PackagePolicy):
+            if len(self._programs) >= self.limits.programs:
+                raise Refusal("Too many tables use such bots now.", 503)
+            self._programs.add(bot)
+        return bot
 
     @cached_property
     def unfit(self) -> Callable[[BaseRules], dict[str, str]]:

@@ -319,3 +319,21 @@ def test_a_package_takes_a_seat_under_the_clubs_rules_and_ends_with_its_table(tm
         ann.send("close")
         eventually(lambda: not programs())
         assert site.open(game="literature", against="listener").table["setup"]["preset"] == "club"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("node"), reason="the example bot needs Node.js")
+def test_packages_play_few_seats_at_once_and_one_that_loses_its_seat_makes_room(tmp_path, stacked):
+    def passed_to_the_package():
+        stacked(dealt("022222", **PRESETS["club"]))
+        (ann,) = table(site, "Ann", "listener", *["belief"] * 4, preset="club")
+        move(ann, "ask", 1, 1).until(lambda table: table["trouble"] or table["turn"] > 2)
+        return ann
+
+    with running(tmp_path, {"listener": ROOT / "docs" / "example-bot"}, programs=1) as site:
+        first, second = passed_to_the_package(), passed_to_the_package()
+        assert first.table["trouble"] is None and "Too many tables" in second.table["trouble"]
+        first.do("assign", face=first.table["seats"][1]["face"], bot="belief")
+        eventually(lambda: not site.live[first.code]._thinking)
+        second.do("assign", face=second.table["seats"][1]["face"], bot="listener")
+        second.until(lambda table: table["turn"] > 2)
