@@ -93,7 +93,8 @@ def review_view(
     record: Record, viewer: int | None, policy: Policy | None, stop: threading.Event
 ) -> Json:
     """Each position of a record. With no viewer, every hand is shown: the sender has the deck."""
-    names, rules = distinct_names(record.players), record.game.rules
+    players, rules = distinct_names(record.players), record.game.rules
+    names = _without_credits(players)
     part, trained_on = browser_game(game_of(rules)), policy and policy.training_rules
     shown: list[Json] = []
     before: AnyGame | None = None
@@ -119,8 +120,15 @@ def review_view(
         "rules": describe_rules(rules),
         "trained_on": describe_rules(trained_on) if trained_on and trained_on != rules else None,
         "names": names,
+        "players": players,
         "steps": shown,
     }
+
+
+def _without_credits(players: list[str]) -> list[str]:
+    """A phone has room for "Bob", but not for "Bob (champion-v1)'s team"."""
+    names = [player.partition(" (")[0] for player in players]
+    return names if all(names) and len(set(names)) == len(names) else players
 
 
 def _position(

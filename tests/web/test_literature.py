@@ -266,6 +266,12 @@ def test_a_game_goes_on_after_a_restart_with_its_remarks(tmp_path):
         assert (result["id"], result["kind"]) == (ann.table["record"], "literature")
 
 
+def test_a_review_has_short_names_on_the_table_and_credits_the_bots_beside_it(site):
+    (ann,) = play(table(site, "Ann", *["belief"] * 3))
+    _, review = site.request(f"/api/games/{ann.table['record']}/review")
+    assert (review["players"][1], review["steps"][0]["teams"][1]) == ("Bob (belief)", "Bob's team")
+
+
 def test_a_review_shows_a_policys_opinion_of_each_kind_of_move(site):
     game = Game(seed=2)
     while not game.over:
@@ -325,9 +331,9 @@ def test_a_package_takes_a_seat_under_the_clubs_rules_and_ends_with_its_table(tm
 @pytest.mark.skipif(not shutil.which("node"), reason="the example bot needs Node.js")
 def test_packages_play_few_seats_at_once_and_one_that_loses_its_seat_makes_room(tmp_path, stacked):
     def passed_to_the_package():
-        stacked(dealt("022222", **PRESETS["club"]))
+        stacked(dealt("012345", **PRESETS["club"]))
         (ann,) = table(site, "Ann", "listener", *["belief"] * 4, preset="club")
-        move(ann, "ask", 1, 1).until(lambda table: table["trouble"] or table["turn"] > 2)
+        move(ann, "ask", 1, 2).until(lambda table: table["trouble"] or table["turn"] > 2)
         return ann
 
     with running(tmp_path, {"listener": ROOT / "docs" / "example-bot"}, programs=1) as site:

@@ -256,7 +256,11 @@ def test_a_file_from_windows_is_read_and_a_policys_path_starts_at_its_folder(tmp
         ('"Partners"', "Partners", "line 2"),
         ("version = 1", "version = 2", "a newer file needs a newer"),
         ('question = "How was your partner?"', "", "field 'question' is missing"),
-        ("partners =", "partner =", "'partner' of condition 'bot' is unknown (did you mean 'partners'"),
+        (
+            "partners =",
+            "partner =",
+            "'partner' of condition 'bot' is unknown (did you mean 'partners'",
+        ),
         ("[[conditions]]", "[[condition]]", "'condition' is unknown (did you mean 'conditions'?)"),
         ("people = 2", "log = false", "'log' is for the whole study, so put it above the first"),
         ("people = 2", "people = 3", "field 'people' of condition '=people' must be 1 or 2, not 3"),

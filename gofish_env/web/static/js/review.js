@@ -144,7 +144,7 @@ export class ReviewPage extends Component {
       this.#stepper(),
       h("section.panel.summary", story, this.#choices()),
       policy && opinionPanel(policy, game.steps[move], game.steps[move + 1]?.events[0], game),
-      panel(source.name ?? "This game", bullets(rulesInWords(game))),
+      panel(source.name ?? "This game", bullets([...rulesInWords(game), game.players.join(", ")])),
       upload,
       source.id && h("a.button.quiet", download, "Download the record"),
     );
@@ -167,7 +167,7 @@ export class ReviewPage extends Component {
   }
 
   #choices() {
-    const seats = this.#game.names.map((name, seat) => [seat, name]);
+    const seats = this.#game.players.map((name, seat) => [seat, name]);
     const offered = this.props.server.games[this.#game.kind];
     const policies = offered.policies.map((name) => {
       const label = opponentLabel(offered, name);
