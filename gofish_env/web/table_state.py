@@ -115,9 +115,10 @@ class TableState(msgspec.Struct, frozen=True):
 
     @property
     def seconds_to_show(self) -> float:
-        """For the last move. One with a remark takes twice as long to read."""
-        has_remark = self.remarks and self.game and len(self.game.history()) - 1 in self.remarks
-        return SECONDS_AN_ASK[self.options.pace] * (2 if has_remark else 1)
+        """For the last move. A remark takes as long again, the first time that a game has it."""
+        remark = self.remarks.get(len(self.game.history()) - 1, "") if self.game else ""
+        is_new = [*self.remarks.values()].count(remark) == 1
+        return SECONDS_AN_ASK[self.options.pace] * (2 if is_new else 1)
 
     @property
     def why_no_room(self) -> str | None:

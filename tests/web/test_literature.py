@@ -163,7 +163,7 @@ def test_a_claim_of_a_set_that_the_opponents_wholly_hold_is_said_to_cost_nothing
     stacked(dealt("113355", show_wrong_claims=is_shown))
     ann, *_ = table(site, *SIX)
     (claim,) = move(ann, "claim", 0, [2] * 6).events
-    assert claim["remark"].startswith("That set was lost already.")
+    assert claim["remark"].startswith("The claimer could no longer win it.")
     assert (claim["text"] == "You give up the low clubs. Raj's team had all six.") == is_shown
 
 
@@ -173,6 +173,16 @@ def test_an_ask_in_a_set_that_a_team_is_known_to_hold_says_why_the_set_is_not_cl
     may_hold[1::2, :6] = may_hold[0, 5] = False  # No opponent has a low club, and seat 0 lacks one.
     said = remark(Event("ask", 0, 1, 5, False), replace(view, may_hold=may_hold))
     assert said.startswith("That team has the whole set, and keeps it unclaimed")
+
+
+def test_bots_do_not_wait_longer_after_a_remark_that_has_been_read_before(site, stacked):
+    stacked(dealt("012345", max_idle_asks=None))
+    ann, raj, *_ = table(site, *SIX, options={"pace": "fast"})
+    waits = []
+    for asker, target in (ann, 1), (raj, 0), (ann, 1):
+        move(asker, "ask", target, 2)
+        waits.append(site.live[ann.code].state.seconds_to_show / ann.table["seconds_an_ask"])
+    assert waits == [1, 2, 1]
 
 
 def test_a_hint_says_when_it_gives_a_set_up_guesses_or_puts_off_a_claim():

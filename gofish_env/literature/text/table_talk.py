@@ -96,7 +96,7 @@ def remark(event: Event, before: View) -> str:
     if not before.hand_sizes[1::2].any():
         return "One team had no cards left, so the other had to claim."
     if _held_none(event, before):
-        return "That set was lost already. Claiming it stops its holders from asking in it."
+        return "The claimer could no longer win it. Now nobody can ask in it to pass the turn."
     ours = before.may_hold[0::2, _cards_of(event.set)].copy()
     if event.holders:
         ours[0] = np.equal(event.holders, event.seat)
