@@ -2,7 +2,6 @@
 
 import shutil
 import threading
-from dataclasses import replace
 
 import numpy as np
 import psutil
@@ -10,11 +9,11 @@ import pytest
 
 from gofish_env import Policy, choose
 from gofish_env.engine.record import record_text
-from gofish_env.literature import Event, Game, Rules, beliefs
+from gofish_env.literature import Game, Rules, beliefs
 from gofish_env.literature.browser import BROWSER
 from gofish_env.literature.moves import moves_of
 from gofish_env.literature.rules import PRESETS
-from gofish_env.literature.text.table_talk import hint_reason, remark
+from gofish_env.literature.text.table_talk import hint_reason
 from gofish_env.play.opponents import offered_opponents
 from gofish_env.web import services
 from tests.literature.support import dealt, playing
@@ -165,14 +164,6 @@ def test_a_claim_of_a_set_that_the_opponents_wholly_hold_is_said_to_cost_nothing
     (claim,) = move(ann, "claim", 0, [2] * 6).events
     assert claim["remark"].startswith("The claimer could no longer win it.")
     assert (claim["text"] == "You give up the low clubs. Raj's team had all six.") == is_shown
-
-
-def test_an_ask_in_a_set_that_a_team_is_known_to_hold_says_why_the_set_is_not_claimed():
-    view = dealt("000002").view(0)
-    may_hold = view.may_hold.copy()
-    may_hold[1::2, :6] = may_hold[0, 5] = False  # No opponent has a low club, and seat 0 lacks one.
-    said = remark(Event("ask", 0, 1, 5, False), replace(view, may_hold=may_hold))
-    assert said.startswith("That team has the whole set, and keeps it unclaimed")
 
 
 def test_bots_do_not_wait_longer_after_a_remark_that_has_been_read_before(site, stacked):

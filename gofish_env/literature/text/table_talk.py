@@ -122,9 +122,7 @@ def _remark_on_ask(row: int, card: int, before: View) -> str:
     if asker_may:
         return f"{miss}. It tells partners which card the asker lacks."
     count = "" if limit is None else f" It is idle ask {before.idle_asks + 1} of {limit}."
-    if before.may_hold[1::2, _cards_of(card // SET_SIZE)].any():
-        return f"{miss}, so it only passes the turn.{count}"
-    return f"That team has the whole set, and keeps it unclaimed to pass the turn with.{count}"
+    return f"{miss}, so it only passes the turn.{count}"
 
 
 def hint_reason(move: Sequence[Any], view: View) -> str:
