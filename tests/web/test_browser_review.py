@@ -87,7 +87,8 @@ def test_an_upload_replaces_all_of_the_game_before_it(site, visitors, expect, tm
     upload(page, record(asks=9))
     choose(page, "View", "Bob")  # while the upload is still on its way
     expect(page.get_by_role("slider")).to_have_attribute("max", "9")
-    expect(page.locator("[data-key='game.json'] li")).to_have_text(["Standard", "2 players"])
+    about = page.locator("[data-key='game.json'] li")
+    expect(about).to_have_text(["Standard", "2 players", "Ann, Raj"])
     expect(page.get_by_text("Download")).to_have_count(0)
     for asks in 3, 5:
         file.write_text(record(asks))

@@ -145,7 +145,7 @@ class Participants:
     def _progress(self, person: Participant) -> tuple[int, int | None]:
         """It changes with each move of their own game, which may be an earlier one than ours."""
         table = self._state_of(person.table_code(self._design, person.position))
-        return person.position, table and table.turn
+        return person.position, table.turn if table else None
 
     def _table(self, person: Participant) -> TableState | None:
         """That of their current game. It is dealt once all of its people have come to it."""
