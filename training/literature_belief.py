@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 import gofish_env
 
-GAMES_AT_ONCE, STEPS_APART, BATCH_SIZE, EPOCHS = 256, 11, 256, 6
+GAMES_AT_ONCE, STEPS_APART, BATCH_SIZE, EPOCHS = 256, 8, 256, 6
 
 
 class Positions(NamedTuple):
@@ -26,17 +26,18 @@ class Positions(NamedTuple):
     room: Tensor  # [..., 1] each hand's cards that are not located
 
 
-def tables(team: str) -> list[tuple[str, list[str], float]]:
-    """Rules, the policies that the seats are drawn from, and a share. None is a held-out bot."""
+def tables(team: str, rivals: list[str]) -> list[tuple[str, list[str], float]]:
+    """Rules, the policies that the seats are drawn from, and a share. No bot here is held out."""
     return [
-        ("literature", [team], 0.42),
-        ("literature", [team, "champion-v0"], 0.08),
-        ("literature", [team, "belief"], 0.14),
+        ("literature", [team], 0.38),
+        ("literature", [team, "champion-v0"], 0.04),
+        ("literature", [team, "belief"], 0.17),
         ("literature", ["belief", "memory"], 0.04),
-        ("literature", ["novice", "adept"], 0.08),
+        ("literature", ["novice", "adept"], 0.05),
+        *(("literature", [rival], 0.1 / len(rivals)) for rival in rivals),
         ("literature,num_players=4", [team, team, "belief"], 0.07),
-        ("literature,num_players=8", [team, team, "belief"], 0.07),
-        ("club", [team, team, "belief"], 0.1),
+        ("literature,num_players=8", [team, team, "belief"], 0.06),
+        ("club", [team, team, "belief"], 0.09),
     ]
 
 
@@ -93,11 +94,11 @@ def log_loss(belief: Belief, positions: Positions) -> Tensor:
     return -(hands * (beliefs + 1e-6).log()).sum() / hands.sum()
 
 
-def collect(team: str, count: int, seed: int) -> list[Positions]:
+def collect(team: str, rivals: list[str], count: int, seed: int) -> list[Positions]:
     """One batch of positions for each table."""
     return [
         positions_in(rules, policies, int(count * share), own)
-        for own, (rules, policies, share) in enumerate(tables(team), 100 * seed)
+        for own, (rules, policies, share) in enumerate(tables(team, rivals), 100 * seed)
     ]
 
 
@@ -136,7 +137,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, required=True, help="a new .npz file")
     parser.add_argument("--team", default="champion-v1", help="the policy to learn most from")
-    parser.add_argument("--positions", type=int, default=300_000)
+    parser.add_argument("--rivals", nargs="*", default=[], help="policies that play in other ways")
+    parser.add_argument("--positions", type=int, default=400_000)
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
-    save(fit(collect(given.team, given.positions, given.seed), given.seed), given.out)
+    collected = collect(given.team, given.rivals, given.positions, given.seed)
+    save(fit(collected, given.seed), given.out)
