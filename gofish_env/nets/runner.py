@@ -20,7 +20,7 @@ from gofish_env.policies.compiled import CompiledPolicy, Move
 from gofish_env.policies.fitting import rules_for
 from gofish_env.policies.loading import PolicyLike, load_policy
 from gofish_env.policies.policy import Policy
-from gofish_env.policies.turns import Turns, replaces_illegal
+from gofish_env.policies.turns import Turns, observations_in, replaces_illegal
 from gofish_env.storage.files import PathLike
 
 
@@ -150,11 +150,11 @@ class SavedNetwork(Network, CompiledPolicy):
         write_policy(path, SavedPolicy(self.design, self.weights, *own))
 
     def _forward(self, turns: Turns, with_values: bool) -> tuple[Array, Array]:
-        observations, count = np.ascontiguousarray(turns.observation, np.float32), len(turns)
+        if (seen := observations_in(turns, self.encoding)) is None:
+            raise ValueError(f"{self.name} must be given turns in the {self.encoding} encoding")
+        observations, count = np.ascontiguousarray(seen, np.float32), len(turns)
         group = self.design.group if count >= self.design.group else 1
         program, weights = self._program(turns.rules, group, with_values)
-        if observations.shape != (count, program.layout["observation_size"][0]):
-            raise ValueError(f"{self.name} must be given turns in the {self.encoding} encoding")
         logits = np.empty((count, turns.rules.num_actions), np.float32)
         values = np.empty(count, np.float32)
         forward_groups(program.layout, program.forward, weights, observations, logits, values)

@@ -166,6 +166,16 @@ def some_turns(turns: Turns, rows: Array, encoding: str, memory: Array) -> Turns
     return some
 
 
+def observations_in(turns: Turns, encoding: str) -> Array | None:
+    """For a network that a policy hands its turns to. None if they cannot be shown to it."""
+    if encoding == turns._encoding:
+        return turns.observation
+    given, wanted = (find_encoding(each, turns.rules) for each in (turns._encoding, encoding))
+    if given.reorders or (wanted.needs_log and not turns._seen.logs.size):
+        return None
+    return wanted.observations(turns._seen, turns._seen.games["public"]["current"])[0]
+
+
 def restrict(turns: Turns, restrictions: Mapping[str, Any]) -> None:
     """Show the turns under a policy's own `restrictions`, before it reads them."""
     if restrictions and (rules := turns.rules.restricted(restrictions)) is not turns.rules:

@@ -184,7 +184,10 @@ def test_every_setting_is_an_explained_flag_and_is_saved(gofish, tmp_path, monke
         ("--rules pairs=3,stadard", "did you mean 'standard'"),
         ("--observation sorted", "tracked or recent or summary, not 'sorted'"),
         ("--observation history", "tracked or recent or summary, not 'history'; other observ"),
-        ("--observation sorted --rules literature", "reads the observation summary, not 'sorted'"),
+        (
+            "--observation sorted --rules literature",
+            "reads the observation summary or inferred, not 'sorted'",
+        ),
         ("--network mpl", "did you mean 'mlp'"),
         ("--network mlp --start-from champion", "cannot start another kind"),
         ("--network mlp --width 8", "shapes only a built-in network"),
@@ -227,7 +230,7 @@ def test_the_defaults_depend_only_on_the_game_and_on_whether_there_is_a_start(ru
     assert changes(opponents="memory") == {"opponents"}
     assert changes(network="mine:Net") == {"network"}
     assert changes(network="mlp") == {"network", "observation"}
-    inherited = {"start_from", "width", "depth"}
+    inherited = {"start_from", "width", "depth", "observation"}
     assert changes(start_from="champion") - inherited == {"learning_rate", "entropy"}
     assert Config(steps=1e6).steps == 10**6
 
@@ -259,7 +262,7 @@ def test_a_misspelt_setting_is_named():
 def test_a_saved_response_plays_as_it_was_scored_and_its_training_is_on_record(gofish, tmp_path):
     line = "exploit random --players 4 --steps 2e4 --seeds 1 --games 400 --save a.npz --json a.json"
     code, out, _ = gofish(line)
-    assert code == 0 and "lower bound" in out and "steps=16384" in out
+    assert code == 0 and "may win more" in out and "steps=16384" in out
     (result,) = load_results(tmp_path / "a.json")
     facts = {"steps": 16384, "seed": 0, "chosen_from": 1, "start_from": "champion-v1"}
     assert result.settings["best response"] == facts and result.interval[0] > 0.3

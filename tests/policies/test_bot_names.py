@@ -4,7 +4,7 @@ import pytest
 
 from gofish_env import Policy, PolicyError, Pool, evaluate, load_policy, tournament
 
-NEWEST = {"standard": "champion-v1", "literature": "champion-v0"}
+NEWEST = {"standard": "champion-v1", "literature": "champion-v1"}
 
 
 class Wrapped(Policy):
