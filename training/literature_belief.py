@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 import gofish_env
 
-GAMES_AT_ONCE, STEPS_APART, BATCH_SIZE, EPOCHS = 256, 8, 256, 6
+GAMES_AT_ONCE, STEPS_APART, BATCH_SIZE, EPOCHS = 256, 5, 256, 5
 
 
 class Positions(NamedTuple):
@@ -26,33 +26,46 @@ class Positions(NamedTuple):
     room: Tensor  # [..., 1] each hand's cards that are not located
 
 
-def tables(team: str, rivals: list[str]) -> list[tuple[str, list[str], float]]:
-    """Rules, the policies that the seats are drawn from, and a share. No bot here is held out."""
+class Table(NamedTuple):
+    """Each seat draws a policy of its side. The positions are those that ours[0] is to move in."""
+
+    rules: str
+    ours: list[str]
+    theirs: list[str]
+    share: float
+
+
+def tables(team: str, others: list[str]) -> list[Table]:
+    """No bot here is held out."""
+    mixed = [team, "belief"]
     return [
-        ("literature", [team], 0.38),
-        ("literature", [team, "champion-v0"], 0.04),
-        ("literature", [team, "belief"], 0.17),
-        ("literature", ["belief", "memory"], 0.04),
-        ("literature", ["novice", "adept"], 0.05),
-        *(("literature", [rival], 0.1 / len(rivals)) for rival in rivals),
-        ("literature,num_players=4", [team, team, "belief"], 0.07),
-        ("literature,num_players=8", [team, team, "belief"], 0.06),
-        ("club", [team, team, "belief"], 0.09),
+        Table("literature", [team], [team], 0.22),
+        Table("literature", [team], ["belief"], 0.2),
+        Table("literature", [team], ["champion-v0"], 0.14),
+        Table("literature", [team], ["memory"], 0.03),
+        Table("literature", [team, "belief", "belief"], ["belief"], 0.08),
+        *(Table("literature", [team, team, each], [each], 0.16 / len(others)) for each in others),
+        Table("literature,num_players=4", [team], mixed, 0.05),
+        Table("literature,num_players=8", [team], mixed, 0.05),
+        Table("club", [team], mixed, 0.07),
     ]
 
 
-def positions_in(rules: str, policies: list[str], count: int, seed: int) -> Positions:
+def positions_at(table: Table, count: int, seed: int) -> Positions:
+    rules, ours, theirs, _ = table
     batch = gofish_env.GameBatch(rules, GAMES_AT_ONCE, seed, observation="clues", keep_games=True)
-    step, rows, named = batch.reset(), np.arange(GAMES_AT_ONCE), set(policies)
-    seating = np.random.default_rng(seed).choice(policies, (len(rows), batch.rules.num_players))
-    parts = []
-    for _ in range(max(count // GAMES_AT_ONCE, 1)):
+    step, rows, named = batch.reset(), np.arange(GAMES_AT_ONCE), {*ours, *theirs}
+    sides, random = [ours, theirs] * (batch.rules.num_players // 2), np.random.default_rng(seed)
+    seating = np.transpose([random.choice(side, len(rows)) for side in sides])
+    parts: list[list[Tensor]] = []
+    while sum(len(part[0]) for part in parts) < count:
         for _ in range(STEPS_APART):
             movers = [seating[rows, step.seat] == policy for policy in named]
             step = batch.step(np.select(movers, [batch.choose(each) for each in named]))
         seen = gofish_env.read_observation(step.observation, rules, "clues")
         # In a claim, the chances take the holders named so far as true.
         kept = ~seen["claiming"].any(1) & (seen["located"].sum(1) < 6 * seen["in_play"].sum(1))
+        kept &= seating[rows, step.seat] == ours[0]
         chances = seen["chances"] * (1 - seen["located"][:, None])
         hands = batch.hidden_hands() * (1 - seen["located"][:, None])
         fields = seen["clues"], seen["card_classes"], chances, hands, hands.sum(2, keepdims=True)
@@ -94,11 +107,10 @@ def log_loss(belief: Belief, positions: Positions) -> Tensor:
     return -(hands * (beliefs + 1e-6).log()).sum() / hands.sum()
 
 
-def collect(team: str, rivals: list[str], count: int, seed: int) -> list[Positions]:
-    """One batch of positions for each table."""
+def collect(team: str, others: list[str], count: int, seed: int) -> list[Positions]:
     return [
-        positions_in(rules, policies, int(count * share), own)
-        for own, (rules, policies, share) in enumerate(tables(team, rivals), 100 * seed)
+        positions_at(table, max(round(count * table.share), 1), table_seed)
+        for table_seed, table in enumerate(tables(team, others), 100 * seed)
     ]
 
 
@@ -137,9 +149,9 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, required=True, help="a new .npz file")
     parser.add_argument("--team", default="champion-v1", help="the policy to learn most from")
-    parser.add_argument("--rivals", nargs="*", default=[], help="policies that play in other ways")
-    parser.add_argument("--positions", type=int, default=400_000)
+    parser.add_argument("--others", nargs="+", default=["adept"], help="policies with other ways")
+    parser.add_argument("--positions", type=int, default=300_000)
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
-    collected = collect(given.team, given.rivals, given.positions, given.seed)
+    collected = collect(given.team, given.others, given.positions, given.seed)
     save(fit(collected, given.seed), given.out)

@@ -18,11 +18,12 @@ from gofish_env.literature.rules import MAX_PLAYERS, SET_SIZE
 from gofish_env.literature.state import GameRecord, PublicRecord
 
 _STANDINGS = 6  # see `_standings`
+_OWN_AND_TAKEABLE, _TAKEABLE = 0, 2
 _KINDS = 4
 _SURE, _FUTILE, _CONTINUES, _OPENS = range(_KINDS)
 # Where each count is. The first two have one for each standing and kind.
 _PASSED, _ASKED = 0, _STANDINGS * _KINDS  # The passes are those since its last ask in the set.
-NUM_COUNTS = 2 * _STANDINGS * _KINDS + 8
+NUM_COUNTS = 2 * _STANDINGS * _KINDS + 6
 (
     _GUESSES_BEFORE,  # before it first asked in the set
     _OPENINGS_BEFORE,
@@ -30,11 +31,14 @@ NUM_COUNTS = 2 * _STANDINGS * _KINDS + 8
     _CARDS_FOUND,  # that had not been shown
     _CARDS_LOST,
     _TIMES_MISSED,
-    _ALL_ASKS,  # in any set
-    _ALL_FUTILE_ASKS,
 ) = range(2 * _STANDINGS * _KINDS, NUM_COUNTS)
-NUM_CLUES = NUM_COUNTS + 16
+# A seat's habits show how far its choices can be trusted. A *delay* is any other ask while everyone
+# knows that it could take a shown card. A *late take* is of a shown card that it had passed over.
+NUM_HABITS = 5
+_ASKS, _FUTILE_ASKS, _DELAYS, _LATE_TAKES, _WRONG_CLAIMS = range(NUM_HABITS)
+NUM_CLUES = NUM_COUNTS + 2 * NUM_HABITS + 16
 NUM_CARD_CLASSES = 8
+EVEN_SEATS = 0b01010101  # a bit for each
 
 
 class Tally(Protocol):
@@ -42,6 +46,7 @@ class Tally(Protocol):
 
     counts: Annotated[Array, "i8", MAX_PLAYERS, NUM_COUNTS]
     asked_in: Annotated[Array, "i8", MAX_PLAYERS]  # the cards of those sets
+    habits: Annotated[Array, "i8", MAX_PLAYERS, NUM_HABITS]  # These are plain counts.
 
 
 TALLY, _PUBLIC = dtype_of(Tally), dtype_of(PublicRecord)
@@ -56,10 +61,13 @@ def tally_asks(now: PublicRecord, log: Array, tally: Tally) -> None:
         then.holds_one[seat] = tally.asked_in[seat] = 0
         for count in range(NUM_COUNTS):
             tally.counts[seat, count] = 0
+        for habit in range(NUM_HABITS):
+            tally.habits[seat, habit] = 0
     for entry in log[: now.num_events]:
         kind, asker, target, card, hit = read_entry(entry)
         if kind == CLAIM:
             hear_claim(then, cards_of(card // SET_SIZE))
+            tally.habits[asker, _WRONG_CLAIMS] += not hit
         elif kind == ASK:
             _tally_choice(then, asker, target, card, tally)
             _tally_outcome(then, asker, target, card, hit, tally)
@@ -80,6 +88,11 @@ def _tally_choice(public: PublicRecord, asker: int, target: int, card: int, tall
         kind = _SURE
     else:
         kind = _CONTINUES if _known_sets(public, asker) & chosen else _OPENS
+    habits, takeable_passes = tally.habits[asker], counts[_PASSED + _TAKEABLE * _KINDS :]
+    habits[_ASKS] += 1
+    habits[_FUTILE_ASKS] += kind == _FUTILE
+    habits[_DELAYS] += kind != _SURE and standings[_OWN_AND_TAKEABLE] != 0
+    habits[_LATE_TAKES] += (takeable_passes[_CONTINUES] | takeable_passes[_OPENS]) & chosen != 0
     for standing in range(_STANDINGS):
         _add(counts, _PASSED + standing * _KINDS + kind, standings[standing])
         _add(counts, _ASKED + standing * _KINDS + kind, standings[standing] & chosen)
@@ -88,8 +101,6 @@ def _tally_choice(public: PublicRecord, asker: int, target: int, card: int, tall
     tally.asked_in[asker] |= chosen
     _add(counts, _GUESSES_BEFORE, 0 if kind == _SURE else ~tally.asked_in[asker])
     _add(counts, _OPENINGS_BEFORE, ~tally.asked_in[asker] if kind == _OPENS else 0)
-    _add(counts, _ALL_ASKS, -1)
-    _add(counts, _ALL_FUTILE_ASKS, -1 if kind == _FUTILE else 0)
     _add(counts, _ASKS_SINCE_ANY, -1)
     for seat in range(MAX_PLAYERS):
         tally.counts[seat, _ASKS_SINCE_ANY] &= ~chosen
@@ -142,13 +153,15 @@ def write_clues(
     for place in range(NUM_COUNTS):
         out[place] = tally.counts[seat, place] >> SET_SIZE * set_ & 63
         out[place] /= out[place] + out.dtype.type(2)
+    write_habits(tally, 1 << seat, out[NUM_COUNTS:])
+    write_habits(tally, EVEN_SEATS << team, out[NUM_COUNTS + NUM_HABITS :])
     unshown, expected, top = cards & ~public.shown, 0.0, 0.0
     for card in range(set_ * SET_SIZE, (set_ + 1) * SET_SIZE):
         chance = chances[seat, card] if has(unshown, card) else 0.0
         expected, top = expected + chance, chance if chance > top else top
     its_shown, its_unshown = public.may_hold[seat] & public.shown, public.may_hold[seat] & unshown
     # As the viewer sees it:
-    now = out[NUM_COUNTS:]
+    now = out[NUM_COUNTS + 2 * NUM_HABITS :]
     now[0] = expected / (expected + 1)
     now[1] = top if top < 1 else 1.0
     now[2] = team == viewer % 2
@@ -166,6 +179,16 @@ def write_clues(
     now[13] = (public.hand_sizes[seat] - count_bits(its_shown)) / public.rules.hand_size
     now[14] = count_bits(public.in_play) / public.rules.num_cards
     now[15] = public.rules.num_players / 4 - 1
+
+
+@compiled
+def write_habits(tally: Tally, seats: int, out: Array) -> None:
+    """Those of one seat or of one team, each from 0 to 1. `seats` has a bit for each seat."""
+    for habit in range(NUM_HABITS):
+        count, halfway = 0, (8 if habit == _ASKS else 2) * (1 if count_bits(seats) == 1 else 2)
+        for seat in range(MAX_PLAYERS):
+            count += tally.habits[seat, habit] * (seats >> seat & 1)
+        out[habit] = count / (count + halfway)
 
 
 @compiled

@@ -11,6 +11,7 @@ from gofish_env.jit.compiling import kernel
 from gofish_env.jit.pointers import local_record
 from gofish_env.jit.records import Array
 from gofish_env.literature.bots.probabilities import estimate_for
+from gofish_env.literature.clues import TALLY, tally_asks
 from gofish_env.literature.game import Game
 from gofish_env.literature.knowledge import SEATS, recall
 from gofish_env.literature.learned_belief import infer
@@ -72,8 +73,9 @@ def _chances_and_beliefs(store: GameStore, viewer: int) -> Array:
 
 @kernel
 def _estimate(games: Games, log: Array, viewer: int, chances: Array, believed: Array) -> None:
-    possible = local_record(SEATS).cards
+    possible, tally = local_record(SEATS).cards, local_record(TALLY)
     recall(games[0], viewer, possible)
     estimate_for(games[0], viewer, possible, chances)
     estimate_for(games[0], viewer, possible, believed)
-    infer(games[0], log, viewer, possible, believed)
+    tally_asks(games[0].public, log, tally)
+    infer(games[0], tally, viewer, possible, believed)

@@ -20,9 +20,8 @@ from gofish_env.literature.cards import cards_of, first_set, has, whole_sets
 from gofish_env.literature.clues import (
     NUM_CARD_CLASSES,
     NUM_CLUES,
-    TALLY,
+    Tally,
     card_class,
-    tally_asks,
     write_clues,
 )
 from gofish_env.literature.knowledge import located
@@ -71,10 +70,9 @@ _WORK = dtype_of(_Work)
 
 
 @compiled_apart
-def infer(game: GameRecord, log: Array, viewer: int, possible: Array, held: Array) -> None:
+def infer(game: GameRecord, tally: Tally, viewer: int, possible: Array, held: Array) -> None:
     """Turn the viewer's `chances`, in `held[seat, card]`, into its learned belief."""
-    public, work, tally = game.public, local_record(_WORK), local_record(TALLY)
-    tally_asks(public, log, tally)
+    public, work = game.public, local_record(_WORK)
     unsure, rows = public.in_play & ~located(possible), 0
     for seat in range(MAX_PLAYERS):
         work.room[seat] = public.hand_sizes[seat] - count_bits(possible[seat] & ~unsure)

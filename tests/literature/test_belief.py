@@ -1,3 +1,4 @@
+import runpy
 from collections import Counter
 
 import numpy as np
@@ -9,10 +10,12 @@ from gofish_env.engine.game import store_of
 from gofish_env.engine.streams import scattered_seeds
 from gofish_env.jit.compiling import kernel
 from gofish_env.literature import Game, Rules, beliefs
+from gofish_env.literature.clues import NUM_CLUES
 from gofish_env.literature.moves import moves_of, play_move
 from gofish_env.literature.shuffling import shuffle
 from tests.literature.referee import deals_that_fit, unseen_cards
 from tests.literature.support import EVERY_KIND, dealt, observe, playing
+from tests.support import ROOT
 
 
 def seen_by(game, seat, encoding):
@@ -114,3 +117,32 @@ def test_shuffling_draws_each_deal_in_proportion_to_its_weight(seed):
     assert len(fitting) > 1 and set(drawn) == set(map(tuple, fitting[:, cards]))
     counts = [drawn[tuple(each)] for each in fitting[:, cards]]
     assert chisquare(counts, expected / expected.sum() * len(holders)).pvalue > 0.001
+
+
+def test_the_compiled_belief_is_the_one_that_the_recipe_trains():
+    torch = pytest.importorskip("torch")
+    recipe = runpy.run_path(ROOT / "training" / "literature_belief.py")["Belief"](NUM_CLUES)
+    with np.load(ROOT / "gofish_env" / "literature" / "learned_belief.constants.npz") as saved:
+        for name, layer in recipe.named_children():
+            layer.weight.data, layer.bias.data = map(
+                torch.tensor, (saved[name][:-1].T, saved[name][-1])
+            )
+    for game in list(map(Game.copy, playing(Rules(), 1)))[:100:9]:
+        seen = seen_by(game, viewer := (game.current + 1) % 6, "clues")
+        unsure = 1 - seen["located"]
+        room = (np.roll(game.hands, -viewer, axis=0) * unsure).sum(axis=1, keepdims=True)
+        inputs = seen["clues"], seen["card_classes"], seen["chances"] * unsure, room
+        expected = recipe(*(torch.tensor(each[None, 1:]) for each in inputs))[0].detach()
+        found = seen_by(game, viewer, "inferred")["beliefs"] * unsure
+        np.testing.assert_allclose(found[1:], expected, atol=1e-4)
+
+
+def test_a_teams_habits_count_its_asks_and_wrong_claims():
+    game = dealt("001334", "111222")
+    game.ask(1, 2)
+    game.ask(1, 3)
+    game.claim(2, [1] * 6)
+    game.ask(4, 11)
+    ours, theirs = seen_by(game, 0, "inferred")["habits"]
+    assert ours == pytest.approx([2 / 18, 0, 0, 0, 0])
+    assert theirs == pytest.approx([1 / 17, 0, 0, 0, 1 / 5])

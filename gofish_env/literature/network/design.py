@@ -28,6 +28,12 @@ class SetShared(Design):
         super().__post_init__()
         if self.attention or not self.belief:
             raise ValueError("attention and belief shape only Go Fish's network, so leave them out")
+        if self.idle_penalty and self.reads_habits:
+            raise ValueError('only a network that reads "summary" can have the idle penalty')
+
+    @property
+    def reads_habits(self) -> bool:
+        return self.encoding == "inferred"
 
     def fingerprint(self, weights: Mapping[str, Array]) -> object:
         return weights if self.idle_penalty else [weights, "no idle penalty"]
@@ -44,6 +50,7 @@ class SetShared(Design):
             (team, 1, 1, features.HOLDER),
             (rules.num_players - 1, 1, 1, features.TAKER),
             *[(team, sets, SET_SIZE, 1)] * self.idle_penalty,
+            *[(1, 1, 1, features.HABITS)] * self.reads_habits,
         ]
 
     def feature_layout(self, rules: Rules) -> Array:
@@ -60,7 +67,7 @@ class SetShared(Design):
             "set": (wide, features.SET),
             "set_from_seats": (wide, 2 * narrow),
             "threat": (narrow, narrow),
-            "table": (wide, features.TABLE + 2 * narrow),
+            "table": (wide, features.TABLE + 2 * narrow + features.HABITS * self.reads_habits),
             "aim": (narrow, narrow),
             "aim_from_set": (narrow, wide),
             "aim_from_threat": (narrow, narrow),
@@ -80,7 +87,8 @@ class SetShared(Design):
 
     def forward(self, ops: Operations, *inputs: Tensor) -> tuple[list[Tensor], Tensor]:
         by_ask, by_card, by_opponent, by_partner, by_set, by_table, *rest = inputs
-        by_holder, by_taker, *penalty = rest
+        by_holder, by_taker, *last = rest
+        habits, penalty = (last, []) if self.reads_habits else ([], last)
         dense, relu, pool = ops.dense, ops.relu, ops.pool
         # Upwards: from asks, to each seat in each set, to sets, and to the table.
         asks = relu(dense("ask", by_ask) + dense("ask_from_card", by_card))
@@ -88,7 +96,8 @@ class SetShared(Design):
         partners = pool(relu(dense("partner", by_partner)), SEAT)
         sets = relu(dense("set", by_set) + dense("set_from_seats", pool(opponents, SEAT), partners))
         threats = relu(dense("threat", pool(opponents, SET, 1 / 4)))  # each opponent as a whole
-        table = relu(dense("table", by_table, pool(threats, SEAT), pool(partners, SET, 1 / 4)))
+        pooled = pool(threats, SEAT), pool(partners, SET, 1 / 4)
+        table = relu(dense("table", by_table, *pooled, *habits))
         # Residual blocks, in which the sets and the table inform each other.
         for block in range(self.depth):
             table = table + relu(dense(f"pool{block}", table, pool(sets, SET, 1 / 4)))

@@ -9,6 +9,7 @@ import numpy as np
 from gofish_env.jit.compiling import compiled, kernel
 from gofish_env.jit.pointers import array_at, local_record
 from gofish_env.jit.records import Array
+from gofish_env.literature.clues import NUM_HABITS
 from gofish_env.literature.network.layout import FEATURE_LAYOUT, FeatureLayout
 from gofish_env.literature.network.statistics import (
     ASKS,
@@ -35,8 +36,10 @@ SEAT = NUM_SEAT_FEATURES  # another seat and a set
 SET = SEAT + 18  # It starts with the viewer's own SEAT features.
 TABLE = 14
 HOLDER = 10  # a teammate who may be named in a claim
+HABITS = 2 * NUM_HABITS  # of both teams
 TAKER = 7  # a seat that may be given the turn
-_ASKS, _CARDS, _OPPONENTS, _PARTNERS, _SETS, _TABLE, _HOLDERS, _TAKERS, _PENALTIES = range(9)
+_ASKS, _CARDS, _OPPONENTS, _PARTNERS, _SETS, _TABLE, _HOLDERS, _TAKERS = range(8)
+_PENALTIES = _HABITS = 8  # No network has both of these inputs.
 # With `idle_penalty`, after this many idle asks in a row, another has this added to its logit.
 _MOST_IDLE_ASKS, _PENALTY = 8, -1000.0
 
@@ -73,6 +76,8 @@ def write_features(layout_at: int, observation: Array, out: Array, starts: Array
         start = starts[_TAKERS] + (game * (seats - 1) + seat - 1) * TAKER
         _write_taker(layout, observation, stats, seat, out[start:])
     _write_table(layout, observation, stats, out[starts[_TABLE] + game * TABLE :])
+    for feature in range(HABITS if layout.habits else 0):
+        out[starts[_HABITS] + game * HABITS + feature] = observation[layout.habits + feature]
     return 0
 
 

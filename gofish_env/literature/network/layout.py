@@ -33,7 +33,8 @@ class FeatureLayout(Protocol):
     turns_since_own_ask: int
     turns_since_any_ask: int
     idle_asks: int
-    beliefs: int  # or 0 in "summary", which has none
+    beliefs: int  # These two are 0 in "summary", which lacks them.
+    habits: int
 
 
 FEATURE_LAYOUT = dtype_of(FeatureLayout)
@@ -47,6 +48,7 @@ def feature_layout(rules: Rules, encoding: str, idle_penalty: bool) -> Array:
         "wrong_claims_lose": rules.wrong_claim == "opponents",
         "idle_penalty": idle_penalty,
         "beliefs": 0,
+        "habits": 0,
     }
     start = 0
     for field in find_encoding(encoding, rules).layout(rules):

@@ -7,12 +7,15 @@ from gofish_env.jit.pointers import local_record
 from gofish_env.jit.records import Array
 from gofish_env.literature.bots.probabilities import ESTIMATE
 from gofish_env.literature.clues import (
+    EVEN_SEATS,
     NUM_CARD_CLASSES,
     NUM_CLUES,
+    NUM_HABITS,
     TALLY,
     card_class,
     tally_asks,
     write_clues,
+    write_habits,
 )
 from gofish_env.literature.knowledge import SEATS
 from gofish_env.literature.learned_belief import infer
@@ -22,15 +25,23 @@ from gofish_env.literature.state import GameRecord
 
 
 def _inferred_layout(rules: Rules) -> tuple[Field, ...]:
-    return *summary.layout(rules), Field("beliefs", (rules.num_players, rules.num_cards), 1)
+    return (
+        *summary.layout(rules),
+        Field("beliefs", (rules.num_players, rules.num_cards), 1),
+        Field("habits", (2, NUM_HABITS), 1),
+    )
 
 
 @compiled
 def _write_inferred(game: GameRecord, log: Array, viewer: int, out: Array) -> None:
     possible, held = local_record(SEATS).cards, local_record(ESTIMATE).held
     at = summary.write_fields(game, log, viewer, possible, held, out)
-    infer(game, log, viewer, possible, held)
-    summary.write_probabilities(game.public, viewer, held, out, at)
+    tally = local_record(TALLY)
+    tally_asks(game.public, log, tally)
+    infer(game, tally, viewer, possible, held)
+    at = summary.write_probabilities(game.public, viewer, held, out, at)
+    write_habits(tally, EVEN_SEATS << viewer % 2, out[at:])
+    write_habits(tally, EVEN_SEATS << 1 - viewer % 2, out[at + NUM_HABITS :])
 
 
 def _clues_layout(rules: Rules) -> tuple[Field, ...]:
