@@ -15,11 +15,12 @@ from gofish_env.nets.runner import Network
 from gofish_env.policies.policy import Policy
 from gofish_env.policies.turns import Turns
 
-DEFAULT_BUDGET, MAX_BUDGET = 160, 100_000
+DEFAULT_BUDGET, MAX_BUDGET = 200, 100_000
 REWARD = {"win": 0.3, "sets": 0.3}  # what the champion's values are in
 MOST_CANDIDATES, LEAST_PROBABILITY = 3, 0.03
-# A move that is e times as likely has this head start in reward, over the number of deals.
-HEAD_START = 0.8
+# A move that is e times as likely has a head start in reward: one part against the errors of the
+# values, and one against the noise of a single deal.
+HEAD_START, HEAD_START_A_DEAL = 0.005, 0.8
 
 
 class SearchBot(Policy):
@@ -48,7 +49,7 @@ class SearchBot(Policy):
             return int(actions[0])
         game, deals = turns.resample(row, seed), max(self.budget // len(actions), 1)
         worlds, seat = Worlds.sample(game, deals, "learned", seed=seed), game.current
-        scores = HEAD_START / deals * np.log(chances)
+        scores = (HEAD_START + HEAD_START_A_DEAL / deals) * np.log(chances)
         for place, action in enumerate(actions):
             # Every move meets the same deals and the same luck, so much of the noise cancels.
             after = worlds.play(action)

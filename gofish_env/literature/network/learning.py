@@ -19,6 +19,15 @@ _DEFAULTS = {
     "curve_opponent": "belief",
 }
 
+# The champion's own settings, which its values are fitted to.
+_RESPONSE = {
+    "start_from": "champion",
+    "reward": {"win": 0.3, "sets": 0.3},
+    "gae_lambda": 0.95,
+    "num_games": 256,
+    "horizon": 128,
+}
+
 
 def _tables_with(actions: int) -> Iterator[Rules]:
     usual = Rules(4), Rules(6), Rules(8), Rules.preset("canadian_fish")
@@ -28,7 +37,7 @@ def _tables_with(actions: int) -> Iterator[Rules]:
 
 LEARNING = Learning(
     defaults=_DEFAULTS,
-    responses=({"start_from": "champion", "num_games": 384},),
+    responses=(_RESPONSE,),
     tables_with=_tables_with,
     cut_off_is_final=True,
 )
