@@ -90,13 +90,13 @@ def test_the_copies_of_an_entrant_that_forfeits_do_not_share_the_win(capsys):
     outcome = tournament([illegal, "random"], 4, games=20)
     assert [result.win_share for result in outcome.results] == [0, 1]
     assert [(s.policy, s.forfeits) for s in outcome.standings] == [("random", 0), ("illegal", 40)]
-    show([outcome])
+    show([outcome], details=False)
     assert re.search(r"Forfeits\s.*illegal .* 40\s", capsys.readouterr().out, re.DOTALL)
     assert evaluate("random", [illegal, illegal, "memory"], games=8).win_share == 0.5
 
 
 def test_a_game_that_two_pairings_share_is_forfeited_once(capsys):
-    show([outcome := tournament([illegal, "random"], 2, games=20)])
+    show([outcome := tournament([illegal, "random"], 2, games=20)], details=False)
     assert [each.forfeits for each in outcome.standings] == [0, 20]
     assert "Games forfeited: 20." in " ".join(capsys.readouterr().out.split())
 

@@ -244,11 +244,10 @@ def test_a_spec_that_was_saved_before_the_limit_has_none():
 def test_the_first_benchmark_takes_the_default_rules_and_plays_with_no_limit(rules):
     policy = load_policy("miser")
     policy.training_rules = Rules()
-    assert {each.rules for each in benchmark(policy, size="small", rules=rules).results} == {
-        NO_LIMIT
-    }
+    first = {"suite": "literature-bench-v1", "size": "small"}
+    assert {each.rules for each in benchmark(policy, rules=rules, **first).results} == {NO_LIMIT}
     with pytest.raises(ValueError, match="and no other rules"):
-        benchmark(policy, size="small", rules="literature,max_idle_asks=2")
+        benchmark(policy, rules="literature,max_idle_asks=2", **first)
 
 
 def test_an_environment_that_is_made_without_an_id_has_the_limit():
