@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from gofish_env.engine.state import BaseRecord
+from gofish_env.jit.bits import count_bits, lowest_bit
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array
 
@@ -34,6 +35,15 @@ def below(streams: Array, index: int, limit: int) -> int:
     bits: Any = np.int64(next_bits(streams, index) >> np.uint64(16))
     number: int = bits * limit >> 48
     return number
+
+
+@compiled
+def any_one(bits: int, rng: Array) -> int:
+    """The place of one of the bits that are set, each as likely as the others."""
+    for _ in range(below(rng, 0, count_bits(bits))):
+        bits &= bits - 1
+    place: int = lowest_bit(bits)
+    return place
 
 
 @compiled

@@ -15,7 +15,7 @@ import numpy as np
 
 from gofish_env.checks import brief
 from gofish_env.engine.store import GameStore
-from gofish_env.engine.streams import below, offspring, uniform
+from gofish_env.engine.streams import any_one, below, offspring, uniform
 from gofish_env.go_fish.clues import Clues, gather_clues, room_for, some_places_for
 from gofish_env.go_fish.rules import FULL_DECK, MAX_PLAYERS, MAX_RANKS
 from gofish_env.go_fish.state import NO_RANK, GameRecord, Games
@@ -27,12 +27,14 @@ from gofish_env.jit.records import Array, Records, dtype_of
 _ROUNDS = 2  # of one chase from each unseen place outside the pond; the first tunes the weights
 _CROWDING = 0.9  # While tuning, a place's weight is multiplied by this whenever a card lands there.
 _LONGEST_CHASE = 1000
+_CHASES_BETWEEN = 4  # one world and the next
 
 
 class Draft(Protocol):
     clues: Clues
     lying: Annotated[Array, "i8", MAX_RANKS]  # the places of its four cards
     lay_before: Annotated[Array, "i8", MAX_RANKS]  # the same, when the chase began
+    deck: Annotated[Array, "i8", FULL_DECK]  # the last world's, before its pond was shuffled
     weights: Annotated[Array, "f8", FULL_DECK]  # by place
     totals: Annotated[Array, "f8", FULL_DECK]  # running sums of those that a card may choose from
 
@@ -54,21 +56,45 @@ def _resample(
 ) -> None:
     gather_clues(drafts[0].clues, games[0], logs[0], viewer)
     for row in range(len(worlds)):
-        _draw_world(games[0], drafts[0], rounds, worlds[row])
+        world = worlds[row]
+        copy_record(world.public, games[0].public)
+        world.forfeiter, world.stacked = games[0].forfeiter, True
+        if row:
+            _draw_next_deck(drafts[0], world)
+        else:
+            _draw_first_deck(drafts[0], rounds, world)
+        _deal_from_deck(drafts[0], world)
 
 
 @compiled
-def _draw_world(game: GameRecord, draft: Draft, rounds: int, world: GameRecord) -> None:
-    copy_record(world.public, game.public)
-    world.forfeiter, world.stacked = game.forfeiter, True
-    rules, clues = world.public.rules, draft.clues
+def _draw_first_deck(draft: Draft, rounds: int, world: GameRecord) -> None:
     _fill_deck(draft, world)
-    taken = rules.deck_size - world.public.pond_size
     for number in range(rounds):
-        for place in range(taken):
-            if clues.unseen >> place & 1:
+        for place in range(world.public.rules.deck_size - world.public.pond_size):
+            if draft.clues.unseen >> place & 1:
                 rank, world.deck[place] = world.deck[place], NO_RANK
                 _chase(draft, world, rank, place, number == 0)
+
+
+@compiled
+def _draw_next_deck(draft: Draft, world: GameRecord) -> None:
+    """From the last one. A chase moves many cards, so a few give nearly a fresh deck."""
+    rules = world.public.rules
+    for place in range(rules.deck_size):
+        world.deck[place] = draft.deck[place]
+    places = draft.clues.unseen & (1 << rules.deck_size - world.public.pond_size) - 1
+    for _ in range(_CHASES_BETWEEN if places else 0):
+        place = any_one(places, world.deal_rng)
+        rank, world.deck[place] = world.deck[place], NO_RANK
+        _chase(draft, world, rank, place, False)
+
+
+@compiled
+def _deal_from_deck(draft: Draft, world: GameRecord) -> None:
+    rules, clues = world.public.rules, draft.clues
+    taken = rules.deck_size - world.public.pond_size
+    for place in range(rules.deck_size):
+        draft.deck[place] = world.deck[place]
     for place in range(taken, rules.deck_size):
         other = taken + below(world.deal_rng, 0, place - taken + 1)
         world.deck[place], world.deck[other] = world.deck[other], world.deck[place]

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from gofish_env.engine.streams import below
-from gofish_env.jit.bits import bit_writer, count_bits, lowest_bit
+from gofish_env.jit.bits import bit_writer, lowest_bit
 from gofish_env.jit.compiling import compiled
 from gofish_env.jit.records import Array
 from gofish_env.literature.rules import MAX_SETS, SET_SIZE, Rules
@@ -57,15 +56,6 @@ def first_set(cards: int) -> int:
 @compiled
 def has(cards: int, card: int) -> bool:
     return bool(cards >> card & 1)
-
-
-@compiled
-def any_one(bits: int, rng: Array) -> int:
-    """The place of one of the bits that are set, each as likely as the others."""
-    for _ in range(below(rng, 0, count_bits(bits))):
-        bits &= bits - 1
-    place: int = lowest_bit(bits)
-    return place
 
 
 @compiled

@@ -2,7 +2,7 @@
 
 Each unseen card goes to a seat that can hold it, in proportion to a weight for each seat, and the
 deal is kept if it fits. Every deal that fits gives a seat as many cards as any other does, so the
-weights favour none. They are tuned after each failure, to bring the hand sizes closer.
+weights favour none. They are tuned after failures, to bring the hand sizes closer.
 
 That may take thousands of tries, so the next deals are made by shuffling that one, and the more of
 them the more it cost. Shuffling also takes the deals from the uniform belief to any other.
@@ -15,12 +15,12 @@ from typing import Annotated, Protocol
 import numpy as np
 
 from gofish_env.engine.store import GameStore
-from gofish_env.engine.streams import offspring, uniform
+from gofish_env.engine.streams import any_one, offspring, uniform
 from gofish_env.jit.bits import lowest_bit
 from gofish_env.jit.compiling import compiled, compiled_apart, kernel
 from gofish_env.jit.pointers import copy_record, local_record
 from gofish_env.jit.records import Array, dtype_of
-from gofish_env.literature.cards import any_one, cards_of, first_set, has, write_cards
+from gofish_env.literature.cards import cards_of, first_set, has, write_cards
 from gofish_env.literature.hidden_cards import deal_weights
 from gofish_env.literature.knowledge import (
     SEATS,
@@ -44,6 +44,7 @@ from gofish_env.literature.shuffling import shuffle
 from gofish_env.literature.state import NO_SET, GameRecord, Games, PublicRecord
 
 _TUNING = 0.02  # how far a seat's weight falls for each card too many
+_TUNED_TRIES, _LATER_TUNING = 256, 16  # After so many tries, only one in so many tunes them.
 _TRIES_A_DEAL = 16  # A deal that took this many tries is shuffled to give one more.
 _FIRST_ROUNDS, _ROUNDS = 24, 8  # of a shuffle that starts from the uniform belief, and of any other
 
@@ -54,6 +55,7 @@ class Draw(Protocol):
     # The sum of the weights of the seats that can hold the card, up to and including this one.
     cumulative: Annotated[Array, "f8", MAX_CARDS, MAX_PLAYERS]
     askers: Annotated[Array, "i8", MAX_SETS]  # a bit for each seat that `holds_one` of the set
+    hand_sizes: int  # a byte for each seat
     holders: Annotated[Array, "i1", MAX_CARDS]  # as last drawn
 
 
@@ -94,9 +96,8 @@ def _resample(
             if to_shuffle:
                 rounds, to_shuffle = _ROUNDS, to_shuffle - 1
             else:
-                rounds, tries = 0 if is_uniform else _FIRST_ROUNDS, 1
-                while not _draw_hands(public, draw, world.deal_rng):
-                    tries += 1
+                tries = _draw_fitting_hands(public, draw, world.deal_rng)
+                rounds = 0 if is_uniform else _FIRST_ROUNDS
                 # A shuffle does not know which deals would have brought other automatic claims.
                 to_shuffle = 0 if public.rules.auto_claim else tries // _TRIES_A_DEAL
             shuffle(public, unsure, weights, rounds, draw.holders, world.deal_rng)
@@ -132,27 +133,35 @@ def _finish_world(game: GameRecord, viewer: int, holders: Array, world: GameReco
 def _start_draw(public: PublicRecord, possible: Array, draw: Draw) -> None:
     for set_ in range(MAX_SETS):
         draw.askers[set_] = 0
+    draw.hand_sizes = 0
     for seat in range(MAX_PLAYERS):
-        draw.weights[seat] = 1
+        draw.hand_sizes += public.hand_sizes[seat] << 8 * seat
         write_cards(draw.possible[seat], 0, possible[seat], MAX_CARDS)
         for set_ in range(MAX_SETS):
             draw.askers[set_] |= has(public.holds_one[seat], set_ * SET_SIZE) << seat
 
 
 @compiled
-def _draw_hands(public: PublicRecord, draw: Draw, rng: Array) -> bool:
-    """Draw a holder for each card in play. Returns whether the hands have the right sizes."""
-    _sum_weights(draw)
-    sizes = 0
-    for set_ in range(public.rules.num_sets):
-        if has(public.in_play, set_ * SET_SIZE):
-            sizes += _draw_set(public, draw, set_, rng)
-    sizes_fit = True
+def _draw_fitting_hands(public: PublicRecord, draw: Draw, rng: Array) -> int:
+    """Draw a holder for each card in play, until the hand sizes are right. Returns the tries."""
+    # The weights start afresh. A seat that can never have too few cards only ever loses weight,
+    # and after many deals it would hardly be given the card that it must have.
     for seat in range(MAX_PLAYERS):
-        too_many = (sizes >> 8 * seat & 255) - public.hand_sizes[seat]
-        draw.weights[seat] *= np.exp(-_TUNING * too_many)
-        sizes_fit &= too_many == 0
-    return sizes_fit
+        draw.weights[seat] = 1
+    _sum_weights(draw)
+    tries = 0
+    while True:
+        sizes, tries = 0, tries + 1
+        for set_ in range(public.rules.num_sets):
+            if has(public.in_play, set_ * SET_SIZE):
+                sizes += _draw_set(public, draw, set_, rng)
+        if sizes == draw.hand_sizes:
+            return tries
+        if tries < _TUNED_TRIES or tries % _LATER_TUNING == 0:  # Tuning takes longer than a try.
+            for seat in range(MAX_PLAYERS):
+                too_many = (sizes >> 8 * seat & 255) - public.hand_sizes[seat]
+                draw.weights[seat] *= np.exp(-_TUNING * too_many)
+            _sum_weights(draw)
 
 
 @compiled

@@ -111,3 +111,13 @@ def test_a_claim_is_an_action_for_the_set_and_one_for_each_card_that_the_claimer
 def test_misuse_is_refused_with_its_cause(misuse, error, message):
     with pytest.raises(error, match=message):
         misuse(Worlds.sample(dealt("000224"), 2, seed=0))
+
+
+@pytest.mark.parametrize("rules", GAMES)
+def test_worlds_from_one_call_are_as_good_as_separate_draws(rules):
+    game = position(rules, 12)
+    together = Worlds.sample(game, 1500, seed=0).hands
+    apart = np.array([game.resample(game.current, seed).hands for seed in range(1500)], int)
+    assert abs(together.mean(axis=0) - apart.mean(axis=0)).max() < 0.11
+    changes = [np.mean(each[1:] != each[:-1]) for each in (together, apart)]
+    assert changes[0] > 0.85 * changes[1]

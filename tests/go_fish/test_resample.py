@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from gofish_env import Game, IllegalAskError, Rules, text_policy
+from gofish_env import Game, IllegalAskError, Rules, Worlds, text_policy
 from gofish_env.engine.game import as_game
 from gofish_env.policies.single_move import turn_in
 from gofish_env.policies.turns import games_seen
@@ -57,7 +57,8 @@ def test_resampling_changes_the_hidden_cards_and_leaves_the_game_alone():
     assert game.deck == deck
 
 
-def test_every_deck_that_fits_is_about_equally_likely():
+@pytest.mark.parametrize("in_one_call", [False, True])
+def test_every_deck_that_fits_is_about_equally_likely(in_one_call):
     game = position("A 2", "2 3", pond="3 A", num_ranks=3)
     asks = [(1, A), (0, TWO), (0, TWO)]
     for ask in asks:
@@ -75,7 +76,10 @@ def test_every_deck_that_fits_is_about_equally_likely():
             continue
         if world.history(0) == game.history(0):
             fitting[cards[:4]] += 1
-    decks = [game.resample(0, seed).deck for seed in range(1500)]
+    if in_one_call:
+        decks = [world.deck for world in Worlds.sample(game, 3000, seat=0, seed=0)[::2]]
+    else:
+        decks = [game.resample(0, seed).deck for seed in range(1500)]
     drawn = Counter(tuple(deck[place] for place in unseen[:4]) for deck in decks)
     assert len(fitting) > 5 and set(drawn) == set(fitting)
     expected = [len(decks) * count / fitting.total() for count in fitting.values()]

@@ -93,6 +93,13 @@ def test_the_sampled_deals_have_about_the_probabilities_of_the_belief():
     assert errors["learned"] < 0.4 * errors["uniform"]
 
 
+def test_thousands_of_worlds_can_be_drawn_when_askers_have_little_room_left():
+    """Weights that were kept from one deal to the next made such a call run for minutes."""
+    for game in list(map(Game.copy, playing(Rules(), 2, "belief", 0)))[-60:-1:6]:
+        hands = Worlds.sample(game, 4000, seed=0).hands
+        assert (hands.sum(axis=2) == game.hands.sum(axis=1)).all()
+
+
 def test_a_belief_that_is_sure_of_the_true_hands_draws_them():
     game = list(map(Game.copy, playing(Rules(), 0)))[30]
     assert (Worlds.sample(game, 50, game.hands, seed=0).hands == game.hands).mean() > 0.98

@@ -1,12 +1,12 @@
 """`random` and `memory`. Both claim each set that they can prove, and break ties at random."""
 
 from gofish_env.engine.state import left_of
-from gofish_env.engine.streams import below
+from gofish_env.engine.streams import any_one, below
 from gofish_env.jit.bits import count_bits
 from gofish_env.jit.compiling import compiled, compiled_apart
 from gofish_env.jit.records import Array
 from gofish_env.literature.actions import card_to_name, decline_action, first_actions
-from gofish_env.literature.cards import any_one, cards_of, first_set, has
+from gofish_env.literature.cards import cards_of, first_set, has
 from gofish_env.literature.knowledge import located, open_to, proven_sets
 from gofish_env.literature.play import (
     can_ask,
