@@ -147,7 +147,7 @@ def _benchmark_notes(benchmark: Benchmark) -> Iterator[str]:
             yield f"On {track.name}, the score is the share of the {points}, and not of the wins."
         if track.held_out:
             yield (
-                "No other network of the package has trained with or against the held-out bots: "
+                "The package's own bots never trained with or against the held-out bots: "
                 f"{', '.join(suite_of(track).held_out)}."
             )
 

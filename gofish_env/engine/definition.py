@@ -120,6 +120,10 @@ class PlayableDefinition(GameDefinition[Rules, Record], Generic[Rules, Record, G
         """Whether the seat could be the next to act, and so the one to forfeit."""
         return seat == game.current
 
+    def is_mid_move(self, store: GameStore) -> Array:
+        """[game] Whether the seat to act has played only some of a move's actions."""
+        return np.zeros(len(store), bool)
+
     # These three read nothing that is hidden from the seat.
 
     @abstractmethod

@@ -145,7 +145,7 @@ class BaseGame(Generic[Rules, View, Event]):
             move: A move of the seat to act, as `choose` gives it. The game is left as it is.
 
         Returns:
-            The actions, in order. Only a claim in Literature has more than one.
+            The actions that are still to be played. Only a claim in Literature has several.
 
         Raises:
             IllegalAskError: If the rules do not allow the move, or no actions can play it.
@@ -158,7 +158,7 @@ class BaseGame(Generic[Rules, View, Event]):
         if not are_legal or by_actions.history() != by_move.history():
             raise IllegalAskError(
                 f"no actions of seat {self.current} play {brief(move)}; an action cannot claim "
-                "for another seat, or name another holder for the claimer's own card"
+                "for another seat, change a name, or name another holder for the claimer's own card"
             )
         return actions
 

@@ -8,6 +8,7 @@ import numpy as np
 from gofish_env.checks import brief, count_of, seed_or_entropy, whole_number
 from gofish_env.engine.actions import checked_actions
 from gofish_env.engine.definition import playable
+from gofish_env.engine.encoding import find_encoding
 from gofish_env.engine.episode import may_play, pay, team_scores
 from gofish_env.engine.game import AnyGame, as_game, check_mover_is_known, store_of
 from gofish_env.engine.interface import play, write_mask
@@ -58,7 +59,7 @@ class Worlds:
             game: The game, or any that this seat cannot tell from it, as `turns.resample` gives.
             count: How many worlds, up to 1,000,000.
             belief: With "uniform", every deal that fits is equally likely. Literature also takes
-                "learned", or probabilities of your own by [seat, card].
+                "learned", or probabilities of your own, as `literature.beliefs` gives them.
             seat: The seat whose knowledge is kept. None is the seat to act.
             seed: The seed of the deals. None takes a fresh one.
 
@@ -103,25 +104,45 @@ class Worlds:
         _write_masks(self._store.games, masks)
         return masks
 
-    def play(self, actions: Any) -> Self:
-        """Play one action in each world that is not over.
+    def observations(self, encoding: str = "tracked") -> Array:
+        """Show each world to its seat to act, for a network of your own.
 
         Args:
-            actions: One action for all of the worlds, or [world] actions.
+            encoding: As the `observation` option of an environment. It may not be "sorted", whose
+                actions are numbered in another way.
+
+        Returns:
+            [world, ...] observations.
+
+        Raises:
+            ValueError: If there is no such encoding.
+        """
+        if (found := find_encoding(encoding, self._store.rules, "encoding")).reorders:
+            raise ValueError(f"{encoding} numbers the actions in its own way; choose another")
+        return found.observations(self._store, self.current)[0]
+
+    def play(self, actions: Any) -> Self:
+        """Play an action, or a whole move, in each world that is not over.
+
+        Args:
+            actions: One action for all of the worlds, or a list or an array with one for each.
+                A tuple is a move, as `choose` gives it.
 
         Returns:
             The worlds after it.
 
         Raises:
-            ValueError: If an action is outside the action space.
-            IllegalAskError: If one is not legal.
+            ValueError: If an action is outside the action space, or a move is given for worlds
+                that differ in their seat to act or in its hand.
+            IllegalAskError: If it is not legal.
         """
-        store, rules = self._store.copy(), self._store.rules
-        given = actions if np.ndim(actions) else np.full(len(self), actions)
-        given = checked_actions(given, len(self), rules.num_actions)
-        if (row := _play(store.games, store.logs, given)) < len(self):
-            reason = playable(rules).objection(self[row], int(given[row]))
-            raise IllegalAskError(f"action {given[row]} is not legal in world {row}: {reason}")
+        store = self._store.copy()
+        if isinstance(actions, tuple):
+            seats, own = self.current, self.hands[np.arange(len(self)), self.current]
+            if (seats != seats[0]).any() or (own != own[0]).any():
+                raise ValueError("a move needs the same seat to act, with one hand, in every world")
+        for each in self[0].actions_of(actions) if isinstance(actions, tuple) else [actions]:
+            _play_checked(store, each if np.ndim(each) else np.full(len(self), each))
         return self._of(store)
 
     def play_out(self, policy: Opponents, until: int | None = None, seed: int | None = 0) -> Self:
@@ -129,7 +150,8 @@ class Worlds:
 
         Args:
             policy: Anything that `load_policy` takes, or a list of one for each seat.
-            until: Stop each world as soon as this seat is to act. None plays to the end.
+            until: Stop each world as soon as this seat is to choose a move, which may be at once.
+                The policy first finishes a claim that the seat has begun. None plays to the end.
             seed: The seed of the policies' random choices. With the same seed, the worlds in the
                 same row get the same random numbers. None takes a fresh seed.
 
@@ -140,9 +162,21 @@ class Worlds:
             ValueError: If there is no such seat.
             PolicyError: If a policy cannot be loaded, raises an error, or returns no action.
         """
-        if until is not None:
-            until = whole_number("until", until, 0, _last_seat(self._store))
-        return self._of(play_on([self._store], policy, seed, until, keep_logs=True))
+        if until is None:
+            return self._of(play_on([self._store], policy, seed, keep_logs=True))
+        until, seed = (
+            whole_number("until", until, 0, _last_seat(self._store)),
+            seed_or_entropy(seed),
+        )
+        store = play_on([self._store], policy, seed, until, keep_logs=True)
+        if not playable(store.rules).is_mid_move(store).any():
+            return self._of(store)
+        player = self._player(policy[until] if isinstance(policy, list | tuple) else policy)
+        while len(rows := np.flatnonzero(playable(store.rules).is_mid_move(store))):
+            actions, begun = player.act(player.turns(store, rows), rows), store.take(rows)
+            _play_checked(begun, actions)
+            store.games[rows], store.logs[rows] = begun.games, begun.logs
+        return self._of(play_on([store], policy, seed, until, keep_logs=True))
 
     def probabilities(self, policy: PolicyLike) -> Array:
         """Ask a policy how likely it is to play each action, for the seat to act.
@@ -236,6 +270,14 @@ class Worlds:
 
     def _turns(self, player: Player, rows: Array) -> Turns:
         return player.turns_in_copy(self._store, rows, scattered_seeds(0, 0, len(rows)))
+
+
+def _play_checked(store: GameStore, actions: Any) -> None:
+    actions = checked_actions(actions, len(store), store.rules.num_actions)
+    if (row := _play(store.games, store.logs, actions)) < len(store):
+        game = as_game(store.rows(row, row + 1))
+        reason = playable(store.rules).objection(game, int(actions[row]))
+        raise IllegalAskError(f"action {actions[row]} is not legal in world {row}: {reason}")
 
 
 def _last_seat(store: GameStore) -> int:

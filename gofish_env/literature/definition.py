@@ -2,6 +2,8 @@
 
 from types import MappingProxyType
 
+import numpy as np
+
 from gofish_env.checks import checked_deal
 from gofish_env.engine.definition import PlayableDefinition
 from gofish_env.engine.store import GameStore
@@ -17,7 +19,7 @@ from gofish_env.literature.observations import history, inferred, sorted, summar
 from gofish_env.literature.play import deal
 from gofish_env.literature.resample import resample
 from gofish_env.literature.rules import Rules
-from gofish_env.literature.state import GAME, GameRecord
+from gofish_env.literature.state import GAME, NO_SET, GameRecord
 from gofish_env.literature.view import view_of
 
 _ENCODINGS = [module.ENCODING for module in (tracked, summary, sorted, history)]
@@ -70,6 +72,9 @@ class Literature(PlayableDefinition[Rules, GameRecord, Game]):
     def may_move(self, game: Game, seat: int) -> bool:
         any_time = game.rules.claim_when == "any_time"
         return seat in range(game.rules.num_players) if any_time else seat == game.current
+
+    def is_mid_move(self, store: GameStore) -> Array:
+        return np.asarray((store.games["claiming"] != NO_SET) & ~store.games["public"]["over"])
 
     def history(self, store: GameStore, row: int, seat: int | None, first: int = 0) -> list[Event]:
         return events_since(store, row, first)

@@ -50,19 +50,28 @@ def deal_weights(source: GameStore, seat: int, belief: Any) -> Array | None:
         return None
     chances, believed = _chances_and_beliefs(source, seat)
     if not isinstance(belief, str):
-        seats, cards = shape = source.rules.num_players, source.rules.num_cards
-        given = np.asarray(belief)
-        if (
-            given.shape != shape
-            or given.dtype.kind not in "biuf"
-            or not 0 <= given.min() <= given.max() <= 1.001
-        ):
-            raise ValueError(
-                f'belief must be "uniform", "learned", or probabilities by [seat, card] in the '
-                f"shape {shape}, not {brief(belief)}"
-            )
-        believed[:seats, :cards] = given
+        given = _checked_belief(belief, source, seat)
+        believed[: len(given), : source.rules.num_cards] = given
     return np.asarray((believed + _LEAST) / (chances + _LEAST))
+
+
+def _checked_belief(belief: Any, source: GameStore, seat: int) -> Array:
+    given, hands = np.asarray(belief), source.definition.hands(source)[0]
+    if given.shape != hands.shape or given.dtype.kind not in "biuf":
+        found = f"one of shape {given.shape}" if given.ndim else brief(belief)
+        raise ValueError(f"a belief is an array of numbers in the shape {hands.shape}, not {found}")
+    for card, chances in enumerate(given.T.astype(float)):
+        if hands[:, card].any() and not (chances.min() >= 0 and abs(chances.sum() - 1) < 0.05):
+            raise ValueError(
+                f"the belief in card {card} must be probabilities that add up to 1, "
+                f"not {chances.round(3).tolist()}"
+            )
+    if (given[seat, hands[seat]] < 0.95).any():
+        raise ValueError(
+            f"row {seat} of the belief must be seat {seat}'s own hand; an observation counts its "
+            f"rows from the viewer, so turn one with np.roll(belief, {seat}, axis=0)"
+        )
+    return given
 
 
 def _chances_and_beliefs(store: GameStore, viewer: int) -> Array:

@@ -59,12 +59,15 @@ def next_move(game: Game, next_action: Callable[[Game], int]) -> tuple[Any, ...]
 
 
 def actions_of(view: View, move: Any) -> list[int]:
-    """The actions that play a move for the seat. In a claim, its own cards name themselves."""
+    """The actions that play a move, or the rest of it. In a claim, own cards name themselves."""
     if move[0] == "decline":
         move = "hand_over", view.seat + (view.to_move or 0)
     if move[0] != "claim":
         return [to_action(view.rules, view.seat, *move)]
     set_, holders = move[1:3]
-    held = view.hand.reshape(-1, SET_SIZE)[set_]
-    names = [("name", seat) for seat, own in zip(holders, held, strict=True) if not own]
-    return [to_action(view.rules, view.seat, *step) for step in [("claim", set_), *names]]
+    if view.claiming is None:
+        steps, is_named = [("claim", set_)], view.hand.reshape(-1, SET_SIZE)[set_].tolist()
+    else:
+        steps, is_named = [], [row is not None for row in view.named]
+    steps += [("name", seat) for seat, done in zip(holders, is_named, strict=True) if not done]
+    return [to_action(view.rules, view.seat, *step) for step in steps]

@@ -55,6 +55,34 @@ def test_a_rollout_stops_at_the_seat_or_at_the_end(rules):
     assert not ends.probabilities("champion").any() and not ends.values("champion").any()
 
 
+def test_a_tuple_is_a_whole_move():
+    worlds = Worlds.sample(dealt("000224"), 2, seed=0)
+    for move in ("claim", 0, [0, 0, 0, 2, 2, 4]), ("ask", 3, 4):
+        by_hand = worlds[1]
+        getattr(by_hand, move[0])(*move[1:])
+        assert worlds.play(move)[1].history() == by_hand.history()
+    asked = Worlds.sample(game := Game(seed=1), 2, seed=0).play(game.legal_asks()[0])
+    assert {each.history()[0].rank for each in asked} == {game.legal_asks()[0][1]}
+
+
+@pytest.mark.parametrize("policy", ["champion", ["memory"] * 6])
+def test_a_rollout_finishes_a_claim_that_the_seat_has_begun(policy):
+    begun = Worlds.sample(dealt("000224"), 5, seed=0).play(144)
+    for end in begun.play_out(policy, until=0):
+        assert [event.kind for event in end.history()] == ["claim"] and end.current == 0
+
+
+def test_the_actions_of_a_begun_claim_are_those_that_are_left():
+    (game,) = Worlds([dealt("000224")]).play(144).play(153)
+    assert game.actions_of(("claim", 0, [0, 0, 0, 2, 2, 4])) == [153, 154]
+
+
+def test_observations_are_those_of_the_seat_to_act():
+    worlds = Worlds.sample(position("literature"), 4, seed=0).play_out("memory", until=3)
+    seen = gofish_env.read_observation(worlds.observations(), "literature")
+    assert np.array_equal(seen["hand"], worlds.hands[:, 3])
+
+
 def test_rewards_are_those_of_an_environment():
     ends = Worlds.sample(position("literature"), 30, seed=0).play_out("memory")
     lead = ends.scores[:, 1] - ends.scores[:, 0]
@@ -105,6 +133,9 @@ def test_a_claim_is_an_action_for_the_set_and_one_for_each_card_that_the_claimer
         (lambda worlds: Worlds.sample(worlds[0], 0), ValueError, "count"),
         (lambda worlds: Worlds.sample(worlds[0], 1, "lerned"), ValueError, "learned"),
         (lambda worlds: Worlds.sample(worlds[0], 1, np.ones(3)), ValueError, r"\(6, 48\)"),
+        (lambda worlds: Worlds.sample(worlds[0], 1, np.zeros((6, 48))), ValueError, "add up to 1"),
+        (lambda worlds: Worlds.sample(worlds[0], 1, worlds.hands[0, ::-1]), ValueError, "np.roll"),
+        (lambda worlds: worlds.observations("sorted"), ValueError, "its own way"),
         (lambda worlds: Worlds.sample(Game(), 1, "learned"), ValueError, "only the"),
     ],
 )

@@ -52,10 +52,7 @@ class SearchBot(Policy):
         scores = (HEAD_START + HEAD_START_A_DEAL / deals) * np.log(chances)
         for place, action in enumerate(actions):
             # Every move meets the same deals and the same luck, so much of the noise cancels.
-            after = worlds.play(action)
-            while after[0].view(seat).claiming is not None:
-                after = after.play(after[:1].probabilities(self.network).argmax())
-            ends = after.play_out(self.network, until=seat, seed=seed)
+            ends = worlds.play(action).play_out(self.network, until=seat, seed=seed)
             scores[place] += np.mean(ends.rewards(seat, REWARD) + ends.values(self.network))
         return int(actions[scores.argmax()])
 
