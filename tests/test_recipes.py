@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -80,8 +81,19 @@ def test_the_champions_recipe_runs(tmp_path):
 
 @slow
 def test_the_recipe_of_literatures_bots_runs(tmp_path):
-    printed = python("training/literature_champion.py", "--scale", 1e-5, "--out", tmp_path)
+    printed = python("training/literature_ladder.py", "--scale", 1e-5, "--out", tmp_path)
     assert printed.count("against belief") == 5 and (tmp_path / "champion/policy.npz").is_file()
+
+
+@slow
+def test_the_recipes_of_literatures_champion_and_its_belief_run(tmp_path):
+    printed = python("training/literature_champion.py", "--scale", 1e-6, "--out", tmp_path)
+    assert "against champion-v0" in printed and (tmp_path / "league/policy.npz").is_file()
+    out = tmp_path / "belief.npz"
+    python("training/literature_belief.py", "--positions", 1, "--out", out)
+    in_package = ROOT / "gofish_env/literature/learned_belief.constants.npz"
+    with np.load(out) as fitted, np.load(in_package) as shipped:
+        assert {k: v.shape for k, v in fitted.items()} == {k: v.shape for k, v in shipped.items()}
 
 
 @extras

@@ -1,13 +1,15 @@
-"""Literature's trained bots: `champion-v0`, the ladder below it, and the two held-out partners.
+"""Literature's `champion-v1`: `champion-v0`, trained on with the learned belief.
 
 python training/literature_champion.py --out runs/literature
 
-Run the same command again to go on after a stop. Each bot is the `policy.npz` in its own folder.
+Run the same command again to go on after a stop. The champion is `league/policy.npz`.
 
-The shipped bots were trained with these settings, but with no limit on idle asks. In its place,
-their network had a penalty that ruled out a ninth idle ask in a row. No new network can have that
-penalty, and without it or the limit, self-play stalls. So this script trains under the limit, and
-gives bots of its own.
+The belief that comes with the package was fitted to these runs, before the last stage:
+
+python training/literature_belief.py --out belief.npz --team runs/literature/mixed \\
+    --others adept runs/literature/rival-105 runs/literature/rival-106 runs/literature/warm-up
+
+The shipped champion's earlier stages read earlier fits, so this script does not give its weights.
 """
 
 from dataclasses import replace
@@ -18,78 +20,93 @@ from champion import Run, from_command_line
 from gofish_env import evaluate
 from gofish_env.learn import Config
 
-
-def tables(self_play: float, against_bots: float, beside_bots: float) -> Any:
-    """Whole teams of the learner, and then tables where it cannot count on its partners' ways."""
-    mixed = {"belief": 5, "self": 4, "memory": 1}
-    return [
-        {"rules": "literature", "weight": self_play, "opponents": "self"},
-        {"rules": "literature", "weight": against_bots, "opponents": "belief"},
-        {"rules": "literature", "weight": beside_bots, "partners": mixed, "opponents": mixed},
-    ]
-
-
-FIRST_STAGE = Config(
-    tables=tables(self_play=40, against_bots=45, beside_bots=15),
-    opponents={"self": 1},
-    steps=30_000_000,
-    width=48,
-    depth=2,
-    learning_rate=1.5e-3,
-    entropy=0.04,
-    final_entropy=0.012,
-    num_games=384,
-)
-OTHER_TABLES = [
-    {"rules": rules, "weight": 2, "opponents": {"self": 1, "belief": 2}}
-    for rules in ("literature,num_players=4", "literature,num_players=8", "canadian_fish")
-]
-SECOND_STAGE = replace(
-    FIRST_STAGE,
-    tables=tables(self_play=32, against_bots=52, beside_bots=10) + OTHER_TABLES,
-    steps=100_000_000,
-    seed=1,
-    reward={"win": 0.3, "sets": 0.3},
-    learning_rate=1e-3,
-    entropy=0.018,
-    final_entropy=0.002,
-    num_games=512,
-)
-
 PLAIN: Any = [{"rules": "literature"}]
-# Networks play otherwise than `belief`, so the last stage meets two that are in no benchmark.
-RIVALS = {f"rival-{seed}": Config(tables=PLAIN, steps=3_000_000, seed=seed) for seed in (105, 106)}
-
-
-def third_stage(rivals: list[str]) -> Config:
-    own = tables(self_play=10, against_bots=19, beside_bots=7) + OTHER_TABLES
-    against_rivals = [{"rules": "literature", "weight": 58, "opponents": rivals}]
-    return replace(
-        SECOND_STAGE,
-        tables=own + against_rivals,
-        steps=28_000_000,
-        seed=2,
-        learning_rate=7e-4,
-        entropy=0.008,
-    )
-
-
-# The ladder's lower rungs are `gofish train --rules literature`, for a shorter or a longer time.
-# The held-out partners never met `belief`, and no other bot trains beside them.
-OTHERS = {
-    "novice": Config(tables=PLAIN, steps=720_000, seed=101),
-    "adept": Config(tables=PLAIN, steps=7_200_000, seed=102),
-    "outsider": Config(tables=PLAIN, steps=3_000_000, seed=103, opponents={"self": 1}),
-    "recluse": Config(tables=PLAIN, steps=2_000_000, seed=104, opponents={"memory": 1}, width=16),
+WARM_UP = Config(
+    tables=PLAIN,
+    opponents={"self": 1},
+    start_from="champion-v0",
+    steps=3_000_000,
+    reward={"win": 0.3, "sets": 0.3},
+    num_games=384,
+    final_entropy=0.002,
+)
+# An ask can tell a partner something that pays much later. The values miss that, so with a lower
+# lambda the network plays worse.
+READING = replace(WARM_UP, observation="inferred", gae_lambda=0.95, steps=4_000_000, seed=1)
+LONG_ROLLOUTS = replace(READING, num_games=256, horizon=128, learning_rate=6e-4)
+# They give the belief some conventions that are not the champion's.
+RIVAL = Config(tables=PLAIN, opponents={"self": 1}, steps=1_500_000)
+RIVALS = {
+    "rival-105": replace(RIVAL, seed=105),
+    "rival-106": replace(RIVAL, seed=106, observation="inferred", gae_lambda=0.95),
 }
 
 
-def trained_bots(run: Run) -> list[str]:
-    second = run("second", replace(SECOND_STAGE, start_from=run("first", FIRST_STAGE)))
-    third = replace(third_stage([run(*each) for each in RIVALS.items()]), start_from=second)
-    return [run(*each) for each in {"champion": third, **OTHERS}.items()]
+def against(opponents: Any, weight: float, rules: str = "literature") -> dict[str, Any]:
+    return {"rules": rules, "opponents": opponents, "weight": weight}
+
+
+def with_strangers(weight: float) -> dict[str, Any]:
+    """A table at which it cannot count on its partners' ways."""
+    mixed = {"self": 4, "belief": 4, "adept": 1, "memory": 1}
+    return against(mixed, weight) | {"partners": mixed}
+
+
+# At "club" it keeps to the limit on idle asks by itself, so it trains with the limit.
+OTHER_TABLES = [
+    against({"self": 2, "belief": 1}, weight, rules)
+    for rules, weight in (
+        ("literature,num_players=4", 4),
+        ("literature,num_players=8", 4),
+        ("club,max_idle_asks=2", 7),
+    )
+]
+
+
+def mixed(start: str) -> Config:
+    """Self-play alone teaches it to hide its hand, which costs it games against bots."""
+    older = against({"past": 2, "champion-v0": 1}, 6)
+    tables: Any = [against("self", 38), older, against("belief", 29), with_strangers(12)]
+    settings: Any = {"tables": tables + OTHER_TABLES, "steps": 22_000_000, "final_entropy": 0.003}
+    return replace(LONG_ROLLOUTS, start_from=start, seed=2, **settings)
+
+
+def response_to(policy: str) -> Config:
+    settings: Any = {"learning_rate": 5e-4, "entropy": 0.003, "final_entropy": 0, "seed": 11}
+    return replace(
+        LONG_ROLLOUTS, start_from=policy, opponents={policy: 1}, steps=6_000_000, **settings
+    )
+
+
+def with_better_values(start: str) -> Config:
+    tables: Any = [against("self", 55), against("belief", 30), with_strangers(15)]
+    settings: Any = {"learning_rate": 4e-4, "entropy": 0.002, "final_entropy": 0.001, "seed": 3}
+    return replace(LONG_ROLLOUTS, tables=tables, start_from=start, value_weight=4, **settings)
+
+
+def league(start: str, response: str) -> Config:
+    tables: Any = [
+        against("self", 35),
+        against("champion-v0", 9),
+        against("belief", 24),
+        with_strangers(11),
+        *OTHER_TABLES,
+        against({"past": 1, response: 1}, 6),
+    ]
+    settings: Any = {"steps": 44_000_000, "entropy": 0.003, "final_entropy": 0.0005, "seed": 4}
+    return replace(LONG_ROLLOUTS, tables=tables, start_from=start, value_weight=3, **settings)
+
+
+def champion(run: Run) -> str:
+    for name, config in RIVALS.items():
+        run(name, config)
+    network = run("reading", replace(READING, start_from=run("warm-up", WARM_UP)))
+    network = run("mixed", mixed(network))
+    response = run("response", response_to(network))
+    return run("league", league(run("values", with_better_values(network)), response))
 
 
 if __name__ == "__main__":
-    for bot in from_command_line(trained_bots, __doc__):
-        print(evaluate(bot, "belief", games=500, seed=2026, rules="literature"))
+    trained = from_command_line(champion, __doc__)
+    for opponents in "belief", "champion-v0":
+        print(evaluate(trained, opponents, games=500, seed=2026, rules="literature"))

@@ -1,6 +1,7 @@
 """Literature's benchmark is frozen, and each track seats the policy as the docs say."""
 
 import csv
+from importlib.resources import files
 
 import pytest
 
@@ -60,6 +61,12 @@ def test_the_networks_weights_never_change():
     bots = "novice", "adept", "champion-v0", "outsider", "recluse"
     weights = [each.tobytes() for bot in bots for each in named_bot(bot).weights.values()]
     assert digest(weights) == "e9fa43dff30ee528"
+
+
+def test_the_champion_and_the_belief_that_it_reads_never_change():
+    weights = [each.tobytes() for each in named_bot("champion-v1").weights.values()]
+    belief = files("gofish_env.literature") / "learned_belief.constants.npz"
+    assert digest([*weights, belief.read_bytes()]) == "b5f1c45dc6bb0477"
 
 
 @pytest.mark.parametrize("suite", [FIRST_SUITE, SUITE], ids=lambda suite: suite.name)
