@@ -114,7 +114,8 @@ def _resample(
 def _finish_world(game: GameRecord, viewer: int, holders: Array, world: GameRecord) -> None:
     public = game.public
     for card in range(public.rules.num_cards):
-        world.hands[holders[card]] |= public.in_play & 1 << card
+        if has(public.in_play, card):  # No holder was drawn for any other.
+            world.hands[holders[card]] |= 1 << card
     world.claiming = NO_SET
     copy_record(world.public, public)
     world.forfeiter = game.forfeiter
