@@ -125,4 +125,4 @@ if __name__ == "__main__":
         for players in range(2, 7)
     ]
     header = ["Players", "Every seat is", *(f'`"{each}"`' for each in HISTORIES)]
-    publish("observations.md", "overflow", markdown(header, rows))
+    publish("results/accuracy.md", "overflow", markdown(header, rows))

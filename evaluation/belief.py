@@ -125,7 +125,9 @@ if __name__ == "__main__":
     bands = ["0", *(f"{low} to {low + 10}" for low in range(0, 100, 10)), "100"]
     columns = [calibration(players, bot) for players, bot in tables]
     header = ["Estimate, %", *(f"{players} `{bot}` players" for players, bot in tables)]
-    publish("bots.md", "calibration", markdown(header, zip(bands, *columns, strict=True)))
+    publish(
+        "results/accuracy.md", "calibration", markdown(header, zip(bands, *columns, strict=True))
+    )
     small = [Rules(players, num_ranks=3, hand_size=size) for players, size in ((2, 3), (3, 2))]
     header = ["Players", "Hand", "Asks compared", "Mean error, points", "Worst"]
-    publish("bots.md", "brute-force", markdown(header, map(brute_force, small)))
+    publish("results/accuracy.md", "brute-force", markdown(header, map(brute_force, small)))

@@ -1,6 +1,6 @@
 """How well each belief predicts the hidden cards, and how quickly deals are drawn.
 
-python evaluation/beliefs_and_worlds.py [log_loss speed]
+python evaluation/beliefs_and_worlds.py log_loss | speed
 """
 
 import sys
@@ -61,10 +61,12 @@ def log_loss() -> str:
         games = positions("literature", seats, POSITIONS, CHAMPIONS_SEED)
         uniform, *others = np.transpose([losses(game, seed) for seed, game in enumerate(games)])
         samples = uniform, *(each - uniform for each in others)
-        estimates = (t_estimate(x.mean(), x.var(ddof=1) / len(x), len(x), -9, 9) for x in samples)
+        estimates = (t_estimate(x.mean(), x.var(ddof=1), len(x), -9, 9) for x in samples)
         cells = [f"{mean:+.3f} ± {(high - low) / 2:.3f}" for mean, low, high in estimates]
         rows.append([name, cells[0].removeprefix("+"), *cells[1:]])
-    return markdown(["The table", "Exact uniform", "`chances`", "Learned", "Its deals"], rows)
+    return markdown(
+        ["The table", "Exact uniform", "`chances`", "Learned", "Learned, in worlds"], rows
+    )
 
 
 def microseconds(game: gofish_env.Game | literature.Game, belief: str, count: int = 256) -> float:
@@ -91,6 +93,7 @@ def speed() -> str:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (log_loss, speed)}
-    for part in sys.argv[1:] or parts:
-        publish("search.md", part, parts[part]())
+    if "speed" in sys.argv:
+        publish("results/speed.md", "worlds", speed())
+    else:
+        publish("search.md", "log_loss", log_loss())

@@ -1,4 +1,4 @@
-"""The figures in docs/other-bots.md.
+"""Whether the bridge to other hosts is exact, what the example bot wins, and a package's speed.
 
 python evaluation/bridge.py bridge | example | speed
 """
@@ -22,7 +22,6 @@ import gofish_env
 from gofish_env.literature.moves import actions_of, play_move
 from gofish_env.policies.turns import games_seen, some_turns, streams_of
 
-PAGE = "other-bots.md"
 LOG_FOLDER = "WITNESS_LOGS"  # the environment variable that says where a witness writes
 
 
@@ -93,7 +92,7 @@ def bridge(folder: Path) -> None:
     counts = direct.result.games, round(wrong_claims), len(direct.hashes), len(bridged.hashes), same
     header = ["Games", "Its wrong claims", "Observations, directly", "As a package", "The same"]
     row = [*(f"{count:,}" for count in counts), "yes" if direct.result == bridged.result else "no"]
-    publish(PAGE, "bridge", markdown([*header, "Results equal"], [row]))
+    publish("results/accuracy.md", "bridge", markdown([*header, "Results equal"], [row]))
 
 
 def example(folder: Path) -> None:
@@ -104,7 +103,7 @@ def example(folder: Path) -> None:
         )
         share = "{:.1%} ({:.1%} to {:.1%})".format(result.win_share, *result.interval)
         rows.append([f"`{opponent}`", share, str(result.cut_off)])
-    publish(PAGE, "example", markdown(["Against", "Win share", "Games cut off"], rows))
+    publish("other-bots.md", "example", markdown(["Against", "Win share", "Games cut off"], rows))
 
 
 def speed(folder: Path) -> None:
@@ -146,7 +145,7 @@ def speed(folder: Path) -> None:
     quantiles = (1000 * np.quantile(each, [0.5, 0.99]) for each in (turns, polls))
     cells = ["{:.2f} ({:.2f})".format(*each) for each in quantiles]
     header = ["Cold `hello`, s", "Own turn, median ms (99th percentile)", "Poll out of turn"]
-    publish(PAGE, "speed", markdown(header, [[f"{hello:.0f}", *cells]]))
+    publish("results/speed.md", "package", markdown(header, [[f"{hello:.0f}", *cells]]))
 
 
 if __name__ == "__main__":

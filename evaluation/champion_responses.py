@@ -84,7 +84,7 @@ def exploit() -> str:
     return markdown(header, rows)
 
 
-def trade() -> str:
+def trade() -> None:
     policies = {bot: bot for bot in SUITE.opponents} | {
         label: candidate(label) for label in CANDIDATES
     }
@@ -96,11 +96,6 @@ def trade() -> str:
         for label, policy in policies.items()
     }
     plot(points)
-    rows = [
-        [f"candidate, {label}" if label in CANDIDATES else f"`{label}`", *map(share, results)]
-        for label, results in points.items()
-    ]
-    return markdown(["Policy", "It wins against `memory`", "A response wins against it"], rows)
 
 
 def plot(points: dict[str, tuple[Result, Result]]) -> None:
@@ -121,6 +116,8 @@ def plot(points: dict[str, tuple[Result, Result]]) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (exploit, trade)}
-    for name in sys.argv[1:] or parts:
-        publish("champion.md", name, parts[name]())
+    parts = sys.argv[1:] or ["exploit", "trade"]
+    if "exploit" in parts:
+        publish("champion.md", "exploit", exploit())
+    if "trade" in parts:
+        trade()

@@ -1,12 +1,11 @@
-"""The figures in docs/contests.md and docs/offline-data.md.
+"""What a contest and a data set cost.
 
-python evaluation/contests_and_data.py contest | writing | memory | clone
+python evaluation/contests_and_data.py contest | writing | memory
 """
 
 import argparse
 import json
 import os
-import re
 import subprocess
 import sys
 from itertools import combinations
@@ -18,7 +17,7 @@ from typing import Any
 
 import numpy as np
 import psutil
-from figures import REPORTING_SEED, ROOT, markdown, median_interval, publish
+from figures import REPORTING_SEED, markdown, median_interval, publish
 
 import gofish_env
 from gofish_env.arena.result_files import from_json
@@ -61,7 +60,7 @@ def contest(folder: Path) -> None:
         f"{sum(equal)} of {len(equal)}",
     ]
     header = ["Games", "Moves", "Seconds", "CPU seconds", "Pairings equal to `evaluate`'s"]
-    publish("contests.md", "contest", markdown(header, [row]))
+    publish("results/speed.md", "contest", markdown(header, [row]))
 
 
 def writing(folder: Path) -> None:
@@ -95,7 +94,7 @@ def writing(folder: Path) -> None:
         figures = median_interval(ratios[1:], "{:.2f}"), median_interval(speeds[1:], "{:,.0f}")
         rows.append([f"`{rules}`", f"`{policy}`", *figures, size])
     header = ["Rules", "Policy", "Time over Minari's", "Steps a CPU second", "kB an episode"]
-    publish("offline-data.md", "writing", markdown(header, rows))
+    publish("results/speed.md", "writing", markdown(header, rows))
 
 
 class Stalling(gofish_env.Policy):
@@ -116,21 +115,11 @@ def memory(folder: Path) -> None:
     most = [max(mb for done, mb in held.items() if done <= games * part) for part in (0.1, 0.5, 1)]
     header = ["Episodes", "Steps", "MB in the first tenth", "In the first half", "In all"]
     row = [f"{games:,}", f"{data.total_steps:,}", *(f"{mb:.0f}" for mb in most)]
-    publish("offline-data.md", "memory", markdown(header, [row]))
-
-
-def clone(folder: Path) -> None:
-    printed = subprocess.check_output(
-        [sys.executable, ROOT / "training/clone_champion.py"], text=True
-    )
-    print(printed)
-    shares = re.findall(r"against (\w+): win share (\S+ \(.*?\))", printed)
-    rows = [[f"`{name}`", share] for name, share in shares]
-    publish("offline-data.md", "clone", markdown(["Against three of", "Win share"], rows))
+    publish("results/speed.md", "memory", markdown(header, [row]))
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (contest, writing, memory, clone)}
+    parts = {each.__name__: each for each in (contest, writing, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
     parser.add_argument("--games", type=int, default=41_000, help="for memory; 250 steps each")

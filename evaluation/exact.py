@@ -1,6 +1,6 @@
 """Exact exploitability of each bot, and CFR's convergence, at two players and three ranks.
 
-python evaluation/exact.py [bots] [cfr]
+python evaluation/exact.py [exact] [cfr]
 """
 
 import sys
@@ -41,6 +41,6 @@ def cfr() -> str:
 
 
 if __name__ == "__main__":
-    parts = {"bots": bots, "cfr": cfr}
+    parts = {"exact": bots, "cfr": cfr}
     for name in sys.argv[1:] or parts:
-        publish("exploitability.md", name, parts[name]())
+        publish("results/accuracy.md", name, parts[name]())

@@ -8,13 +8,11 @@ import subprocess
 import sys
 import tempfile
 import tracemalloc
-from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
 
-import pyspiel
 from figures import REPORTING_SEED, ROOT, markdown, median_interval, publish
-from speed import batch_steps, peer
+from speed import batch_steps
 
 import gofish_env
 
@@ -59,41 +57,6 @@ def start_up(name: str, code: str) -> list[str]:
     return [name, *spans]
 
 
-def timed(work: Callable[[], object]) -> float:
-    started = perf_counter()
-    work()
-    return perf_counter() - started
-
-
-def peer_plays(games: int) -> None:
-    bots = [pyspiel.make_uniform_random_bot(seat, REPORTING_SEED + seat) for seat in range(2)]
-    for number in range(games):
-        pyspiel.evaluate_bots(peer(2).new_initial_state(), bots, number)
-
-
-def we_play(games: int) -> None:
-    gofish_env.evaluate("memory", "random", games=games, seed=REPORTING_SEED)
-
-
-def peak_megabytes(games: int) -> str:
-    tracemalloc.start()
-    we_play(games)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return f"{peak / 1e6:.1f} MB"
-
-
-def a_million_games() -> str:
-    """In ten interleaved parts a side, which give the ratio its interval."""
-    we_play(1000)
-    parts = [(timed(lambda: we_play(10**5)), timed(lambda: peer_plays(10**5))) for _ in range(10)]
-    ours, theirs = map(sum, zip(*parts, strict=True))
-    ratio = median_interval([peers / own for own, peers in parts], "{:.1f}")
-    header = ["`memory` v `random`", "OpenSpiel, random", "Ratio", "Our peak at 100,000 games"]
-    row = [f"{ours:.1f} s", f"{theirs:.1f} s", ratio, peak_megabytes(10**5), peak_megabytes(10**6)]
-    return markdown([*header, "At 1,000,000"], [row])
-
-
 if __name__ == "__main__":
     header = [
         "Games",
@@ -105,4 +68,3 @@ if __name__ == "__main__":
     publish("results/speed.md", "scaling", markdown(header, map(scaling, (1000, 10_000, 100_000))))
     rows = [start_up(name, code) for name, code in FIRST_STEPS.items()]
     publish("results/speed.md", "start-up", markdown(["First step of", "Cold, s", "Warm, s"], rows))
-    publish("results/speed.md", "million", a_million_games())

@@ -94,6 +94,10 @@ def variance_saved(policy: str, opponent: str, players: int) -> str:
 
 if __name__ == "__main__":
     header = ["Figure", "Games a match", "Intervals that cover it"]
-    publish("arena.md", "coverage", markdown(header, [*shares(), *methods(), *ratings(), *gaps()]))
+    publish(
+        "results/accuracy.md",
+        "coverage",
+        markdown(header, [*shares(), *methods(), *ratings(), *gaps()]),
+    )
     rows = [[f"`{a}` v `{b}`", *(variance_saved(a, b, n) for n in (2, 4, 6))] for a, b in PAIRS]
-    publish("arena.md", "variance", markdown(["Match", "2 players", "4", "6"], rows))
+    publish("results/accuracy.md", "variance", markdown(["Match", "2 players", "4", "6"], rows))

@@ -34,4 +34,4 @@ if __name__ == "__main__":
         gains.append(slow / fast)
     times = median_interval(gains, "{:.1f}")
     figure = f"`concurrency=32` is {times} times as fast as 1, with equal results."
-    publish("language-models.md", "concurrency", figure)
+    publish("results/speed.md", "concurrency", figure)

@@ -113,8 +113,8 @@ def literature() -> None:
     parts = [shipped_scores(suite)]
     parts += ["On `team`, each row against each column:", shares(tracks["team"])]
     parts += ["On `stranger`, each row beside two of each column:", shares(tracks["stranger"])]
-    publish("benchmark.md", "literature", "\n\n".join(parts))
-    publish("benchmark.md", "first-suite", shipped_scores(literature_scoring.FIRST_SUITE))
+    publish("results/leaderboard.md", "literature", "\n\n".join(parts))
+    publish("results/leaderboard.md", "first-suite", shipped_scores(literature_scoring.FIRST_SUITE))
     calls()
 
 

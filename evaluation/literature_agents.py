@@ -70,6 +70,6 @@ def stock(models: list[MaskablePPO]) -> str:
 if __name__ == "__main__":
     torch.set_num_threads(1)
     if "bots" in sys.argv:
-        publish("literature.md", "bots", bots())
+        publish("results/leaderboard.md", "scripted", bots())
     if "stock" in sys.argv:
-        publish("literature.md", "stock", stock([train(seed) for seed in SEEDS]))
+        publish("results/training.md", "literature-stock", stock([train(seed) for seed in SEEDS]))

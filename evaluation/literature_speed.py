@@ -125,7 +125,7 @@ def main() -> None:
         rows.append([path, *medians, median_interval(pairs[:, 0] / pairs[:, 1], "{:.3g}")])
     table = markdown(["Path", "Steps a second", "Hanabi", "Ratio (95% interval)"], rows)
     memory = f"With a `GameBatch` of 100,000 games, the whole process peaks at {megabytes:.0f} MB."
-    publish("literature.md", "speed", f"{table}\n\n{memory}")
+    publish("results/speed.md", "literature", f"{table}\n\n{memory}")
 
 
 if __name__ == "__main__":

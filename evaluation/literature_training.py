@@ -1,137 +1,161 @@
-"""What Literature's trained bots win, and what training buys. Name some parts, or none for all.
+"""What Literature's champion wins, and what training buys. Name some parts, or none for all.
 
-python evaluation/literature_training.py RUNS [champion ladder self_play response speed]
+python evaluation/literature_training.py RUNS [champion self_play restraints cpu_time ...]
 
-RUNS is a folder for the runs that it trains, which a later call uses again. All the parts take
-about half an hour on one core.
+RUNS is a folder for the runs that it trains, which a later call uses again.
 """
 
 import sys
 from functools import cache
 from pathlib import Path
-from statistics import median
 from subprocess import check_call
 from time import process_time
 from typing import Any
 
+import numpy as np
 import torch
-from figures import CHAMPIONS_SEED, WORKERS, markdown, median_interval, publish, share
+from figures import CHAMPIONS_SEED, WORKERS, markdown, publish, share
 
-from gofish_env import Result, evaluate, load_results
+from gofish_env import Policy, Result, Turns, evaluate, load_policy, load_results, read_observation
 from gofish_env.learn import train
-from gofish_env.learn.ppo import Trainer
-from gofish_env.learn.settings import resolve_config
+from gofish_env.literature.actions import action_starts
 
-GAMES, SEEDS = 5_000, (3, 4, 5)  # The settings were tuned on another training seed.
-CHAMPION, NO_LIMIT = "champion-v0", "literature,max_idle_asks=none"
-LADDER = {"novice": 712_704, "adept": 7_192_576, CHAMPION: 158_000_000}  # steps
-
-
-def default_agents() -> str:
-    """The folder of their runs."""
-    folder = Path(sys.argv[1], "default")
-    for seed in SEEDS:
-        if not (run := folder / f"seed-{seed}").exists():
-            train(rules="literature", seed=seed, out=run)
-    return str(folder)
+GAMES, FEWER_GAMES = 10_000, 3_000
+CHAMPION, FIRST = "champion-v1", "champion-v0"
+# Their steps in millions, and about how long they took, with those of the runs that they built on.
+TRAINED = {FIRST: (158, "2.5 hours"), CHAMPION: (235, "4 hours")}
+SHORT_RUNS = [("summary", 1_400_000), ("inferred", 1_200_000), ("inferred", 5_000_000)]
+# The steps of each, and its flags for `exploit`.
+RESPONSES: dict[str, tuple[int, list[str]]] = {"its own weights": (3_000_000, [])}
+SEARCHES = {40: 1_600, 200: 1_200}  # the games for each budget
 
 
 @cache
-def played(policy: str, opponents: str, rules: str = "literature", partners: Any = None) -> Result:
-    options: Any = {"rules": rules, "partners": partners, "workers": WORKERS}
-    return evaluate(policy, opponents, games=GAMES, seed=CHAMPIONS_SEED, **options)
+def played(policy: str, opponents: str, games: int = GAMES, **options: Any) -> Result:
+    options = {"rules": "literature", "workers": WORKERS} | options
+    return evaluate(policy, opponents, games=games, seed=CHAMPIONS_SEED, **options)
 
 
-def means(result: Result, *names: str) -> list[str]:
-    return [f"{result.per_game[name].mean:.2f}" for name in names]
+def mean(result: Result, name: str) -> str:
+    value, low, high = result.per_game[name]
+    return f"{value:.2f} ± {(high - low) / 2:.2f}"
 
 
 def champion() -> str:
-    agents = {f"the default agent of seed {x}": f"{default_agents()}/seed-{x}" for x in SEEDS}
-    matches = {
-        "`memory`": played(CHAMPION, "memory"),
-        "`belief`": played(CHAMPION, "belief"),
-        **{name: played(CHAMPION, agent) for name, agent in agents.items()},
-        "`belief`, with one seat beside two `belief`": played(
-            CHAMPION, "belief", partners="belief"
-        ),
-        "`belief`, with four players": played(CHAMPION, "belief", "literature,num_players=4"),
-        "`belief`, with eight players": played(CHAMPION, "belief", "literature,num_players=8"),
-        "`belief`, at `canadian_fish`": played(CHAMPION, "belief", "canadian_fish"),
-        "`belief`, at `club`": played(CHAMPION, "belief", "club"),
+    matches: dict[str, tuple[str, int, dict[str, str]]] = {
+        f"`{FIRST}`": (FIRST, GAMES, {}),
+        "`belief`": ("belief", GAMES, {}),
+        "`belief`, in one seat beside two `belief`": ("belief", GAMES, {"partners": "belief"}),
+        **{f"`{bot}`, held out": (bot, FEWER_GAMES, {}) for bot in ("gambler", "outsider")},
     }
-    rows = [
-        [name, share(each), *means(each, "sets", "mistakes", "sets_given_up"), each.cut_off]
-        for name, each in matches.items()
-    ]
-    header = ["Against", "Win share", "Sets", "Mistakes", "Sets given up", "Games cut off"]
-    return markdown(header, rows)
-
-
-def rates(device: str = "cpu", **settings: Any) -> Any:
-    """Yields the steps a CPU second of one update after another, from a trained start."""
-    trainer = Trainer(*resolve_config(None, {"rules": "literature", **settings}), device=device)
-    trainer.update()
-    while True:
-        before, started = trainer.done, process_time()
-        trainer.update()
-        yield (trainer.done - before) / (process_time() - started)
-
-
-def ladder() -> str:
-    agents = {f"`{bot}`": (bot, steps) for bot, steps in LADDER.items()}
-    agents["the default agent, over three seeds"] = default_agents(), 3_000_000
+    for table in "literature,num_players=4", "literature,num_players=8":
+        matches[f"`{FIRST}`, with {table[-1]} players"] = FIRST, FEWER_GAMES, {"rules": table}
+    matches[f"`{FIRST}`, at `club`"] = FIRST, FEWER_GAMES, {"rules": "club"}
     rows = []
-    for name, (policy, steps) in sorted(agents.items(), key=lambda each: each[1][1]):
-        shares = [
-            share(played(policy, other)) * (policy != other) for other in ("belief", CHAMPION)
-        ]
-        rows.append([name, f"{steps / 1e6:.1f}M", *shares])
-    return markdown(["Team", "Steps", "v `belief`", f"v `{CHAMPION}`"], rows)
+    for name, (other, games, options) in matches.items():
+        result = played(CHAMPION, other, games, **options)
+        before = "" if other == FIRST else share(played(FIRST, other, games, **options))
+        rows.append([name, f"{result.games:,}", share(result), before, mean(result, "mistakes")])
+    return markdown(["Against", "Games", "Win share", f"`{FIRST}`'s", "Mistakes"], rows)
 
 
 def self_play() -> str:
-    teams = [
-        (f"`{CHAMPION}`", CHAMPION, "literature"),
-        ("the default agent of seed 3", f"{default_agents()}/seed-3", "literature"),
-        ("`belief`", "belief", "literature"),
-        (f"`{CHAMPION}`, with no limit", CHAMPION, NO_LIMIT),
-    ]
     rows = []
-    for name, policy, rules in teams:
-        result = played(policy, policy, rules)
+    for policy in CHAMPION, FIRST, "belief":
+        result = played(policy, policy, FEWER_GAMES)
         asks, hits = f"{result.table_asks / result.games:.0f}", f"{result.hit_rate:.0%}"
-        rows.append([name, asks, hits, *means(result, "mistakes", "sets_given_up"), result.cut_off])
+        claims = mean(result, "mistakes"), mean(result, "sets_given_up")
+        rows.append([f"`{policy}`", asks, hits, *claims, result.cut_off])
     header = ["Both teams", "Asks a game", "Hits", "Mistakes", "Sets given up", "Games cut off"]
     return markdown(header, rows)
 
 
+class Restrained(Policy):
+    """The champion, but it makes some kinds of claim only when it has no other move."""
+
+    encoding, answers_at_once = "inferred", 256
+
+    def __init__(self, gives_up: bool, least_chance: float) -> None:
+        self.champion: Any = load_policy(CHAMPION, rules="literature")
+        self.gives_up, self.least_chance = gives_up, least_chance
+
+    def act(self, turns: Turns) -> Any:
+        seen = read_observation(turns.observation, turns.rules, self.encoding)
+        ours = seen["beliefs"][:, ::2].max(axis=1).reshape(len(turns), -1, 6)  # [row, set, card]
+        is_given_up = seen["holds_one"][:, 1::2].any(axis=1) | (ours == 0).any(axis=2)
+        barred = np.where(is_given_up, not self.gives_up, ours.prod(axis=2) < self.least_chance)
+        logits = np.where(turns.action_mask, self.champion.logits(turns), -np.inf).astype(float)
+        claims, holders, _ = action_starts(turns.rules)
+        logits[:, claims:holders] -= 1e4 * barred
+        return turns.sample(np.exp(logits - logits.max(axis=1, keepdims=True)))
+
+
+def restraints() -> str:
+    rows = []
+    for name, policy in (
+        ("gives up a set", Restrained(gives_up=False, least_chance=0)),
+        ("guesses with a chance below 40%", Restrained(gives_up=True, least_chance=0.4)),
+    ):
+        result = evaluate(policy, CHAMPION, None, FEWER_GAMES, CHAMPIONS_SEED, rules="literature")
+        rows.append([name, share(result), mean(result, "mistakes"), mean(result, "sets_given_up")])
+    return markdown(["Unless it must, it never", "Win share", "Mistakes", "Sets given up"], rows)
+
+
+def short_run(observation: str, steps: int) -> tuple[str, str]:
+    """Its folder, and its CPU time."""
+    run = Path(sys.argv[1], f"{observation}-{steps}")
+    if not (note := run.with_suffix(".seconds")).exists():
+        settings: Any = {"rules": "literature", "observation": observation, "curve_games": 1}
+        train(steps=64, quiet=True, **settings)  # so that compiling is not timed
+        started = process_time()
+        train(steps=steps, seed=3, out=run, **settings)
+        note.write_text(f"{process_time() - started:.0f} seconds")
+    return str(run), note.read_text()
+
+
+def cpu_time() -> str:
+    teams = [
+        (f"a new network on `{observation}`", steps / 1e6, *short_run(observation, steps))
+        for observation, steps in SHORT_RUNS
+    ]
+    teams += [(f"`{bot}`", steps, bot, time) for bot, (steps, time) in TRAINED.items()]
+    rows = []
+    for name, steps, policy, time in teams:
+        wins = "50" if policy == CHAMPION else share(played(policy, CHAMPION, FEWER_GAMES))
+        rows.append([name, f"{steps:g}M", time, wins])
+    return markdown(["Team", "Steps", "CPU time", f"Win share against `{CHAMPION}`"], rows)
+
+
 def response() -> str:
     rows = []
-    for name, rules in ("default", "literature"), ("no-limit", NO_LIMIT):
-        file = Path(sys.argv[1], f"response-{name}.json")
+    for start, (steps, more) in RESPONSES.items():
+        file = Path(sys.argv[1], f"response-{start.replace(' ', '-')}-{steps}.json")
         if not file.exists():
-            flags = f"--rules {rules} --seeds 1 --games {GAMES} --seed {CHAMPIONS_SEED}".split()
-            command = [sys.executable, "-m", "gofish_env", "exploit", CHAMPION, *flags]
-            check_call([*command, "--start-from", CHAMPION, "--json", file])
+            flags = f"--rules literature --seeds 1 --steps {steps} --games {FEWER_GAMES}".split()
+            command = [sys.executable, "-m", "gofish_env", "exploit", CHAMPION, *flags, *more]
+            check_call([*command, "--seed", str(CHAMPIONS_SEED), "--json", file])
         (result,) = load_results(file)
         assert isinstance(result, Result)
-        asks = f"{result.table_asks / result.games:.0f}"
-        rows.append([f"`{rules}`", share(result), asks, result.cut_off])
-    return markdown(["Rules", "The response's win share", "Asks a game", "Games cut off"], rows)
+        rows.append([start, f"{steps:,}", f"{result.games:,}", share(result)])
+    return markdown(["It starts from", "Steps", "Games", "The response's win share"], rows)
 
 
-def speed() -> str:
-    # Any device but "cpu" takes the trainer off the compiled path.
-    ours, theirs = (rates(device, start_from="adept") for device in ("cpu", "cpu:0"))
-    pairs = [(next(ours), next(theirs)) for _ in range(15)]
-    each = [f"{median(column):,.0f}" for column in zip(*pairs, strict=True)]
-    ratio = median_interval((compiled / in_torch for compiled, in_torch in pairs), "{:.2f}")
-    return markdown(["Compiled", "In torch", "Ratio (95% interval)"], [[*each, ratio]])
+def search() -> str:
+    rows = []
+    played("search:2", CHAMPION, 2, workers=1)  # so that compiling is not timed
+    for budget, games in SEARCHES.items():
+        started = process_time()
+        result = played(f"search:{budget}", CHAMPION, games, workers=1)
+        milliseconds = 1000 * (process_time() - started) / result.asks
+        rows.append([f"`search:{budget}`", f"{milliseconds:.0f}", f"{games:,}", share(result)])
+    return markdown(["Bot", "CPU ms an ask", "Games", f"Win share against `{CHAMPION}`"], rows)
 
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    parts = {part.__name__: part for part in (champion, ladder, self_play, response, speed)}
+    parts = {
+        part.__name__: part
+        for part in (champion, self_play, restraints, cpu_time, response, search)
+    }
     for part in sys.argv[2:] or parts:
         publish("literature-agents.md", part, parts[part]())

@@ -43,4 +43,4 @@ def row(rules: str, policy: str, opponents: str, games: int) -> list[str]:
 
 if __name__ == "__main__":
     header = ["Match", "Games", "`evaluate`", "`moves`", "Ratio (95% interval)"]
-    publish("moves.md", "speed", markdown(header, [row(*match) for match in MATCHES]))
+    publish("results/speed.md", "moves", markdown(header, [row(*match) for match in MATCHES]))

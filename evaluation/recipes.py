@@ -43,7 +43,7 @@ def run(command: str, venv: str, library: str) -> list[str]:
 
 
 def published_rows() -> dict[str, list[str]]:
-    page = (DOCS / "libraries.md").read_text("utf-8")
+    page = (DOCS / "results/training.md").read_text("utf-8")
     rows = (line.split(" | ") for line in re.findall(r"(?m)^\| (`\w+\.py.*) \|$", page))
     return {row[0].strip("`"): row for row in rows}
 
@@ -64,4 +64,4 @@ if __name__ == "__main__":
             by_command[command] = run(command, *needs)
     rows = [by_command[command] for command in RECIPES if command in by_command]
     header = ["Recipe in `training/`", "Library", "Steps", "Seconds", "Win share v `random`"]
-    publish("libraries.md", "recipes", markdown(header, rows))
+    publish("results/training.md", "recipes", markdown(header, rows))

@@ -153,7 +153,8 @@ class BotTable:
 
 
 def open_table(port: int, token: str, game: str) -> str:
-    with closing(HTTPConnection("127.0.0.1", port)) as http:
+    # With the WebSockets, these would be too many requests from one address.
+    with closing(HTTPConnection("127.0.0.1", port, source_address=("127.0.0.2", 0))) as http:
         body = msgspec.json.encode({"name": NAMES[0], "game": game})
         http.request("POST", "/api/tables", body, {"Authorization": f"Bearer {token}"})
         return str(msgspec.json.decode(http.getresponse().read())["code"])
@@ -220,7 +221,7 @@ def main() -> None:
         "The machine's load average at the end": f"{os.getloadavg()[0]:.1f}",
         "Tables with every ask in the database after the kill": f"{whole} of {TABLES}",
     }
-    publish("serving.md", "load", markdown(["Measure", "Result"], rows.items()))
+    publish("results/speed.md", "load", markdown(["Measure", "Result"], rows.items()))
 
 
 if __name__ == "__main__":

@@ -264,9 +264,9 @@ def main() -> None:
         f"A team of `{CHAMPION.name}` makes {ours} signals a game, and a team of `belief` makes "
         f"{theirs}.\n\n"
         f"- If the champion avoids signals, its win share changes by {cost['Silent']} points.\n"
-        f"- If it avoids only those in sets that its team holds, by {cost['Secretive']}.\n"
-        f"- If it makes random signals in place of its own, by {cost['Scrambled']}.\n"
-        f"- If about as many ordinary asks are overruled instead, by {cost['Disturbed']}."
+        f"- If it avoids only those in its own team's sets, it changes by {cost['Secretive']}.\n"
+        f"- If it makes random signals in place of its own, it changes by {cost['Scrambled']}.\n"
+        f"- If about as many ordinary asks are overruled, it changes by {cost['Disturbed']}."
     )
     publish("signals.md", "answer", answer)
     draw(read, gains)

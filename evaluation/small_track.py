@@ -72,7 +72,7 @@ def main() -> None:
     ]
     pairs = [f"`{stronger}` over `{weaker}`" for weaker, stronger in pairwise(BOTS)]
     header = ["Design", "Games", "The three bots' means", *pairs, "Intervals that cover the mean"]
-    publish("benchmark.md", "designs", markdown(header, rows))
+    publish("results/accuracy.md", "designs", markdown(header, rows))
 
 
 if __name__ == "__main__":

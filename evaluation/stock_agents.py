@@ -3,11 +3,10 @@
 python evaluation/stock_agents.py
 """
 
-import re
 from typing import Any
 
 import torch
-from figures import REPORTING_SEED, ROOT, markdown, publish, share
+from figures import REPORTING_SEED, markdown, publish
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import DQN, PPO
 
@@ -55,22 +54,8 @@ def measure(algorithm: Any, observation: str, players: int) -> list[object]:
     return row
 
 
-def readme_example() -> list[str]:
-    """Run the README's SB3 example as it is written, and score the model that it leaves."""
-    names: dict[str, Any] = {}
-    exec(re.findall(r"(?s)```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"))[1], names)
-    model = names["model"]
-    results = [
-        evaluate(policy, "random", 4, SCORED_GAMES, REPORTING_SEED)
-        for policy in (model, load_policy(model, argmax=True), "memory")
-    ]
-    return [f"{model.num_timesteps:,}", *map(share, results)]
-
-
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    header = ["Steps", "Sampled", "Argmax", "The `memory` bot"]
-    publish("results/training.md", "readme", markdown(header, [readme_example()]))
     header = ["Algorithm", "Observation", "Players"]
     header += ["v `random`", "Each seed", "v `memory`", "Each seed"]
     publish("results/training.md", "stock", markdown(header, [measure(*agent) for agent in AGENTS]))

@@ -1,9 +1,8 @@
-"""How fast the trainer is: on two processes, with a torch module, and with extra heads.
+"""How fast the trainer is: on two processes, and with extra heads.
 
-python evaluation/trainer_speed.py [processes] [module] [heads] [learning] [--before CHECKOUT]
+python evaluation/trainer_speed.py [processes] [heads] [learning]
 
-With no part named, it runs the first three. Those take about three minutes, and need two idle
-cores. `--before` adds the module's speed in a checkout of an earlier release.
+With no part named, it runs the first two. Those take about three minutes, and need two idle cores.
 """
 
 import argparse
@@ -20,7 +19,7 @@ from typing import Any
 import numpy as np
 import torch
 from ablation import METHODS
-from figures import REPORTING_SEED, ROOT, markdown, median_interval, over_seeds, publish
+from figures import REPORTING_SEED, markdown, median_interval, over_seeds, publish
 
 from gofish_env import evaluate
 from gofish_env.learn.curve import read_curve
@@ -29,16 +28,6 @@ from gofish_env.learn.ppo import Trainer
 from gofish_env.learn.settings import resolve_config
 from gofish_env.storage.run_folder import RunFolder
 
-MLP_RATES = """
-import time, gofish_env
-settings = dict(network="mlp", opponents="memory", curve_games=2, quiet=True)
-gofish_env.learn.train(steps=64, **settings)
-print(gofish_env.__version__)
-for seed in range(6):
-    started = time.process_time()
-    gofish_env.learn.train(steps={steps}, seed=seed, **settings)
-    print({steps} / (time.process_time() - started))
-"""
 ROLLOUT = 8192  # steps, by default in both games
 
 
@@ -73,18 +62,6 @@ def learning(runs: Path) -> str:
         result = evaluate(folders, "memory", games=20_000, seed=REPORTING_SEED)
         rows.append([count, *over_seeds(result)])
     return markdown(["Processes", "v `memory`, each seed", "Mean"], rows)
-
-
-def module(runs: Path) -> str:
-    rows = []
-    for checkout in filter(None, (ROOT, given.before)):
-        code = MLP_RATES.format(steps=scaled(30) * ROLLOUT)
-        environment = os.environ | {"PYTHONPATH": str(checkout.resolve())}
-        printed = subprocess.check_output([sys.executable, "-c", code], cwd=runs, env=environment)
-        version, *rates = printed.decode().split()
-        label = "`ppo_loss` in torch" if checkout == ROOT else f"compiled, in release {version}"
-        rows.append([label, median_interval(map(float, rates), "{:,.0f}")])
-    return markdown(["The loss", "Steps a CPU second"], rows)
 
 
 def heads(runs: Path) -> str:
@@ -146,10 +123,9 @@ def scaled(count: int) -> int:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (processes, module, heads, learning)}
+    parts = {part.__name__: part for part in (processes, heads, learning)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["processes", "module", "heads"])
-    parser.add_argument("--before", type=Path, metavar="CHECKOUT")
+    parser.add_argument("parts", nargs="*", default=["processes", "heads"])
     parser.add_argument("--scale", type=float, default=1.0, help="below 1, it only prints")
     given = parser.parse_args()
     torch.set_num_threads(1)
@@ -159,4 +135,4 @@ if __name__ == "__main__":
         if given.scale < 1:
             print(text)
         else:
-            publish("results/training.md", name, text)
+            publish("results/training.md" if name == "learning" else "results/speed.md", name, text)
