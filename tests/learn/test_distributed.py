@@ -22,7 +22,7 @@ FLAGS = "--opponents random --players 4 --num-games 64 --width 8 --curve-games 8
 
 # Each process checks one gradient against the mean of all, and then trains a whole run twice.
 SCRIPT = """
-import atexit, psutil, torch
+import atexit, psutil, time, torch
 from gofish_env.learn import train
 from gofish_env.learn.distributed import Processes
 from gofish_env.learn.ppo import Trainer
@@ -33,9 +33,22 @@ from tests.learn.test_modules import TINY, Normalised
 def running():
     return {thread.id for thread in psutil.Process().threads()}
 
-atexit.register(lambda: print("its threads have ended:", newest not in running()))
+def watched_group(**options):
+    before = running()
+    group = new_group(**options)
+    its_threads.update(running() - before)
+    return group
+
+@atexit.register
+def report():
+    deadline = time.monotonic() + 20  # The kernel lists a thread for a moment after it is joined.
+    while its_threads & running() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    print("its threads have ended:", bool(its_threads) and not its_threads & running())
+
+its_threads, new_group = set(), torch.distributed.new_group
+torch.distributed.new_group = watched_group
 processes = Processes.join()
-newest = max(running())  # one of the group that it made last
 trainer = Trainer(*resolve_config(None, {"num_games": 16, "minibatches": 1}), processes=processes)
 own, steps, gradient = [], [], trainer.learner.gradient
 trainer.learner.gradient = lambda minibatch: own.append(gradient(minibatch)) or own[-1]
