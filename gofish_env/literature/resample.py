@@ -1,6 +1,6 @@
 """Draw a deal that would have given one seat exactly the game it has seen. All are equally likely.
 
-Each unseen card goes to a seat that can hold it, in proportion to a weight for each seat, and the
+Each unsure card goes to a seat that can hold it, in proportion to a weight for each seat, and the
 deal is kept if it fits. Every deal that fits gives a seat as many cards as any other does, so the
 weights favour none. They are tuned after failures, to bring the hand sizes closer.
 
@@ -16,11 +16,11 @@ import numpy as np
 
 from gofish_env.engine.store import GameStore
 from gofish_env.engine.streams import any_one, offspring, uniform
-from gofish_env.jit.bits import lowest_bit
+from gofish_env.jit.bits import count_bits, lowest_bit
 from gofish_env.jit.compiling import compiled, compiled_apart, kernel
 from gofish_env.jit.pointers import copy_record, local_record
 from gofish_env.jit.records import Array, dtype_of
-from gofish_env.literature.cards import cards_of, first_set, has, write_cards
+from gofish_env.literature.cards import cards_of, first_set, has, whole_sets, write_cards
 from gofish_env.literature.hidden_cards import deal_weights
 from gofish_env.literature.knowledge import (
     SEATS,
@@ -47,15 +47,17 @@ _TUNING = 0.02  # how far a seat's weight falls for each card too many
 _TUNED_TRIES, _LATER_TUNING = 256, 16  # After so many tries, only one in so many tunes them.
 _TRIES_A_DEAL = 16  # A deal that took this many tries is shuffled to give one more.
 _FIRST_ROUNDS, _ROUNDS = 24, 8  # of a shuffle that starts from the uniform belief, and of any other
+_GUARDS = 0x4040404040404040  # a bit in each byte, above any count of cards
 
 
 class Draw(Protocol):
     weights: Annotated[Array, "f8", MAX_PLAYERS]
     possible: Annotated[Array, "f8", MAX_PLAYERS, MAX_CARDS]  # 1 if the seat can hold the card
+    unsure: int  # the cards in play that are not located
     # The sum of the weights of the seats that can hold the card, up to and including this one.
     cumulative: Annotated[Array, "f8", MAX_CARDS, MAX_PLAYERS]
-    askers: Annotated[Array, "i8", MAX_SETS]  # a bit for each seat that `holds_one` of the set
-    hand_sizes: int  # a byte for each seat
+    askers: Annotated[Array, "i8", MAX_SETS]  # a bit for each seat that must get one of those
+    room: int  # how many of them each seat holds, in a byte for each
     holders: Annotated[Array, "i1", MAX_CARDS]  # as last drawn
 
 
@@ -88,7 +90,7 @@ def _resample(
     for seat in range(MAX_PLAYERS):
         for card in range(MAX_CARDS):
             weights[seat, card] *= draw.possible[seat, card]
-    unsure, to_shuffle = public.in_play & ~located(possible), 0
+    to_shuffle = 0
     for row in range(len(worlds)):
         world = worlds[row]
         world.stacked = True
@@ -96,11 +98,11 @@ def _resample(
             if to_shuffle:
                 rounds, to_shuffle = _ROUNDS, to_shuffle - 1
             else:
-                tries = _draw_fitting_hands(public, draw, world.deal_rng)
+                tries = _draw_fitting_hands(draw, world.deal_rng)
                 rounds = 0 if is_uniform else _FIRST_ROUNDS
                 # A shuffle does not know which deals would have brought other automatic claims.
                 to_shuffle = 0 if public.rules.auto_claim else tries // _TRIES_A_DEAL
-            shuffle(public, unsure, weights, rounds, draw.holders, world.deal_rng)
+            shuffle(public, draw.unsure, weights, rounds, draw.holders, world.deal_rng)
             for card in range(public.rules.num_cards):
                 seen = has(public.shown, card)
                 world.dealt_to[card] = game.dealt_to[card] if seen else draw.holders[card]
@@ -132,19 +134,23 @@ def _finish_world(game: GameRecord, viewer: int, holders: Array, world: GameReco
 
 @compiled
 def _start_draw(public: PublicRecord, possible: Array, draw: Draw) -> None:
+    draw.unsure, draw.room = public.in_play & ~located(possible), 0
     for set_ in range(MAX_SETS):
         draw.askers[set_] = 0
-    draw.hand_sizes = 0
     for seat in range(MAX_PLAYERS):
-        draw.hand_sizes += public.hand_sizes[seat] << 8 * seat
+        sure = possible[seat] & public.in_play & ~draw.unsure
+        draw.room += public.hand_sizes[seat] - count_bits(sure) << 8 * seat
         write_cards(draw.possible[seat], 0, possible[seat], MAX_CARDS)
+        unexplained = public.holds_one[seat] & ~whole_sets(sure & ~public.shown)
         for set_ in range(MAX_SETS):
-            draw.askers[set_] |= has(public.holds_one[seat], set_ * SET_SIZE) << seat
+            draw.askers[set_] |= has(unexplained, set_ * SET_SIZE) << seat
+        while sure:
+            draw.holders[lowest_bit(sure)], sure = seat, sure & sure - 1
 
 
 @compiled
-def _draw_fitting_hands(public: PublicRecord, draw: Draw, rng: Array) -> int:
-    """Draw a holder for each card in play, until the hand sizes are right. Returns the tries."""
+def _draw_fitting_hands(draw: Draw, rng: Array) -> int:
+    """Draw a holder for each unsure card, until the hand sizes are right. Returns the tries."""
     # The weights start afresh. A seat that can never have too few cards only ever loses weight,
     # and after many deals it would hardly be given the card that it must have.
     for seat in range(MAX_PLAYERS):
@@ -152,42 +158,49 @@ def _draw_fitting_hands(public: PublicRecord, draw: Draw, rng: Array) -> int:
     _sum_weights(draw)
     tries = 0
     while True:
-        sizes, tries = 0, tries + 1
-        for set_ in range(public.rules.num_sets):
-            if has(public.in_play, set_ * SET_SIZE):
-                sizes += _draw_set(public, draw, set_, rng)
-        if sizes == draw.hand_sizes:
+        sizes, left, tries = 0, draw.unsure, tries + 1
+        tunes = tries < _TUNED_TRIES or tries % _LATER_TUNING == 0  # That takes longer than a try.
+        while left and (tunes or not _overfills(sizes, draw.room)):
+            set_ = first_set(left)
+            sizes, left = sizes + _draw_set(draw, set_, rng), left & ~cards_of(set_)
+        if sizes == draw.room and not left:
             return tries
-        if tries < _TUNED_TRIES or tries % _LATER_TUNING == 0:  # Tuning takes longer than a try.
+        if tunes:
             for seat in range(MAX_PLAYERS):
-                too_many = (sizes >> 8 * seat & 255) - public.hand_sizes[seat]
+                too_many = (sizes >> 8 * seat & 255) - (draw.room >> 8 * seat & 255)
                 draw.weights[seat] *= np.exp(-_TUNING * too_many)
             _sum_weights(draw)
 
 
 @compiled
+def _overfills(sizes: int, room: int) -> bool:
+    """Whether any byte of the first is above that of the second."""
+    return (room | _GUARDS) - sizes & _GUARDS != _GUARDS
+
+
+@compiled
 def _sum_weights(draw: Draw) -> None:
-    for card in range(MAX_CARDS):
-        total = 0.0
+    cards = draw.unsure
+    while cards:
+        card, cards, total = lowest_bit(cards), cards & cards - 1, 0.0
         for seat in range(MAX_PLAYERS):
             total += draw.weights[seat] * draw.possible[seat, card]
             draw.cumulative[card, seat] = total
 
 
 @compiled
-def _draw_set(public: PublicRecord, draw: Draw, set_: int, rng: Array) -> int:
+def _draw_set(draw: Draw, set_: int, rng: Array) -> int:
     """Deal a set until its askers each hold one. Returns each seat's count, a byte for each."""
     while True:
-        sizes = with_unseen_cards = 0
-        for card in range(set_ * SET_SIZE, (set_ + 1) * SET_SIZE):
-            cumulative, holder = draw.cumulative[card], 0
-            drawn = uniform(rng, 0) * cumulative[MAX_PLAYERS - 1]
+        sizes, dealt_to, cards = 0, 0, draw.unsure & cards_of(set_)
+        while cards:
+            card, cards, holder = lowest_bit(cards), cards & cards - 1, 0
+            drawn = uniform(rng, 0) * draw.cumulative[card, MAX_PLAYERS - 1]
             for seat in range(MAX_PLAYERS):
-                holder += cumulative[seat] <= drawn
+                holder += draw.cumulative[card, seat] <= drawn
             draw.holders[card] = holder
-            sizes += 1 << 8 * holder
-            with_unseen_cards |= has(~public.shown, card) << holder
-        if not draw.askers[set_] & ~with_unseen_cards:
+            sizes, dealt_to = sizes + (1 << 8 * holder), dealt_to | 1 << holder
+        if not draw.askers[set_] & ~dealt_to:
             return sizes
 
 
