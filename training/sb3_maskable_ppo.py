@@ -36,7 +36,7 @@ else:
 model = MaskablePPO(
     RankSharedPolicy,
     envs,
-    policy_kwargs={"rules": rules, "design": {"width": 32}},
+    policy_kwargs={"design": {"width": 32}},
     learning_rate=LinearSchedule(3e-3, 3e-4, end_fraction=1.0),
     n_steps=32,
     batch_size=256,

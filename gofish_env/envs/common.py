@@ -4,6 +4,7 @@ import copy
 import threading
 import warnings
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any, Self
 
 import numpy as np
@@ -155,9 +156,12 @@ class EnvCore:
         self.require_reset()
         return self.driver.store
 
-    def observation_space(self) -> spaces.Box:
+    def observation_space(self) -> Any:
+        """It records the rules, because a saved Stable-Baselines3 model keeps only its spaces."""
         high = self.encoding.upper_bounds(self.rules)
-        return spaces.Box(np.zeros_like(high), high, dtype=np.float32)
+        space: Any = spaces.Box(np.zeros_like(high), high, dtype=np.float32)
+        space.gofish_rules = asdict(self.rules)
+        return space
 
     def require_reset(self) -> None:
         if not len(self.driver.records.games):

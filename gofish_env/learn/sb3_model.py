@@ -17,7 +17,7 @@ from gofish_env.jit.records import Array
 from gofish_env.learn.network import is_hooked
 from gofish_env.learn.sb3_policy import RankSharedPolicy
 from gofish_env.learn.sb3_statistics import WRAPPED, Statistics, statistics_for
-from gofish_env.learn.spaces import Origin, recognise
+from gofish_env.learn.spaces import Origin, recognise, recorded_rules
 from gofish_env.nets.runner import Network, spaces_of
 from gofish_env.policies.turns import Turns
 
@@ -66,7 +66,7 @@ class SB3Model(Network):
                 )
         elif not self.origin.fits(rules.restricted(self.restrictions)):
             raise PolicyError(
-                f"{self.name} was not made for {describe_rules(rules)}. A saved model does not "
+                f"{self.name} was not made for {describe_rules(rules)}. This model does not "
                 "record its rules, so give those that it was trained on; its spaces fit "
                 f"{describe_rules(self.origin.example)!r}, among others"
             )
@@ -132,9 +132,8 @@ def load_sb3_model(model: Any, name: str, vec_normalize: object = None) -> SB3Mo
         raise ValueError(f"{name} {WRAPPED}")
     data = {**data, "observation_space": module.observation_space}
     stated = module.network.rules if isinstance(module, RankSharedPolicy) else None
-    known = (
-        rules for rules in (_rules_of(data.get("env")), stated) if rules and origin.fits(rules)
-    )
+    sources = _rules_of(data.get("env")), recorded_rules(module.observation_space), stated
+    known = (rules for rules in sources if rules and origin.fits(rules))
     statistics = statistics_for(data, name, vec_normalize, path)
     return SB3Model(module, name, origin, statistics, next(known, None))
 

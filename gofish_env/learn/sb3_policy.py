@@ -18,7 +18,7 @@ from gofish_env.engine.encoding import encoding_of
 from gofish_env.engine.rules import RulesLike, describe_rules, first_version, game_of, resolve_rules
 from gofish_env.learn.config import SIZES, Config
 from gofish_env.learn.network import RankSharedNetwork
-from gofish_env.learn.spaces import recognise
+from gofish_env.learn.spaces import recognise, recorded_rules
 from gofish_env.learn.vec_env import make_vec_env
 from gofish_env.nets.runner import SavedNetwork
 from gofish_env.storage.files import replacing
@@ -35,13 +35,14 @@ _NOT_OURS: dict[str, tuple[object, ...]] = {
 class RankSharedPolicy(MaskableActorCriticPolicy):
     """The rank-shared network as a policy class for sb3-contrib's `MaskablePPO`.
 
-    The algorithm makes it. Give that `policy_kwargs={"rules": env.rules}`.
+    Give the class to the algorithm, and any arguments in its `policy_kwargs`.
 
     Args:
         observation_space: Given by the algorithm.
         action_space: Given by the algorithm.
         lr_schedule: Given by the algorithm.
-        rules: The environment's rules. If its spaces show that they are not, there is a warning.
+        rules: The environment's rules. They are needed only if a wrapper has replaced its
+            observation space.
         design: `width`, `depth`, `attention` or `belief`, as for `RankSharedNetwork`.
         **options: Options of `MaskableActorCriticPolicy`, such as `optimizer_class`. Those that
             shape SB3's own network, such as `net_arch`, bring a warning: use `design`.
@@ -55,11 +56,12 @@ class RankSharedPolicy(MaskableActorCriticPolicy):
         observation_space: spaces.Space[Any],
         action_space: spaces.Space[Any],
         lr_schedule: Schedule,
-        rules: RulesLike = "standard",
+        rules: RulesLike | None = None,
         design: dict[str, Any] | None = None,
         **options: Any,
     ) -> None:
-        self._rules, self._design = resolve_rules(rules), design or {}
+        self._rules = resolve_rules(rules or recorded_rules(observation_space) or "standard")
+        self._design = design or {}
         for name in self._design:
             one_of("key of design", name, SIZES)
         if "use_sde" in options:

@@ -1,4 +1,4 @@
-"""Which encoding a Stable-Baselines3 model reads, which its spaces tell. Its rules they do not."""
+"""What the spaces of a Stable-Baselines3 model tell of its encoding and its rules."""
 
 from typing import Any, NamedTuple
 
@@ -7,7 +7,7 @@ from gymnasium import spaces
 
 from gofish_env.engine.definition import definition
 from gofish_env.engine.encoding import find_encoding
-from gofish_env.engine.rules import BaseRules, game_of, resolve_rules
+from gofish_env.engine.rules import BaseRules, game_of, resolve_rules, rules_from_json
 from gofish_env.learn.defaults import learning
 from gofish_env.registry import GAMES
 
@@ -24,6 +24,12 @@ class Origin(NamedTuple):
             return False
         bounds = find_encoding(self.encoding, rules).upper_bounds
         return np.array_equal(bounds(self.example), bounds(rules))
+
+
+def recorded_rules(observations: spaces.Space[Any]) -> BaseRules | None:
+    """None if a wrapper made the space, or if a release before 0.4 did."""
+    recorded = getattr(observations, "gofish_rules", None)
+    return rules_from_json(recorded) if recorded else None
 
 
 def recognise(observations: spaces.Space[Any], actions: spaces.Space[Any]) -> Origin | None:

@@ -100,7 +100,17 @@ def test_a_recurrent_model_is_played_as_sb3_itself_plays_it():
 
 def test_the_policy_class_says_when_it_was_given_the_wrong_rules():
     with pytest.raises(ValueError, match="policy_kwargs"):
-        MaskablePPO(RankSharedPolicy, make_vec_env(1, num_players=4))
+        envs = make_vec_env(1, num_players=4)
+        MaskablePPO(RankSharedPolicy, envs, policy_kwargs={"rules": "standard"})
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("policy", ["MlpPolicy", RankSharedPolicy])
+@pytest.mark.parametrize("rules", ["pairs,num_players=3", "standard,give=one", "literature"])
+def test_a_saved_model_plays_the_rules_that_it_was_trained_on(policy, rules, tmp_path):
+    envs = make_vec_env(1, rules=rules, observation="summary")
+    MaskablePPO(policy, envs).save(tmp_path / "agent.zip")
+    assert evaluate(tmp_path / "agent.zip", games=2).rules == envs.rules
 
 
 def test_a_zip_that_is_no_model_is_refused(tmp_path):
@@ -257,9 +267,15 @@ def test_a_live_stock_model_plays_its_own_table_and_encoding(rules, observation)
     assert load_policy(model).encoding == observation
 
 
-def test_a_saved_stock_model_plays_only_rules_that_it_is_given_and_that_fit_its_spaces(recwarn):
+def as_loaded_from_release_3(model):
+    model.env = None
+    del model.observation_space.gofish_rules
+    return model
+
+
+def test_a_model_with_no_rules_on_record_plays_only_given_rules_that_fit_its_spaces(recwarn):
     model = MaskablePPO("MlpPolicy", make_vec_env(1, rules="quick", num_players=3))
-    model.env = None  # as when it is loaded from its file
+    model = as_loaded_from_release_3(model)
     assert evaluate(model, "random", 3, rules="quick", games=1).rules == Rules.preset("quick", 3)
     assert not recwarn and load_policy(model).training_rules is None
     for table in {}, {"rules": "pairs", "num_players": 3}:
@@ -277,8 +293,7 @@ def test_a_model_that_keeps_no_sign_of_its_statistics_is_not_taken_to_have_none(
 
 
 def test_a_stock_model_of_a_small_deck_says_which_rules_to_give():
-    model = MaskablePPO("MlpPolicy", make_vec_env(1, rules=SMALL))
-    model.env = None
+    model = as_loaded_from_release_3(MaskablePPO("MlpPolicy", make_vec_env(1, rules=SMALL)))
     with pytest.raises(PolicyError, match=r"fit .standard, 3 players, num_ranks=4"):
         evaluate(model)
 
@@ -304,7 +319,8 @@ def test_the_policy_class_is_rebuilt_from_its_own_parameters_without_a_warning()
 
 def test_the_policy_class_warns_when_it_reads_pairs_as_standard_rules():
     with pytest.warns(match=r"as standard, 2 players.*policy_kwargs"):
-        model = MaskablePPO(RankSharedPolicy, make_vec_env(1, rules="pairs"))
+        envs = make_vec_env(1, rules="pairs")
+        model = MaskablePPO(RankSharedPolicy, envs, policy_kwargs={"rules": "standard"})
     assert evaluate(model, games=2).rules == Rules.preset("pairs")
 
 
