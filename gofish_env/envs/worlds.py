@@ -202,14 +202,14 @@ class Worlds:
         """Ask a network how much more reward the seat to act can expect.
 
         Args:
-            network: A built-in network, or a module that `train` returned. It must have learned
-                its own values, and not have left them to a `critic`.
+            network: A built-in network, or a module that `train` returned.
 
         Returns:
             [world] values, in the reward that it was trained on, or 0 if the game is over.
 
         Raises:
-            PolicyError: If the policy cannot be loaded, or has no values.
+            PolicyError: If the policy cannot be loaded, or has no values, as after it was trained
+                with a `critic`.
         """
         player, rows = self._player(network), np.flatnonzero(~self.over)
         if not isinstance(player.policy, Network):

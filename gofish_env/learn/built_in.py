@@ -72,6 +72,8 @@ class BuiltInLearner(Learner):
     def policy(self, state: State, name: str) -> SavedNetwork:
         """One that spans tables is marked as fit for any."""
         weights = {key: state[f"layers.{key}"].numpy() for key in self.design.shapes()}
+        if self.has_critic:  # Its own values were not trained, and zeros tell `values` so.
+            weights["value.weight"] = np.zeros_like(weights["value.weight"])
         rules = {table.rules for table in self.config.tables}
         at_every_table = set.intersection(*(set(each.restrictions().items()) for each in rules))
         own, restrictions = rules.pop() if len(rules) == 1 else None, dict(sorted(at_every_table))

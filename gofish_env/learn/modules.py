@@ -17,7 +17,7 @@ from gofish_env.engine.rules import BaseRules
 from gofish_env.jit.records import Array
 from gofish_env.learn.probes import probe_moves
 from gofish_env.nets import onnx_policy
-from gofish_env.nets.runner import SizedNetwork
+from gofish_env.nets.runner import SizedNetwork, left_to_a_critic
 from gofish_env.policies.turns import Turns
 from gofish_env.storage.files import PathLike, replacing
 
@@ -115,6 +115,8 @@ class ModulePolicy(SizedNetwork):
         return logits
 
     def values(self, turns: Turns) -> Array:
+        if self._network.has_critic:
+            raise left_to_a_critic(self.name)
         return self._run(turns.observation, turns.action_mask, turns.memory)[1]
 
     def save(self, path: PathLike) -> None:

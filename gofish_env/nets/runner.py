@@ -64,6 +64,10 @@ class Network(Policy):
         return turns.sample(self.probabilities(turns))
 
 
+def left_to_a_critic(name: str) -> PolicyError:
+    return PolicyError(f"{name} has learned no values; train it without a centralised critic")
+
+
 class SizedNetwork(Network):
     """A network with fixed sizes of input and output, which are those of its `training_rules`."""
 
@@ -143,6 +147,8 @@ class SavedNetwork(Network, CompiledPolicy):
         return self._forward(turns, with_values=False)[0]
 
     def values(self, turns: Turns) -> Array:
+        if not self.weights["value.weight"].any():
+            raise left_to_a_critic(self.name)
         return self._forward(turns, with_values=True)[1]
 
     def save(self, path: PathLike) -> None:

@@ -11,7 +11,16 @@ import torch
 from torch import nn
 from torch.nn.functional import mse_loss
 
-from gofish_env import Game, Rules, choose, evaluate, load_policy, read_observation
+from gofish_env import (
+    Game,
+    PolicyError,
+    Rules,
+    Worlds,
+    choose,
+    evaluate,
+    load_policy,
+    read_observation,
+)
 from gofish_env.learn import RankSharedNetwork, ppo_loss, sweep, train
 from gofish_env.learn.ppo import Trainer
 from gofish_env.learn.settings import resolve_config
@@ -136,6 +145,13 @@ def test_the_critic_gives_the_values_for_advantages_and_for_the_loss(network):
     assert value_loss == pytest.approx(np.mean((values - moves["returns"]) ** 2), 1e-3)
 
 
+@pytest.mark.parametrize("network", [LinearWithHeads, BuiltInWithHeads])
+def test_values_that_were_left_to_a_critic_are_refused_in_a_search(network):
+    policy = train(network=network, loss=belief_loss, **TINY)
+    with pytest.raises(PolicyError, match="has learned no values"):
+        Worlds([Game(seed=0)]).values(policy)
+
+
 def test_a_game_that_is_cut_off_is_worth_the_critics_value():
     class Constant(LinearWithHeads):
         def critic(self, state):
@@ -255,7 +271,8 @@ def test_a_subclass_of_the_built_in_network_starts_from_a_bot_and_is_saved_as_on
     policy = train(start_from="champion", learning_rate=0, out=tmp_path / "a", **method)
     champion = load_policy("champion", rules="standard")
     assert isinstance(policy, SavedNetwork)
-    np.testing.assert_equal(load_policy(tmp_path / "a").weights, champion.weights)
+    without_values = champion.weights | {"value.weight": 0}  # The subclass has a critic.
+    np.testing.assert_equal(load_policy(tmp_path / "a").weights, without_values)
     again = trainer_of(start_from=tmp_path / "a", loss=belief_loss, seed=1).learner.state()
     torch.testing.assert_close(again, torch.load(tmp_path / "a" / "weights.pt"))
 
