@@ -54,10 +54,11 @@ def moves(
         ValueError: If an argument is out of range, or a record is damaged.
         PolicyError: If a policy cannot be loaded, raises an error, or returns no action.
     """
-    if records is not None and policy is None:
+    match_arguments = policy, opponents, num_players, games, seed, rules, partners
+    if records is not None and match_arguments == (None, "random", None, 1000, 0, None, None):
         return _of_records(dict(_loaded(records)))
     if records is not None or policy is None:
-        raise ValueError("give either a policy, for a match, or records")
+        raise ValueError("give either a policy and the options of its match, or only records")
     games = count_of("games", games, 1, MOST_GAMES)
     (match,) = arrange([load_policy(policy)], opponents, num_players, games, seed, rules, partners)
     return _of_match(match)

@@ -43,7 +43,8 @@ def moves(
     check_writable([out], force)
     columns = move_sources.moves(
         load_policy(policy, argmax=argmax, observation=observation) if policy else None,
-        *(seated(opponents, observation), players, games, seed),
+        opponents if records else seated(opponents, observation),
+        *(players, games, seed),
         rules=preset,
         partners=seated(partners, observation),
         records=records or None,

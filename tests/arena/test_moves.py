@@ -216,6 +216,8 @@ def test_the_command_writes_saved_games_with_names_as_text(gofish, tmp_path):
     [
         ("--out a.csv", "either a policy"),
         ("memory --records a.json --out a.csv", "either a policy"),
+        ("--records a.json --games 3 --out a.csv", "or only records"),
+        ("--records a.json --rules pairs --out a.csv", "or only records"),
         ("memory --out a.xlsx", "must end in .csv or .parquet"),
         ("memory --games 1e6 --out a.csv", "100,000"),
         ("--records empty --out a.csv", "no record"),
