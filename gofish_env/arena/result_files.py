@@ -197,7 +197,10 @@ def markdown_text(tables: Sequence[Table], notes: Sequence[str]) -> str:
 
 
 def latex_text(tables: Sequence[Table], notes: Sequence[str], label: str) -> str:
-    """A fragment for `\\input`, which needs no package. Later tables' labels end in -2, -3..."""
+    """A fragment for `\\input`, which needs no package. Later tables' labels end in -2, -3...
+
+    The notes are part of the last table, so that they float with it.
+    """
 
     def escaped(text: str) -> str:
         return printable(text).translate(_LATEX_ESCAPES)
@@ -216,9 +219,12 @@ def latex_text(tables: Sequence[Table], notes: Sequence[str], label: str) -> str
         parts += [
             r"\begin{table}[htbp]\centering\footnotesize\setlength{\tabcolsep}{2.5pt}",
             rf"\caption{{{escaped(table.title)}}}\label{{{table_label}}}",
-            f"{body}\n\\end{{table}}\n",
+            body,
         ]
-    return "\n".join([*parts, r"{\small\noindent", *map(escaped, _signed(notes)), "\\par}\n"])
+        if number == len(tables):
+            parts += [r"\par\medskip\raggedright", *map(escaped, _signed(notes))]
+        parts.append("\\end{table}\n")
+    return "\n".join(parts)
 
 
 def _signed(notes: Sequence[str]) -> list[str]:

@@ -204,12 +204,11 @@ def _habits_table(matches: Sequence[Result]) -> Table:
 def _seeds_table(matches: Sequence[Result]) -> Table:
     rows = [
         {"Method": team_name(match), "Against": match.against, "Seeds": str(len(match.runs))}
-        | _interval_cells("Win share", share_of(match))
         | {"Each seed": ", ".join(f"{run.win_share:.1%}" for run in match.runs)}
         for match in matches
         if match.runs
     ]
-    return Table("Over training seeds", rows)
+    return Table("Win share of each training seed", rows, Role.SUPPORT)
 
 
 def _differences_table(comparisons: Sequence[Comparison]) -> Table:

@@ -105,7 +105,7 @@ def test_a_sweep_named_like_a_bot_is_refused(sweeps):
 def test_the_table_over_seeds_names_each_method(tmp_path):
     methods = [["random", "greedy"], ["belief", "memory"]]
     save_results([evaluate(as_seeds(*each), games=2) for each in methods], tmp_path / "r.md")
-    table = (tmp_path / "r.md").read_text("utf-8").partition("Over training seeds")[2]
+    table = (tmp_path / "r.md").read_text("utf-8").partition("each training seed")[2]
     assert "| random, greedy" in table and "| belief, memory" in table
 
 
@@ -159,6 +159,7 @@ def test_benchmark_gives_one_latex_table_with_the_methods_beside_the_bots(sweeps
         if " & " in row
     ]
     seeds = f"({len(ours.results[0].runs)} seeds)"
+    assert latex.index("Made by") < latex.index(r"\end{table}")  # They float together.
     assert latex.count(r"\begin{table}") == 1 and rows[0] == ["Policy", "standard-2", "pairs-2"]
     assert rows[1] == ["memory (bot)", *(give_or_take(t.shipped["memory"]) for t in ours.tracks)]
     assert rows[-3] == [rf"Ours \& more {seeds}", *map(give_or_take, ours.scores.values())]

@@ -39,7 +39,7 @@ def test_eval_compares_summarizes_and_never_overwrites_unasked(gofish, tmp_path)
     assert "Paired" in gofish(f"{line} --compare")[1]
     assert "already exists" in gofish(f"{line} --summarize")[2]
     assert type(load_results(tmp_path / "out.json")[0]).__name__ == "Comparison"
-    assert "Over training seeds" in gofish(f"{line} --summarize --force --html out.html")[1]
+    assert "each training seed" in gofish(f"{line} --summarize --force --html out.html")[1]
 
 
 def test_a_module_in_the_working_folder_is_a_policy_and_its_name_stays_text(gofish, tmp_path):
