@@ -158,12 +158,16 @@ def _train_seed(
 def final_results(
     folder: RunFolder, policies: Sequence[Policy], config: Config, games: int
 ) -> list[Any]:
-    """Score one run or a sweep's at each of its tables, and save that as `results.json`."""
+    """Score one run or a sweep's at each of its tables, and save that as `results.json`.
+
+    People tune their settings by these scores, so the held-out bots are left to the benchmark.
+    """
     plan = scoring(config.rules)
+    bots, held_out = (plan.suite.opponents, plan.suite.held_out) if plan.suite else (plan.bots, ())
     results = [
         evaluate(Method(str(folder), [*policies]), bot, games=games, rules=rules)
         for rules in dict.fromkeys(table.rules for table in config.tables)
-        for bot in map(NamedBot, plan.suite.opponents if plan.suite else plan.bots)
+        for bot in (NamedBot(name) for name in bots if name not in held_out)
         if bot.training_rules in (None, rules)
     ]
     if policies[1:] or not folder.results.exists():  # A new agent deletes its run's.

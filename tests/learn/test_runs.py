@@ -334,7 +334,7 @@ def test_a_curve_that_cannot_be_replaced_does_not_end_the_run(name, tmp_path, mo
 def test_a_sweep_trains_each_seed_as_alone_and_ends_with_its_table_and_plot(gofish, tmp_path):
     code, out, _ = gofish(f"train --out a --seeds 3,4 --steps 128 {FLAGS}")
     assert code == 0 and "seeds" in out and (tmp_path / "a" / "curve.png").exists()
-    assert [len(each.runs) for each in load_results(tmp_path / "a" / "results.json")] == [2] * 11
+    assert [len(each.runs) for each in load_results(tmp_path / "a" / "results.json")] == [2] * 8
     gofish(f"train --out alone --seed 4 --steps 128 {FLAGS}")
     np.testing.assert_equal(
         probabilities(tmp_path / "a" / "seed-4"), probabilities(tmp_path / "alone")

@@ -54,8 +54,9 @@ def test_train_learns_saves_everything_and_prints_the_table(gofish, tmp_path):
     assert code == 0 and "95% interval" in out and "65,536 steps" in out
     trained_against = json.loads((run / "settings.json").read_text())["opponents"]
     assert "champion-v1" in trained_against and not trained_against.keys() & HELD_OUT_BOTS
-    assert all(bot in out for bot in (*trained_against, *HELD_OUT_BOTS))
-    assert len(load_results(run / "results.json")) == 11
+    assert all(bot in out for bot in trained_against)
+    assert not any(bot in out for bot in HELD_OUT_BOTS)
+    assert len(load_results(run / "results.json")) == 8
     assert "65,536 of 65,536 steps" in err and "steps/s" in err and "% v memory" in err
     files = {"settings.json", "checkpoint.pt", "curve.csv", "curve.png", "model.zip", "policy.npz"}
     assert files < {path.name for path in run.iterdir()} and list(run.glob("tensorboard/events*"))
