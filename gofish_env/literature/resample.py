@@ -45,7 +45,7 @@ from gofish_env.literature.state import NO_SET, GameRecord, Games, PublicRecord
 
 _TUNING = 0.02  # how far a seat's weight falls for each card too many
 _TUNED_TRIES, _LATER_TUNING = 256, 16  # After so many tries, only one in so many tunes them.
-_TRIES_A_DEAL = 16  # A deal that took this many tries is shuffled to give one more.
+_TRIES_A_DEAL = 8  # A deal that took this many tries is shuffled to give one more.
 _FIRST_ROUNDS, _ROUNDS = 24, 8  # of a shuffle that starts from the uniform belief, and of any other
 _GUARDS = 0x4040404040404040  # a bit in each byte, above any count of cards
 
