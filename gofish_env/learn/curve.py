@@ -96,6 +96,9 @@ def plot_folders(
         found = "; ".join(f"{folder} is {measure}" for measure, folder in measures.items())
         raise ValueError(f"curves of different tables or opponents cannot share a plot: {found}")
     lines[axes.axhline(1 / config.rules.num_teams, color="grey", linestyle=":")] = "an even share"
+    # The bands of two seeds can span every share, which would make the curves look flat.
+    means, (bottom, top) = [y for line in lines for y in line.get_ydata()], axes.get_ylim()
+    axes.set_ylim(max(bottom, min(means) - 0.1), min(top, max(means) + 0.1))
     axes.set_ylabel(f"win share against {config.curve_opponent}", parse_math=False)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     if x == "steps":

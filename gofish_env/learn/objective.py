@@ -80,7 +80,8 @@ def _check_term(name: str, term: object) -> None:
         )
         raise ValueError(f"its term {name!r} must be a scalar tensor, such as a mean, but {found}")
     if not term.isfinite():
-        raise ValueError(f"its term {name!r} is {term.item()}; {DIVERGED}")
+        advice = f"if it masks logits with -inf, use -1e9; {DIVERGED}"
+        raise ValueError(f"its term {name!r} is {term.item()}; {advice}")
 
 
 class _Unrolled:

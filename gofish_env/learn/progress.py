@@ -41,7 +41,7 @@ def watching(label: str, quiet: bool = False, bar: bool = True) -> Iterator[Watc
     def show(status: Status) -> None:
         nonlocal lines_printed
         steps, total, rate, share, against = status
-        news = f"{rate:,.0f} steps/s, {share:.1%} v {printable(against.strip('<>'))}"
+        news = f"{rate:,.0f} steps/s, wins about {share:.0%} v {printable(against.strip('<>'))}"
         progress.update(task, completed=steps, total=total, news=news)
         if not (bar or quiet) and steps * LINES // total > lines_printed:
             lines_printed = steps * LINES // total

@@ -122,7 +122,7 @@ class RunFolder:
     def _check_unused(self) -> None:
         if self.path.exists() and (not self.path.is_dir() or any(self.path.glob("[!.]*"))):
             raise ValueError(
-                f"{self} already holds files; choose another folder, or resume the run in it"
+                f"{self} already holds files; choose another folder, or --resume the run in it"
             )
         check_writable([self.settings], force=False)
 

@@ -433,6 +433,7 @@ def logging_a_vector(network, batch):
         ({"loss": lambda n, b: {"a": plain_loss(n, b), "b": b.returns.mean()}}, "its term 'b'"),
         ({"loss": lambda n, b: {"kl": plain_loss(n, b) * torch.nan}}, "its term 'kl' is nan"),
         ({"loss": belief_loss}, "the loss .*belief_loss fails: AttributeError: .* 'guess'"),
+        ({"loss": belief_loss}, r"test_own_methods.py, line \d+: belief = mse_loss\("),
         ({"network": LinearWithHeads}, "nothing calls the lazy layer of hands.weight"),
         ({"network": WideCritic}, r"critic\(state\) must have the shape \[batch\].*\[23, 1\]"),
         ({"network": DetachedCritic, "loss": belief_loss}, "does not train the critic"),
