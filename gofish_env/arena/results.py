@@ -19,6 +19,10 @@ Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
 Difference: TypeAlias = Annotated[float, Meta(ge=-1, le=1)]
 
 # The counts that a win share must not be read without, and what reports call them.
+_ACTION_SELECTIONS = {
+    "sampled": "actions are sampled",
+    "argmax": "the most probable action is played",
+}
 COUNT_LABELS = {
     "illegal_asks": "illegal asks",
     "cut_off": "games cut off",
@@ -357,9 +361,13 @@ def describe_counts(results: Sequence[Result], distinct: Sequence[Result] = ()) 
 
 def describe_settings(results: Sequence[Result]) -> list[str]:
     """All that decided these results, beside their tables and seeds."""
-    phrases = []
+    networks = dict.fromkeys(pair for result in results for pair in result.networks.items())
+    phrases = [
+        f"{names}: {meaning}"
+        for selection, meaning in _ACTION_SELECTIONS.items()
+        if (names := ", ".join(name for name, own in networks if own == selection))
+    ]
     for result in results:
-        phrases += [f"{name}: {mode}" for name, mode in result.networks.items()]
         for name, settings in result.settings.items():
             listed = ", ".join(f"{key}={value!r}" for key, value in settings.items())
             phrases.append(f"{name}: {listed}")

@@ -97,15 +97,18 @@ def tables_for(results: Sequence[AnyResult], beside: Sequence[Result] = ()) -> l
     return [table for table in tables if table.rows]
 
 
-def paper_tables(results: Sequence[AnyResult], methods: Sequence[str]) -> list[Table]:
-    """A row for each method and a column for each table of opponents, and then any differences."""
+def paper_table(results: Sequence[AnyResult], methods: Sequence[str]) -> Table:
+    """A row for each method and for each difference, and a column for each table of opponents."""
     rows = {method: {"Method": method} for method in methods}
     for match in lone_matches(results):
         rows[match.policy]["Seeds"] = str(len(match.runs) or 1)
         rows[match.policy][f"v {match.against}"] = give_or_take(share_of(match))
-    shares = Table("Win share (%), with 95% intervals", list(rows.values()))
-    differences = _differences_table(of_type(results, Comparison))
-    return [shares, differences] if differences.rows else [shares]
+    for each in of_type(results, Comparison):
+        first, second = each.results
+        pair, difference = f"{first.policy} minus {second.policy}", each.difference
+        row = rows.setdefault(pair, {"Method": pair})
+        row[f"v {first.against}"] = give_or_take(Estimate(difference, *each.interval), "+")
+    return Table("Win share (%), with 95% intervals", list(rows.values()))
 
 
 def footnotes(results: Sequence[AnyResult], with_habits: bool = True) -> list[str]:
@@ -166,9 +169,10 @@ def _tables_and_seeds(results: Sequence[AnyResult]) -> list[str]:
     seeds = defaultdict[str, set[int]](set)
     for match in matches_in([each for each in results if not isinstance(each, Benchmark)]):
         for run in match.runs or [match]:
-            seeds[f"{describe_rules(run.rules)}; {run.games:,} games a match"].add(run.seed)
+            table = f"Rules: {describe_rules(run.rules)}. Each match has {run.games:,} games"
+            seeds[table].add(run.seed)
     return [
-        f"{table}; {'seeds' if len(used) > 1 else 'seed'} {', '.join(map(str, sorted(used)))}."
+        f"{table}, dealt from seed{'s' * (len(used) > 1)} {', '.join(map(str, sorted(used)))}."
         for table, used in seeds.items()
     ]
 

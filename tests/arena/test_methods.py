@@ -19,6 +19,7 @@ from gofish_env import (
 )
 from gofish_env.arena.statistics import between_methods, over_seeds, t_estimate
 from gofish_env.arena.tables import footnotes, give_or_take
+from gofish_env.cli.report import _verdict
 from gofish_env.learn.settings import load_config
 from gofish_env.storage.run_folder import RunFolder
 from tests.support import SAMPLES, as_seeds, some_legal
@@ -170,16 +171,26 @@ def test_benchmark_gives_one_latex_table_with_the_methods_beside_the_bots(sweeps
 def test_report_writes_the_papers_table_and_figure(sweeps, gofish, tmp_path):
     pytest.importorskip("matplotlib")
     line = "report a b --labels 'PPO,Ours & more' --label tab:main --opponents random --games 20"
-    assert gofish(line)[0] == 0
+    code, out, _ = gofish(line)
+    assert code == 0 and "do not show whether PPO or Ours & more is better" in out
     (comparison,) = load_results("report/results.json")
     assert comparison.interval == compare("a", "b", games=20).interval
     latex = (tmp_path / "report/table.tex").read_text("utf-8")
-    assert r"\label{tab:main}" in latex and r"Ours \& more" in latex
+    assert r"\label{tab:main}" in latex and latex.count(r"\begin{table}") == 1
+    difference = latex.partition(r"PPO minus Ours \& more")[2].split("&")[2].split()[0]
+    assert difference == f"{100 * comparison.difference:+.1f}"
     assert f"{100 * comparison.results[1].win_share:.1f} " in (
         tmp_path / "report/table.md"
     ).read_text("utf-8")
     assert len((tmp_path / "report/table.csv").read_text("utf-8").splitlines()) == 3
     assert (tmp_path / "report/curves.pdf").stat().st_size and "already exists" in gofish(line)[2]
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "finding"), [(0.01, 0.2, "a wins more than b"), (-0.2, -0.01, "a wins less")]
+)
+def test_report_names_the_better_method_if_the_interval_leaves_out_zero(sweeps, low, high, finding):
+    assert finding in _verdict(replace(compare("a", "b", games=2), interval=(low, high)))
 
 
 def test_report_shows_a_plain_opponent_the_observation(sweeps, gofish, tmp_path, monkeypatch):
