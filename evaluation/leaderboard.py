@@ -93,9 +93,9 @@ def calls() -> None:
     rows = []
     for bot in "random", "memory", "belief", "adept", literature_scoring.SUITE.beside[-1]:
         CountingMoves.moves = 0
-        score = benchmark(CountingMoves(bot), rules="literature", tracks="small").scores["small"]
-        rows.append([f"`{bot}`", f"{CountingMoves.moves:,}", give_or_take(score)])
-    publish("benchmark.md", "calls", markdown(["A model that plays like", "Calls", "Score"], rows))
+        benchmark(CountingMoves(bot), rules="literature", tracks="small")
+        rows.append([f"`{bot}`", f"{CountingMoves.moves:,}"])
+    publish("benchmark.md", "calls", markdown(["A model that plays like", "Calls"], rows))
 
 
 def shipped_scores(suite: Suite) -> str:

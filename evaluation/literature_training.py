@@ -93,12 +93,14 @@ class Restrained(Policy):
 def restraints() -> str:
     rows = []
     for name, policy in (
-        ("gives up a set", Restrained(gives_up=False, least_chance=0)),
-        ("guesses with a chance below 40%", Restrained(gives_up=True, least_chance=0.4)),
+        ("giving up a set", Restrained(gives_up=False, least_chance=0)),
+        ("guessing with a chance below 40%", Restrained(gives_up=True, least_chance=0.4)),
     ):
         result = evaluate(policy, CHAMPION, None, FEWER_GAMES, CHAMPIONS_SEED, rules="literature")
         rows.append([name, share(result), mean(result, "mistakes"), mean(result, "sets_given_up")])
-    return markdown(["Unless it must, it never", "Win share", "Mistakes", "Sets given up"], rows)
+    return markdown(
+        ["Barred, unless it has no other move", "Win share", "Mistakes", "Sets given up"], rows
+    )
 
 
 def short_run(observation: str, steps: int) -> tuple[str, str]:

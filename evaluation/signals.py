@@ -266,7 +266,7 @@ def main() -> None:
         f"- If the champion avoids signals, its win share changes by {cost['Silent']} points.\n"
         f"- If it avoids only those in its own team's sets, it changes by {cost['Secretive']}.\n"
         f"- If it makes random signals in place of its own, it changes by {cost['Scrambled']}.\n"
-        f"- If about as many ordinary asks are overruled, it changes by {cost['Disturbed']}."
+        f"- As a control, replacing as many ordinary asks changes it by {cost['Disturbed']}."
     )
     publish("signals.md", "answer", answer)
     draw(read, gains)

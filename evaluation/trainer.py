@@ -145,7 +145,7 @@ def race(runs: Path) -> str:
             break
     peer = reached["MaskablePPO"][-1]
     rows = [[k, *v[:-1], f"{v[-1]:.1f}", f"{peer / v[-1]:.1f}x"] for k, v in reached.items()]
-    return markdown(["Trainer", "Steps", "Each seed", "Mean", "CPU seconds", "Sooner"], rows)
+    return markdown(["Trainer", "Steps", "Each seed", "Mean", "CPU seconds", "Speed-up"], rows)
 
 
 if __name__ == "__main__":

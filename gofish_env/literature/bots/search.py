@@ -24,7 +24,7 @@ HEAD_START, HEAD_START_A_DEAL = 0.005, 0.8
 
 
 class SearchBot(Policy):
-    """`budget` is the number of rollouts for one decision."""
+    """`budget` is the number of playouts for one decision."""
 
     reads_history = True
 
