@@ -2,7 +2,7 @@
 
 python evaluation/literature_training.py RUNS [champion self_play restraints cpu_time ...]
 
-RUNS is a folder for the runs that it trains, which a later call uses again.
+RUNS is a folder for the runs that it trains and for its long matches, which a later call uses again.
 """
 
 import sys
@@ -14,9 +14,18 @@ from typing import Any
 
 import numpy as np
 import torch
-from figures import CHAMPIONS_SEED, WORKERS, markdown, publish, share
+from figures import CHAMPIONS_SEED, WORKERS, markdown, median_interval, publish, share
 
-from gofish_env import Policy, Result, Turns, evaluate, load_policy, load_results, read_observation
+from gofish_env import (
+    Policy,
+    Result,
+    Turns,
+    evaluate,
+    load_policy,
+    load_results,
+    read_observation,
+    save_results,
+)
 from gofish_env.learn import train
 from gofish_env.literature.actions import action_starts
 
@@ -25,9 +34,9 @@ CHAMPION, FIRST = "champion-v1", "champion-v0"
 # Their steps in millions, and about how long they took, with those of the runs that they built on.
 TRAINED = {FIRST: (158, "2.5 hours"), CHAMPION: (235, "4 hours")}
 SHORT_RUNS = [("summary", 1_400_000), ("inferred", 1_200_000), ("inferred", 5_000_000)]
-# The steps of each, and its flags for `exploit`.
-RESPONSES: dict[str, tuple[int, list[str]]] = {"its own weights": (3_000_000, [])}
-SEARCHES = {40: 1_600, 200: 1_200}  # the games for each budget
+RESPONSES = [(CHAMPION, 3_000_000), (CHAMPION, 20_000_000), (FIRST, 20_000_000)]  # start, steps
+SEARCHES = {16: 4_000, 200: 2_800}  # the games for each budget
+TIMED_GAMES, TIMED_REPEATS = 4, 9
 
 
 @cache
@@ -50,7 +59,8 @@ def champion() -> str:
     }
     for table in "literature,num_players=4", "literature,num_players=8":
         matches[f"`{FIRST}`, with {table[-1]} players"] = FIRST, FEWER_GAMES, {"rules": table}
-    matches[f"`{FIRST}`, at `club`"] = FIRST, FEWER_GAMES, {"rules": "club"}
+    for table in "club,max_idle_asks=2", "club":
+        matches[f"`{FIRST}`, at `{table}`"] = FIRST, FEWER_GAMES, {"rules": table}
     rows = []
     for name, (other, games, options) in matches.items():
         result = played(CHAMPION, other, games, **options)
@@ -128,29 +138,49 @@ def cpu_time() -> str:
     return markdown(["Team", "Steps", "CPU time", f"Win share against `{CHAMPION}`"], rows)
 
 
+def kept(file: Path) -> Result:
+    (result,) = load_results(file)
+    assert isinstance(result, Result)
+    return result
+
+
+def response_from(start: str, steps: int) -> Result:
+    if not (file := Path(sys.argv[1], f"response-{start}-{steps}.json")).exists():
+        flags = f"--rules literature --seeds 1 --steps {steps} --games {FEWER_GAMES}".split()
+        command = [sys.executable, "-m", "gofish_env", "exploit", CHAMPION, "--start-from", start]
+        check_call([*command, *flags, "--seed", str(CHAMPIONS_SEED), "--json", file])
+    return kept(file)
+
+
 def response() -> str:
-    rows = []
-    for start, (steps, more) in RESPONSES.items():
-        file = Path(sys.argv[1], f"response-{start.replace(' ', '-')}-{steps}.json")
-        if not file.exists():
-            flags = f"--rules literature --seeds 1 --steps {steps} --games {FEWER_GAMES}".split()
-            command = [sys.executable, "-m", "gofish_env", "exploit", CHAMPION, *flags, *more]
-            check_call([*command, "--seed", str(CHAMPIONS_SEED), "--json", file])
-        (result,) = load_results(file)
-        assert isinstance(result, Result)
-        rows.append([start, f"{steps:,}", f"{result.games:,}", share(result)])
-    return markdown(["It starts from", "Steps", "Games", "The response's win share"], rows)
+    rows = [
+        [f"`{start}`", f"{steps:,}", share(response_from(start, steps))]
+        for start, steps in RESPONSES
+    ]
+    return markdown(["It starts from", "Steps", "The response's win share"], rows)
+
+
+def searched(budget: int) -> Result:
+    if not (file := Path(sys.argv[1], f"search-{budget}.json")).exists():
+        save_results(played(f"search:{budget}", CHAMPION, SEARCHES[budget]), file)
+    return kept(file)
+
+
+def milliseconds_an_ask(budget: int, seed: int) -> float:
+    started = process_time()
+    result = evaluate(f"search:{budget}", CHAMPION, None, TIMED_GAMES, seed, rules="literature")
+    return 1000 * (process_time() - started) / result.asks
 
 
 def search() -> str:
     rows = []
-    played("search:2", CHAMPION, 2, workers=1)  # so that compiling is not timed
     for budget, games in SEARCHES.items():
-        started = process_time()
-        result = played(f"search:{budget}", CHAMPION, games, workers=1)
-        milliseconds = 1000 * (process_time() - started) / result.asks
-        rows.append([f"`search:{budget}`", f"{milliseconds:.0f}", f"{games:,}", share(result)])
-    return markdown(["Bot", "CPU ms an ask", "Games", f"Win share against `{CHAMPION}`"], rows)
+        result = searched(budget)
+        _compiling, *times = (milliseconds_an_ask(budget, n) for n in range(TIMED_REPEATS + 1))
+        margin, low, high = result.book_margin
+        cells = median_interval(times, "{:.1f}"), f"{games:,}", share(result)
+        rows.append([f"`search:{budget}`", *cells, f"{margin:+.2f} ± {(high - low) / 2:.2f}"])
+    return markdown(["Bot", "CPU ms an ask", "Games", "Win share", "Set margin"], rows)
 
 
 if __name__ == "__main__":
