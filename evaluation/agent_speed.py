@@ -10,7 +10,7 @@ from time import process_time
 import gymnasium as gym
 import numpy as np
 import torch
-from figures import REPORTING_SEED, markdown, median_interval, publish
+from figures import REPORTING_SEED, markdown, median_interval, median_repeat, publish
 from scipy.stats import binomtest
 from threadpoolctl import threadpool_limits
 
@@ -96,8 +96,8 @@ def compare(path: str, players: int) -> list[object]:
     seeds = [REPORTING_SEED + 10_000 * repeat for repeat in range(REPEATS + 1)]
     runs = [[rate(players, seed) for rate in PATHS[path]] for seed in seeds]
     pairs = np.array(runs[1:])  # The first pair warms both up.
-    medians = [f"{rate / 1000:,.1f}k" for rate in np.median(pairs, axis=0)]
-    return [path, players, *medians, median_interval(pairs[:, 0] / pairs[:, 1], "{:.2f}")]
+    shown = [f"{rate / 1000:,.1f}k" for rate in median_repeat(pairs)]
+    return [path, players, *shown, median_interval(pairs[:, 0] / pairs[:, 1], "{:.2f}")]
 
 
 def overflows(players: int, bot: str, observation: str) -> str:

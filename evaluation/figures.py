@@ -39,6 +39,12 @@ def median_interval(samples: Iterable[float], style: str) -> str:
     return "{} ({} to {})".format(*map(style.format, values))
 
 
+def median_repeat(pairs: Iterable[Sequence[float]]) -> Sequence[float]:
+    """The pair with the median ratio. Each side's own median may be from another moment."""
+    ordered = sorted(pairs, key=lambda pair: pair[0] / pair[1])
+    return ordered[len(ordered) // 2]
+
+
 def markdown(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)

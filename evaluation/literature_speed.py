@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 import pyspiel
-from figures import REPORTING_SEED, markdown, median_interval, publish
+from figures import REPORTING_SEED, markdown, median_interval, median_repeat, publish
 
 import gofish_env
 from gofish_env.engine.driver import Driver
@@ -121,8 +121,8 @@ def main() -> None:
     for path, ours in PATHS.items():
         seeds = [REPORTING_SEED + 10_000 * repeat for repeat in range(REPEATS + 1)]
         pairs = np.array([(ours(seed), hanabi_loop(seed)) for seed in seeds])[1:]  # after a warm-up
-        medians = [f"{rate / 1000:,.0f}k" for rate in np.median(pairs, axis=0)]
-        rows.append([path, *medians, median_interval(pairs[:, 0] / pairs[:, 1], "{:.3g}")])
+        shown = [f"{rate / 1000:,.0f}k" for rate in median_repeat(pairs)]
+        rows.append([path, *shown, median_interval(pairs[:, 0] / pairs[:, 1], "{:.3g}")])
     table = markdown(["Path", "Steps a second", "Hanabi", "Ratio (95% interval)"], rows)
     memory = f"With a `GameBatch` of 100,000 games, the whole process peaks at {megabytes:.0f} MB."
     publish("results/speed.md", "literature", f"{table}\n\n{memory}")

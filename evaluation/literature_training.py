@@ -2,7 +2,7 @@
 
 python evaluation/literature_training.py RUNS [champion self_play restraints cpu_time ...]
 
-RUNS is a folder for the runs that it trains and for its long matches, which a later call uses again.
+RUNS is a folder for its training runs and its long matches, which a later call uses again.
 """
 
 import sys
@@ -34,7 +34,7 @@ CHAMPION, FIRST = "champion-v1", "champion-v0"
 # Their steps in millions, and about how long they took, with those of the runs that they built on.
 TRAINED = {FIRST: (158, "2.5 hours"), CHAMPION: (235, "4 hours")}
 SHORT_RUNS = [("summary", 1_400_000), ("inferred", 1_200_000), ("inferred", 5_000_000)]
-RESPONSES = [(CHAMPION, 3_000_000), (CHAMPION, 20_000_000), (FIRST, 20_000_000)]  # start, steps
+RESPONSES = [(CHAMPION, 3_000_000), (CHAMPION, 20_000_000), (FIRST, 10_000_000)]  # start, steps
 SEARCHES = {16: 4_000, 200: 2_800}  # the games for each budget
 TIMED_GAMES, TIMED_REPEATS = 4, 9
 

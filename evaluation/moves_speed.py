@@ -8,7 +8,7 @@ from time import process_time
 from typing import Any
 
 import numpy as np
-from figures import REPORTING_SEED, markdown, median_interval, publish
+from figures import REPORTING_SEED, markdown, median_interval, median_repeat, publish
 
 from gofish_env import evaluate, moves
 
@@ -36,7 +36,7 @@ def row(rules: str, policy: str, opponents: str, games: int) -> list[str]:
     return [
         f"`{policy}` v `{opponents}`, {rules}",
         f"{games:,}",
-        *(f"{1000 * np.median(times):,.0f} ms" for times in (match_times, table_times)),
+        *(f"{1000 * time:,.0f} ms" for time in median_repeat(pairs[1:])),
         median_interval(table_times / match_times, "{:.2f}"),
     ]
 

@@ -8,7 +8,6 @@ import argparse
 import re
 import subprocess
 from tempfile import TemporaryDirectory
-from time import perf_counter
 
 from figures import DOCS, ROOT, markdown, publish
 
@@ -31,15 +30,14 @@ def run(command: str, venv: str, library: str) -> list[str]:
             return subprocess.check_output(call, cwd=folder, text=True).strip()
 
     script, *flags = command.split()
-    started, printed = perf_counter(), python(str(ROOT / "training" / script), *flags)
-    seconds = perf_counter() - started
+    printed = python(str(ROOT / "training" / script), *flags)
     steps = re.search(r"(?m)([\d,]+) steps$", printed)
     share = re.search(r"against random: win share (\S+ \(.*?\))", printed)
     if not share:
         raise SystemExit(f"{command} did not report a result:\n{printed}")
     version = python("-c", f"from importlib.metadata import version; print(version({library!r}))")
     trained = steps[1] if steps else "none"
-    return [f"`{command}`", f"{library} {version}", trained, f"{seconds:.0f}", share[1]]
+    return [f"`{command}`", f"{library} {version}", trained, share[1]]
 
 
 def published_rows() -> dict[str, list[str]]:
@@ -63,5 +61,5 @@ if __name__ == "__main__":
         if scripts[command] in chosen:
             by_command[command] = run(command, *needs)
     rows = [by_command[command] for command in RECIPES if command in by_command]
-    header = ["Recipe in `training/`", "Library", "Steps", "Seconds", "Win share v `random`"]
+    header = ["Recipe in `training/`", "Library", "Steps", "Win share v `random`"]
     publish("results/training.md", "recipes", markdown(header, rows))

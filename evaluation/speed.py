@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import pyspiel
-from figures import DOCS, REPORTING_SEED, markdown, median_interval, publish
+from figures import DOCS, REPORTING_SEED, markdown, median_interval, median_repeat, publish
 from joblib import Parallel, delayed
 from matplotlib.figure import Figure
 from shimmy import OpenSpielCompatibilityV0
@@ -153,9 +153,9 @@ def main() -> None:
             seeds = [REPORTING_SEED + 10_000 * repeat for repeat in range(REPEATS + 1)]
             runs = [(ours(players, seed), theirs(players, seed)) for seed in seeds]
             rates[path, players] = pairs = np.array(runs[1:])  # The first pair warms both up.
-            medians = [f"{rate / 1000:,.1f}k" for rate in np.median(pairs, axis=0)]
+            shown = [f"{rate / 1000:,.1f}k" for rate in median_repeat(pairs)]
             ratio = median_interval(pairs[:, 0] / pairs[:, 1], "{:.3g}")
-            rows.append([path, players, *medians, ratio])
+            rows.append([path, players, *shown, ratio])
     header = ["Path", "Players", "Asks a second", "Beside", "Ratio (95% interval)"]
     publish("results/speed.md", "speed", markdown(header, rows))
     plot(rates)
