@@ -81,6 +81,7 @@ def plot_folders(
 
     figure, lines, measures = Figure(figsize=(6.4, 4.2), layout="constrained"), {}, {}
     axes = figure.subplots(subplot_kw={"xlabel": "seconds of training" if x == "time" else "steps"})
+    means: list[float] = []
     for folder, label in zip(folders, labels or map(str, folders), strict=True):
         runs = RunFolder(folder).sweep_runs() or [RunFolder(folder)]
         curve, config = over_seeds(list(map(read_curve, runs))), shared_config(runs)
@@ -89,16 +90,18 @@ def plot_folders(
         if x == "time" and any(map(isnan, seconds)):
             raise ValueError(f"the curve of {label} has no times; plot it against steps")
         along = seconds if x == "time" else steps
+        means += shares
         (line,) = axes.plot(along, shares, marker=".")
         axes.fill_between(along, lows, highs, alpha=0.2, color=line.get_color(), linewidth=0)
         lines[line] = f"{label} ({len(runs)} seeds)" if runs[1:] else label
     if len(measures) > 1:
         found = "; ".join(f"{folder} is {measure}" for measure, folder in measures.items())
         raise ValueError(f"curves of different tables or opponents cannot share a plot: {found}")
-    lines[axes.axhline(1 / config.rules.num_teams, color="grey", linestyle=":")] = "an even share"
+    even = 1 / config.rules.num_teams
+    lines[axes.axhline(even, color="grey", linestyle=":")] = "an even share"
     # The bands of two seeds can span every share, which would make the curves look flat.
-    means, (bottom, top) = [y for line in lines for y in line.get_ydata()], axes.get_ylim()
-    axes.set_ylim(max(bottom, min(means) - 0.1), min(top, max(means) + 0.1))
+    bottom, top = axes.get_ylim()
+    axes.set_ylim(max(bottom, min(even, *means) - 0.1), min(top, max(even, *means) + 0.1))
     axes.set_ylabel(f"win share against {config.curve_opponent}", parse_math=False)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     if x == "steps":

@@ -9,7 +9,10 @@ from pathlib import Path
 from gofish_env.errors import PolicyError
 
 DIVERGED = "if training has diverged, lower the learning rate or the rewards"
-_LIBRARIES = Path(__file__).parents[1], *map(sysconfig.get_path, ("stdlib", "purelib"))
+_LIBRARIES = (
+    Path(__file__).parents[1],
+    *(Path(sysconfig.get_path(x)) for x in ("stdlib", "purelib")),
+)
 
 
 @contextmanager
