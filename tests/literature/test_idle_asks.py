@@ -270,9 +270,11 @@ def test_only_a_stable_baselines_model_of_the_earlier_release_has_the_penalty(tm
 
 
 @pytest.mark.parametrize(("rules", "kept"), [(Rules(), {"max_idle_asks": 2}), (NO_LIMIT, {})])
-def test_a_saved_stock_model_keeps_to_the_limit_that_its_spaces_show(rules, kept, tmp_path):
+def test_a_model_with_no_rules_on_record_keeps_to_the_limit_of_its_spaces(rules, kept, tmp_path):
     maskable_ppo = pytest.importorskip("sb3_contrib").MaskablePPO
-    maskable_ppo("MlpPolicy", learn.make_vec_env(1, rules=rules)).save(tmp_path / "model.zip")
+    model = maskable_ppo("MlpPolicy", learn.make_vec_env(1, rules=rules))
+    del model.observation_space.gofish_rules
+    model.save(tmp_path / "model.zip")
     policy = load_policy(tmp_path / "model.zip")
     assert policy.restrictions == kept
     assert evaluate(policy, "memory", games=2, rules=NO_LIMIT).illegal_asks == 0
