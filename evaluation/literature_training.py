@@ -116,12 +116,12 @@ def restraints() -> str:
 def short_run(observation: str, steps: int) -> tuple[str, str]:
     """Its folder, and its CPU time."""
     run = Path(sys.argv[1], f"{observation}-{steps}")
-    if not (note := run.with_suffix(".seconds")).exists():
+    if not (note := run.with_suffix(".time")).exists():
         settings: Any = {"rules": "literature", "observation": observation, "curve_games": 1}
         train(steps=64, quiet=True, **settings)  # so that compiling is not timed
         started = process_time()
         train(steps=steps, seed=3, out=run, **settings)
-        note.write_text(f"{process_time() - started:.0f} seconds")
+        note.write_text(f"{(process_time() - started) / 60:.0f} min")
     return str(run), note.read_text()
 
 
