@@ -18,11 +18,11 @@ from gofish_env.storage.formats import Count
 Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
 Difference: TypeAlias = Annotated[float, Meta(ge=-1, le=1)]
 
-# The counts that a win share must not be read without, and what reports call them.
 _ACTION_SELECTIONS = {
     "sampled": "actions are sampled",
     "argmax": "the most probable action is played",
 }
+# The counts that a win share must not be read without, and what reports call them.
 COUNT_LABELS = {
     "illegal_asks": "illegal asks",
     "cut_off": "games cut off",

@@ -44,7 +44,9 @@ def moves(
     columns = move_sources.moves(
         load_policy(policy, argmax=argmax, observation=observation) if policy else None,
         opponents if records else seated(opponents, observation),
-        *(players, games, seed),
+        players,
+        games,
+        seed,
         rules=preset,
         partners=seated(partners, observation),
         records=records or None,
