@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Annotated, Any, get_args, get_type_hints
 
 import typer
@@ -30,19 +31,25 @@ from gofish_env.cli.watch import replay, watch
 from gofish_env.errors import MissingExtraError
 from gofish_env.version import __version__
 
+_VALUES = {bool: "", int: "N", float: "X", Path: "PATH"}
 
-def _read_counts(command: Callable[..., None]) -> None:
-    """Have each of its whole-number options take scientific notation."""
+
+def _describe_values(command: Callable[..., None]) -> None:
+    """Name each option's value plainly in the help, and have whole numbers take 1e4 too."""
     for hint in get_type_hints(command, include_extras=True).values():
         match get_args(hint):
-            case kind, typer.models.OptionInfo() as option if kind in (int, int | None):
-                option.parser, option.metavar = options.count, option.metavar or "N"
+            case kind, typer.models.OptionInfo() as option:
+                if kind in (int, int | None):
+                    option.parser = options.count
+                if option.metavar is None:
+                    names = (name for base, name in _VALUES.items() if kind in (base, base | None))
+                    option.metavar = next(names, "TEXT")
 
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 _SCORING = evaluate, benchmark, tournament, crossplay, report, exploit
 for command in (train, plot, *_SCORING, contest, bot, dataset, moves, play, watch, replay, serve):
-    _read_counts(command)
+    _describe_values(command)
     name = "eval" if command is evaluate else None
     app.command(name)(stopping_cleanly()(with_checked_paths(command)))
 
@@ -56,7 +63,8 @@ def _print_version(wanted: bool) -> None:
 @app.callback()
 def gofish(
     version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+        bool,
+        typer.Option("--version", metavar="", callback=_print_version, help="Print the version."),
     ] = False,
 ) -> None:
     """Go Fish and Literature for reinforcement learning: train, benchmark, watch and play."""

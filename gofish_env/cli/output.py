@@ -124,6 +124,7 @@ class Reports:
             for form, path in self.paths.items():
                 if form not in printed:
                     write_text(path, export(results, form, path.stem, beside), self.force)
+                    print(printable(f"Saved {path}."), file=sys.stderr)
         finally:
             for form in printed:
                 print(export(results, form, "results", beside), end="")

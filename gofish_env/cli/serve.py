@@ -16,7 +16,8 @@ def serve(
     port: Annotated[int, Option(help="The port to listen on. 0 takes any free one.")] = 8000,
     lan: Annotated[bool, Option("--lan", help="Let other devices on this network join.")] = False,
     host: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Listen on this.", show_default="127.0.0.1")
+        str | None,
+        Option(metavar="ADDRESS", help="The address to listen on.", show_default="127.0.0.1"),
     ] = None,
     public_url: Annotated[
         str | None, Option(metavar="URL", help="The address of a reverse proxy in front of this.")
@@ -26,7 +27,7 @@ def serve(
         Option(metavar="ADDRESS", help="Where that proxy connects from, if not this machine."),
     ] = None,
     study: Annotated[
-        Path | None, Option(metavar="FILE", help="Run the study in this TOML file, and no more.")
+        Path | None, Option(metavar="FILE", help="Serve only the study in this TOML file.")
     ] = None,
     policy: Annotated[
         list[str] | None,
@@ -39,7 +40,7 @@ def serve(
     ] = None,
     export: Annotated[
         Path | None,
-        Option(metavar="FOLDER", help="Only write the games' records or the study's results here."),
+        Option(metavar="FOLDER", help="Do not serve; save the records or a study's results here."),
     ] = None,
     force: options.Force = False,
 ) -> None:

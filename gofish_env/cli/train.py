@@ -14,9 +14,18 @@ from gofish_env.checks import require_extra
 from gofish_env.cli import options
 from gofish_env.engine.rules import games_by_preset
 from gofish_env.learn.config import Config
+from gofish_env.learn.defaults import ANY_GAME
 
 _MIXES = "opponents", "partners", "reward"
 _NO_FLAG = "tables", "idle_penalty"  # --rules and --players stand for the tables.
+
+
+def _shown_default(name: str, meaning: str) -> str | bool:
+    """To look up a game's own would make every command wait for Numba."""
+    if name in ANY_GAME and "By default" not in meaning:
+        return "see docs/training.md"
+    default = vars(Config).get(name)
+    return default is not None and str(default)
 
 
 def _with_settings(command: Callable[..., None]) -> Callable[..., None]:
@@ -27,9 +36,11 @@ def _with_settings(command: Callable[..., None]) -> Callable[..., None]:
     keyword = partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY, default=None)
     for name, kind in get_type_hints(Config).items():
         if name not in _NO_FLAG:
-            default = vars(Config).get(name)
-            shown = default is not None and str(default)
-            option = Option(help=meanings[name], show_default=shown, rich_help_panel="Settings")
+            option = Option(
+                help=meanings[name],
+                show_default=_shown_default(name, meanings[name]),
+                rich_help_panel="Settings",
+            )
             flag_type: Any = list[str] if name in _MIXES else kind
             command.__annotations__[name] = hint = Annotated[flag_type | None, option]
             flags.append(keyword(name, annotation=hint))

@@ -8,7 +8,7 @@ from gofish_env.engine.rules import BaseRules, game_of
 from gofish_env.registry import find_part
 
 # For each setting that a game leaves out. Settings are by their names in `Config`.
-_ANY_GAME = {
+ANY_GAME = {
     "opponents": "self",
     "steps": 1_000_000,
     "observation": "tracked",
@@ -42,4 +42,4 @@ def learning(rules: BaseRules) -> Learning:
 def default_settings(rules: BaseRules) -> dict[str, Any]:
     """A game with no built-in network trains the example MLP."""
     network = None if find_part(game_of(rules), "design") else "mlp"
-    return {**_ANY_GAME, "network": network, **learning(rules).defaults}
+    return {**ANY_GAME, "network": network, **learning(rules).defaults}

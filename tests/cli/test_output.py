@@ -51,6 +51,18 @@ def test_details_come_before_the_answer(gofish):
     assert out.index("By seat") < out.index("Habits (%)") < out.index("Results")
 
 
+def test_a_saved_file_is_named_apart_from_the_results(gofish):
+    _, out, err = gofish("eval memory --opponents random --games 20 --latex a.tex --json -")
+    assert "Saved a.tex." in err and out.startswith(("{", "["))
+
+
+def test_help_shows_no_python_type_and_says_where_to_find_a_games_defaults(gofish, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "300")
+    lines = gofish("train --help")[1].splitlines()
+    assert not [line for line in lines if "<" in line and "--help" not in line]
+    assert "docs/training.md" in "".join(lines)
+
+
 def test_train_ends_with_its_headline_its_folder_and_what_to_run_next(gofish):
     pytest.importorskip("torch")
     out = gofish("train --steps 64 --games 20 --out 'my run'")[1]
