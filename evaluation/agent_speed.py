@@ -117,12 +117,12 @@ def overflows(players: int, bot: str, observation: str) -> str:
 if __name__ == "__main__":
     threadpool_limits(1)
     rows = [compare(path, players) for path in PATHS for players in PLAYERS]
-    header = ["Path", "Players", "A second", "Beside", "Ratio (95% interval)"]
+    header = ["Path", "Players", "Steps or asks a second", "The other's", "Ratio (95% interval)"]
     publish("results/speed.md", "agent-speed", markdown(header, rows))
     rows = [
         [players, f"`{bot}`", *(overflows(players, bot, each) for each in HISTORIES)]
         for bot in ("memory", "random")
-        for players in range(2, 7)
+        for players in (2, 4, 6)
     ]
     header = ["Players", "Every seat is", *(f'`"{each}"`' for each in HISTORIES)]
     publish("results/accuracy.md", "overflow", markdown(header, rows))

@@ -80,7 +80,7 @@ def exploit() -> str:
         responses = "one, fine-tuned" if fine else f"best of {seeds}"
         figures = f"{steps:,}", f"{result.games:,}", share(result)
         rows.append([f"`{name}`", responses, *figures, result.networks[result.policy]])
-    header = ["Policy", "Responses", "Steps of each", "Games", "The response wins", "Played"]
+    header = ["Policy", "Responses", "Steps of each", "Games", "The response wins", "Its actions"]
     return markdown(header, rows)
 
 

@@ -4,7 +4,6 @@ python evaluation/exact.py [exact] [cfr]
 """
 
 import sys
-from time import perf_counter
 
 import pyspiel
 from figures import markdown, publish
@@ -17,26 +16,23 @@ ITERATIONS = (1, 3, 10, 30, 100)
 
 
 def bots() -> str:
-    rows, started = [], perf_counter()
-    expand(SMALL_DECK)
-    seconds = perf_counter() - started
+    rows = []
     for bot in (bot for bot in BOTS.names if bot != STRONGEST):  # It reads the history.
         found = exploitability(bot, SMALL_DECK)
         shares = [f"{share:.2%}" for share in (found.win_share, *found.by_seat)]
         rows.append([f"`{bot}`", *shares, "exact" if found.exact else "sampled policy"])
-    table = markdown(["Policy", "Best response wins", "From seat 0", "From seat 1", ""], rows)
-    return f"{table}\n\nCopying the tree into OpenSpiel took {seconds:.0f} seconds."
+    return markdown(["Policy", "Best response wins", "From seat 0", "From seat 1", "Method"], rows)
 
 
 def cfr() -> str:
     game, nodes, states, _ = expand(SMALL_DECK)
-    solver, rows, started = pyspiel.CFRPlusSolver(game), [], perf_counter()
+    solver, rows = pyspiel.CFRPlusSolver(game), []
     for iteration in range(1, ITERATIONS[-1] + 1):
         solver.evaluate_and_update_policy()
         if iteration in ITERATIONS:
             gain = pyspiel.exploitability(game, solver.average_policy())
-            rows.append([iteration, f"{(1 + gain) / 2:.3%}", f"{perf_counter() - started:.0f}"])
-    table = markdown(["Iterations", "Best response wins", "Seconds"], rows)
+            rows.append([iteration, f"{(1 + gain) / 2:.3%}"])
+    table = markdown(["Iterations", "Best response wins"], rows)
     return f"{table}\n\nThe tree has {nodes:,} nodes and {len(states):,} information states."
 
 

@@ -61,9 +61,9 @@ if __name__ == "__main__":
     header = [
         "Games",
         "ns an ask",
-        "State, bytes a game",
-        "With the steps' arrays",
-        "30M asks later",
+        "Bytes of state",
+        "Bytes in all",
+        "Bytes in all, 30 million asks later",
     ]
     publish("results/speed.md", "scaling", markdown(header, map(scaling, (1000, 10_000, 100_000))))
     rows = [start_up(name, code) for name, code in FIRST_STEPS.items()]

@@ -36,6 +36,13 @@ def shares() -> Iterator[list[object]]:
         yield row(f"Win share, `memory` v `random`, {players} players", 200, truth, intervals)
 
 
+def differences() -> Iterator[list[object]]:
+    bots = "discreet", "belief", "memory"
+    truth = compare(*bots, games=1_000_000, seed=REPORTING_SEED).difference
+    intervals = (compare(*bots, games=200, seed=seed).interval for seed in SEEDS)
+    yield row("`discreet` minus `belief`, v `memory`, on the same deals", 200, truth, intervals)
+
+
 def methods() -> Iterator[list[object]]:
     strong, weak = (
         evaluate([*map(load_policy, each)], "random", 4, 100_000, REPORTING_SEED).win_share
@@ -97,7 +104,7 @@ if __name__ == "__main__":
     publish(
         "results/accuracy.md",
         "coverage",
-        markdown(header, [*shares(), *methods(), *ratings(), *gaps()]),
+        markdown(header, [*shares(), *differences(), *methods(), *ratings(), *gaps()]),
     )
     rows = [[f"`{a}` v `{b}`", *(variance_saved(a, b, n) for n in (2, 4, 6))] for a, b in PAIRS]
     publish("results/accuracy.md", "variance", markdown(["Match", "2 players", "4", "6"], rows))

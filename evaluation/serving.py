@@ -215,7 +215,7 @@ def main() -> None:
         "Delay in ms: median, 95th and 99th percentile, and longest": ", ".join(
             f"{each:.1f}" for each in np.percentile(delays, [50, 95, 99, 100])
         ),
-        "95th percentile in ms, by window": median_interval(windows, "{:.1f}"),
+        "95th percentile in ms, over ten periods": median_interval(windows, "{:.1f}"),
         "The server's peak memory in MB": f"{megabytes:.0f}",
         "The server's CPU seconds, with its start": f"{cpu:.0f}",
         "The machine's load average at the end": f"{os.getloadavg()[0]:.1f}",

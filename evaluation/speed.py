@@ -156,7 +156,7 @@ def main() -> None:
             shown = [f"{rate / 1000:,.1f}k" for rate in median_repeat(pairs)]
             ratio = median_interval(pairs[:, 0] / pairs[:, 1], "{:.3g}")
             rows.append([path, players, *shown, ratio])
-    header = ["Path", "Players", "Asks a second", "Beside", "Ratio (95% interval)"]
+    header = ["Path", "Players", "Asks a second", "The other's", "Ratio (95% interval)"]
     publish("results/speed.md", "speed", markdown(header, rows))
     plot(rates)
 

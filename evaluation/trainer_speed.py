@@ -87,12 +87,14 @@ def heads(runs: Path) -> str:
 
     rows = [
         row("the default, compiled", "default"),
-        row("that, with the critic", "critic", "default", "critic's layers"),
+        row("compiled, with the critic", "critic", "default", "critic's layers"),
         row("any `loss`, in torch", "in torch"),
-        row("that, with the belief head", "belief-loss", "in torch", "belief's layers"),
-        row("that, with both", "both", "in torch"),
+        row("in torch, with the belief head", "belief-loss", "in torch", "belief's layers"),
+        row("in torch, with both", "both", "in torch"),
     ]
-    return markdown(["Method", "Steps a CPU second", "Added µs a step", "Its own layers"], rows)
+    return markdown(
+        ["Method", "Steps a CPU second", "Added µs a step", "Of those, µs in its layers"], rows
+    )
 
 
 def own_layers(trainer: Trainer) -> dict[str, Callable[[], object]]:
