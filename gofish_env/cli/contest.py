@@ -98,8 +98,11 @@ def _works(path: Path, settings: "Settings", scratch: Path) -> bool:
     finally:
         entry.close()
     standing = standing_of(entry, settings, None)
-    print(report_text(entry, standing))
-    print("It failed." if standing.withdrawn else f"It works. {pairing.result}")
+    print(report_text(entry, standing, settings))
+    if standing.withdrawn:
+        print("It failed.")
+    else:
+        print(f"{pairing.result}\nIt works: every move was legal, and within the limits.")
     return not standing.withdrawn
 
 
@@ -117,9 +120,16 @@ def _hold_contest(
     from gofish_env.arena.tournament import rated
     from gofish_env.cli.output import progress_bar, show_tables
     from gofish_env.contest.pairings import RoundRobin
-    from gofish_env.contest.reports import FORMAT, standing_of, write_report
+    from gofish_env.contest.reports import (
+        FORMAT,
+        describe_terms,
+        standing_of,
+        verdict,
+        write_report,
+    )
     from gofish_env.engine.rules import describe_rules
     from gofish_env.storage.files import write_text
+    from gofish_env.text.words import printable
 
     try:
         with progress_bar("Pairings") as progress:
@@ -130,17 +140,20 @@ def _hold_contest(
     tournament = rated(pairings, settings.seed) if pairings else None
     standings = [standing_of(entry, settings, tournament) for entry in entries]
     for entry, standing in zip(entries, standings, strict=True):
-        write_report(entry, standing, out / "reports")
+        write_report(entry, standing, settings, out / "reports")
     standings.sort(key=lambda each: (each.withdrawn, -each.rating.mean if each.rating else 0))
 
     text = FORMAT.dumps(to_json({"standings": standings, "tournament": tournament}))
     if json == options.STANDARD_OUTPUT:
         print(text, end="")
     else:
-        notes = [f"{each.name} is withdrawn: {each.reason}" for each in standings if each.reason]
+        notes = [describe_terms(settings)]
+        notes += [f"{each.name} is withdrawn: {each.reason}" for each in standings if each.reason]
         notes.append(f"Each entry's report is in {out / 'reports'}.")
-        notes.append(f"Keep the rest of {out} from entrants: it holds the seed of every deal.")
+        notes.append(f"Show entrants only that. The rest of {out} holds the seed of every deal.")
         show_tables([Table("Standings", [standing.cells() for standing in standings])], notes)
+        if tournament:
+            print(f"\n{printable(verdict(standings))}")
         if json:
             write_text(json, text, force)
     if tournament is None:

@@ -13,6 +13,7 @@ import sys
 import threading
 import time
 import traceback
+import warnings
 from collections.abc import Callable
 from functools import partial
 from importlib.machinery import SourceFileLoader
@@ -43,6 +44,7 @@ def main() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # The entry's prints are kept apart from the replies.
+    vars(warnings)["formatwarning"] = _format_warning
 
     def reply(message: object) -> None:
         pickle.dump(message, replies)
@@ -66,6 +68,11 @@ def main() -> None:
             error.add_note(_PICKLE_HINT)
         traceback.print_exc()
         os._exit(0 if isinstance(error, SystemExit) else CRASH)
+
+
+def _format_warning(message: Warning | str, *where: Any) -> str:
+    """The entrant reads it, so it names no file on the organiser's machine."""
+    return f"warning: {message}\n"
 
 
 def _load(program: Path, rules_text: str, observation: str) -> tuple[Any, dict[str, Any]]:

@@ -1,5 +1,6 @@
 """The standings of a contest, and a report for each entrant."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ from gofish_env.arena.results import Tournament
 from gofish_env.arena.statistics import Estimate
 from gofish_env.contest.entries import START_UP, Entry
 from gofish_env.contest.settings import Settings
+from gofish_env.engine.rules import describe_rules
 from gofish_env.storage.files import write_text
 from gofish_env.storage.formats import Format
 from gofish_env.text.words import printable
@@ -48,8 +50,27 @@ def standing_of(entry: Entry, settings: Settings, tournament: Tournament | None)
     )
 
 
-def report_text(entry: Entry, standing: Standing) -> str:
-    lines = [f"{heading}: {cell}" for heading, cell in standing.cells().items()]
+def describe_terms(settings: Settings) -> str:
+    games = settings.deals * settings.rules.num_teams
+    return f"Rules: {describe_rules(settings.rules)}. Each match has {games:,} games."
+
+
+def verdict(standings: Sequence[Standing]) -> str:
+    """Who leads. The standings must be in order, and the first two must have ratings."""
+    first, second, *_ = standings
+    assert first.rating and second.rating
+    if first.rating.low > second.rating.high:
+        return f"{first.name} is first."
+    return (
+        f"{first.name} is first, but its interval overlaps that of {second.name}, so more games "
+        "may change the order."
+    )
+
+
+def report_text(entry: Entry, standing: Standing, settings: Settings) -> str:
+    cells = standing.cells().items()
+    lines = [describe_terms(settings)]
+    lines += [f"{heading}: {cell}" for heading, cell in cells if cell != "-"]
     if standing.reason:
         lines.append(f"Reason: {standing.reason}")
     logs = entry.logs.values()
@@ -63,8 +84,8 @@ def report_text(entry: Entry, standing: Standing) -> str:
     return "".join(f"{printable(line)}\n" for line in lines)
 
 
-def write_report(entry: Entry, standing: Standing, folder: Path) -> None:
-    text, record = report_text(entry, standing), folder / entry.name / "lost-game.json"
+def write_report(entry: Entry, standing: Standing, settings: Settings, folder: Path) -> None:
+    text, record = report_text(entry, standing, settings), folder / entry.name / "lost-game.json"
     record.unlink(missing_ok=True)
     logs = [log for log in entry.logs.values() if log.lost_game]
     if logs and START_UP not in standing.forfeits:

@@ -37,7 +37,7 @@ def test_a_failure_forfeits_one_game_and_the_entry_plays_on(names, enter, contes
 def test_a_check_says_whether_an_entry_works(enter, gofish):
     enter(good=function(), bad=function("raise KeyError('queen')"), hung=function("time.sleep(60)"))
     code, out, _ = gofish("contest --check class/good/agent.py")
-    assert code == 0 and "It works. good against random" in out
+    assert code == 0 and "good against random" in out and "It works" in out.splitlines()[-1]
     code, out, _ = gofish("contest --check class/bad")
     assert code == 1 and "KeyError: 'queen'" in out
     code, out, _ = gofish("contest --check class/hung --start-seconds 0.1")

@@ -3,6 +3,7 @@
 import json
 import pickle
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -195,3 +196,12 @@ def test_a_released_contests_pairings_are_not_played_again(
         assert now["forfeits"] == before["forfeits"]
         assert now["rating"] == pytest.approx(before["rating"], abs=0.01)
     assert standings["rash"]["forfeits"] == {"illegal move": forfeits}
+
+
+def test_the_standings_and_the_reports_name_the_rules_and_it_ends_with_who_leads(enter, gofish):
+    enter(ada=LOW, bo=LOW + "\nimport warnings; warnings.warn('take care')")
+    out = gofish("contest class --games 20 --players 4 --seed 0 --workers 1")[1]
+    terms = "Rules: standard, 4 players. Each match has 20 games."
+    assert out.startswith(terms) and " is first, but its interval overlaps" in out.splitlines()[-1]
+    text = Path("runs/contest-class/reports/bo/report.txt").read_text("utf-8")
+    assert text.startswith(terms) and "\nwarning: take care\n" in text
