@@ -1,5 +1,6 @@
 """Calling a loss on a minibatch: the `Batch` that it gets, and the terms that it returns."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from gofish_env.learn.modules import CheckedModule
 from gofish_env.learn.rollouts import Rollout
 
 _TYPES = {"action_mask": torch.bool, "action": torch.int64}  # The other columns are floats.
+_HUGE = 100_000  # A term is hardly ever so large, unless a masked logit is in it.
 
 
 class Minibatch(NamedTuple):
@@ -82,6 +84,12 @@ def _check_term(name: str, term: object) -> None:
     if not term.isfinite():
         advice = f"if it masks logits with -inf, use -1e9; {DIVERGED}"
         raise ValueError(f"its term {name!r} is {term.item()}; {advice}")
+    if term.abs() > _HUGE:
+        warnings.warn(
+            f"the loss's term {name!r} is larger than {_HUGE:,}. If it reads the logits, leave out "
+            "the illegal actions, whose logits may be -1e9: use logits[batch.action_mask]",
+            stacklevel=1,
+        )
 
 
 class _Unrolled:

@@ -448,3 +448,12 @@ def test_a_fault_in_a_method_is_named_before_a_folder_is_made(fault, message, tm
     with pytest.raises(ValueError, match=message):
         train(out=tmp_path / "run", **TINY | {"network": Linear} | fault)
     assert not (tmp_path / "run").exists()
+
+
+def test_a_term_that_averages_over_masked_logits_is_pointed_out():
+    def smoothed(network, batch):
+        logits, _ = network(batch.observation, batch.action_mask)
+        return {"ppo": plain_loss(network, batch), "smooth": -0.05 * logits.log_softmax(1).mean()}
+
+    with pytest.warns(UserWarning, match=r"'smooth' .* logits\[batch.action_mask\]"):
+        train(**TINY | {"loss": smoothed})
