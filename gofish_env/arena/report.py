@@ -45,7 +45,8 @@ def html_report(results: Sequence[AnyResult], tables: list[Table], notes: list[s
 
 
 def save_heat_map(outcome: CrossPlay, path: Path, force: bool) -> None:
-    with _names_as_text(), replacing(path, force) as file:
+    true_type = matplotlib.rc_context({"pdf.fonttype": 42})  # Publishers refuse Type 3 fonts.
+    with _names_as_text(), true_type, replacing(path, force) as file:
         _cross_play(outcome).savefig(file, format=path.suffix[1:].lower(), dpi=160)
 
 

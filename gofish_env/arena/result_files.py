@@ -70,6 +70,8 @@ _DERIVED = {
     Benchmark: ["policy"],
 }
 _KEYED_BY_USERS = "networks", "settings"  # Their keys could be any word, such as "mean".
+_FEW_COLUMNS = 4  # A table with more needs narrow gaps to fit a page.
+_MINUS = re.compile(r"(?<![^ (])-(?=\d)")  # the sign of a number, and not a hyphen in a name
 _LATEX_ESCAPES = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -203,7 +205,7 @@ def latex_text(tables: Sequence[Table], notes: Sequence[str], label: str) -> str
     """
 
     def escaped(text: str) -> str:
-        return printable(text).translate(_LATEX_ESCAPES)
+        return _MINUS.sub("$-$", printable(text).translate(_LATEX_ESCAPES))
 
     def stacked(heading: str) -> str:
         lines = wrap(heading, 12, break_long_words=False, break_on_hyphens=False)
@@ -216,9 +218,10 @@ def latex_text(tables: Sequence[Table], notes: Sequence[str], label: str) -> str
         cells = [list(map(escaped, row)) for row in rows]
         body = _tabulated(list(map(stacked, header)), cells, "latex_raw")
         table_label = f"{label}-{number}" if number > 1 else label
+        padding = "2.5pt" if len(header) > _FEW_COLUMNS else "4pt"
         parts += [
-            r"\begin{table}[htbp]\centering\footnotesize\setlength{\tabcolsep}{2.5pt}",
-            rf"\caption{{{escaped(table.title)}}}\label{{{table_label}}}",
+            rf"\begin{{table}}[htbp]\centering\footnotesize\setlength{{\tabcolsep}}{{{padding}}}",
+            rf"\caption{{{escaped(table.title)}}}\label{{{table_label}}}\smallskip",
             body,
         ]
         if number == len(tables):

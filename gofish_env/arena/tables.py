@@ -33,7 +33,7 @@ AnyResult: TypeAlias = Result | Comparison | Tournament | CrossPlay | Benchmark
 ResultType = TypeVar("ResultType")
 _TRACKS_A_TABLE = 5  # as many as fit on a page
 _DEALING_NOTES = {
-    True: "Each deal is played from every seat or side.",
+    True: "Each deal is played once from every position.",
     False: "Where a policy remembers games, each seat has deals of its own.",
 }
 
@@ -141,9 +141,11 @@ def footnotes(results: Sequence[AnyResult], with_habits: bool = True) -> list[st
 
 def _benchmark_notes(benchmark: Benchmark) -> Iterator[str]:
     yield (
-        f"{benchmark.suite}, {benchmark.size} size. A track's figures are means over its "
-        "matches. A bot's figures are what it gets at full size."
+        f"{benchmark.suite}, {benchmark.size} size. "
+        "A track's score is the mean win share over its matches."
     )
+    if benchmark.size != "full":
+        yield "The bots' scores are from the full size."
     for track in benchmark.tracks:
         if plan_of(track).scores_points:
             points = definition(plan_of(track).rules).points
@@ -332,7 +334,7 @@ def _score_row(track: Track) -> dict[str, str]:
     if runs := track.results[0].runs:
         row["Seeds"] = str(len(runs))
     row |= _interval_cells("Score", track.score)
-    row["Held out (%)"] = give_or_take(track.held_out) if track.held_out else "-"
+    row["v held-out bots (%)"] = give_or_take(track.held_out) if track.held_out else "-"
     return row | {"Worst row": worst_row(track)}
 
 

@@ -19,6 +19,7 @@ from gofish_env.arena.checkpoints import unidentified
 from gofish_env.arena.result_files import export
 from gofish_env.arena.results import Result
 from gofish_env.arena.tables import AnyResult, Role, Table, footnotes, tables_for
+from gofish_env.arena.verdicts import verdicts
 from gofish_env.arena.workers import LOCAL, ray_cluster
 from gofish_env.checks import require_extra, whole_number
 from gofish_env.cli import options
@@ -105,6 +106,12 @@ def show_tables(tables: Sequence[Table], notes: Sequence[str] = ()) -> None:
 def show(results: Sequence[AnyResult], details: bool, beside: Sequence[Result] = ()) -> None:
     tables = [each for each in tables_for(results, beside) if details or each.role > Role.DETAIL]
     show_tables(tables, footnotes(results, with_habits=details))
+    show_verdicts(results)
+
+
+def show_verdicts(results: Sequence[AnyResult]) -> None:
+    if lines := list(verdicts(results)):
+        print("", *map(printable, lines), sep="\n")
 
 
 class Reports:

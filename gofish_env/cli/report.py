@@ -1,14 +1,13 @@
 """`gofish report`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
 from gofish_env.checks import one_of, require_extra
 from gofish_env.cli import options
 from gofish_env.storage.files import check_writable, user_path, write_text
-from gofish_env.text.words import printable
 
 _FILES = "curves.pdf", "curves.png", "results.json", "table.csv", "table.md", "table.tex"
 
@@ -39,11 +38,10 @@ def report(
     from gofish_env.arena.comparison import compare_with_baseline
     from gofish_env.arena.evaluation import arrange
     from gofish_env.arena.methods import load_method, pooled
-    from gofish_env.arena.results import Comparison
-    from gofish_env.arena.tables import AnyResult, footnotes, of_type, paper_table
+    from gofish_env.arena.tables import AnyResult, footnotes, paper_table
     from gofish_env.arena.workers import score
     from gofish_env.cli.lineups import seated, tables_of
-    from gofish_env.cli.output import backend, progress_bar, show_tables
+    from gofish_env.cli.output import backend, progress_bar, show_tables, show_verdicts
     from gofish_env.learn.curve import plot_folders
 
     names = options.checked_labels(options.listed(labels) or policies, len(policies))
@@ -78,14 +76,5 @@ def report(
     }
     for name, text in texts.items():
         write_text(out / name, text, force)
-    print("", *map(_verdict, of_type(results, Comparison)), sep="\n")
+    show_verdicts(results)
     print(f"Saved {', '.join(_FILES)} in {out}.")
-
-
-def _verdict(comparison: Any) -> str:
-    (first, second), (low, high) = comparison.results, comparison.interval
-    if low <= 0 <= high:
-        finding = f"these runs do not show whether {first.policy} or {second.policy} is better"
-    else:
-        finding = f"{first.policy} wins {'more' if low > 0 else 'less'} than {second.policy}"
-    return printable(f"Against {first.against}, {finding}.")

@@ -76,6 +76,7 @@ def plot_folders(
     path: Path, folders: Sequence[Path], labels: Sequence[str] | None = None, x: str = "steps"
 ) -> None:
     """One line for each run or sweep. `x` is "steps" or "time"."""
+    from matplotlib import rc_context
     from matplotlib.figure import Figure
     from matplotlib.ticker import EngFormatter, PercentFormatter
 
@@ -110,5 +111,5 @@ def plot_folders(
     legend.set_title("Bands are 95% intervals")
     for text in legend.get_texts():
         text.set_parse_math(False)  # A folder's name may have dollar signs in it.
-    with replacing(path) as file:
+    with rc_context({"pdf.fonttype": 42}), replacing(path) as file:  # Publishers refuse Type 3.
         figure.savefig(file, format=path.suffix.removeprefix(".").lower())

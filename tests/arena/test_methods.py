@@ -19,7 +19,7 @@ from gofish_env import (
 )
 from gofish_env.arena.statistics import between_methods, over_seeds, t_estimate
 from gofish_env.arena.tables import footnotes, give_or_take
-from gofish_env.cli.report import _verdict
+from gofish_env.arena.verdicts import verdicts
 from gofish_env.learn.settings import load_config
 from gofish_env.storage.run_folder import RunFolder
 from tests.support import SAMPLES, as_seeds, some_legal
@@ -142,7 +142,7 @@ def test_intervals_cover_the_luck_of_both_seeds_and_deals(seeds, spread):
 def test_benchmark_gives_each_method_minus_the_last(sweeps, gofish):
     out = gofish("benchmark a memory random --tracks standard-2 --size small --json r.json")[1]
     *others, last = (each.tracks[0] for each in load_results("r.json"))
-    rows = out.splitlines()[-2:]
+    rows = [line for line in out.splitlines() if " minus " in line]
     for track, row in zip(others, rows, strict=True):
         difference = f"{100 * (track.score.mean - last.score.mean):+.1f}"
         assert row.split()[:4] == [track.worst.policy, "minus", "random", difference]
@@ -183,14 +183,18 @@ def test_report_writes_the_papers_table_and_figure(sweeps, gofish, tmp_path):
         tmp_path / "report/table.md"
     ).read_text("utf-8")
     assert len((tmp_path / "report/table.csv").read_text("utf-8").splitlines()) == 3
-    assert (tmp_path / "report/curves.pdf").stat().st_size and "already exists" in gofish(line)[2]
+    figure = (tmp_path / "report/curves.pdf").read_bytes()
+    assert b"/FontFile2" in figure and b"/Type3" not in figure
+    assert "already exists" in gofish(line)[2]
 
 
 @pytest.mark.parametrize(
-    ("low", "high", "finding"), [(0.01, 0.2, "a wins more than b"), (-0.2, -0.01, "a wins less")]
+    ("low", "high", "finding"),
+    [(0.01, 0.2, "a is better than b"), (-0.2, -0.01, "a is worse"), (-0.1, 0.2, "do not show")],
 )
 def test_report_names_the_better_method_if_the_interval_leaves_out_zero(sweeps, low, high, finding):
-    assert finding in _verdict(replace(compare("a", "b", games=2), interval=(low, high)))
+    (verdict,) = verdicts([replace(compare("a", "b", games=2), interval=(low, high))])
+    assert finding in verdict
 
 
 def test_report_shows_a_plain_opponent_the_observation(sweeps, gofish, tmp_path, monkeypatch):

@@ -32,10 +32,11 @@ def test_output_that_takes_only_ascii_is_given_ascii(gofish, monkeypatch, line, 
     ("line", "answer"),
     [
         ("eval memory --opponents random --games 20", "Results"),
-        ("eval memory greedy --opponents random --games 20 --compare", "Paired"),
+        ("eval memory greedy --opponents random --games 20 --compare", "Against random, "),
         ("tournament memory random --games 20", "Standings"),
         ("crossplay memory random --against memory --games 30", "Cross-play"),
         ("benchmark memory --tracks pairs-2 --size small", "Scores (%)"),
+        ("benchmark memory random --tracks pairs-4 --size small", "On pairs-4, memory is better"),
         ("exploit memory --ranks 2 --hand-size 2", "The best response to memory wins"),
     ],
 )
@@ -54,6 +55,11 @@ def test_details_come_before_the_answer(gofish):
 def test_a_saved_file_is_named_apart_from_the_results(gofish):
     _, out, err = gofish("eval memory --opponents random --games 20 --latex a.tex --json -")
     assert "Saved a.tex." in err and out.startswith(("{", "["))
+
+
+def test_latex_has_a_minus_sign_in_a_number_and_a_hyphen_in_a_name(gofish):
+    out = gofish("benchmark random memory --tracks pairs-4 --size small --latex -")[1]
+    assert "& $-$" in out and "pairs-4" in out and "champion-v1" in out
 
 
 def test_help_shows_no_python_type_and_says_where_to_find_a_games_defaults(gofish, monkeypatch):
