@@ -110,7 +110,7 @@ def plot(points: dict[str, tuple[Result, Result]]) -> None:
         offset = (5, -12) if label == "hoarder" else (5, 5)  # It is next to `forgetful`.
         axes.annotate(label, (x, y), offset, textcoords="offset points", color=colour, size=9)
     axes.axhline(50, color="grey", linestyle=":")
-    axes.margins(x=0.1)
+    axes.margins(x=0.16)
     with replacing(DOCS / "images" / "trade.png") as file:
         figure.savefig(file, format="png", dpi=110)
 

@@ -122,7 +122,7 @@ if __name__ == "__main__":
     parts = {each.__name__: each for each in (contest, writing, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=parts)
-    parser.add_argument("--games", type=int, default=8_000, help="for memory; 250 steps each")
+    parser.add_argument("--games", type=int, default=41_000, help="for memory; 250 steps each")
     args = parser.parse_args()
     with TemporaryDirectory() as scratch:
         os.environ["MINARI_DATASETS_PATH"] = scratch
