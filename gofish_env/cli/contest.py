@@ -150,7 +150,7 @@ def _hold_contest(
         notes = [describe_terms(settings)]
         notes += [f"{each.name} is withdrawn: {each.reason}" for each in standings if each.reason]
         notes.append(f"Each entry's report is in {out / 'reports'}.")
-        notes.append(f"Show entrants only that. The rest of {out} holds the seed of every deal.")
+        notes.append(f"Share only the reports. The rest of {out} holds the seed of every deal.")
         show_tables([Table("Standings", [standing.cells() for standing in standings])], notes)
         if tournament:
             print(f"\n{printable(verdict(standings))}")
