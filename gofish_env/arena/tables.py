@@ -282,11 +282,19 @@ def _benchmark_tables(benchmarks: Sequence[Benchmark]) -> Iterator[Table]:
     yield from scoreboards(benchmarks)
 
 
-def scoreboards(benchmarks: Sequence[Benchmark]) -> Iterator[Table]:
-    """A column for each track. The rows are the bots, the policies, and each minus the last."""
+def with_baselines(
+    benchmarks: Sequence[Benchmark],
+) -> Iterator[tuple[list[Benchmark], dict[str, Track]]]:
+    """The reports of each suite and size, and by name each track of the last one that has it."""
     for suite, size in dict.fromkeys((each.suite, each.size) for each in benchmarks):
         reports = [each for each in benchmarks if (each.suite, each.size) == (suite, size)]
-        baselines = list({track.name: track for each in reports for track in each.tracks}.values())
+        yield reports, {track.name: track for each in reports for track in each.tracks}
+
+
+def scoreboards(benchmarks: Sequence[Benchmark]) -> Iterator[Table]:
+    """A column for each track. The rows are the bots, the policies, and each minus the last."""
+    for reports, by_name in with_baselines(benchmarks):
+        suite, size, baselines = reports[0].suite, reports[0].size, list(by_name.values())
         for first in range(0, len(baselines), _TRACKS_A_TABLE):
             rows = _scoreboard_rows(reports, baselines[first : first + _TRACKS_A_TABLE])
             yield Table(f"Scores (%) on {suite}, {size} size, with 95% intervals", rows)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from gofish_env.arena.results import Comparison, team_name
 from gofish_env.arena.statistics import Estimate
-from gofish_env.arena.tables import AnyResult, of_type
+from gofish_env.arena.tables import AnyResult, of_type, with_baselines
 from gofish_env.arena.tracks import Benchmark
 
 
@@ -15,16 +15,11 @@ def verdicts(results: Sequence[AnyResult]) -> Iterator[str]:
         difference = Estimate(each.difference, *each.interval)
         finding = _finding(team_name(first), team_name(second), difference)
         yield f"Against {first.against}, {finding}."
-    tracks = [
-        ((benchmark.suite, benchmark.size, track.name), track)
-        for benchmark in of_type(results, Benchmark)
-        for track in benchmark.tracks
-    ]
-    baselines = dict(tracks)
-    for key, track in tracks:
-        if (baseline := baselines[key]) is not track:
-            names = track.results[0].policy, baseline.results[0].policy
-            yield f"On {track.name}, {_finding(*names, track.minus(baseline))}."
+    for reports, baselines in with_baselines(of_type(results, Benchmark)):
+        for track in (track for report in reports for track in report.tracks):
+            if (baseline := baselines[track.name]) is not track:
+                names = track.results[0].policy, baseline.results[0].policy
+                yield f"On {track.name}, {_finding(*names, track.minus(baseline))}."
 
 
 def _finding(first: str, second: str, difference: Estimate) -> str:

@@ -47,6 +47,11 @@ def test_a_command_ends_with_its_answer(gofish, line, answer):
     assert "Habits" not in out and "By seat" not in out
 
 
+def test_a_comparisons_table_comes_just_before_its_verdict(gofish):
+    out = gofish("eval memory greedy --opponents random --games 20 --compare")[1]
+    assert out.split("\n\n")[-2].startswith("Paired")
+
+
 def test_details_come_before_the_answer(gofish):
     out = gofish("eval memory --opponents random --games 20 --details")[1]
     assert out.index("By seat") < out.index("Habits (%)") < out.index("Results")
