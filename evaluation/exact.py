@@ -17,7 +17,9 @@ ITERATIONS = (1, 3, 10, 30, 100)
 
 def bots() -> str:
     rows = []
-    for bot in (bot for bot in BOTS.names if bot != STRONGEST):  # It reads the history.
+    for bot in BOTS.names:
+        if bot in (STRONGEST, "champion"):  # That bot reads the history.
+            continue
         found = exploitability(bot, SMALL_DECK)
         shares = [f"{share:.2%}" for share in (found.win_share, *found.by_seat)]
         rows.append([f"`{bot}`", *shares, "exact" if found.exact else "sampled policy"])
